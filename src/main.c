@@ -1,0 +1,109 @@
+/* The table of subcommands, and the exit status. */
+#include "config.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "cli/command.h"
+#include "kernels/spec.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+extern const kc_command kc_similarity_command __attribute__((weak));
+extern const kc_command kc_extract_command __attribute__((weak));
+extern const kc_command kc_info_command __attribute__((weak));
+extern const kc_command kc_merge_command __attribute__((weak));
+extern const kc_command kc_convert_command __attribute__((weak));
+extern const kc_command kc_prepare_command __attribute__((weak));
+extern const kc_command kc_simulate_command __attribute__((weak));
+extern const kc_command kc_doctor_command __attribute__((weak));
+extern const kc_command kc_verify_command __attribute__((weak));
+extern const kc_command kc_diff_command __attribute__((weak));
+extern const kc_command kc_explain_command __attribute__((weak));
+
+static const struct {
+    const char *heading; /* starts a group in --help */
+    const kc_command *command;
+} commands[] = {
+    {"Build and read a network", &kc_similarity_command},
+    {NULL, &kc_extract_command},
+    {NULL, &kc_info_command},
+    {NULL, &kc_merge_command},
+    {"Get a matrix ready", &kc_convert_command},
+    {NULL, &kc_prepare_command},
+    {NULL, &kc_simulate_command},
+    {"Check a result or a machine", &kc_verify_command},
+    {NULL, &kc_diff_command},
+    {NULL, &kc_explain_command},
+    {NULL, &kc_doctor_command},
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: kincc COMMAND [OPTIONS]\n\n"
+          "Builds gene co-expression networks: the same bytes on any hardware.\n",
+          stream);
+    for (size_t i = 0; i < KC_COUNT_OF(commands); i++) {
+        if (commands[i].heading)
+            fprintf(stream, "\n%s:\n", commands[i].heading);
+        if (commands[i].command) /* weak */
+            fprintf(stream, "  %-12s%s\n", commands[i].command->name, commands[i].command->summary);
+    }
+    fputs("\nSee kincc COMMAND --help, kincc --version and man kincc.\n", stream);
+}
+
+static kc_status run_named(int argc, char **argv, kc_error *error)
+{
+    const char *name = argv[1], *near = NULL;
+    for (size_t i = 0; i < KC_COUNT_OF(commands); i++) {
+        const kc_command *command = commands[i].command;
+        if (!command)
+            continue; /* weak */
+        if (strcmp(name, command->name) == 0)
+            return kc_command_run(command, argc, argv, error);
+        if (kc_options_resemble(name, strlen(name), command->name))
+            near = command->name;
+    }
+    if (near)
+        return kc_fail_usage(error, "unknown command '%s'; did you mean %s?", name, near);
+    return kc_fail_usage(error, "unknown command '%s'; kincc --help lists the commands", name);
+}
+
+static kc_status dispatch(int argc, char **argv, kc_error *error)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return KC_USAGE;
+    }
+    if (strcmp(argv[1], "help") == 0 && argc > 2)
+        return run_named(3, (char *[]){argv[0], argv[2], "--help", NULL}, error);
+    if (strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 ||
+        strcmp(argv[1], "-h") == 0)
+        print_overview(stdout);
+    else if (strcmp(argv[1], "--version") == 0)
+        printf("kincc %s (numeric spec %d; back ends: %s)\n", PACKAGE_VERSION, KC_SPEC_VERSION,
+               KC_BUILT_BACKENDS);
+    else
+        return run_named(argc, argv, error);
+    return KC_OK;
+}
+
+int main(int argc, char **argv)
+{
+    /* A file-size limit should be a write error with a message, like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    kc_error error = {""};
+    kc_status status = dispatch(argc, argv, &error);
+    if (status == KC_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = kc_output_fail("stdout", errno, &error);
+    /* Every rank sees the same command line. The first reports it: if another failed before that,
+     * the launcher would end the first in mid-sentence. */
+    if (status == KC_USAGE && kc_command_is_follower())
+        return KC_OK;
+    if (status != KC_OK && error.message[0])
+        kc_log_error("%s", error.message);
+    return (int)status;
+}

@@ -1,0 +1,52 @@
+"""What the command-line tests share: the program, the shared data, and small matrices."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+KINCC = Path(os.environ.get("KINCC", ROOT / "build" / "kincc")).resolve()
+SHARED = Path(os.environ.get("KINCC_SHARED", ROOT.parent / "shared"))
+
+
+def shared(name):
+    """A file of the reference data, which is not part of the project; skips where it is absent."""
+    path = SHARED / name
+    if not path.exists():
+        pytest.skip(f"reference data is absent: {name}")
+    return path
+
+
+def mpirun(ranks):
+    """The words that go before the program to run it on this many ranks."""
+    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+    return ["mpirun", "--oversubscribe", *as_root, "-np", str(ranks)]
+
+
+def kincc(*arguments, status=0, launcher=(), env=None, timeout=300, **options):
+    """Runs the program, asserts its exit status (None: any), and returns the finished process."""
+    done = subprocess.run(
+        [*launcher, KINCC, *map(str, arguments)],
+        capture_output=True,
+        env={**os.environ, **(env or {})},
+        timeout=timeout,
+        check=False,
+        **{"text": True, **options},
+    )
+    assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
+    return done
+
+
+def write_matrix(path, values, genes=None, samples=None):
+    """Writes tab-separated text whose values read back as the same float32."""
+    values = np.asarray(values, dtype=np.float32)
+    genes = genes or [f"g{i:05}" for i in range(values.shape[0])]
+    samples = samples or [f"s{i:05}" for i in range(values.shape[1])]
+    with open(path, "w", encoding="utf-8") as file:
+        print("gene", *samples, sep="\t", file=file)
+        for gene, row in zip(genes, values.tolist(), strict=True):
+            print(gene, *("NA" if v != v else f"{v:.9g}" for v in row), sep="\t", file=file)
+    return path
