@@ -5,18 +5,13 @@
 #include "model/edges.h"
 #include "model/matrix.h"
 #include "model/params.h"
-
-/* Which of the edges within [mincorr, maxcorr] were kept. Zeros mean all of them. */
-typedef struct {
-    int64_t top_n;
-    int32_t top_k;
-} kc_selection;
+#include "select/selection.h"
 
 /* All that a network holds besides its edges. */
 typedef struct {
     const kc_matrix *matrix; /* must outlive the writer */
     kc_params params;
-    kc_selection selection;
+    kc_selection selection; /* the writer applies it to the edges that it is given */
 } kc_network_header;
 
 /* These never change a byte of the file. */
