@@ -2,14 +2,16 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
-KINCC = Path(os.environ.get("KINCC", ROOT / "build" / "kincc")).resolve()
-SHARED = Path(os.environ.get("KINCC_SHARED", ROOT.parent / "shared"))
+from machine import KINCC, ROOT, SHARED, lacks, mpirun
+
+__all__ = ["KINCC", "ROOT", "SHARED", "mpirun"]
+
+# For tests of peak memory or of address-space limits, which AddressSanitizer upsets.
+unsanitized = pytest.mark.skipif("KINCC_SANITIZED" in os.environ, reason="needs a plain build")
 
 
 def shared(name):
@@ -20,10 +22,11 @@ def shared(name):
     return path
 
 
-def mpirun(ranks):
-    """The words that go before the program to run it on this many ranks."""
-    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-    return ["mpirun", "--oversubscribe", *as_root, "-np", str(ranks)]
+def require(*needs):
+    """Skips unless the machine and the build have these back ends and instruction sets."""
+    for need in needs:
+        if reason := lacks(need):
+            pytest.skip(reason)
 
 
 def kincc(*arguments, status=0, launcher=(), env=None, timeout=300, **options):

@@ -1,0 +1,68 @@
+# shellcheck shell=bash disable=SC2034 # the scripts that source this file use its variables
+# Installing and building, for example/run, tests/run and .ci/run. Everything goes to stderr.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${KINCC_BUILD:-$root/build}
+
+build_packages=(
+    gcc libc6-dev make autoconf automake pkgconf
+    libhdf5-dev libopenmpi-dev openmpi-bin libgsl-dev zlib1g-dev libdeflate-dev libzstd-dev
+    libxxhash-dev libjansson-dev libarchive-dev libexpat1-dev libcairo2-dev fonts-dejavu-core
+    ocl-icd-opencl-dev
+)
+test_packages=(
+    check pocl-opencl-icd groff-base
+    python3-pytest python3-pytest-xdist python3-hypothesis
+    python3-numpy python3-scipy python3-pandas python3-h5py python3-networkx
+)
+
+say() {
+    echo "== $*" >&2
+}
+
+# Installs those of the Debian packages that are missing. KINCC_NO_INSTALL=1 only names them.
+install_packages() {
+    local package missing=() as_root=()
+    if ! command -v dpkg-query >/dev/null; then
+        say "This is not Debian, so nothing is installed. It would need: $*"
+        return
+    fi
+    for package; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]})) || return 0
+    if [[ -n ${KINCC_NO_INSTALL:-} ]]; then
+        say "Missing, and not installing: ${missing[*]}"
+        return
+    fi
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            say "There is no sudo. As root, run: apt-get install ${missing[*]}"
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    "${apt[@]}" update >&2 || say "Some package lists are out of date; trying with them"
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build_kincc FOLDER [CONFIGURE_FLAG...]: with no flags, an earlier configuration is kept.
+build_kincc() {
+    local folder=$1
+    shift
+    say "Building $folder/kincc"
+    [[ -x $root/configure ]] || (cd "$root" && autoreconf --install) >&2
+    mkdir -p "$folder"
+    if (($#)) || [[ ! -f $folder/Makefile ]]; then
+        (cd "$folder" && "$root/configure" --quiet "$@") >&2
+    fi
+    run_make "$folder"
+}
+
+run_make() {
+    make --silent --no-print-directory -j "$(nproc)" -C "$@" >&2
+}

@@ -1,0 +1,139 @@
+"""What the benchmark runs, and the rates that kincc aims for."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Input:
+    kind: str  # "rice" as it is, rice "grown", "random", or random with 5% "gaps"
+    genes: int
+    samples: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.genes}x{self.samples}"
+
+    @property
+    def pairs(self) -> int:
+        return self.genes * (self.genes - 1) // 2
+
+    def scaled(self, share: float) -> "Input":
+        if share == 1:
+            return self
+        kind = "grown" if self.kind == "rice" else self.kind
+        return replace(self, kind=kind, genes=max(2, round(self.genes * share)))
+
+
+@dataclass(frozen=True)
+class Work:
+    """A case on one kind of device."""
+
+    input: Input
+    peer: str = ""
+    times_peer: float = 0
+    pairs_a_second: float = 0
+
+
+@dataclass(frozen=True)
+class Case:
+    about: str
+    flags: str
+    judged: str  # "whole" or "scoring"
+    cpu: Work
+    gpu: Work
+
+
+def grown(genes: int, samples: int) -> Input:
+    return Input("grown", genes, samples)
+
+
+RICE = Input("rice", 1166, 60)
+FULL = "--clusmethod gmm --corrmethod spearman --minsamp 25"
+KEEP_OUTLIERS = "--preout false --postout false"
+
+CASES = {
+    "full": Case(
+        "mixtures, Spearman, both outlier passes",
+        FULL,
+        "whole",
+        Work(RICE, "mclust", 715),
+        Work(grown(20_000, 60), pairs_a_second=2.6e7),
+    ),
+    "full-480": Case(
+        "the same with 480 samples",
+        FULL,
+        "whole",
+        Work(grown(400, 480)),
+        Work(grown(8000, 480), pairs_a_second=4e6),
+    ),
+    "kinc-model": Case(
+        "the same with KINC's mixture model",
+        f"{FULL} --gmm-model kinc",
+        "whole",
+        Work(RICE, "mclust", 220),
+        Work(grown(8000, 60)),
+    ),
+    "spearman": Case(
+        "Spearman, outliers removed",
+        "--corrmethod spearman --minsamp 25",
+        "scoring",
+        Work(RICE, "mclust", 26_000),
+        Work(grown(20_000, 480), pairs_a_second=1.7e8),
+    ),
+    "gaps": Case(
+        "Pearson, 5% missing, outliers kept",
+        KEEP_OUTLIERS,
+        "scoring",
+        Work(Input("gaps", 10_000, 480), "WGCNA", 15),
+        Work(Input("gaps", 50_000, 480)),
+    ),
+    "complete": Case(
+        "Pearson, nothing missing, outliers kept",
+        KEEP_OUTLIERS,
+        "scoring",
+        Work(Input("random", 20_000, 480), "NumPy", 2),
+        Work(Input("random", 200_000, 480), "PyTorch", pairs_a_second=1e11),
+    ),
+    "default": Case(
+        "no options: Pearson, outliers removed",
+        "",
+        "whole",
+        Work(grown(5000, 480)),
+        Work(grown(20_000, 480)),
+    ),
+    "dense": Case(
+        "every pair is an edge, so writing is the limit",
+        "--mincorr 0",
+        "whole",
+        Work(grown(3000, 60)),
+        Work(grown(10_000, 60)),
+    ),
+    "large": Case(
+        "the full work at the size of a genome; only when named",
+        FULL,
+        "whole",
+        Work(grown(50_000, 480)),
+        Work(grown(50_000, 480)),
+    ),
+}
+
+# Each is run as it is, with ten times the pairs, and with ten times the samples.
+GROWTH = {
+    "growth-full": Case(
+        "time at ten times the pairs and the samples: mixtures",
+        FULL,
+        "scoring",
+        Work(grown(80, 1000)),
+        Work(grown(1000, 1000)),
+    ),
+    "growth-default": Case(
+        "the same with no options",
+        "",
+        "scoring",
+        Work(grown(1200, 1000)),
+        Work(grown(3000, 1000)),
+    ),
+}
+
+PARSE_INPUT = Input("random", 20_000, 480)
+PARSE_MEGABYTES_A_SECOND = 300

@@ -1,0 +1,38 @@
+"""The man pages and --help say the same."""
+
+import re
+import subprocess
+
+import pytest
+
+from support import ROOT, kincc
+
+COMMANDS = re.findall(r"^  ([a-z-]+) ", kincc("--help").stdout, re.MULTILINE)
+PAGES = sorted((ROOT / "man").glob("*.[1-8]"))
+FLAG = r"--([a-z][a-z0-9-]*)"
+
+
+def source(name):
+    return (ROOT / "man" / name).read_text().replace("\\-", "-")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_page_documents_exactly_the_options_of_its_command(command):
+    offered = set(re.findall(f"^  {FLAG}", kincc(command, "--help").stdout, re.MULTILINE))
+    tags = re.findall(r"^\.T[PQ].*\n(.*)", source(f"kincc-{command}.1"), re.MULTILINE)
+    assert offered
+    assert set(re.findall(FLAG, "\n".join(tags))) - {"help"} == offered
+
+
+def test_the_main_page_lists_every_command():
+    assert set(re.findall(r"kincc-(\S+) \(1\)", source("kincc.1"))) == set(COMMANDS)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_is_well_formed_installed_and_refers_to_real_pages(page):
+    groff = ["groff", "-man", "-t", "-ww", "-z", "-Tutf8", page]
+    assert subprocess.run(groff, capture_output=True, text=True, check=True).stderr == ""
+    referred = re.findall(r"(kincc[a-z-]*) ?\((\d)\)", source(page.name))
+    assert {".".join(reference) for reference in referred} <= {other.name for other in PAGES}
+    fragments = [ROOT / "Makefile.am", *ROOT.glob("src/**/*.am"), *ROOT.glob("tests/**/*.am")]
+    assert any(f"man/{page.name}" in fragment.read_text() for fragment in fragments)
