@@ -5,6 +5,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPENDENCY_CFLAGS)
 AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -pthread \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
+ARFLAGS = cr
 
 bin_PROGRAMS = kincc
 kincc_SOURCES = src/main.c src/cli/command.c src/cli/command.h src/cli/options.c src/cli/options.h

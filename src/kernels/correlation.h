@@ -1,0 +1,122 @@
+/* Pearson's and Spearman's r of the samples in a mask, of which there are `count` > 0. */
+#ifndef KC_KERNELS_CORRELATION_H
+#define KC_KERNELS_CORRELATION_H
+
+#include "kernels/lane.h"
+#include "kernels/masks.h"
+
+/* Stands for r where a gene is constant. It is outside every bound, and unlike NaN has one form. */
+#define KC_NO_CORRELATION 2.0f
+
+KC_INLINE double kc_correlation_of(double xy, double xx, double yy)
+{
+    if (!(xx > 0 && yy > 0))
+        return KC_NO_CORRELATION;
+    double r = xy / sqrt(xx * yy);
+    return r > 1 ? 1 : r < -1 ? -1 : r;
+}
+
+KC_INLINE double kc_quad_total(kc_quad quad)
+{
+    return (kc_quad_at(quad, 0) + kc_quad_at(quad, 1)) +
+           (kc_quad_at(quad, 2) + kc_quad_at(quad, 3));
+}
+
+/* One pass in float64, about the first member. No member is more than sqrt(count) standard
+ * deviations from the mean, which bounds the cancellation; a constant gene gives exact zeros; and
+ * no float32 value can overflow or underflow. */
+KC_INLINE double kc_pearson(const kc_job *job, kc_gene_pair genes, KC_GLOBAL const kc_word *members,
+                            int count)
+{
+    KC_GLOBAL const float *x = KC_GENE_ARRAY(float, genes.x, job->at_values);
+    KC_GLOBAL const float *y = KC_GENE_ARRAY(float, genes.y, job->at_values);
+    int first = kc_mask_select(members, 0);
+    double origin_x = x[first], origin_y = y[first];
+    kc_quad sx = kc_quad_zero(), sy = sx, sxx = sx, sxy = sx, syy = sx;
+    for (int w = 0; w < job->mask_words; w++) {
+        int s = 32 * w, end = s + 32 < job->samples ? s + 32 : job->samples;
+        for (kc_word bits = KC_AT(members, w); s < end; s += 4, bits >>= 4) {
+            kc_quad dx = kc_quad_offsets(x + s, origin_x, bits);
+            kc_quad dy = kc_quad_offsets(y + s, origin_y, bits);
+            sx = kc_quad_add(sx, dx);
+            sy = kc_quad_add(sy, dy);
+            sxx = kc_quad_fma(dx, dx, sxx);
+            sxy = kc_quad_fma(dx, dy, sxy);
+            syy = kc_quad_fma(dy, dy, syy);
+        }
+    }
+    double n = count, total_x = kc_quad_total(sx), total_y = kc_quad_total(sy);
+    return kc_correlation_of(n * kc_quad_total(sxy) - total_x * total_y,
+                             n * kc_quad_total(sxx) - total_x * total_x,
+                             n * kc_quad_total(syy) - total_y * total_y);
+}
+
+/* A tally answers "how many members lie before this place in the gene's order?" with one read.
+ * Each cell holds 16 bits of the sorted mask and, above them, the count before those. */
+KC_INLINE int kc_tally_words(const kc_job *job)
+{
+    return 2 * job->mask_words + 1;
+}
+
+KC_INLINE void kc_tally_members(const kc_job *job, KC_GLOBAL const kc_gene *gene,
+                                KC_GLOBAL const kc_word *members, KC_GLOBAL kc_word *tally)
+{
+    /* The sorted mask lies in the tally's upper half, and is read before it is overwritten. */
+    KC_GLOBAL kc_word *sorted = &KC_AT(tally, job->mask_words + 1);
+    kc_word before = 0;
+    kc_mask_sort(job, gene, members, sorted);
+    for (int w = 0; w < job->mask_words; w++) {
+        kc_word bits = KC_AT(sorted, w), low = bits & 0xffffu;
+        KC_AT(tally, 2 * w) = before << 16 | low;
+        KC_AT(tally, 2 * w + 1) = (before + (kc_word)kc_popcount(low)) << 16 | bits >> 16;
+        before += (kc_word)kc_popcount(bits);
+    }
+    KC_AT(tally, 2 * job->mask_words) = before << 16;
+}
+
+KC_INLINE int kc_tally_before(KC_GLOBAL const kc_word *tally, kc_word place)
+{
+    kc_word cell = KC_AT(tally, place >> 4);
+    return (int)(cell >> 16) + kc_popcount(cell & ((1u << (place & 15)) - 1));
+}
+
+/* Twice a member's distance from the mean rank, ties averaged: a whole number. */
+KC_INLINE int kc_centred_rank(KC_GLOBAL const kc_word *tally, kc_word ties, int count)
+{
+    kc_word start = ties & 0xffffu, end = ties >> 16;
+    int smaller = kc_tally_before(tally, start);
+    return smaller + (end > start + 1 ? kc_tally_before(tally, end) : smaller + 1) - count;
+}
+
+/* The sums are exact. `scratch` holds two tallies. */
+KC_INLINE double kc_spearman(const kc_job *job, kc_gene_pair genes,
+                             KC_GLOBAL const kc_word *members, int count,
+                             KC_GLOBAL kc_word *scratch)
+{
+    KC_GLOBAL const kc_word *x = KC_GENE_ARRAY(kc_word, genes.x, job->at_ties);
+    KC_GLOBAL const kc_word *y = KC_GENE_ARRAY(kc_word, genes.y, job->at_ties);
+    KC_GLOBAL kc_word *tally_x = scratch, *tally_y = &KC_AT(scratch, kc_tally_words(job));
+    kc_tally_members(job, genes.x, members, tally_x);
+    kc_tally_members(job, genes.y, members, tally_y);
+    kc_long sxx = 0, sxy = 0, syy = 0;
+    for (int w = 0; w < job->mask_words; w++) {
+        int s = 32 * w, end = s + 32 < job->samples ? s + 32 : job->samples;
+        for (kc_word bits = KC_AT(members, w); s < end; s += 4, bits >>= 4) {
+            kc_word ties_x[4], ties_y[4];
+            kc_load_four(x + s, ties_x);
+            kc_load_four(y + s, ties_y);
+            KC_UNROLL
+            for (int i = 0; i < 4; i++) {
+                int keep = -(int)(bits >> i & 1);
+                int dx = kc_centred_rank(tally_x, ties_x[i], count) & keep;
+                int dy = kc_centred_rank(tally_y, ties_y[i], count) & keep;
+                sxx += (kc_long)dx * dx;
+                sxy += (kc_long)dx * dy;
+                syy += (kc_long)dy * dy;
+            }
+        }
+    }
+    return kc_correlation_of((double)sxy, (double)sxx, (double)syy);
+}
+
+#endif

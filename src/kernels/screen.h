@@ -1,0 +1,101 @@
+/* The screen: a proof, from integer products, that a pair's |r| is below mincorr.
+ *
+ * Each gene's values (or ranks) over its core are centred, scaled and rounded to whole levels in
+ * [-63, 63]. The length E of what rounding lost is known, so on any samples the true centred vector
+ * is within an angle asin(E / |levels|) of the centred levels. A cosine moves no more than its
+ * angle, and asin(e) < 1.2 e for e < 1 / 1.2, so
+ *
+ *     |r| <= |r of the levels| + 1.2 (Ex / |levels of x| + Ey / |levels of y|)
+ *
+ * whenever the right side is under 1. kincc-spec(7) accounts for the rounding below. */
+#ifndef KC_KERNELS_SCREEN_H
+#define KC_KERNELS_SCREEN_H
+
+#include "kernels/job.h"
+#include "kernels/lane.h"
+
+#define KC_TOP_LEVEL 63
+#define KC_SQUARE_SHIFT 5   /* a level's square, shifted down so far, fits a signed byte */
+#define KC_LEVEL_PADDING 64 /* a gene's levels are padded with zeros to a multiple of this */
+#define KC_ANGLE_FACTOR 1.2f
+#define KC_SCREEN_SLACK 1e-4f
+
+/* A gene as three vectors of bytes, each 0 outside its core. */
+enum { KC_PLANE_LEVELS, KC_PLANE_SQUARES, KC_PLANE_CORE, KC_PLANES };
+
+/* The masked products: the sums over the samples in both cores. */
+enum { KC_SUM_XY, KC_SUM_X, KC_SUM_Y, KC_SUM_XX, KC_SUM_YY, KC_SUM_COUNT, KC_PRODUCTS };
+
+KC_INLINE int kc_screen_plane_of_x(int product)
+{
+    return product <= KC_SUM_X    ? KC_PLANE_LEVELS
+           : product == KC_SUM_XX ? KC_PLANE_SQUARES
+                                  : KC_PLANE_CORE;
+}
+
+KC_INLINE int kc_screen_plane_of_y(int product)
+{
+    return product == KC_SUM_XY || product == KC_SUM_Y ? KC_PLANE_LEVELS
+           : product == KC_SUM_YY                      ? KC_PLANE_SQUARES
+                                                       : KC_PLANE_CORE;
+}
+
+/* The screen's fields of a kc_gene, in lanes. */
+typedef struct {
+    kc_lane core, norm, error, rank_step;
+} kc_screen_gene;
+
+KC_INLINE kc_screen_gene kc_screen_gene_of(KC_GLOBAL const kc_gene *gene)
+{
+    kc_screen_gene lanes;
+    lanes.core = kc_splat((float)gene->core);
+    lanes.norm = kc_splat(gene->level_norm);
+    lanes.error = kc_splat(gene->level_error);
+    lanes.rank_step = kc_splat(gene->rank_step);
+    return lanes;
+}
+
+/* The bound above, times both lengths. A NaN anywhere rules nothing out. */
+KC_INLINE kc_word kc_screen_is_weak(const kc_job *job, kc_lane product, kc_lane norm_x,
+                                    kc_lane error_x, kc_lane norm_y, kc_lane error_y)
+{
+    kc_lane angle = kc_splat(KC_ANGLE_FACTOR);
+    kc_lane room_x = kc_splat(job->least_r - KC_SCREEN_SLACK) * norm_x - angle * error_x;
+    kc_lane room = kc_fma(room_x, norm_y, -(angle * error_y) * norm_x);
+    return kc_mask_bits(kc_less(kc_abs(product), room));
+}
+
+/* The lanes that can hold no edge, where every core is complete and one product is enough. */
+KC_INLINE kc_word kc_screen_complete(const kc_job *job, kc_lane xy, const kc_screen_gene *x,
+                                     const kc_screen_gene *y)
+{
+    return kc_screen_is_weak(job, xy, x->norm, x->error, y->norm, y->error);
+}
+
+/* At most the length of the centred levels on the pair's samples; the squares were rounded down. */
+KC_INLINE kc_lane kc_screen_least_norm(kc_lane sum, kc_lane squares, kc_lane per_sample)
+{
+    kc_lane spread = kc_splat((1 << KC_SQUARE_SHIFT) * 0.9999f) * squares - sum * sum * per_sample;
+    return kc_sqrt(kc_max(spread, kc_splat(0.0f)));
+}
+
+/* Losing m samples moves every rank by the same amount, give or take m / 2. */
+KC_INLINE kc_lane kc_screen_error(const kc_screen_gene *gene, kc_lane count, kc_lane root_count)
+{
+    return kc_fma(kc_splat(0.5f) * gene->rank_step * (gene->core - count), root_count, gene->error);
+}
+
+/* The same where cores have gaps, from the KC_PRODUCTS sums. */
+KC_INLINE kc_word kc_screen_masked(const kc_job *job, const kc_lane *sums, const kc_screen_gene *x,
+                                   const kc_screen_gene *y)
+{
+    kc_lane count = kc_max(sums[KC_SUM_COUNT], kc_splat(1.0f));
+    kc_lane per_sample = kc_splat(1.0f) / count, root_count = kc_sqrt(count);
+    return kc_screen_is_weak(job, sums[KC_SUM_XY] - sums[KC_SUM_X] * sums[KC_SUM_Y] * per_sample,
+                             kc_screen_least_norm(sums[KC_SUM_X], sums[KC_SUM_XX], per_sample),
+                             kc_screen_error(x, sums[KC_SUM_COUNT], root_count),
+                             kc_screen_least_norm(sums[KC_SUM_Y], sums[KC_SUM_YY], per_sample),
+                             kc_screen_error(y, sums[KC_SUM_COUNT], root_count));
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* Fills one gene's record. All that the kernels know about a gene is worked out here, once. */
+#ifndef KC_MODEL_GENE_H
+#define KC_MODEL_GENE_H
+
+#include "model/layout.h"
+
+#define KC_GENE_FIELD(type, gene, offset) ((type *)((kc_word *)(gene) + (offset)))
+
+/* Room for kc_gene_fill and kc_levels_fill, in 8-byte units. */
+static inline size_t kc_gene_scratch_units(const kc_job *job)
+{
+    return 2 * KC_ROUND_UP((size_t)job->samples, 64);
+}
+
+/* `gene` is a zeroed record. `row` is in the user's order. */
+void kc_gene_fill(const kc_table *table, kc_gene *gene, const float *row, uint64_t *scratch);
+
+/* Adds the screen's part to a filled record. Returns false if pairs with this gene must all be
+ * scored, as its samples then depend on its partner's gaps. */
+bool kc_levels_fill(const kc_job *job, kc_gene *gene, void *scratch);
+
+#endif
