@@ -1,0 +1,284 @@
+#include "io/text/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_POWER = 60, MAX_EXACT_DIGITS = 19, MAX_NUMBER_BYTES = 1100 };
+
+/* clang-format off */
+static const double powers[2][MAX_POWER] = {
+    {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14,
+     1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22, 1e23, 1e24, 1e25, 1e26, 1e27, 1e28, 1e29,
+     1e30, 1e31, 1e32, 1e33, 1e34, 1e35, 1e36, 1e37, 1e38, 1e39, 1e40, 1e41, 1e42, 1e43, 1e44,
+     1e45, 1e46, 1e47, 1e48, 1e49, 1e50, 1e51, 1e52, 1e53, 1e54, 1e55, 1e56, 1e57, 1e58, 1e59},
+    {1e0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13,
+     1e-14, 1e-15, 1e-16, 1e-17, 1e-18, 1e-19, 1e-20, 1e-21, 1e-22, 1e-23, 1e-24, 1e-25, 1e-26,
+     1e-27, 1e-28, 1e-29, 1e-30, 1e-31, 1e-32, 1e-33, 1e-34, 1e-35, 1e-36, 1e-37, 1e-38, 1e-39,
+     1e-40, 1e-41, 1e-42, 1e-43, 1e-44, 1e-45, 1e-46, 1e-47, 1e-48, 1e-49, 1e-50, 1e-51, 1e-52,
+     1e-53, 1e-54, 1e-55, 1e-56, 1e-57, 1e-58, 1e-59},
+};
+/* clang-format on */
+
+static const uint32_t whole_powers[] = {1,      10,      100,      1000,     10000,
+                                        100000, 1000000, 10000000, 100000000};
+
+static inline bool is_digit(char byte)
+{
+    return (unsigned char)(byte - '0') < 10;
+}
+
+static inline double times_power(double value, int exponent)
+{
+    return value * powers[exponent < 0][abs(exponent)];
+}
+
+/* The float64 product below has three roundings, so it is within 4 units of its last place of the
+ * true value. Unless a midpoint between two floats is as near, both round to the same float. */
+static inline bool round_safely(uint64_t digits, int exponent, float *value)
+{
+    const uint64_t dropped = (1u << 29) - 1, midpoint = 1u << 28, margin = 8;
+    if (abs(exponent) >= MAX_POWER)
+        return false;
+    double product = times_power((double)digits, exponent);
+    uint64_t bits;
+    memcpy(&bits, &product, sizeof bits);
+    if ((bits & dropped) - (midpoint - margin) <= 2 * margin)
+        return false;
+    if (product > FLT_MAX || ((product < FLT_MIN) & (digits != 0)))
+        return false;
+    *value = (float)product;
+    return true;
+}
+
+/* Takes the digits among the next eight bytes without a branch, and returns how many. */
+static inline int take_digits(const char *at, uint64_t *digits)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word ^= 0x3030303030303030u;
+    uint64_t others = ((word + 0x7676767676767676u) | word) & 0x8080808080808080u;
+    int count = others ? __builtin_ctzll(others) >> 3 : 8;
+    word = word << (32 - 4 * count) << (32 - 4 * count);
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffu;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffu;
+    word = (word * 10000 + (word >> 32)) & 0xffffffffu;
+    *digits = *digits * whole_powers[count] + word;
+    return count;
+}
+
+/* Returns the byte after a plain number, or NULL if it needs the slow path. */
+static inline const char *scan(const char *at, char mark, float *value)
+{
+    uint32_t negative = *at == '-', bits;
+    at += negative;
+    uint64_t digits = 0;
+    const char *first = at;
+    for (; is_digit(*at); at++)
+        digits = digits * 10 + (uint64_t)(*at - '0');
+    int count = (int)(at - first), exponent = 0;
+    if (*at == mark) {
+        const char *fraction = ++at;
+        do
+            at += take_digits(at, &digits);
+        while (is_digit(*at));
+        exponent = -(int)(at - fraction);
+        count -= exponent;
+    }
+    if (count == 0)
+        return NULL;
+    for (; count > MAX_EXACT_DIGITS; first++) { /* leading zeros do not overflow */
+        if (*first != '0' && *first != mark)
+            return NULL;
+        count -= *first == '0';
+    }
+    if ((*at | 0x20) == 'e') {
+        int sign = at[1] == '-' ? -1 : 1, written = 0;
+        at += 1 + (at[1] == '-' || at[1] == '+');
+        if (!is_digit(*at))
+            return NULL;
+        for (; is_digit(*at) && written < 1000; at++)
+            written = written * 10 + (*at - '0');
+        exponent += sign * written;
+    }
+    float size;
+    if (!round_safely(digits, exponent, &size))
+        return NULL;
+    memcpy(&bits, &size, sizeof bits);
+    bits |= negative << 31;
+    memcpy(value, &bits, sizeof bits);
+    return at;
+}
+
+int32_t kc_number_parse_run(const char **at, const char *end, char delimiter, char mark,
+                            float *values, int32_t count)
+{
+    const char *cell = *at;
+    int32_t done = 0;
+    for (; done < count && cell <= end; done++) {
+        const char *after = scan(cell, mark, &values[done]);
+        if (!after) {
+            after = cell[0] == 'N' && cell[1] == 'A' ? cell + 2 : cell;
+            if (after == cell && delimiter == ' ')
+                break;
+            values[done] = NAN;
+        }
+        if (*after != delimiter && after != end)
+            break;
+        cell = after + 1;
+    }
+    *at = cell;
+    return done;
+}
+
+bool kc_number_is_missing(kc_span cell)
+{
+    /* clang-format off */
+    static const char *const signable[] = {
+        "na", "nan", "inf", "infinity", "nan(ind)", "1.#inf", "1.#ind", "1.#qnan", "∞", NULL};
+    static const char *const others[] = {
+        "", "n/a", "n.a.", "<na>", "null", "none", "missing", "-", "--", "---", ".", "?", "–", "—",
+        "\x96", "\x97", "\\N", "#n/a", "#na", "#n/a n/a", "#div/0!", "#value!", "#num!", "#ref!",
+        "#name?", "#null!", "#nv", "#wert!", "#zahl!", "#n/d", "#n/b", "#valeur!", "#nombre!", NULL};
+    /* clang-format on */
+    size_t sign = cell.length && (cell.data[0] == '-' || cell.data[0] == '+');
+    return kc_span_among(kc_span_after(cell, sign), signable) || kc_span_among(cell, others);
+}
+
+static size_t copy_digits(kc_span *cell, char **out)
+{
+    size_t count = 0;
+    while (count < cell->length && is_digit(cell->data[count]))
+        *(*out)++ = cell->data[count++];
+    *cell = kc_span_after(*cell, count);
+    return count;
+}
+
+static bool take(kc_span *cell, const char *prefix)
+{
+    bool found = kc_span_starts(*cell, prefix);
+    if (found)
+        *cell = kc_span_after(*cell, strlen(prefix));
+    return found;
+}
+
+static void copy_sign(kc_span *cell, char **out)
+{
+    if (take(cell, "-") || take(cell, "−"))
+        *(*out)++ = '-';
+    else
+        take(cell, "+");
+}
+
+/* Rewrites a cell as C spells numbers. False if it is not one. */
+static bool normalise(kc_span cell, kc_number_style style, char *out)
+{
+    if (cell.length >= MAX_NUMBER_BYTES)
+        return false;
+    copy_sign(&cell, &out);
+    size_t count = copy_digits(&cell, &out);
+    if (style.grouped && count >= 1 && count <= 3 && *(out - count) != '0')
+        while (take(&cell, style.comma ? "." : ","))
+            if (copy_digits(&cell, &out) != 3)
+                return false;
+    if (take(&cell, style.comma ? "," : ".")) {
+        *out++ = '.';
+        count += copy_digits(&cell, &out);
+    }
+    if (count && (take(&cell, "e") || take(&cell, "E"))) {
+        *out++ = 'e';
+        copy_sign(&cell, &out);
+        count = copy_digits(&cell, &out);
+    }
+    memset(out, 0, 9);
+    return count && cell.length == 0;
+}
+
+kc_cell_kind kc_number_parse(kc_span cell, kc_number_style style, float *value)
+{
+    char text[MAX_NUMBER_BYTES + 9];
+    *value = NAN;
+    if (!normalise(cell, style, text))
+        return kc_number_is_missing(cell) ? KC_CELL_MISSING : KC_CELL_WORD;
+    const char *after = scan(text, '.', value);
+    if (!after || *after)
+        *value = strtof(text, NULL);
+    if (isfinite(*value))
+        return KC_CELL_NUMBER;
+    *value = NAN;
+    return KC_CELL_TOO_LARGE;
+}
+
+kc_cell_kind kc_number_parse_double(kc_span cell, kc_number_style style, double *value)
+{
+    char text[MAX_NUMBER_BYTES + 9];
+    *value = NAN;
+    if (!normalise(cell, style, text))
+        return kc_number_is_missing(cell) ? KC_CELL_MISSING : KC_CELL_WORD;
+    double parsed = strtod(text, NULL);
+    if (!isfinite(parsed))
+        return KC_CELL_TOO_LARGE;
+    *value = parsed;
+    return KC_CELL_NUMBER;
+}
+
+bool kc_number_parse_count(kc_span cell, int64_t *count)
+{
+    *count = 0;
+    if (cell.length == 0 || cell.length > 18)
+        return false;
+    for (size_t i = 0; i < cell.length; i++) {
+        if (!is_digit(cell.data[i]))
+            return false;
+        *count = *count * 10 + (cell.data[i] - '0');
+    }
+    return true;
+}
+
+/* Writes digits x 10^exponent, with no exponent where that is short. */
+static size_t spell(uint64_t digits, int exponent, char *out)
+{
+    char reversed[20], *at = out;
+    int count = 0;
+    for (; digits && digits % 10 == 0; digits /= 10)
+        exponent++;
+    do
+        reversed[count++] = (char)('0' + digits % 10);
+    while (digits /= 10);
+    int whole = count + exponent;
+    bool scientific = whole < -4 || whole > 12;
+    int before_mark = scientific ? 1 : whole;
+    if (before_mark <= 0)
+        *at++ = '0';
+    for (int i = before_mark < 0 ? before_mark : 0; i < count || i < before_mark; i++) {
+        if (i == before_mark)
+            *at++ = '.';
+        *at++ = i >= 0 && i < count ? reversed[count - 1 - i] : '0';
+    }
+    if (scientific)
+        at += sprintf(at, "e%+03d", whole - 1);
+    return (size_t)(at - out);
+}
+
+size_t kc_number_format(float value, char *out)
+{
+    if (isnan(value)) {
+        out[0] = 'N';
+        out[1] = 'A';
+        return 2;
+    }
+    size_t sign = signbit(value) != 0;
+    float size = fabsf(value), back;
+    out[0] = '-';
+    if (size < 0x1p32f && size == (float)(uint32_t)size)
+        return sign + spell((uint32_t)size, 0, out + sign);
+    /* 0.30103 is log10(2), so this is the leading digit's place or the one below it. */
+    int leading = (ilogbf(size) * 30103 + 5000000) / 100000 - 50;
+    for (int exponent = leading - 4; exponent >= leading - 8; exponent--) {
+        uint64_t digits = (uint64_t)llrint(times_power(size, -exponent));
+        if (round_safely(digits, exponent, &back) && back == size)
+            return sign + spell(digits, exponent, out + sign);
+    }
+    return (size_t)snprintf(out, KC_NUMBER_TEXT_BYTES, "%.9g", value);
+}

@@ -1,0 +1,38 @@
+/* Decimal text to float32, rounded once and correctly, and back. */
+#ifndef KC_IO_TEXT_NUMBER_H
+#define KC_IO_TEXT_NUMBER_H
+
+#include "io/text/span.h"
+
+#include <stdint.h>
+
+typedef struct {
+    bool comma;   /* is the decimal mark */
+    bool grouped; /* the other mark may group thousands */
+} kc_number_style;
+
+typedef enum { KC_CELL_NUMBER, KC_CELL_MISSING, KC_CELL_TOO_LARGE, KC_CELL_WORD } kc_cell_kind;
+
+/* Reads a whole cell. `value` is NaN unless it is a number. */
+kc_cell_kind kc_number_parse(kc_span cell, kc_number_style style, float *value);
+kc_cell_kind kc_number_parse_double(kc_span cell, kc_number_style style, double *value);
+
+/* Empty, infinite, or one of the spellings in kincc-formats(7). */
+bool kc_number_is_missing(kc_span cell);
+
+/* Reads digits alone, up to 18 of them. */
+bool kc_number_parse_count(kc_span cell, int64_t *count);
+
+/* The fast path: reads up to `count` cells that each end in `delimiter`, or at `end`, and stops
+ * before any that is not a plain number, NA or empty. Moves `*at` to the next cell, which is
+ * `end` + 1 after the last. The byte at `end` must end a line, and 8 more must be readable. */
+int32_t kc_number_parse_run(const char **at, const char *end, char delimiter, char mark,
+                            float *values, int32_t count);
+
+enum { KC_NUMBER_TEXT_BYTES = 24 };
+
+/* Writes the fewest digits that read back exactly, as float32 or through float64; NA for NaN.
+ * Returns the length. Adds no zero byte. */
+size_t kc_number_format(float value, char *out);
+
+#endif

@@ -1,0 +1,54 @@
+/* A user's file as a stream: unpacked if it is gzip or zstd, and optionally decoded as text. */
+#ifndef KC_IO_TEXT_STREAM_H
+#define KC_IO_TEXT_STREAM_H
+
+#include "base/memory.h"
+#include "io/text/span.h"
+
+#include <stdint.h>
+
+#define KC_MAX_LINE_BYTES ((size_t)64 << 20)
+#define KC_MAX_UNPACKED_BYTES ((uint64_t)64 << 30)
+
+/* This many bytes may be read past any span that a stream gives out. */
+enum { KC_STREAM_PADDING = 16 };
+
+/* Errors do not name the file: put kc_stream_name before them with kc_error_prefix. */
+typedef struct kc_stream kc_stream;
+
+/* The path, or "standard input" for "-". */
+const char *kc_stream_name(const char *path);
+
+/* Compression is known by content. After a failure `*stream` is NULL. */
+kc_status kc_stream_open(kc_stream **stream, const char *path, kc_error *error) KC_MUST_USE;
+
+/* The same, over bytes that outlive the stream. */
+kc_status kc_stream_open_memory(kc_stream **stream, const void *data, size_t length,
+                                kc_error *error) KC_MUST_USE;
+
+/* Call before reading text. Drops a byte-order mark, turns UTF-16 into UTF-8 and lone carriage
+ * returns into line feeds, and refuses binary data. Close the stream also after a failure. */
+kc_status kc_stream_as_text(kc_stream **stream, kc_error *error) KC_MUST_USE;
+
+/* The next line without its LF or CRLF, valid until the next call. Its data is NULL at the end. */
+kc_status kc_stream_line(kc_stream *stream, kc_span *line, kc_error *error) KC_MUST_USE;
+
+/* How many lines kc_stream_line has given. */
+int64_t kc_stream_line_number(const kc_stream *stream);
+
+/* The unread bytes: `wanted` or more, unless the stream ends first. Valid until the next peek. */
+kc_status kc_stream_peek(kc_stream *stream, size_t wanted, kc_span *window,
+                         kc_error *error) KC_MUST_USE;
+void kc_stream_skip(kc_stream *stream, size_t length);
+
+/* Whether the last peek reached the end. */
+bool kc_stream_ended(const kc_stream *stream);
+
+/* "gzip", "zstd" or NULL; and "UTF-16" or NULL. */
+const char *kc_stream_packing(const kc_stream *stream);
+const char *kc_stream_encoding(const kc_stream *stream);
+
+/* Harmless on NULL. */
+void kc_stream_close(kc_stream *stream);
+
+#endif
