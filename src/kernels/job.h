@@ -74,13 +74,16 @@ typedef struct {
     KC_GLOBAL const kc_pair *pairs; /* as places in `genes` */
     KC_GLOBAL kc_word *state;
     int count;
-    int riders; /* the first items are known answers, which keep their edges at any |r| */
+    int riders; /* the last items are known answers, which keep their edges at any |r| */
 } kc_batch;
 
 /* A pair's genes in canonical order: x has the earlier name. */
 typedef struct {
     KC_GLOBAL const kc_gene *x, *y;
 } kc_gene_pair;
+
+/* The first K to fit. The split model builds each K on the one before. */
+#define KC_FIRST_COUNT(job) ((job)->model == KC_MODEL_SPLIT ? 1 : (job)->minclus)
 
 #define KC_GENE_ARRAY(type, gene, offset)                                                          \
     ((KC_GLOBAL const type *)((KC_GLOBAL const kc_word *)(gene) + (offset)))

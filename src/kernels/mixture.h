@@ -49,7 +49,7 @@ KC_INLINE kc_lane kc_likelihood_total(const kc_likelihood *likelihood)
 KC_INLINE void kc_mixture_expect(const kc_component *parts, int count, const kc_samples *samples,
                                  int first, kc_point *points, kc_likelihood *likelihood)
 {
-    kc_lane shift[KC_ABREAST], total[KC_ABREAST];
+    kc_lane shift[KC_ABREAST] = {kc_splat(0.0f)}, total[KC_ABREAST] = {kc_splat(0.0f)};
     KC_UNROLL
     for (int k = 0; k < count; k++) {
         KC_UNROLL
@@ -57,7 +57,7 @@ KC_INLINE void kc_mixture_expect(const kc_component *parts, int count, const kc_
             kc_point point =
                 kc_component_locate(&parts[k], samples->x[first + i], samples->y[first + i]);
             points[k * KC_ABREAST + i] = point;
-            shift[i] = k == 0 ? point.weight : kc_max(shift[i], point.weight);
+            shift[i] = k == 0 ? point.weight : (kc_lane)kc_max(shift[i], point.weight);
         }
     }
     KC_UNROLL
@@ -94,8 +94,9 @@ KC_INLINE kc_likelihood kc_mixture_pass(const kc_job *job, const kc_view *view,
     kc_likelihood likelihood = kc_likelihood_start();
     kc_point points[KC_MAX_CLUSTERS * KC_ABREAST];
     kc_samples samples;
+    int summed = with_sums ? count : 0;
     KC_UNROLL
-    for (int k = 0; k < (with_sums ? count : 0); k++)
+    for (int k = 0; k < summed; k++)
         sums[k] = kc_sums_zero();
     samples.usable = kc_view_usable(view, 0);
     KC_NO_UNROLL
@@ -105,7 +106,7 @@ KC_INLINE kc_likelihood kc_mixture_pass(const kc_job *job, const kc_view *view,
         for (int first = 0; first < KC_FETCH; first += KC_ABREAST) {
             kc_mixture_expect(parts, count, &samples, first, points, &likelihood);
             KC_UNROLL
-            for (int k = 0; k < (with_sums ? count : 0); k++) {
+            for (int k = 0; k < summed; k++) {
                 KC_UNROLL
                 for (int i = 0; i < KC_ABREAST; i++)
                     kc_sums_add(&sums[k], points[k * KC_ABREAST + i]);

@@ -34,6 +34,7 @@ KC_INLINE void kc_crew_open(kc_crew *crew, const kc_job *job, const kc_batch *ba
     crew->counter = counter;
     crew->drained = false;
     crew->busy = 0;
+    crew->items[0] = 0;
     crew->usable = kc_splat(1.0f);
     kc_view_open(&crew->view, job, batch, spare);
 }

@@ -78,8 +78,9 @@ KC_INLINE int kc_component_numbered(const kc_job *job, KC_GLOBAL kc_word *state,
 KC_INLINE bool kc_is_edge(const kc_job *job, const kc_batch *batch, int item, float r)
 {
     float strength = fabsf(r);
-    return item < batch->riders ? strength <= 1
-                                : strength >= job->least_r && strength <= job->most_r;
+    return item >= batch->count - batch->riders
+               ? strength <= 1
+               : strength >= job->least_r && strength <= job->most_r;
 }
 
 KC_INLINE void kc_stage_correlate(const kc_job *job, const kc_batch *batch, int item,

@@ -23,6 +23,11 @@
 /* A gene as three vectors of bytes, each 0 outside its core. */
 enum { KC_PLANE_LEVELS, KC_PLANE_SQUARES, KC_PLANE_CORE, KC_PLANES };
 
+KC_INLINE int kc_screen_square(int level)
+{
+    return (unsigned short)(level * level) >> KC_SQUARE_SHIFT;
+}
+
 /* The masked products: the sums over the samples in both cores. */
 enum { KC_SUM_XY, KC_SUM_X, KC_SUM_Y, KC_SUM_XX, KC_SUM_YY, KC_SUM_COUNT, KC_PRODUCTS };
 
@@ -53,6 +58,14 @@ KC_INLINE kc_screen_gene kc_screen_gene_of(KC_GLOBAL const kc_gene *gene)
     lanes.error = kc_splat(gene->level_error);
     lanes.rank_step = kc_splat(gene->rank_step);
     return lanes;
+}
+
+KC_INLINE void kc_screen_gene_load(kc_screen_gene *lanes, int lane, KC_GLOBAL const kc_gene *gene)
+{
+    kc_lane_at(lanes->core, lane) = (float)gene->core;
+    kc_lane_at(lanes->norm, lane) = gene->level_norm;
+    kc_lane_at(lanes->error, lane) = gene->level_error;
+    kc_lane_at(lanes->rank_step, lane) = gene->rank_step;
 }
 
 /* The bound above, times both lengths. A NaN anywhere rules nothing out. */

@@ -1,0 +1,55 @@
+/* What each back end gives the pipeline: it scores lists of pairs, and may screen blocks of them.
+ */
+#ifndef KC_BACKEND_ENGINE_H
+#define KC_BACKEND_ENGINE_H
+
+#include "backend/device.h"
+#include "model/layout.h"
+
+/* A rectangle of pairs. Those with target >= source are ignored. */
+typedef struct {
+    int32_t source_begin, source_end, target_begin, target_end;
+} kc_block;
+
+static inline int32_t kc_block_words(kc_block block)
+{
+    return KC_DIVIDE_UP(block.target_end - block.target_begin, 32);
+}
+
+/* The words of a block's bitmap that are not 0, in order, each as its index << 32 | its bits. The
+ * bitmap has kc_block_words() words for each source, and a set bit for each pair still in doubt. */
+typedef struct {
+    const uint64_t *words;
+    size_t count;
+} kc_survivors;
+
+/* Pairs with known answers, at the end of every list while the audit is on. */
+enum { KC_RIDERS = 2 };
+
+typedef struct {
+    kc_device_plan device;
+    int32_t list_pairs;  /* the longest list, riders aside */
+    int32_t slice_genes; /* targets to work through before moving on to the next ones */
+    int32_t screen_rows; /* the most sources in a block; 0 if there is no screen */
+} kc_engine_plan;
+
+/* `engine` is what `open` made. Calls for different slots may run at once. */
+typedef struct {
+    kc_status (*find)(kc_isa isa, kc_device_list *found, kc_error *error);
+    kc_status (*make_plan)(const kc_device_info *info, const kc_table *table,
+                           const kc_device_options *options, kc_engine_plan *plan, kc_error *error);
+    kc_status (*open)(void **engine, const kc_device_info *info, kc_error *error);
+    kc_status (*load)(void *engine, const kc_table *table, const kc_device_options *options,
+                      kc_engine_plan *plan, kc_error *error);
+    /* The survivors last until the slot's next screen. */
+    kc_status (*screen)(void *engine, int slot, kc_block block, kc_survivors *survivors,
+                        kc_error *error);
+    /* Appends the edges of `count` > 0 pairs, of which the last `riders` keep theirs at any |r|. */
+    kc_status (*score)(void *engine, int slot, const kc_pair *pairs, int count, int riders,
+                       kc_edges *edges, kc_error *error);
+    void (*close)(void *engine);
+} kc_engine;
+
+extern const kc_engine kc_serial_engine, kc_cpu_engine, kc_cuda_engine, kc_opencl_engine;
+
+#endif

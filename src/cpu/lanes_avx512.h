@@ -1,0 +1,37 @@
+/* The lane type of kernels/lane.h, 16 wide. */
+#ifndef KC_CPU_LANES_AVX512_H
+#define KC_CPU_LANES_AVX512_H
+
+#include "cpu/quad.h"
+
+#define KC_LANES 16
+
+typedef float kc_lane __attribute__((vector_size(64)));
+typedef __mmask16 kc_lane_mask;
+typedef __m512i kc_lane_bits;
+
+#define kc_splat(value) ((kc_lane)_mm512_set1_ps(value))
+#define kc_lane_at(lanes, lane) ((lanes)[lane])
+#define kc_fma _mm512_fmadd_ps
+#define kc_sqrt _mm512_sqrt_ps
+#define kc_abs _mm512_abs_ps
+#define kc_max _mm512_max_ps
+#define kc_less(a, b) _mm512_cmp_ps_mask((a), (b), _CMP_LT_OQ)
+#define kc_select(mask, chosen, otherwise) _mm512_mask_blend_ps((mask), (otherwise), (chosen))
+#define kc_add_where(mask, sum, term) _mm512_mask_add_ps((sum), (mask), (sum), (term))
+#define kc_mask_bits(mask) ((kc_word)(mask))
+#define kc_bit_is_set(bits, bit) _mm512_test_epi32_mask((bits), _mm512_set1_epi32(1 << (bit)))
+#define kc_shift_down _mm512_srli_epi32
+#define kc_reciprocal(x) (kc_splat(1.0f) / (x))
+#define kc_fraction(t) _mm512_reduce_ps((t), _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
+#define kc_scale _mm512_scalef_ps
+#define kc_exponent _mm512_getexp_ps
+#define kc_mantissa(x) _mm512_getmant_ps((x), _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero)
+
+KC_INLINE kc_quad kc_quad_offsets(const float *values, double origin, kc_word bits)
+{
+    return _mm256_maskz_sub_pd((__mmask8)bits, _mm256_cvtps_pd(_mm_load_ps(values)),
+                               _mm256_set1_pd(origin));
+}
+
+#endif

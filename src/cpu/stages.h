@@ -1,0 +1,75 @@
+/* The stages in order, on one core. Each instruction set's file includes this once. */
+#ifndef KC_CPU_STAGES_H
+#define KC_CPU_STAGES_H
+
+#include "cpu/kernels.h"
+#include "kernels/mixture_stages.h"
+#include "kernels/pair_stages.h"
+
+#define KC_OWN_FUNCTION static __attribute__((noinline))
+
+KC_INLINE void start_and_fit(const kc_job *job, const kc_batch *batch, void *view, int count)
+{
+    kc_crew crew;
+    int started = 0, fitted = 0;
+    kc_crew_open(&crew, job, batch, &started, view);
+    kc_stage_start(&crew, count);
+    kc_crew_open(&crew, job, batch, &fitted, view);
+    kc_stage_fit(&crew, count);
+}
+
+#define DEFINE_FIT(count)                                                                          \
+    KC_OWN_FUNCTION void fit_##count(const kc_job *job, const kc_batch *batch, void *view)         \
+    {                                                                                              \
+        start_and_fit(job, batch, view, count);                                                    \
+    }
+KC_UNROLLED_COUNTS(DEFINE_FIT)
+
+KC_OWN_FUNCTION void fit_many(const kc_job *job, const kc_batch *batch, void *view, int count)
+{
+    start_and_fit(job, batch, view, count);
+}
+
+KC_OWN_FUNCTION void label(const kc_job *job, const kc_batch *batch, void *view)
+{
+    kc_crew crew;
+    int labelled = 0;
+    kc_crew_open(&crew, job, batch, &labelled, view);
+    kc_stage_label(&crew);
+}
+
+KC_INLINE void cluster(const kc_job *job, const kc_batch *batch, void *view)
+{
+#define LIST_FIT(count) fit_##count,
+    static void (*const unrolled[])(const kc_job *, const kc_batch *,
+                                    void *) = {KC_UNROLLED_COUNTS(LIST_FIT)};
+    for (int count = KC_FIRST_COUNT(job); count <= job->maxclus; count++)
+        if (count <= KC_MOST_UNROLLED)
+            unrolled[count - 1](job, batch, view);
+        else
+            fit_many(job, batch, view, count);
+    label(job, batch, view);
+}
+
+/* Copies of the job and the batch, which no store can then alias, stay in registers. */
+KC_OWN_FUNCTION void mask(kc_job job, kc_batch batch, kc_word *scratch)
+{
+    for (int item = 0; item < batch.count; item++)
+        kc_stage_mask(&job, &batch, item, scratch);
+}
+
+KC_OWN_FUNCTION void correlate(kc_job job, kc_batch batch, kc_word *scratch)
+{
+    for (int item = 0; item < batch.count; item++)
+        kc_stage_correlate(&job, &batch, item, scratch);
+}
+
+KC_INLINE void run_stages(const kc_job *job, const kc_batch *batch, kc_word *scratch, void *view)
+{
+    mask(*job, *batch, scratch);
+    if (job->clusmethod == KC_CLUSTER_GMM)
+        cluster(job, batch, view);
+    correlate(*job, *batch, scratch);
+}
+
+#endif
