@@ -15,6 +15,8 @@ typedef struct {
 
 typedef struct kc_cutoffs kc_cutoffs;
 
+size_t kc_cutoffs_least_memory(kc_selection selection, int32_t genes);
+
 /* Any set of edges that includes the selected ones gives the same cut-offs. Less memory only
  * takes more passes over the source. */
 kc_status kc_cutoffs_find(kc_cutoffs **cutoffs, kc_selection selection, const kc_names *genes,

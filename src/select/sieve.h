@@ -21,6 +21,9 @@ kc_status kc_sieve_create(kc_sieve **sieve, kc_selection selection, int32_t gene
 kc_status kc_sieve_pass(kc_sieve *sieve, kc_pair_range range, kc_edges *edges,
                         kc_error *error) KC_MUST_USE;
 
+/* Whether a pass would remove this edge, by the cut-offs so far. */
+bool kc_sieve_is_hopeless(kc_sieve *sieve, const kc_edge *edge);
+
 /* No edge whose stored |r| is below this will be kept. It never falls. */
 float kc_sieve_floor(kc_sieve *sieve);
 

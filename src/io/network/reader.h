@@ -3,20 +3,10 @@
 #ifndef KC_IO_NETWORK_READER_H
 #define KC_IO_NETWORK_READER_H
 
+#include "io/network/info.h"
 #include "model/edges.h"
 #include "model/matrix.h"
-#include "model/params.h"
 #include "select/cutoffs.h"
-
-typedef struct {
-    int32_t format_version;
-    int32_t spec_version; /* the KC_SPEC_VERSION that computed the edges */
-    kc_params params;
-    kc_selection selection;
-    kc_names genes, samples;
-    int64_t edges, file_bytes;
-    char digest[33]; /* as the file states it */
-} kc_network_info;
 
 /* Use one from one thread at a time; other threads take clones. */
 typedef struct kc_network_reader kc_network_reader;
@@ -35,6 +25,14 @@ kc_status kc_network_reader_clone(kc_network_reader **clone, const kc_network_re
 /* Accepts NULL. */
 void kc_network_reader_close(kc_network_reader *reader);
 
+typedef kc_status (*kc_network_task)(void *context, kc_network_reader *reader, int64_t index,
+                                     int thread, kc_error *error);
+
+/* As kc_parallel_for, giving each thread a reader of its own. */
+kc_status kc_network_reader_parallel(kc_network_reader *reader, int threads, int64_t count,
+                                     kc_network_task task, void *context,
+                                     kc_error *error) KC_MUST_USE;
+
 const kc_network_info *kc_network_reader_info(const kc_network_reader *reader);
 
 /* The number of the gene with this name, or -1. */
@@ -52,12 +50,16 @@ kc_status kc_network_reader_submatrix(kc_network_reader *reader, const int32_t *
                                       int32_t count, kc_matrix *subset,
                                       kc_error *error) KC_MUST_USE;
 
-/* The next four replace the contents of `edges`, which may start zeroed, with edges in the file's
+/* The next five replace the contents of `edges`, which may start zeroed, with edges in the file's
  * order and their labels. */
 
 /* The next batch, a few MB at most; empty at the end. A pair's edges are never split. */
 kc_status kc_network_reader_next(kc_network_reader *reader, kc_edges *edges,
                                  kc_error *error) KC_MUST_USE;
+
+/* The same batches by number, for threads to share out. `*first_row` is where this one starts. */
+kc_status kc_network_reader_batch(kc_network_reader *reader, int64_t number, kc_edges *edges,
+                                  int64_t *first_row, kc_error *error) KC_MUST_USE;
 
 /* Rows begin to end - 1. */
 kc_status kc_network_reader_rows(kc_network_reader *reader, int64_t begin, int64_t end,
@@ -70,6 +72,12 @@ kc_status kc_network_reader_pair(kc_network_reader *reader, kc_pair pair, kc_edg
 /* The edges that touch one gene, through the index. */
 kc_status kc_network_reader_gene(kc_network_reader *reader, int32_t gene, kc_edges *edges,
                                  kc_error *error) KC_MUST_USE;
+
+int64_t kc_network_reader_batch_count(const kc_network_reader *reader);
+
+/* Rows begin to end - 1 of one of the extra columns. */
+kc_status kc_network_reader_extra(kc_network_reader *reader, int32_t extra, int64_t begin,
+                                  int64_t end, double *values, kc_error *error) KC_MUST_USE;
 
 /* Makes kc_network_reader_next go on from this row. */
 void kc_network_reader_seek(kc_network_reader *reader, int64_t row);

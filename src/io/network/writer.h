@@ -2,16 +2,20 @@
 #ifndef KC_IO_NETWORK_WRITER_H
 #define KC_IO_NETWORK_WRITER_H
 
+#include "io/network/info.h"
 #include "model/edges.h"
 #include "model/matrix.h"
-#include "model/params.h"
-#include "select/selection.h"
 
 /* All that a network holds besides its edges. */
 typedef struct {
     const kc_matrix *matrix; /* must outlive the writer */
     kc_params params;
-    kc_selection selection; /* the writer applies it to the edges that it is given */
+    kc_selection selection; /* the writer applies it, unless there is a history */
+
+    /* The rest stays zero for a network that was just computed; see kc_network_info. */
+    int32_t origin;
+    int32_t spec_version; /* 0: this build's */
+    const kc_names *history, *extras;
 } kc_network_header;
 
 /* These never change a byte of the file. */
@@ -27,6 +31,7 @@ typedef struct {
 
 typedef struct kc_network_writer kc_network_writer;
 
+/* Enough for one thread. Each further one takes 1.5 MB, and is not started if that is lacking. */
 size_t kc_network_writer_least_memory(const kc_network_header *header);
 
 /* Nothing appears at `path` before the commit. Use a writer from one thread at a time. */
@@ -37,6 +42,10 @@ kc_status kc_network_writer_open(kc_network_writer **writer, const char *path,
 /* Takes final edges that follow all earlier ones. How they are cut into batches does not show. */
 kc_status kc_network_writer_append(kc_network_writer *writer, const kc_edges *edges,
                                    kc_error *error) KC_MUST_USE;
+
+/* For a network with extra columns: `values` has a row for each edge, a value for each column. */
+kc_status kc_network_writer_append_extras(kc_network_writer *writer, const kc_edges *edges,
+                                          const double *values, kc_error *error) KC_MUST_USE;
 
 /* Builds the index and puts the file in place. */
 kc_status kc_network_writer_commit(kc_network_writer *writer, kc_network_summary *summary,

@@ -1,0 +1,137 @@
+#include "io/network/spool.h"
+
+#include "io/network/scratch.h"
+#include "select/cutoffs.h"
+#include "select/keep.h"
+#include "select/sieve.h"
+
+enum { BATCH_BYTES = 512 << 10 };
+
+struct kc_spool {
+    kc_selection selection;
+    const kc_names *genes;
+    size_t memory, batch_rows;
+    kc_sieve *sieve;
+    kc_cutoffs *cutoffs;
+    kc_scratch items, labels;
+    int64_t items_read, label_bytes_read;
+    kc_edges batch;
+};
+
+size_t kc_spool_least_memory(kc_selection selection, int32_t genes)
+{
+    return 2 * KC_SCRATCH_MEMORY + 2 * BATCH_BYTES + kc_cutoffs_least_memory(selection, genes);
+}
+
+kc_status kc_spool_create(kc_spool **created, kc_selection selection, const kc_matrix *matrix,
+                          const kc_output *output, size_t memory, kc_error *error)
+{
+    kc_spool *spool;
+    *created = NULL;
+    KC_CHECK(KC_ALLOCATE(spool, 1, error));
+    /* The sieve is gone before the cut-offs are sought, so each may have all of the memory. */
+    *spool = (kc_spool){.selection = selection,
+                        .genes = &matrix->genes,
+                        .memory = memory + kc_cutoffs_least_memory(selection, matrix->genes.count),
+                        .items.output = output,
+                        .labels.output = output,
+                        .batch = kc_edges_empty(matrix->samples.count)};
+    spool->batch_rows = BATCH_BYTES / (sizeof(kc_edge) + spool->batch.label_bytes);
+    if (kc_sieve_create(&spool->sieve, selection, matrix->genes.count, spool->memory, error) !=
+        KC_OK) {
+        free(spool);
+        return KC_FAILED;
+    }
+    *created = spool;
+    return KC_OK;
+}
+
+/* A pair that is cut between two batches is counted once, in part; the sieve only sheds less. */
+static kc_status store_batch(kc_spool *spool, kc_error *error)
+{
+    kc_edges *batch = &spool->batch;
+    const kc_edge *last = &batch->items[batch->count - 1];
+    kc_pair_range range = {0, kc_pair_number(last->source, last->target) + 1};
+    KC_CHECK(kc_sieve_pass(spool->sieve, range, batch, error));
+    KC_CHECK(kc_scratch_append(&spool->items, batch->items, batch->count * sizeof(kc_edge), error));
+    KC_CHECK(kc_scratch_append(&spool->labels, batch->labels.data, batch->labels.length, error));
+    kc_edges_clear(batch);
+    return KC_OK;
+}
+
+kc_status kc_spool_add(kc_spool *spool, const kc_edges *edges, kc_error *error)
+{
+    size_t offset = 0;
+    for (size_t i = 0; i < edges->count; i++) {
+        const kc_edge *edge = &edges->items[i];
+        const uint8_t *labels = kc_edges_next_labels(edges, edge, &offset);
+        if (kc_sieve_is_hopeless(spool->sieve, edge))
+            continue;
+        KC_CHECK(kc_edges_add(&spool->batch, edge, labels, error));
+        if (spool->batch.count == spool->batch_rows)
+            KC_CHECK(store_batch(spool, error));
+    }
+    return KC_OK;
+}
+
+static kc_status read_items(void *context, int64_t begin, size_t count, kc_edge *edges,
+                            kc_error *error)
+{
+    const kc_spool *spool = context;
+    return kc_scratch_read(&spool->items, begin * (int64_t)sizeof *edges, edges,
+                           count * sizeof *edges, error);
+}
+
+static int64_t item_count(const kc_spool *spool)
+{
+    return spool->items.length / (int64_t)sizeof(kc_edge);
+}
+
+static bool is_selected(void *cutoffs, const kc_edge *edge, const uint8_t *labels)
+{
+    (void)labels;
+    return kc_cutoffs_admit(cutoffs, edge);
+}
+
+kc_status kc_spool_next(kc_spool *spool, const kc_edges **edges, kc_error *error)
+{
+    kc_edges *batch = &spool->batch;
+    *edges = NULL;
+    if (!spool->cutoffs) {
+        if (batch->count > 0)
+            KC_CHECK(store_batch(spool, error));
+        kc_sieve_free(spool->sieve);
+        spool->sieve = NULL;
+        kc_edge_source source = {item_count(spool), read_items, spool};
+        KC_CHECK(kc_cutoffs_find(&spool->cutoffs, spool->selection, spool->genes, source,
+                                 spool->memory, error));
+    }
+    size_t count = KC_MIN(spool->batch_rows, (size_t)(item_count(spool) - spool->items_read));
+    if (count == 0)
+        return KC_OK;
+    kc_edges_clear(batch);
+    KC_CHECK(kc_edges_reserve(batch, count, count, error));
+    KC_CHECK(read_items(spool, spool->items_read, count, batch->items, error));
+    batch->count = count;
+    for (size_t i = 0; i < count; i++)
+        batch->labels.length += kc_edge_has_labels(&batch->items[i]) ? batch->label_bytes : 0;
+    KC_CHECK(kc_scratch_read(&spool->labels, spool->label_bytes_read, batch->labels.data,
+                             batch->labels.length, error));
+    spool->items_read += (int64_t)count;
+    spool->label_bytes_read += (int64_t)batch->labels.length;
+    kc_edges_keep(batch, is_selected, spool->cutoffs);
+    *edges = batch;
+    return KC_OK;
+}
+
+void kc_spool_free(kc_spool *spool)
+{
+    if (!spool)
+        return;
+    kc_sieve_free(spool->sieve);
+    kc_cutoffs_free(spool->cutoffs);
+    kc_scratch_free(&spool->items);
+    kc_scratch_free(&spool->labels);
+    kc_edges_free(&spool->batch);
+    free(spool);
+}
