@@ -1,0 +1,238 @@
+#include "io/journal/journal.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* With chunks of up to 2 seconds, a machine that goes down loses under 10 seconds of work. */
+enum { SYNC_SECONDS = 7 };
+
+/* The ranks of a launcher that was killed take a moment to notice, and hold the lock till then. */
+static const double lock_patience = 3;
+
+static bool is_still_at_path(const kc_journal *journal)
+{
+    struct stat held, named;
+    return fstat(journal->file, &held) == 0 && stat(journal->path, &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+static kc_status lock(kc_journal *journal, kc_error *error)
+{
+    for (double deadline = kc_clock_now() + lock_patience;;) {
+        journal->file = open(journal->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        if (journal->file < 0)
+            return kc_output_fail(journal->path, errno, error);
+        int refusal = flock(journal->file, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+        if (refusal && refusal != EWOULDBLOCK)
+            kc_log_warning("%s: this file system has no locks (%s); do not start a second run on "
+                           "the same output",
+                           journal->path, strerror(refusal));
+        journal->is_open = refusal != EWOULDBLOCK && is_still_at_path(journal);
+        if (journal->is_open)
+            return KC_OK;
+        close(journal->file);
+        if (kc_clock_now() > deadline)
+            return kc_fail(error,
+                           "%s: another run is writing this output; wait for it, or choose "
+                           "another output",
+                           journal->target);
+        usleep(20000);
+    }
+}
+
+static kc_status set_aside(kc_journal *journal, const char *reason, kc_error *error)
+{
+    char *old = kc_memory_printf(error, "%s.old", journal->path);
+    if (!old)
+        return KC_FAILED;
+    kc_status status = rename(journal->path, old) == 0 ? KC_OK : kc_output_fail(old, errno, error);
+    if (status == KC_OK)
+        kc_log_warning("%s cannot be resumed (%s), so this run starts afresh; it is kept as %s",
+                       journal->path, reason, old);
+    free(old);
+    close(journal->file);
+    journal->is_open = false;
+    return status == KC_OK ? lock(journal, error) : status;
+}
+
+/* Leaves the journal locked, and either empty or starting with this job. */
+static kc_status claim(kc_journal *journal, kc_error *error)
+{
+    KC_CHECK(lock(journal, error));
+    for (;;) {
+        kc_run_job found;
+        kc_error problem;
+        journal->length = lseek(journal->file, 0, SEEK_END);
+        if (journal->length == 0)
+            return KC_OK;
+        const char *reason = problem.message;
+        if (kc_scan_job(journal->file, &found, &problem) == KC_OK) {
+            if (found.checksum == journal->job.checksum)
+                return KC_OK;
+            reason = kc_run_job_difference(&found, &journal->job);
+        }
+        KC_CHECK(set_aside(journal, reason ? reason : "made for another chunk", error));
+    }
+}
+
+static kc_status cut(kc_journal *journal, int64_t length, kc_error *error)
+{
+    journal->length = length;
+    if (ftruncate(journal->file, length) != 0)
+        return kc_output_fail(journal->path, errno, error);
+    return KC_OK;
+}
+
+static kc_status scan(const kc_journal *journal, kc_contents *contents, kc_error *error)
+{
+    kc_status status = kc_scan_records(journal->file, &journal->job, contents, error);
+    if (status != KC_OK)
+        kc_error_prefix(error, "%s", journal->path);
+    return status;
+}
+
+static void *sync_regularly(void *argument)
+{
+    kc_journal *journal = argument;
+    for (;;) {
+        struct timespec next;
+        clock_gettime(CLOCK_REALTIME, &next);
+        next.tv_sec += SYNC_SECONDS;
+        if (sem_timedwait(&journal->closing, &next) == 0)
+            return NULL;
+        if (fdatasync(journal->file) != 0 && errno != EINVAL)
+            atomic_store(&journal->sync_failure, errno);
+    }
+}
+
+kc_status kc_journal_open(kc_journal *journal, const char *output, const kc_run_job *job,
+                          kc_contents *contents, kc_error *error)
+{
+    struct stat facts;
+    bool is_link = lstat(output, &facts) == 0 && S_ISLNK(facts.st_mode);
+    *journal = (kc_journal){.job = *job, .target = is_link ? realpath(output, NULL) : NULL};
+    if (!journal->target)
+        journal->target = kc_memory_printf(error, "%s", output);
+    if (journal->target)
+        journal->path = kc_memory_printf(error, "%s" KC_JOURNAL_SUFFIX, journal->target);
+    if (!journal->path)
+        return KC_FAILED;
+    KC_CHECK(claim(journal, error));
+    if (journal->length == 0)
+        KC_CHECK(kc_journal_append(journal, job, sizeof *job, error));
+    KC_CHECK(scan(journal, contents, error));
+    if (contents->work_end < journal->length) {
+        kc_log_info("%s: dropping a torn or damaged end of %lld bytes", journal->path,
+                    (long long)(journal->length - contents->work_end));
+        KC_CHECK(cut(journal, contents->work_end, error));
+    }
+    sem_init(&journal->closing, 0, 0);
+    int refusal = pthread_create(&journal->syncer, NULL, sync_regularly, journal);
+    journal->is_syncing = refusal == 0;
+    return refusal ? kc_fail(error, "cannot start a thread: %s", strerror(refusal)) : KC_OK;
+}
+
+kc_status kc_journal_append(kc_journal *journal, const void *record, size_t length, kc_error *error)
+{
+    int failure = atomic_load(&journal->sync_failure);
+    for (size_t done = 0; done < length && !failure;) {
+        ssize_t more = pwrite(journal->file, (const char *)record + done, length - done,
+                              journal->length + (int64_t)done);
+        if (more < 0 && errno != EINTR)
+            failure = errno;
+        done += (size_t)KC_MAX(more, 0);
+    }
+    if (failure)
+        return kc_output_fail(journal->path, failure, error);
+    journal->length += (int64_t)length;
+    return KC_OK;
+}
+
+static kc_status append_sealed(kc_journal *journal, kc_record record, const kc_piece *payload,
+                               int pieces, kc_error *error)
+{
+    KC_CHECK(kc_record_seal(&record, &journal->job, payload, pieces, error));
+    KC_CHECK(kc_journal_append(journal, &record, sizeof record, error));
+    for (int i = 0; i < pieces; i++)
+        KC_CHECK(kc_journal_append(journal, payload[i].data, payload[i].length, error));
+    return KC_OK;
+}
+
+kc_status kc_journal_revoke(kc_journal *journal, uint64_t author, kc_contents *contents,
+                            kc_error *error)
+{
+    kc_record record = {.kind = KC_RECORD_REVOKE, .author = author};
+    if (append_sealed(journal, record, NULL, 0, error) != KC_OK) {
+        /* No later run may resume from records that are known to be suspect. */
+        kc_journal_remove(journal);
+        return KC_FAILED;
+    }
+    KC_CHECK(scan(journal, contents, error));
+    if (contents->work_end != journal->length)
+        return kc_fail(error, "%s: it was damaged during the run; check the disk", journal->path);
+    return KC_OK;
+}
+
+static void sync_folder_of(const char *path)
+{
+    char *copy = strdup(path);
+    int folder = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (folder >= 0) {
+        fsync(folder); /* not every file system can; the file itself is whole either way */
+        close(folder);
+    }
+    free(copy);
+}
+
+kc_status kc_journal_publish(kc_journal *journal, const kc_matrix *matrix, kc_error *error)
+{
+    if (journal->job.part == 0) {
+        kc_piece pieces[KC_MATRIX_PIECES];
+        kc_run_job_matrix_pieces(matrix, pieces);
+        KC_CHECK(append_sealed(journal, (kc_record){.kind = KC_RECORD_MATRIX}, pieces,
+                               KC_MATRIX_PIECES, error));
+    }
+    KC_CHECK(append_sealed(journal, (kc_record){.kind = KC_RECORD_END}, NULL, 0, error));
+    if (fsync(journal->file) != 0 || rename(journal->path, journal->target) != 0)
+        return kc_output_fail(journal->target, errno, error);
+    journal->is_gone = true;
+    sync_folder_of(journal->target);
+    return KC_OK;
+}
+
+void kc_journal_remove(kc_journal *journal)
+{
+    if (journal->is_open && !journal->is_gone && is_still_at_path(journal))
+        unlink(journal->path);
+    journal->is_gone = true;
+}
+
+bool kc_journal_holds_work(const kc_journal *journal)
+{
+    return journal->is_open && !journal->is_gone && journal->length > (int64_t)sizeof journal->job;
+}
+
+void kc_journal_close(kc_journal *journal)
+{
+    if (journal->is_syncing) {
+        sem_post(&journal->closing);
+        pthread_join(journal->syncer, NULL);
+        sem_destroy(&journal->closing);
+    }
+    if (!kc_journal_holds_work(journal))
+        kc_journal_remove(journal);
+    if (journal->is_open)
+        close(journal->file);
+    free(journal->path);
+    free(journal->target);
+    *journal = (kc_journal){0};
+}

@@ -1,0 +1,260 @@
+#include "run/master.h"
+
+#include "base/log.h"
+#include "run/crew.h"
+#include "run/follower.h"
+#include "run/scheduler.h"
+#include "run/stop.h"
+#include "run/store.h"
+#include "run/units.h"
+#include "run/wait.h"
+
+#include <stdio.h>
+
+static const double review_seconds = 0.05, final_review_seconds = 0.005;
+/* MPI can only be polled. Each poll takes the core from a worker, and each nap idles the rank
+ * whose result is waiting. */
+static const double longest_nap_seconds = 0.001;
+
+typedef struct {
+    kc_setup *setup;
+    kc_outcome *outcome;
+    kc_device_outcome *devices;
+    kc_crew *crew;
+    kc_store store;
+    kc_ranges work;
+    kc_scheduler scheduler;
+    kc_progress progress;
+    double heard_at, next_review;
+} master;
+
+static const kc_seat *seat_of(const master *self, int worker)
+{
+    return &self->setup->roster.seats[self->scheduler.workers[worker].device];
+}
+
+static kc_status deal(master *self, int worker, kc_error *error)
+{
+    kc_message order = {.kind = KC_MESSAGE_CHUNK, .worker = worker};
+    KC_CHECK(kc_scheduler_deal(&self->scheduler, worker, kc_clock_now(), &order.range, error));
+    int rank = seat_of(self, worker)->rank;
+    if (kc_range_size(order.range) == 0)
+        return KC_OK;
+    if (rank > 0)
+        return kc_follower_tell(self->setup->link, rank, order, error);
+    kc_crew_give(self->crew, worker, order.range);
+    return KC_OK;
+}
+
+static kc_status take_result(master *self, const kc_bytes *message, kc_error *error)
+{
+    const kc_message *head = kc_message_head(message);
+    bool is_new;
+    KC_CHECK(kc_scheduler_complete(&self->scheduler, head->worker, kc_range_size(head->range),
+                                   head->edge_bytes, kc_clock_now(), &is_new, error));
+    /* First, so that the worker does not wait for the disk. */
+    KC_CHECK(deal(self, head->worker, error));
+    if (!is_new)
+        return KC_OK;
+    return kc_store_add(&self->store, kc_message_body(message), message->length - sizeof *head,
+                        error);
+}
+
+static kc_status drop_device(master *self, int worker, kc_error fault, kc_error *error)
+{
+    const kc_seat *seat = seat_of(self, worker);
+    int device = self->scheduler.workers[worker].device;
+    if (self->devices[device].fault)
+        return KC_OK;
+    if (self->setup->link->ranks > 1)
+        kc_error_prefix(&fault, "rank %d on %s", seat->rank, seat->host.text);
+    self->devices[device].fault = kc_memory_printf(error, "%s", fault.message);
+
+    kc_status status;
+    kc_ranges done = {0};
+    KC_TRY(kc_store_revoke(&self->store, seat->author, &done, error));
+    KC_TRY(self->devices[device].fault ? KC_OK : KC_FAILED);
+    int64_t voided = self->scheduler.done.pairs - done.pairs;
+    int64_t voided_now = 0;
+    for (int w = 0; w < self->scheduler.worker_count; w++)
+        if (self->scheduler.workers[w].device == device)
+            voided_now += self->scheduler.workers[w].pairs;
+    self->outcome->resumed_pairs -= KC_MIN(voided - voided_now, self->outcome->resumed_pairs);
+    KC_TRY(kc_scheduler_retire(&self->scheduler, device, kc_clock_now(), error));
+    KC_TRY(kc_scheduler_assign(&self->scheduler, &self->work, &done, self->scheduler.started_at,
+                               error));
+    if (self->scheduler.live_workers == 0)
+        KC_TRY(kc_fail(error, "%s; it was dropped, and no device is left: use another --backend",
+                       fault.message));
+    kc_log_warning("%s; it is dropped, and the %s pairs that it did will be scored again",
+                   fault.message, kc_units_count(voided).text);
+cleanup:
+    kc_ranges_free(&done);
+    return status;
+}
+
+static kc_status handle(master *self, kc_bytes *message, kc_error *error)
+{
+    if (message->length == 0)
+        return KC_OK;
+    kc_status status = KC_FAILED;
+    const kc_message *head = kc_message_head(message);
+    const kc_error *reason = kc_message_body(message);
+    if (head->kind == KC_MESSAGE_RESULT)
+        status = take_result(self, message, error);
+    else if (head->kind == KC_MESSAGE_DEVICE_FAULT)
+        status = drop_device(self, head->worker, *reason, error);
+    else
+        *error = *reason;
+    kc_bytes_free(message);
+    return status;
+}
+
+/* Takes one message from the ranks and one from the crew, so that neither starves. */
+static kc_status listen_once(master *self, kc_error *error)
+{
+    kc_link *link = self->setup->link;
+    kc_bytes message = {0};
+    double now = kc_clock_now(), patience = self->next_review - now;
+    if (link->ranks > 1) {
+        bool has_come = link->receive(link, self->setup->budget.inbox_bytes, &message);
+        if (has_come || (!link->is_quiet(link) && now - self->heard_at > 10 * longest_nap_seconds))
+            self->heard_at = now;
+        patience = has_come ? 0 : kc_link_nap(now - self->heard_at, longest_nap_seconds);
+        KC_CHECK(handle(self, &message, error));
+    }
+    if (kc_scheduler_is_done(&self->scheduler))
+        return KC_OK;
+    KC_CHECK(kc_crew_take(self->crew, patience, &message, error));
+    return handle(self, &message, error);
+}
+
+static kc_status review(master *self, kc_error *error)
+{
+    kc_scheduler *scheduler = &self->scheduler;
+    double now = kc_clock_now();
+    if (now < self->next_review)
+        return KC_OK;
+    KC_CHECK(kc_stop_check(self->setup->request->stop_signal, error));
+    KC_CHECK(kc_store_poll(&self->store, error));
+    KC_CHECK(kc_scheduler_review(scheduler, now, error));
+    for (int idle; (idle = kc_scheduler_next_idle(scheduler)) >= 0;)
+        KC_CHECK(deal(self, idle, error));
+    kc_progress_update(&self->progress, scheduler->done.pairs, self->store.written.pairs,
+                       self->store.edges, now);
+    self->next_review = now + (scheduler->waiting.count ? review_seconds : final_review_seconds);
+    return KC_OK;
+}
+
+static kc_status list_workers(master *self, kc_error *error)
+{
+    const kc_setup *setup = self->setup;
+    kc_scheduler *scheduler = &self->scheduler;
+    scheduler->most_pairs = setup->request->resources.bsize;
+    KC_CHECK(KC_ALLOCATE(scheduler->workers, setup->roster.workers, error));
+    for (int device = 0; device < setup->roster.count; device++) {
+        const kc_seat *seat = &setup->roster.seats[device];
+        for (int slot = 0; slot < seat->plan.slots; slot++)
+            scheduler->workers[scheduler->worker_count++] = kc_scheduler_worker(
+                device, seat->plan.batch_pairs, kc_budget_chunk_bytes(&setup->budget, seat));
+    }
+    return KC_OK;
+}
+
+static kc_status begin(master *self, kc_error *error)
+{
+    kc_status status;
+    const kc_run_job *job = &self->setup->job;
+    kc_ranges done = {0};
+    KC_TRY(kc_crew_start(&self->crew, self->setup, error));
+    KC_TRY(list_workers(self, error));
+    KC_TRY(kc_ranges_add_part(&self->work, job->genes, job->part, job->parts, error));
+    KC_TRY(kc_store_open(&self->store, self->setup, &done, error));
+    double now = kc_clock_now();
+    KC_TRY(kc_scheduler_assign(&self->scheduler, &self->work, &done, now, error));
+    self->progress =
+        kc_progress_start(self->setup->request->progress, self->work.pairs, done.pairs, now);
+    self->outcome->pairs = self->work.pairs;
+    self->outcome->resumed_pairs = done.pairs;
+    if (done.pairs > 0)
+        kc_log_info("resuming from %s: %s of %s pairs are done", self->store.journal.path,
+                    kc_units_count(done.pairs).text, kc_units_count(self->work.pairs).text);
+cleanup:
+    kc_ranges_free(&done);
+    return status;
+}
+
+static kc_status score_all(master *self, kc_error *error)
+{
+    KC_CHECK(begin(self, error));
+    while (!kc_scheduler_is_done(&self->scheduler)) {
+        KC_CHECK(review(self, error));
+        KC_CHECK(listen_once(self, error));
+    }
+    return KC_OK;
+}
+
+static kc_status finish_output(master *self, kc_error *error)
+{
+    for (;;) {
+        KC_CHECK(kc_store_finish(&self->store, review_seconds, error));
+        const kc_trailer_state *written = &self->store.written;
+        if (written->is_finished)
+            return KC_OK;
+        /* Once the index is being built, the quickest way out is through. */
+        if (written->pairs < self->work.pairs)
+            KC_CHECK(kc_stop_check(self->setup->request->stop_signal, error));
+        kc_progress_update(&self->progress, self->work.pairs, written->pairs, self->store.edges,
+                           kc_clock_now());
+    }
+}
+
+static void dismiss_crew(master *self)
+{
+    kc_farewell farewells[KC_MAX_DEVICES];
+    const kc_roster *roster = &self->setup->roster;
+    if (!self->crew)
+        return;
+    kc_crew_farewells(self->crew, farewells);
+    for (int i = 0; i < roster->count && roster->seats[i].rank == 0; i++)
+        self->devices[i].farewell = farewells[i];
+    kc_crew_close(self->crew);
+}
+
+static void sum_up(const master *self)
+{
+    for (int w = 0; w < self->scheduler.worker_count; w++) {
+        const kc_worker *worker = &self->scheduler.workers[w];
+        kc_device_outcome *device = &self->devices[worker->device];
+        device->pairs += worker->pairs;
+        device->chunks += worker->chunks;
+        device->busy_seconds += worker->busy_seconds;
+    }
+    self->outcome->borderline = self->store.borderline;
+    self->outcome->file = self->store.written.summary;
+    self->outcome->redealt_chunks = self->scheduler.recalls;
+    self->outcome->busy_seconds = self->scheduler.busy_seconds;
+}
+
+kc_status kc_master_run(kc_setup *setup, kc_outcome *outcome, kc_device_outcome *devices,
+                        kc_error *error)
+{
+    master self = {.setup = setup, .outcome = outcome, .devices = devices};
+    kc_status status = score_all(&self, error);
+    double scored_at = kc_clock_now();
+    kc_follower_dismiss_all(setup->link, status);
+    dismiss_crew(&self);
+    if (status == KC_OK)
+        status = finish_output(&self, error);
+    outcome->finishing_seconds = kc_clock_now() - scored_at;
+    if (status != KC_OK && kc_journal_holds_work(&self.store.journal))
+        kc_error_set(error, "%s; the work so far is in %s: run the same command again to resume",
+                     error->message, self.store.journal.path);
+    sum_up(&self);
+    kc_store_close(&self.store);
+    kc_follower_await_all(setup->link, &setup->roster, devices);
+    kc_scheduler_free(&self.scheduler);
+    free(self.scheduler.workers);
+    kc_ranges_free(&self.work);
+    return status;
+}

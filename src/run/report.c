@@ -1,0 +1,193 @@
+#include "config.h"
+
+#include "run/report.h"
+
+#include "base/log.h"
+#include "base/output.h"
+#include "io/journal/journal.h"
+#include "run/units.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { REPORT_VERSION = 1, REPORT_DIGITS = 15 };
+
+/* JSON must be UTF-8, and paths and drivers' messages need not be. */
+static json_t *text_of(const char *text)
+{
+    json_t *valid = text ? json_string(text) : json_null();
+    char *plain = valid || !text ? NULL : strdup(text);
+    if (!plain)
+        return valid;
+    for (char *c = plain; *c; c++)
+        if ((unsigned char)*c >= 0x80)
+            *c = '?';
+    valid = json_string(plain);
+    free(plain);
+    return valid;
+}
+
+static json_t *bound_of(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *seconds_of(double seconds)
+{
+    return json_real(round(seconds * 1e6) / 1e6);
+}
+
+/* Takes over both. */
+static json_t *joined(json_t *object, json_t *more)
+{
+    if (json_object_update_new(object, more) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+/* clang-format off */
+json_t *kc_report_of_job(const char *command, const kc_run_job *job)
+{
+    json_t *options = json_pack("{ss ss ss ss si si si sb sb so so sf sf sI si}",
+        "clusmethod", kc_clusmethod_names[job->clusmethod],
+        "corrmethod", kc_corrmethod_names[job->corrmethod],
+        "gmm_model", kc_gmm_model_names[job->gmm_model],
+        "crit", kc_crit_names[job->crit],
+        "minsamp", job->minsamp, "minclus", job->minclus, "maxclus", job->maxclus,
+        "preout", job->preout, "postout", job->postout,
+        "minexpr", bound_of(job->minexpr), "maxexpr", bound_of(job->maxexpr),
+        "mincorr", job->mincorr, "maxcorr", job->maxcorr,
+        "top_n", (json_int_t)job->top_n, "top_k", job->top_k);
+    return json_pack("{si ss ss si si si so}",
+        "report_version", REPORT_VERSION, "command", command,
+        "kincc", PACKAGE_VERSION, "spec_version", (int)job->spec_version,
+        "genes", job->genes, "samples", job->samples, "options", options);
+}
+
+json_t *kc_report_of_seat(const kc_seat *seat)
+{
+    return json_pack("{so ss si si si sI}",
+        "device", text_of(seat->info.name), "backend", kc_backend_names[seat->info.backend],
+        "rank", seat->rank, "slots", seat->plan.slots, "slices", seat->plan.slices,
+        "device_bytes", (json_int_t)seat->plan.device_bytes);
+}
+
+static json_t *describe_worker(const kc_seat *seat, const kc_device_outcome *device)
+{
+    const kc_farewell *farewell = &device->farewell;
+    json_t *worker = joined(kc_report_of_seat(seat), json_pack("{so sI sI so sb so sI}",
+        "host", text_of(seat->host.text),
+        "pairs", (json_int_t)device->pairs, "chunks", (json_int_t)device->chunks,
+        "busy_seconds", seconds_of(device->busy_seconds),
+        "dropped", device->fault != NULL, "fault", text_of(device->fault),
+        "peak_memory_bytes", (json_int_t)farewell->peak_memory));
+    if (!farewell->has_totals)
+        return worker;
+    return joined(worker, json_pack("{sI so sI}",
+        "audited_pairs", (json_int_t)farewell->totals.audited_pairs,
+        "audit_seconds", seconds_of(farewell->totals.audit_seconds),
+        "screened_out", (json_int_t)farewell->totals.screened_out));
+}
+
+static json_t *describe_outcome(const char *command, const char *output, const kc_run_job *job,
+                                const kc_outcome *outcome)
+{
+    return joined(kc_report_of_job(command, job), json_pack("{so sI sI s{sI sI} so sI sI so}",
+        "output", text_of(output),
+        "pairs", (json_int_t)outcome->pairs, "edges", (json_int_t)outcome->file.edges,
+        "borderline", "kept", (json_int_t)outcome->borderline.kept,
+                      "dropped", (json_int_t)outcome->borderline.dropped,
+        "digest", text_of(outcome->file.digest[0] ? outcome->file.digest : NULL),
+        "file_bytes", (json_int_t)outcome->file.file_bytes,
+        "peak_memory_bytes", (json_int_t)outcome->peak_memory,
+        "total_seconds", seconds_of(outcome->total_seconds)));
+}
+
+static json_t *describe_run(const kc_setup *setup, const kc_outcome *outcome, json_t *workers)
+{
+    const kc_run_job *job = &setup->job;
+    return json_pack("{so so so so so so so si sI sI sI so}",
+        "input", text_of(setup->request->input),
+        "chunk", job->parts ? json_pack("[ii]", job->part, job->parts) : json_null(),
+        "reading_seconds", seconds_of(setup->reading_seconds),
+        "startup_seconds", seconds_of(setup->startup_seconds),
+        "preparing_seconds", seconds_of(setup->preparing_seconds),
+        "scoring_seconds", seconds_of(setup->preparing_seconds + outcome->busy_seconds),
+        "finishing_seconds", seconds_of(outcome->finishing_seconds),
+        "ranks", setup->link->ranks,
+        "memory_limit_bytes", (json_int_t)setup->budget.limit.bytes,
+        "resumed_pairs", (json_int_t)outcome->resumed_pairs,
+        "redealt_chunks", (json_int_t)outcome->redealt_chunks,
+        "workers", workers);
+}
+/* clang-format on */
+
+static kc_status save(const char *output, const json_t *report, kc_error *error)
+{
+    kc_status status;
+    kc_output file = {0};
+    char *path = kc_memory_printf(error, "%s" KC_REPORT_SUFFIX, output);
+    KC_TRY(path && report ? KC_OK : kc_fail(error, "out of memory"));
+    KC_TRY(kc_output_open(&file, path, error));
+    json_dumpf(report, file.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(REPORT_DIGITS));
+    fputc('\n', file.stream);
+    KC_TRY(kc_output_commit(&file, error));
+cleanup:
+    free(path);
+    return status;
+}
+
+/* Takes over the report. */
+static void conclude(const char *output, json_t *report, const kc_outcome *outcome)
+{
+    kc_error error;
+    if (save(output, report, &error) != KC_OK)
+        kc_log_warning("the output is whole, but has no run report: %s", error.message);
+    json_decref(report);
+    double rate = (double)(outcome->pairs - outcome->resumed_pairs) / outcome->total_seconds;
+    kc_log_info("%s: %s pairs, %s edges in %s, %.3g pairs/s, peak memory %s", output,
+                kc_units_count(outcome->pairs).text, kc_units_count(outcome->file.edges).text,
+                kc_units_seconds(outcome->total_seconds).text, rate,
+                kc_units_bytes((double)outcome->peak_memory).text);
+}
+
+void kc_report_run(const kc_setup *setup, const kc_outcome *outcome,
+                   const kc_device_outcome *devices)
+{
+    const char *output = setup->request->output;
+    json_t *workers = json_array();
+    for (int i = 0; i < setup->roster.count; i++)
+        json_array_append_new(workers, describe_worker(&setup->roster.seats[i], &devices[i]));
+    json_t *report = joined(describe_outcome("similarity", output, &setup->job, outcome),
+                            describe_run(setup, outcome, workers));
+    conclude(output, report, outcome);
+}
+
+void kc_report_merge(const char *output, const kc_run_job *job, const kc_outcome *outcome)
+{
+    json_t *report = joined(describe_outcome("merge", output, job, outcome),
+                            json_pack("{si}", "parts", job->parts));
+    conclude(output, report, outcome);
+}
+
+kc_status kc_report_check_output(const char *output, const char *input, kc_error *error)
+{
+    static const char *const suffixes[] = {"", KC_REPORT_SUFFIX, KC_JOURNAL_SUFFIX};
+    struct stat facts;
+    if (strcmp(output, "-") == 0 || (stat(output, &facts) == 0 && !S_ISREG(facts.st_mode)))
+        return kc_fail_usage(error,
+                             "%s: --output must name a file, not a folder, a pipe or a device; "
+                             "kincc extract prints a network as text",
+                             output);
+    for (size_t i = 0; input && i < KC_COUNT_OF(suffixes); i++) {
+        char *path = kc_memory_printf(error, "%s%s", output, suffixes[i]);
+        kc_status status = path ? kc_output_check_not_input(path, input, error) : KC_FAILED;
+        free(path);
+        KC_CHECK(status);
+    }
+    kc_output trial;
+    KC_CHECK(kc_output_open(&trial, output, error));
+    kc_output_discard(&trial);
+    return KC_OK;
+}

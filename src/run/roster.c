@@ -1,0 +1,282 @@
+#include "run/roster.h"
+
+#include "base/log.h"
+#include "base/parallel.h"
+#include "run/placement.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+typedef struct {
+    int count;
+    kc_offer offers[KC_MAX_DEVICES];
+    kc_device *opened[KC_MAX_DEVICES];
+    kc_error refusals[KC_MAX_DEVICES];
+} candidates;
+
+static kc_status offer_backend(candidates *mine, kc_backend_kind backend, kc_isa isa, int rank,
+                               bool is_automatic, kc_error *error)
+{
+    kc_device_list found;
+    bool has_gpu = false;
+    KC_CHECK(kc_device_find(backend, isa, &found, error));
+    for (int i = 0; i < found.count; i++)
+        has_gpu |= !found.items[i].is_host_cpu;
+    for (int i = 0; i < found.count; i++) {
+        /* OpenCL on the host's cores would only hold a GPU back. */
+        if (has_gpu && found.items[i].is_host_cpu)
+            continue;
+        if (mine->count == KC_MAX_DEVICES)
+            return kc_fail(error, "over %d devices for one rank; use more ranks", KC_MAX_DEVICES);
+        mine->offers[mine->count++] =
+            (kc_offer){.rank = rank, .info = found.items[i], .is_automatic = is_automatic};
+    }
+    return KC_OK;
+}
+
+/* With fewer ranks than entries, a rank takes several. */
+static kc_status find_devices(candidates *mine, const kc_run_resources *resources,
+                              const kc_link *link, kc_error *error)
+{
+    int entries = KC_MAX(resources->backend_count, 1);
+    for (int entry = link->rank % entries; entry < entries; entry += link->ranks) {
+        kc_backend_kind backend = resources->backends[entry];
+        bool is_automatic = backend == KC_BACKEND_AUTO;
+        KC_CHECK(offer_backend(mine, backend, resources->isa, link->rank, is_automatic, error));
+        if (is_automatic && !mine->offers[mine->count - 1].info.is_host_cpu)
+            KC_CHECK(offer_backend(mine, KC_BACKEND_CPU, resources->isa, link->rank, true, error));
+    }
+    return KC_OK;
+}
+
+static kc_status keep_own_share(candidates *mine, kc_link *link, kc_error *error)
+{
+    kc_bytes all = {0};
+    KC_CHECK(link->gather(link, KC_LINK_NODE, mine->offers, (size_t)mine->count * sizeof(kc_offer),
+                          &all, error));
+    kc_offer *offers = (kc_offer *)all.data;
+    int count = (int)(all.length / sizeof *offers);
+    kc_placement_deal_devices(offers, count);
+    mine->count = 0;
+    for (int i = 0; i < count; i++)
+        if (offers[i].rank == link->rank && offers[i].is_taken)
+            mine->offers[mine->count++] = offers[i];
+    kc_bytes_free(&all);
+    return KC_OK;
+}
+
+static kc_status try_opening(void *context, int64_t i, int thread, kc_error *error)
+{
+    candidates *mine = context;
+    (void)thread;
+    (void)error;
+    if (kc_device_open(&mine->opened[i], &mine->offers[i].info, &mine->refusals[i]) != KC_OK)
+        mine->opened[i] = NULL;
+    return KC_OK;
+}
+
+static bool has_stand_in(const candidates *mine, const kc_offer *refused)
+{
+    for (int i = 0; i < mine->count; i++)
+        if (mine->opened[i] &&
+            (refused->is_automatic || mine->offers[i].info.backend == refused->info.backend))
+            return true;
+    return false;
+}
+
+/* The same for one device in a later run, so that its faults void what it did before. */
+static uint64_t author_of(const kc_seat *seat, int node_rank, int number)
+{
+    char text[512];
+    int length = snprintf(text, sizeof text, "%s %d %d %s %d", seat->host.text, seat->info.backend,
+                          seat->info.isa, seat->info.identity,
+                          seat->info.is_host_cpu ? node_rank * KC_MAX_DEVICES + number : 0);
+    return XXH3_64bits(text, (size_t)length);
+}
+
+static kc_status open_devices(kc_local_devices *local, candidates *mine, const kc_link *link,
+                              kc_error *error)
+{
+    kc_status status = kc_parallel_for(mine->count, mine->count, try_opening, mine, error);
+    for (int i = 0; i < mine->count; i++) {
+        if (mine->opened[i]) {
+            kc_seat *seat = &local->seats[local->count];
+            *seat = (kc_seat){
+                .info = mine->offers[i].info, .rank = link->rank, .host = kc_machine_name()};
+            seat->author = author_of(seat, link->node_rank, i);
+            local->devices[local->count++] = mine->opened[i];
+        } else if (status == KC_OK && has_stand_in(mine, &mine->offers[i])) {
+            kc_link_name_rank(link, &mine->refusals[i]);
+            kc_log_warning("%s; going on without it", mine->refusals[i].message);
+        } else if (status == KC_OK) {
+            status = kc_fail(error, "%s", mine->refusals[i].message);
+        }
+    }
+    return status;
+}
+
+static kc_claim claim_for(const kc_local_devices *local)
+{
+    kc_claim claim = {0};
+    int cores = kc_parallel_cores();
+    if (sched_getaffinity(0, sizeof claim.allowed, &claim.allowed) != 0)
+        for (int cpu = 0; cpu < KC_MIN(cores, CPU_SETSIZE); cpu++)
+            CPU_SET(cpu, &claim.allowed);
+    claim.quota = cores < CPU_COUNT(&claim.allowed) ? cores : 0;
+    for (int i = 0; i < local->count; i++) {
+        const kc_device_info *info = &local->seats[i].info;
+        claim.gpus += !info->is_host_cpu;
+        claim.serials += info->backend == KC_BACKEND_SERIAL;
+        claim.teams += info->is_host_cpu && info->backend != KC_BACKEND_SERIAL;
+    }
+    return claim;
+}
+
+/* mpirun binds each of two ranks to one core. A batch system's narrow masks are meant. */
+static void warn_of_narrow_binding(const kc_claim *claims, int count)
+{
+    cpu_set_t usable;
+    CPU_ZERO(&usable);
+    for (int r = 0; r < count; r++)
+        CPU_OR(&usable, &usable, &claims[r].allowed);
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    if (getenv("OMPI_MCA_orte_bound_at_launch") && !getenv("SLURM_JOB_ID") &&
+        CPU_COUNT(&usable) < online)
+        kc_log_info("mpirun bound this run to %d of the %ld CPUs of %s; with --bind-to none it "
+                    "would use them all",
+                    CPU_COUNT(&usable), online, kc_machine_name().text);
+}
+
+static kc_status set_options(kc_local_devices *local, const kc_run_resources *resources,
+                             kc_link *link, kc_error *error)
+{
+    kc_claim claim = claim_for(local);
+    kc_bytes all = {0};
+    KC_CHECK(link->gather(link, KC_LINK_NODE, &claim, sizeof claim, &all, error));
+    kc_claim *claims = (kc_claim *)all.data;
+    kc_placement_deal_cores(claims, link->node_ranks);
+    int gpus = 0, team = 0;
+    for (int r = 0; r < link->node_ranks; r++)
+        gpus += claims[r].gpus;
+    for (int i = 0; i < local->count; i++) {
+        kc_seat *seat = &local->seats[i];
+        int threads = 1;
+        if (seat->info.is_host_cpu && seat->info.backend != KC_BACKEND_SERIAL)
+            threads = resources->threads > 0
+                          ? resources->threads
+                          : kc_placement_team_threads(&claims[link->node_rank], team++);
+        seat->is_courteous = seat->info.is_host_cpu && gpus > 0;
+        seat->options = (kc_device_options){.threads = threads,
+                                            .device_memory = resources->device_memory > 0
+                                                                 ? resources->device_memory
+                                                                 : resources->max_memory,
+                                            .audit = resources->audit};
+    }
+    if (link->rank == 0 && resources->threads == 0)
+        warn_of_narrow_binding(claims, link->node_ranks);
+    kc_bytes_free(&all);
+    return KC_OK;
+}
+
+kc_status kc_roster_open(kc_local_devices *local, const kc_run_resources *resources, kc_link *link,
+                         kc_error *error)
+{
+    candidates *mine;
+    kc_status status = KC_ALLOCATE(mine, 1, error);
+    if (status == KC_OK)
+        status = find_devices(mine, resources, link, error);
+    KC_TRY(kc_link_agree(link, status, error));
+    KC_TRY(keep_own_share(mine, link, error));
+    KC_TRY(kc_link_agree(link, open_devices(local, mine, link, error), error));
+    KC_TRY(set_options(local, resources, link, error));
+cleanup:
+    free(mine);
+    return status;
+}
+
+kc_status kc_roster_plan(kc_local_devices *local, const kc_table *table, kc_error *error)
+{
+    for (kc_seat *seat = local->seats; seat < local->seats + local->count; seat++)
+        KC_CHECK(kc_device_make_plan(&seat->info, table, &seat->options, &seat->plan, error));
+    return KC_OK;
+}
+
+typedef struct {
+    kc_local_devices *local;
+    const kc_table *table;
+} loading;
+
+static kc_status load_device(void *context, int64_t i, int thread, kc_error *error)
+{
+    const loading *work = context;
+    kc_seat *seat = &work->local->seats[i];
+    (void)thread;
+    return kc_device_load(work->local->devices[i], work->table, &seat->options, &seat->plan, error);
+}
+
+kc_status kc_roster_load(kc_local_devices *local, const kc_table *table, kc_error *error)
+{
+    return kc_parallel_for(local->count, local->count, load_device, &(loading){local, table},
+                           error);
+}
+
+void kc_roster_close(kc_local_devices *local)
+{
+    for (int i = 0; i < local->count; i++)
+        kc_device_close(local->devices[i]);
+    local->count = 0;
+}
+
+kc_status kc_roster_gather(kc_roster *roster, const kc_local_devices *local, kc_link *link,
+                           kc_error *error)
+{
+    kc_bytes all = {0};
+    KC_CHECK(link->gather(link, KC_LINK_WORLD, local->seats, (size_t)local->count * sizeof(kc_seat),
+                          &all, error));
+    free(roster->seats);
+    *roster = (kc_roster){(kc_seat *)all.data, (int)(all.length / sizeof(kc_seat)), 0, 0};
+    for (const kc_seat *seat = roster->seats; seat < roster->seats + roster->count; seat++) {
+        roster->workers += seat->plan.slots;
+        roster->first_local_worker += seat->rank < link->rank ? seat->plan.slots : 0;
+    }
+    return KC_OK;
+}
+
+/* Adds the devices that have the name of number `first`, unless an earlier one has it too. */
+static void describe_kind(const kc_roster *roster, int first, kc_error *line)
+{
+    const kc_device_info *info = &roster->seats[first].info;
+    int devices = 0, slots = 0;
+    for (int i = 0; i < roster->count; i++) {
+        if (strcmp(roster->seats[i].info.name, info->name) != 0)
+            continue;
+        if (i < first)
+            return;
+        devices++;
+        slots += roster->seats[i].plan.slots;
+    }
+    kc_error_set(line, "%s%s%s", line->message, first > 0 ? ", " : "", info->name);
+    if (info->backend == KC_BACKEND_CPU)
+        kc_error_set(line, "%s with %d thread%s", line->message, slots, slots > 1 ? "s" : "");
+    else if (devices > 1)
+        kc_error_set(line, "%s x %d", line->message, devices);
+}
+
+void kc_roster_announce(const kc_roster *roster, const kc_run_resources *resources, int ranks)
+{
+    kc_error line = {""};
+    int busy_ranks = 0;
+    for (int i = 0; i < roster->count; i++) {
+        describe_kind(roster, i, &line);
+        busy_ranks += i == 0 || roster->seats[i].rank != roster->seats[i - 1].rank;
+    }
+    if (ranks > 1)
+        kc_error_set(&line, "%s, on %d ranks", line.message, ranks);
+    if (busy_ranks < ranks)
+        kc_error_set(&line, "%s (%d idle: there are fewer GPUs than ranks)", line.message,
+                     ranks - busy_ranks);
+    bool is_automatic = resources->backend_count <= 1 && resources->backends[0] == KC_BACKEND_AUTO;
+    kc_log_info("%s %s", is_automatic ? "--backend auto chose" : "using", line.message);
+}

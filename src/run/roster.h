@@ -1,0 +1,54 @@
+/* Finding and opening this rank's devices, and the list of every rank's. */
+#ifndef KC_RUN_ROSTER_H
+#define KC_RUN_ROSTER_H
+
+#include "run/machine.h"
+#include "run/request.h"
+
+/* A device at work. Plain data, so it can be sent between ranks. */
+typedef struct {
+    kc_device_info info;
+    kc_device_options options;
+    kc_device_plan plan;
+    int rank;
+    kc_host_name host;
+    uint64_t author;   /* in the journal */
+    bool is_courteous; /* it yields its cores to the threads that serve a GPU */
+} kc_seat;
+
+/* A zeroed one may be closed. */
+typedef struct {
+    int count;
+    kc_seat seats[KC_MAX_DEVICES];
+    kc_device *devices[KC_MAX_DEVICES];
+} kc_local_devices;
+
+/* Collective, and so is its status. A rank may be left with none. */
+kc_status kc_roster_open(kc_local_devices *local, const kc_run_resources *resources, kc_link *link,
+                         kc_error *error) KC_MUST_USE;
+
+/* Fills the seats' plans from a table, or from a table's header alone. */
+kc_status kc_roster_plan(kc_local_devices *local, const kc_table *table,
+                         kc_error *error) KC_MUST_USE;
+
+kc_status kc_roster_load(kc_local_devices *local, const kc_table *table,
+                         kc_error *error) KC_MUST_USE;
+
+void kc_roster_close(kc_local_devices *local);
+
+/* The devices of all ranks, in order of rank. Workers are their slots, numbered in that order.
+ * A zeroed one is empty; release `seats` with free(). */
+typedef struct {
+    kc_seat *seats;
+    int count, workers;
+    int first_local_worker;
+} kc_roster;
+
+/* Collective: replaces the roster. */
+kc_status kc_roster_gather(kc_roster *roster, const kc_local_devices *local, kc_link *link,
+                           kc_error *error) KC_MUST_USE;
+
+/* One line on which devices will do the work. */
+void kc_roster_announce(const kc_roster *roster, const kc_run_resources *resources, int ranks);
+
+#endif
