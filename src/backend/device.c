@@ -140,8 +140,8 @@ static kc_fault_kind next_fault(kc_device *device)
     return due ? device->fault.kind : KC_FAULT_NONE;
 }
 
-kc_status kc_device_score(kc_device *device, int slot, kc_pair_range range, kc_edges *edges,
-                          kc_error *error)
+kc_status kc_device_score_some(kc_device *device, int slot, kc_pair_range *range, size_t most_bytes,
+                               kc_edges *edges, kc_error *error)
 {
     kc_pipeline *pipeline = &device->slots[slot].pipeline;
     double start_time = kc_clock_now();
@@ -150,11 +150,17 @@ kc_status kc_device_score(kc_device *device, int slot, kc_pair_range range, kc_e
     pipeline->fault = next_fault(device);
     kc_status status = pipeline->fault == KC_FAULT_ERROR
                            ? kc_fail(error, "an error was injected through KINCC_FAULT")
-                           : kc_pipeline_score(pipeline, range, edges, error);
+                           : kc_pipeline_score(pipeline, range, most_bytes, edges, error);
     if (status == KC_OK && device->audit)
-        status = kc_auditor_check(&device->slots[slot].auditor, range, edges,
+        status = kc_auditor_check(&device->slots[slot].auditor, *range, edges,
                                   kc_clock_now() - start_time, error);
     return named(device, status, error);
+}
+
+kc_status kc_device_score(kc_device *device, int slot, kc_pair_range range, kc_edges *edges,
+                          kc_error *error)
+{
+    return kc_device_score_some(device, slot, &range, SIZE_MAX, edges, error);
 }
 
 kc_status kc_device_score_pairs(kc_device *device, int slot, const kc_pair *pairs, size_t count,
@@ -164,9 +170,11 @@ kc_status kc_device_score_pairs(kc_device *device, int slot, const kc_pair *pair
     size_t step = (size_t)device->plan.list_pairs;
     kc_edges_clear(edges);
     edges->label_bytes = device->slots[slot].pipeline.by_slice.label_bytes;
-    for (size_t first = 0; first < count && status == KC_OK; first += step)
-        status = device->calls->score(device->engine, slot, pairs + first,
-                                      (int)KC_MIN(step, count - first), 0, edges, error);
+    for (size_t first = 0; first < count && status == KC_OK; first += step) {
+        kc_list list = {
+            .pairs = pairs + first, .count = (int)KC_MIN(step, count - first), .room = SIZE_MAX};
+        status = device->calls->score(device->engine, slot, &list, edges, error);
+    }
     return named(device, status, error);
 }
 

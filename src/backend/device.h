@@ -60,7 +60,8 @@ typedef struct {
     int64_t batch_pairs; /* a chunk smaller than this leaves a slot partly idle */
 } kc_device_plan;
 
-/* Fails, with the least memory that would do, if the job cannot fit. */
+/* Fails, with the least memory that would do, if the job cannot fit. It reads only the table's
+ * header. */
 kc_status kc_device_make_plan(const kc_device_info *info, const kc_table *table,
                               const kc_device_options *options, kc_device_plan *plan,
                               kc_error *error) KC_MUST_USE;
@@ -82,9 +83,15 @@ kc_status kc_device_load(kc_device *device, const kc_table *table, const kc_devi
  *
  * A failure, an audit's mismatch included, names the device, and none of the device's results,
  * earlier ones too, should then be trusted. For tests, KINCC_FAULT=BACKEND:KIND:N makes devices of
- * that back end go wrong from their chunk N (from 0) on; KIND is "bits" or "error". */
+ * that back end go wrong from their chunk N (from 0) on; KIND is as in backend/fault.h. */
 kc_status kc_device_score(kc_device *device, int slot, kc_pair_range range, kc_edges *edges,
                           kc_error *error) KC_MUST_USE;
+
+/* The same for a leading part of the range, of one pair or more: it lowers range->end to where it
+ * stopped, so that the edges take no more than `most_bytes` beyond the plan's host_bytes. A GPU is
+ * at its best with 128 MiB or more. */
+kc_status kc_device_score_some(kc_device *device, int slot, kc_pair_range *range, size_t most_bytes,
+                               kc_edges *edges, kc_error *error) KC_MUST_USE;
 
 /* The same for any pairs, in the order given, with no screen and no audit. */
 kc_status kc_device_score_pairs(kc_device *device, int slot, const kc_pair *pairs, size_t count,

@@ -26,6 +26,25 @@ typedef struct {
 /* Pairs with known answers, at the end of every list while the audit is on. */
 enum { KC_RIDERS = 2 };
 
+/* Pairs to score, and the room for their edges. */
+typedef struct {
+    const kc_pair *pairs;
+    int count;     /* above 0 */
+    int riders;    /* the last pairs, which keep their edges at any |r| */
+    size_t room;   /* in bytes. An engine whose plan does not allow for a whole list's edges... */
+    size_t needed; /* ...fails rather than exceed it, and sets this. */
+} kc_list;
+
+static inline size_t kc_most_edges_of_a_pair(const kc_job *job)
+{
+    return (size_t)KC_MIN(job->maxclus, job->samples / job->minsamp);
+}
+
+static inline size_t kc_edges_bytes(const kc_edges *edges)
+{
+    return edges->count * sizeof *edges->items + edges->labels.length;
+}
+
 typedef struct {
     kc_device_plan device;
     int32_t list_pairs;  /* the longest list, riders aside */
@@ -44,9 +63,8 @@ typedef struct {
     /* The survivors last until the slot's next screen. */
     kc_status (*screen)(void *engine, int slot, kc_block block, kc_survivors *survivors,
                         kc_error *error);
-    /* Appends the edges of `count` > 0 pairs, of which the last `riders` keep theirs at any |r|. */
-    kc_status (*score)(void *engine, int slot, const kc_pair *pairs, int count, int riders,
-                       kc_edges *edges, kc_error *error);
+    /* Appends the list's edges. */
+    kc_status (*score)(void *engine, int slot, kc_list *list, kc_edges *edges, kc_error *error);
     void (*close)(void *engine);
 } kc_engine;
 

@@ -1,22 +1,58 @@
 #include "backend/pipeline.h"
 
+/* A list should fill at most half of the chunk's room, going by the last one. */
+static void limit_lists(kc_pipeline *pipeline)
+{
+    double fitting = (double)pipeline->most_bytes / 2 / KC_MAX(pipeline->bytes_per_pair, 1);
+    pipeline->list_limit = (int)KC_MAX(1, KC_MIN(fitting, pipeline->plan->list_pairs));
+}
+
 static kc_status score_list(kc_pipeline *pipeline, kc_edges *edges, kc_error *error)
 {
     const kc_riders *riders = pipeline->riders;
-    size_t before = edges->count;
-    int count = pipeline->listed + riders->count;
-    if (count == 0)
+    size_t before = edges->count, taken = kc_edges_bytes(edges);
+    int listed = pipeline->listed;
+    kc_list list = {.pairs = pipeline->list,
+                    .count = listed + riders->count,
+                    .riders = riders->count,
+                    .room = pipeline->most_bytes - KC_MIN(taken, pipeline->most_bytes)};
+    if (list.count == 0)
         return KC_OK;
-    memcpy(pipeline->list + pipeline->listed, riders->pairs, riders->count * sizeof(kc_pair));
+    memcpy(pipeline->list + listed, riders->pairs, riders->count * sizeof(kc_pair));
     pipeline->listed = 0;
-    KC_CHECK(pipeline->calls->score(pipeline->engine, pipeline->slot, pipeline->list, count,
-                                    riders->count, edges, error));
+    kc_status status =
+        pipeline->calls->score(pipeline->engine, pipeline->slot, &list, edges, error);
+    pipeline->full = list.needed > 0;
+    if (listed > 0)
+        pipeline->bytes_per_pair =
+            (double)(list.needed + kc_edges_bytes(edges) - taken) / list.count;
+    limit_lists(pipeline);
+    if (status != KC_OK) { /* only whole lists count */
+        edges->count = before;
+        edges->labels.length = taken - before * sizeof(kc_edge);
+        return status;
+    }
+
     if (pipeline->fault == KC_FAULT_BITS || pipeline->fault == KC_FAULT_START)
         kc_fault_spoil(edges, before);
     KC_CHECK(kc_riders_alight(riders, edges, error));
     if (pipeline->fault == KC_FAULT_EDGES)
         kc_fault_spoil(edges, before);
+    if (listed > 0)
+        pipeline->done =
+            kc_pair_number(list.pairs[listed - 1].source, list.pairs[listed - 1].target) + 1;
     return KC_OK;
+}
+
+/* Scores the list if it is full, and gives the chunk up if another would not fit. */
+static kc_status make_room(kc_pipeline *pipeline, kc_edges *edges, kc_error *error)
+{
+    if (pipeline->listed < pipeline->list_limit)
+        return KC_OK;
+    KC_CHECK(score_list(pipeline, edges, error));
+    double next = pipeline->bytes_per_pair * pipeline->list_limit;
+    pipeline->full = (double)kc_edges_bytes(edges) + 1.25 * next > (double)pipeline->most_bytes;
+    return pipeline->full ? KC_FAILED : KC_OK;
 }
 
 /* The part of the block's targets that the range holds for one source. It may be empty. */
@@ -35,10 +71,9 @@ static kc_status list_all(kc_pipeline *pipeline, kc_block block, kc_pair_range r
     for (int32_t source = block.source_begin; source < block.source_end; source++) {
         kc_block row = clip_row(block, range, source);
         while (row.target_begin < row.target_end) {
-            if (pipeline->listed == pipeline->plan->list_pairs)
-                KC_CHECK(score_list(pipeline, edges, error));
-            int count = KC_MIN(row.target_end - row.target_begin,
-                               pipeline->plan->list_pairs - pipeline->listed);
+            KC_CHECK(make_room(pipeline, edges, error));
+            int count =
+                KC_MIN(row.target_end - row.target_begin, pipeline->list_limit - pipeline->listed);
             kc_pair *pairs = pipeline->list + pipeline->listed;
             for (int i = 0; i < count; i++)
                 pairs[i] = (kc_pair){source, row.target_begin + i};
@@ -67,13 +102,12 @@ static kc_status list_survivors(kc_pipeline *pipeline, kc_block block, kc_pair_r
                 int32_t target = first + kc_lowest_bit(bits);
                 if (target < row.target_begin || target >= row.target_end)
                     continue;
-                if (pipeline->listed == pipeline->plan->list_pairs)
-                    KC_CHECK(score_list(pipeline, edges, error));
+                KC_CHECK(make_room(pipeline, edges, error));
                 pipeline->list[pipeline->listed++] = (kc_pair){source, target};
                 ruled_out--;
             }
         }
-        pipeline->screened_out += ruled_out;
+        pipeline->ruled_out += ruled_out;
         row_start += row_words;
     }
     return KC_OK;
@@ -136,21 +170,47 @@ static kc_status sort_by_source(const kc_edges *unsorted, kc_block block, kc_edg
     return KC_OK;
 }
 
-kc_status kc_pipeline_score(kc_pipeline *pipeline, kc_pair_range range, kc_edges *edges,
-                            kc_error *error)
+/* Where it is given up, `done` is how far the edges go. */
+static kc_status attempt(kc_pipeline *pipeline, kc_pair_range range, size_t most_bytes,
+                         kc_edges *edges, kc_error *error)
 {
-    if (range.begin >= range.end)
-        return KC_OK;
+    kc_status status = KC_OK;
     int32_t last = kc_pair_at(range.end - 1).source, width = pipeline->plan->slice_genes;
     kc_block whole = {kc_pair_at(range.begin).source, last + 1, 0, last};
     bool sliced = last > width;
     kc_edges *found = sliced ? &pipeline->by_slice : edges;
     kc_edges_clear(found);
+    pipeline->most_bytes = range.end - range.begin == 1 ? SIZE_MAX : most_bytes / (sliced ? 2 : 1);
     pipeline->listed = 0;
+    pipeline->full = false;
+    pipeline->done = range.begin;
+    pipeline->ruled_out = 0;
+    limit_lists(pipeline);
     for (kc_block slice = whole; slice.target_begin < last; slice.target_begin = slice.target_end) {
         slice.target_end = slice.target_begin + KC_MIN(width, last - slice.target_begin);
-        KC_CHECK(list_slice(pipeline, slice, range, found, error));
-        KC_CHECK(score_list(pipeline, found, error));
+        KC_TRY(list_slice(pipeline, slice, range, found, error));
+        KC_TRY(score_list(pipeline, found, error));
     }
     return sliced ? sort_by_source(found, whole, edges, error) : KC_OK;
+cleanup:
+    if (sliced)
+        pipeline->done = range.begin;
+    return status;
+}
+
+kc_status kc_pipeline_score(kc_pipeline *pipeline, kc_pair_range *range, size_t most_bytes,
+                            kc_edges *edges, kc_error *error)
+{
+    while (range->begin < range->end) {
+        kc_status status = attempt(pipeline, *range, most_bytes, edges, error);
+        if (status != KC_OK && !pipeline->full)
+            return status;
+        if (status == KC_OK || pipeline->done > range->begin) {
+            range->end = status == KC_OK ? range->end : pipeline->done;
+            pipeline->screened_out += pipeline->ruled_out;
+            break;
+        }
+        range->end = range->begin + KC_DIVIDE_UP(range->end - range->begin, 4);
+    }
+    return KC_OK;
 }

@@ -14,10 +14,10 @@ kc_status kc_registry_engine(kc_backend_kind backend, const kc_engine **calls, k
     static const kc_engine *const engines[KC_BACKEND_OPENCL + 1] = {
         [KC_BACKEND_SERIAL] = &kc_serial_engine,
         [KC_BACKEND_CPU] = &kc_cpu_engine,
-#ifdef KC_HAVE_CUDA_SOON
+#ifdef KC_HAVE_CUDA
         [KC_BACKEND_CUDA] = &kc_cuda_engine,
 #endif
-#ifdef KC_HAVE_OPENCL_SOON
+#ifdef KC_HAVE_OPENCL
         [KC_BACKEND_OPENCL] = &kc_opencl_engine,
 #endif
     };

@@ -19,7 +19,7 @@ size_t kc_core_bytes(const kc_table *table, int capacity);
 kc_status kc_core_open(kc_core *core, const kc_table *table, kc_isa isa, int capacity,
                        kc_error *error) KC_MUST_USE;
 
-/* As kc_engine.score. */
+/* Appends the edges of the pairs, of which the last `riders` keep theirs at any |r|. */
 kc_status kc_core_score(kc_core *core, const kc_pair *pairs, int count, int riders, kc_edges *edges,
                         kc_error *error) KC_MUST_USE;
 

@@ -56,7 +56,11 @@ static kc_status make_plan(const kc_device_info *info, const kc_table *table,
     *plan = (kc_engine_plan){.list_pairs = KC_MIN(KC_MAX(fitting, LEAST_LIST_PAIRS), LIST_PAIRS),
                              .slice_genes = table->genes,
                              .screen_rows = screens ? KC_CPU_SCREEN_ROWS : 0};
-    size_t slot_bytes = kc_core_bytes(table, plan->list_pairs + KC_RIDERS);
+    size_t slot_bytes =
+        kc_core_bytes(table, plan->list_pairs + KC_RIDERS) +
+        (size_t)plan->list_pairs * kc_most_edges_of_a_pair(&table->job) *
+            (sizeof(kc_edge) +
+             (table->job.maxclus > 1 ? kc_edges_label_bytes(table->job.samples) : 0));
     if (screens)
         slot_bytes += kc_cpu_screen_bytes(&table->job) +
                       bitmap_words(table) * (sizeof(kc_word) + sizeof(uint64_t));
@@ -131,11 +135,11 @@ static kc_status screen(void *opened, int slot_number, kc_block block, kc_surviv
     return KC_OK;
 }
 
-static kc_status score(void *opened, int slot, const kc_pair *pairs, int count, int riders,
-                       kc_edges *edges, kc_error *error)
+static kc_status score(void *opened, int slot, kc_list *list, kc_edges *edges, kc_error *error)
 {
     cpu_engine *engine = opened;
-    return kc_core_score(&engine->slots[slot].core, pairs, count, riders, edges, error);
+    return kc_core_score(&engine->slots[slot].core, list->pairs, list->count, list->riders, edges,
+                         error);
 }
 
 static void close_engine(void *engine)

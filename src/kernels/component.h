@@ -13,12 +13,10 @@
 #define KC_WHITE_SPREAD 0.849321800f   /* its square root */
 #define KC_LOG2_AREA 2.18026250f       /* log2(2 pi KC_WHITE_VARIANCE) */
 #define KC_VARIANCE_FLOOR 1e-3f        /* the split model's, in standardised units */
-#ifndef KC_SINGULAR_SHARE
+
+/* A variance is singular under this share of its uncentred moment, or under this size. */
 #define KC_SINGULAR_SHARE 0x1p-22f
-#endif
-#ifndef KC_SINGULAR_VARIANCE
 #define KC_SINGULAR_VARIANCE 0x1p-40f
-#endif
 
 typedef struct {
     kc_lane a, u0, b, c, v0, peak;
