@@ -8,8 +8,8 @@
 typedef unsigned __int128 rank_key;
 
 #define ADMIT_ALL (~(rank_key)0)
-enum { KEY_BITS = 112, DIGIT_BITS = 16, DIGITS = 1 << DIGIT_BITS, READ_EDGES = 16384 };
-enum { HEAP_MEMORY_CAP = 64 << 20 };
+enum { KEY_BITS = 112, DIGIT_BITS = 16, DIGITS = 1 << DIGIT_BITS };
+enum { BATCH_MEMORY = 1 << 20, HEAP_MEMORY_CAP = 64 << 20 };
 
 struct kc_cutoffs {
     int32_t *name_ranks;
@@ -21,7 +21,7 @@ typedef void (*key_visitor)(void *context, const kc_edge *edge, rank_key key);
 
 size_t kc_cutoffs_least_memory(kc_selection selection, int32_t genes)
 {
-    size_t fixed = READ_EDGES * sizeof(kc_edge) + 2 * (size_t)genes * sizeof(int32_t);
+    size_t fixed = BATCH_MEMORY + 2 * (size_t)genes * sizeof(int32_t);
     if (selection.top_k == 0)
         return fixed + DIGITS * (sizeof(int64_t) + 2 * sizeof(rank_key));
     size_t one_heap = KC_MIN((size_t)selection.top_k, (size_t)genes * KC_MAX_CLUSTERS);
@@ -43,16 +43,14 @@ static inline kc_status visit_all(const kc_cutoffs *cutoffs, kc_edge_source sour
                                   key_visitor visit, void *context, kc_error *error)
 {
     kc_status status = KC_OK;
-    kc_edge *edges;
-    KC_CHECK(KC_ALLOCATE(edges, READ_EDGES, error));
-    for (int64_t begin = 0; begin < source.count; begin += READ_EDGES) {
-        size_t count = (size_t)KC_MIN(READ_EDGES, source.count - begin);
-        KC_TRY(source.read(source.context, begin, count, edges, error));
-        for (size_t i = 0; i < count; i++)
-            visit(context, &edges[i], key_of(cutoffs, &edges[i]));
+    kc_edges edges = {0};
+    for (int64_t batch = 0; batch < source.batches; batch++) {
+        KC_TRY(source.read(source.context, batch, &edges, error));
+        for (size_t i = 0; i < edges.count; i++)
+            visit(context, &edges.items[i], key_of(cutoffs, &edges.items[i]));
     }
 cleanup:
-    free(edges);
+    kc_edges_free(&edges);
     return status;
 }
 
@@ -94,12 +92,14 @@ static kc_status find_overall(kc_cutoffs *cutoffs, int64_t place, kc_edge_source
     radix_search search = {.open_bits = KEY_BITS};
     KC_TRY(KC_ALLOCATE(search.counts, DIGITS, error));
     KC_TRY(KC_ALLOCATE(search.gathered, DIGITS, error));
-    for (int64_t candidates = source.count; candidates > DIGITS && search.open_bits > 0;) {
+    for (int64_t candidates = INT64_MAX; candidates > DIGITS && search.open_bits > 0;) {
         memset(search.counts, 0, DIGITS * sizeof *search.counts);
         KC_TRY(visit_all(cutoffs, source, count_digit, &search, error));
         size_t digit = 0;
-        for (; digit < DIGITS - 1 && place > search.counts[digit]; digit++)
+        for (; digit < DIGITS && place > search.counts[digit]; digit++)
             place -= search.counts[digit];
+        if (digit == DIGITS) /* there are fewer than were asked for */
+            goto cleanup;
         candidates = search.counts[digit];
         search.prefix = search.prefix << DIGIT_BITS | digit;
         search.open_bits -= DIGIT_BITS;
@@ -205,7 +205,7 @@ kc_status kc_cutoffs_find(kc_cutoffs **found, kc_selection selection, const kc_n
         cutoffs->name_ranks[by_name[rank]] = rank;
     if (selection.top_k > 0)
         KC_TRY(find_by_gene(cutoffs, selection, genes->count, source, memory, error));
-    else if (selection.top_n > 0 && selection.top_n <= source.count)
+    else if (selection.top_n > 0)
         KC_TRY(find_overall(cutoffs, selection.top_n, source, error));
     *found = cutoffs;
 cleanup:

@@ -6,10 +6,10 @@
 #include "model/names.h"
 #include "select/selection.h"
 
-/* Edges that can be read many times. `read` copies `count` of them, from number `begin` on. */
+/* Batches of edges that can be read many times. `read` replaces `edges`; labels are not needed. */
 typedef struct {
-    int64_t count;
-    kc_status (*read)(void *context, int64_t begin, size_t count, kc_edge *edges, kc_error *error);
+    int64_t batches;
+    kc_status (*read)(void *context, int64_t batch, kc_edges *edges, kc_error *error);
     void *context;
 } kc_edge_source;
 

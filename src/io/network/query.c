@@ -38,10 +38,9 @@ static kc_status decode(kc_network_reader *reader, int64_t begin, size_t count, 
     return KC_OK;
 }
 
-static kc_status read_items(void *context, int64_t begin, size_t count, kc_edge *edges,
+static kc_status read_items(kc_network_reader *reader, int64_t begin, size_t count, kc_edge *edges,
                             kc_error *error)
 {
-    kc_network_reader *reader = context;
     const kc_network_info *info = &reader->file->info;
     for (size_t done = 0; done < count;) {
         int64_t row = begin + (int64_t)done;
@@ -256,14 +255,41 @@ cleanup:
     return status;
 }
 
+kc_status kc_network_reader_own_edges(kc_network_reader *reader, int32_t gene, kc_edges *edges,
+                                      kc_error *error)
+{
+    const int64_t *offsets = reader->file->source_offsets;
+    return kc_network_reader_rows(reader, offsets[gene], offsets[gene + 1], edges, error);
+}
+
+static void mark_source(const kc_network_reader *reader, int32_t source, bool *marks)
+{
+    const int64_t *offsets = reader->file->source_offsets, step = batch_rows(reader);
+    for (int64_t row = offsets[source]; row < offsets[source + 1]; row += step - row % step)
+        marks[row / step] = true;
+}
+
+kc_status kc_network_reader_mark_batches(kc_network_reader *reader, int32_t gene, bool as_target,
+                                         bool *marks, kc_error *error)
+{
+    int32_t *sources = NULL;
+    int64_t count = 0;
+    if (as_target)
+        KC_CHECK(kc_network_reader_sources(reader, gene, &sources, &count, error));
+    mark_source(reader, gene, marks);
+    for (int64_t i = 0; i < count; i++)
+        mark_source(reader, sources[i], marks);
+    free(sources);
+    return KC_OK;
+}
+
 kc_status kc_network_reader_gene(kc_network_reader *reader, int32_t gene, kc_edges *edges,
                                  kc_error *error)
 {
     kc_status status = KC_OK;
-    const int64_t *offsets = reader->file->source_offsets;
     int32_t *sources;
     int64_t count;
-    KC_CHECK(kc_network_reader_rows(reader, offsets[gene], offsets[gene + 1], edges, error));
+    KC_CHECK(kc_network_reader_own_edges(reader, gene, edges, error));
     KC_CHECK(kc_network_reader_sources(reader, gene, &sources, &count, error));
     for (int64_t i = 0; i < count; i++)
         if (i == 0 || sources[i] != sources[i - 1])
@@ -275,10 +301,20 @@ cleanup:
     return status;
 }
 
+static kc_status read_unlabelled(void *context, int64_t block, kc_edges *edges, kc_error *error)
+{
+    kc_network_reader *reader = context;
+    int64_t begin = block * KC_BLOCK_ROWS;
+    kc_edges_clear(edges);
+    KC_CHECK(kc_edges_reserve(edges, KC_BLOCK_ROWS, 0, error));
+    edges->count = (size_t)KC_MIN(KC_BLOCK_ROWS, reader->file->info.edges - begin);
+    return read_items(reader, begin, edges->count, edges->items, error);
+}
+
 kc_status kc_network_reader_cutoffs(kc_network_reader *reader, kc_cutoffs **cutoffs,
                                     kc_error *error)
 {
     const kc_network_info *info = &reader->file->info;
-    kc_edge_source source = {info->edges, read_items, reader};
+    kc_edge_source source = {KC_DIVIDE_UP(info->edges, KC_BLOCK_ROWS), read_unlabelled, reader};
     return kc_cutoffs_find(cutoffs, info->selection, &info->genes, source, CUTOFFS_MEMORY, error);
 }

@@ -50,7 +50,7 @@ kc_status kc_network_reader_submatrix(kc_network_reader *reader, const int32_t *
                                       int32_t count, kc_matrix *subset,
                                       kc_error *error) KC_MUST_USE;
 
-/* The next five replace the contents of `edges`, which may start zeroed, with edges in the file's
+/* The next six replace the contents of `edges`, which may start zeroed, with edges in the file's
  * order and their labels. */
 
 /* The next batch, a few MB at most; empty at the end. A pair's edges are never split. */
@@ -69,11 +69,20 @@ kc_status kc_network_reader_rows(kc_network_reader *reader, int64_t begin, int64
 kc_status kc_network_reader_pair(kc_network_reader *reader, kc_pair pair, kc_edges *edges,
                                  kc_error *error) KC_MUST_USE;
 
+/* The edges whose source is this gene, which lie together. */
+kc_status kc_network_reader_own_edges(kc_network_reader *reader, int32_t gene, kc_edges *edges,
+                                      kc_error *error) KC_MUST_USE;
+
 /* The edges that touch one gene, through the index. */
 kc_status kc_network_reader_gene(kc_network_reader *reader, int32_t gene, kc_edges *edges,
                                  kc_error *error) KC_MUST_USE;
 
 int64_t kc_network_reader_batch_count(const kc_network_reader *reader);
+
+/* From the index alone: sets the marks of the batches that may hold this gene's own edges, and
+ * with `as_target` also its others. */
+kc_status kc_network_reader_mark_batches(kc_network_reader *reader, int32_t gene, bool as_target,
+                                         bool *marks, kc_error *error) KC_MUST_USE;
 
 /* Rows begin to end - 1 of one of the extra columns. */
 kc_status kc_network_reader_extra(kc_network_reader *reader, int32_t extra, int64_t begin,

@@ -14,7 +14,7 @@ struct kc_spool {
     kc_sieve *sieve;
     kc_cutoffs *cutoffs;
     kc_scratch items, labels;
-    int64_t items_read, label_bytes_read;
+    int64_t batches_read, label_bytes_read;
     kc_edges batch;
 };
 
@@ -74,17 +74,20 @@ kc_status kc_spool_add(kc_spool *spool, const kc_edges *edges, kc_error *error)
     return KC_OK;
 }
 
-static kc_status read_items(void *context, int64_t begin, size_t count, kc_edge *edges,
-                            kc_error *error)
+static int64_t batch_count(const kc_spool *spool)
 {
-    const kc_spool *spool = context;
-    return kc_scratch_read(&spool->items, begin * (int64_t)sizeof *edges, edges,
-                           count * sizeof *edges, error);
+    return KC_DIVIDE_UP(spool->items.length, (int64_t)(spool->batch_rows * sizeof(kc_edge)));
 }
 
-static int64_t item_count(const kc_spool *spool)
+static kc_status read_items(void *context, int64_t number, kc_edges *edges, kc_error *error)
 {
-    return spool->items.length / (int64_t)sizeof(kc_edge);
+    const kc_spool *spool = context;
+    int64_t whole = (int64_t)(spool->batch_rows * sizeof(kc_edge));
+    size_t bytes = (size_t)KC_MIN(whole, spool->items.length - number * whole);
+    kc_edges_clear(edges);
+    KC_CHECK(kc_edges_reserve(edges, spool->batch_rows, 0, error));
+    edges->count = bytes / sizeof(kc_edge);
+    return kc_scratch_read(&spool->items, number * whole, edges->items, bytes, error);
 }
 
 static bool is_selected(void *cutoffs, const kc_edge *edge, const uint8_t *labels)
@@ -102,22 +105,18 @@ kc_status kc_spool_next(kc_spool *spool, const kc_edges **edges, kc_error *error
             KC_CHECK(store_batch(spool, error));
         kc_sieve_free(spool->sieve);
         spool->sieve = NULL;
-        kc_edge_source source = {item_count(spool), read_items, spool};
+        kc_edge_source source = {batch_count(spool), read_items, spool};
         KC_CHECK(kc_cutoffs_find(&spool->cutoffs, spool->selection, spool->genes, source,
                                  spool->memory, error));
     }
-    size_t count = KC_MIN(spool->batch_rows, (size_t)(item_count(spool) - spool->items_read));
-    if (count == 0)
+    if (spool->batches_read == batch_count(spool))
         return KC_OK;
-    kc_edges_clear(batch);
-    KC_CHECK(kc_edges_reserve(batch, count, count, error));
-    KC_CHECK(read_items(spool, spool->items_read, count, batch->items, error));
-    batch->count = count;
-    for (size_t i = 0; i < count; i++)
+    KC_CHECK(read_items(spool, spool->batches_read++, batch, error));
+    KC_CHECK(kc_edges_reserve(batch, 0, batch->count, error));
+    for (size_t i = 0; i < batch->count; i++)
         batch->labels.length += kc_edge_has_labels(&batch->items[i]) ? batch->label_bytes : 0;
     KC_CHECK(kc_scratch_read(&spool->labels, spool->label_bytes_read, batch->labels.data,
                              batch->labels.length, error));
-    spool->items_read += (int64_t)count;
     spool->label_bytes_read += (int64_t)batch->labels.length;
     kc_edges_keep(batch, is_selected, spool->cutoffs);
     *edges = batch;

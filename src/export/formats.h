@@ -1,0 +1,55 @@
+/* The text of each export format. */
+#ifndef KC_EXPORT_FORMATS_H
+#define KC_EXPORT_FORMATS_H
+
+#include "export/escape.h"
+#include "export/feed.h"
+
+typedef enum {
+    KC_FORMAT_TEXT,
+    KC_FORMAT_TIDY,
+    KC_FORMAT_MINIMAL,
+    KC_FORMAT_GRAPHML,
+    KC_FORMAT_CSV,
+    KC_FORMAT_CYTOSCAPE,
+    KC_FORMAT_ADJACENCY,
+} kc_export_format;
+
+/* What users type for each constant, in its order, ended by NULL. */
+extern const char *const kc_export_format_names[];
+
+/* What a pass over the edges finds. */
+typedef struct {
+    _Atomic int64_t pairs;
+    _Atomic int64_t *degrees, *neighbours; /* for each gene: its edges, and the genes they reach */
+} kc_export_census;
+
+/* All that a format may draw on. */
+typedef struct {
+    const kc_feed *feed;
+    int32_t samples;
+    kc_names names;          /* the genes', escaped */
+    kc_export_census census; /* if the format needs it */
+} kc_export_view;
+
+/* Bytes that are enough for any edge, besides its names and samples. */
+enum { KC_EXPORT_EDGE_ROOM = 384 };
+
+/* The functions write to `out`, and return the end. */
+typedef struct {
+    kc_escape_kind escape;
+    bool guards_formulas; /* by default */
+    bool has_samples, needs_census;
+    bool by_pair;     /* it has only the strongest edge of each pair */
+    bool needs_nodes; /* a table of them belongs beside it */
+    bool lists_every_gene;
+    const char *head, *tail;
+    char *(*put_sizes)(char *out, const kc_export_view *view);              /* may be NULL */
+    char *(*put_node)(char *out, const kc_export_view *view, int32_t gene); /* may be NULL */
+    char *(*put_edge)(char *out, const kc_export_view *view, const kc_edge *edge,
+                      const uint8_t *labels);
+} kc_export_style;
+
+extern const kc_export_style kc_export_styles[];
+
+#endif

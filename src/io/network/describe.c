@@ -1,0 +1,159 @@
+#include "io/network/describe.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+
+enum { SHORT_DIGITS = 15, EXACT_DIGITS = 17 };
+
+typedef struct {
+    int32_t linked_genes, hub;
+    int64_t max_degree;
+} degree_summary;
+
+static degree_summary summarise_degrees(const kc_network_reader *reader)
+{
+    degree_summary summary = {0};
+    for (int32_t gene = 0; gene < kc_network_reader_info(reader)->genes.count; gene++) {
+        int64_t degree = kc_network_reader_degree(reader, gene);
+        summary.linked_genes += degree > 0;
+        if (degree > summary.max_degree) {
+            summary.max_degree = degree;
+            summary.hub = gene;
+        }
+    }
+    return summary;
+}
+
+/* Enough for every bound to read back exactly, without turning 0.85 into 0.84999999999999998. */
+static int digits_for(const kc_params *params)
+{
+    double bounds[] = {params->minexpr, params->maxexpr, params->mincorr, params->maxcorr};
+    for (size_t i = 0; i < KC_COUNT_OF(bounds); i++) {
+        char text[32];
+        snprintf(text, sizeof text, "%.*g", SHORT_DIGITS, bounds[i]);
+        if (strtod(text, NULL) != bounds[i])
+            return EXACT_DIGITS;
+    }
+    return SHORT_DIGITS;
+}
+
+/* As the flags that would make the network again. */
+static void print_options(const kc_network_info *info, FILE *stream)
+{
+    const kc_params *params = &info->params;
+    int digits = digits_for(params);
+    fprintf(stream, "options   --clusmethod %s --corrmethod %s --minsamp %d --preout %s\n",
+            kc_clusmethod_names[params->clusmethod], kc_corrmethod_names[params->corrmethod],
+            params->minsamp, params->preout ? "true" : "false");
+    if (kc_network_has_mixtures(info))
+        fprintf(stream,
+                "          --gmm-model %s --crit %s --minclus %d --maxclus %d --postout %s\n",
+                kc_gmm_model_names[params->gmm_model], kc_crit_names[params->crit], params->minclus,
+                params->maxclus, params->postout ? "true" : "false");
+    fprintf(stream, "          --mincorr %.*g --maxcorr %.*g", digits, params->mincorr, digits,
+            params->maxcorr);
+    if (params->minexpr != -INFINITY)
+        fprintf(stream, " --minexpr %.*g", digits, params->minexpr);
+    if (params->maxexpr != INFINITY)
+        fprintf(stream, " --maxexpr %.*g", digits, params->maxexpr);
+    if (info->selection.top_n > 0)
+        fprintf(stream, " --top-n %" PRId64, info->selection.top_n);
+    if (info->selection.top_k > 0)
+        fprintf(stream, " --top-k %d", info->selection.top_k);
+    fputc('\n', stream);
+}
+
+static void print_list(const char *label, const kc_names *lines, FILE *stream)
+{
+    for (int32_t i = 0; i < lines->count; i++)
+        fprintf(stream, "%-10s%s\n", i ? "" : label, kc_names_get(lines, i));
+}
+
+static void print_text(const kc_network_info *info, degree_summary degrees, FILE *stream)
+{
+    fprintf(stream, "kind      network (format %d, numeric spec %d%s)\n", info->format_version,
+            info->spec_version, info->origin == KC_ORIGIN_IMPORTED ? ", imported from KINC" : "");
+    fprintf(stream, "genes     %d (%d with an edge)\nsamples   %d\nedges     %" PRId64 "\n",
+            info->genes.count, degrees.linked_genes, info->samples.count, info->edges);
+    if (info->edges > 0)
+        fprintf(stream, "degree    %.1f on average, %" PRId64 " at most (%s)\n",
+                2 * (double)info->edges / info->genes.count, degrees.max_degree,
+                kc_names_get(&info->genes, degrees.hub));
+    print_options(info, stream);
+    print_list("history", &info->history, stream);
+    print_list("columns", &info->extras, stream);
+    fprintf(stream, "bytes     %" PRId64 "\ndigest    %s\n", info->file_bytes, info->digest);
+}
+
+static json_t *list_as_json(const kc_names *names)
+{
+    json_t *list = json_array();
+    for (int32_t i = 0; i < names->count; i++)
+        if (json_array_append_new(list, json_string(kc_names_get(names, i))) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    return list;
+}
+
+/* JSON has no infinity, so an open bound is null. */
+static json_t *bound_as_json(double bound)
+{
+    return isfinite(bound) ? json_real(bound) : json_null();
+}
+
+static json_t *count_as_json(int64_t count)
+{
+    return count > 0 ? json_integer(count) : json_null();
+}
+
+static kc_status print_json(const char *path, const kc_network_info *info, degree_summary degrees,
+                            FILE *stream, kc_error *error)
+{
+    const kc_params *params = &info->params;
+    /* clang-format off */
+    json_t *options = json_pack("{ss ss ss ss si si si sb sb so so sf sf so so}",
+        "clusmethod", kc_clusmethod_names[params->clusmethod],
+        "corrmethod", kc_corrmethod_names[params->corrmethod],
+        "gmm_model", kc_gmm_model_names[params->gmm_model],
+        "crit", kc_crit_names[params->crit],
+        "minsamp", params->minsamp, "minclus", params->minclus, "maxclus", params->maxclus,
+        "preout", params->preout, "postout", params->postout,
+        "minexpr", bound_as_json(params->minexpr), "maxexpr", bound_as_json(params->maxexpr),
+        "mincorr", params->mincorr, "maxcorr", params->maxcorr,
+        "top_n", count_as_json(info->selection.top_n),
+        "top_k", count_as_json(info->selection.top_k));
+    json_t *all = json_pack("{ss si si ss si si sI si sI so so so sI ss}",
+        "kind", "network",
+        "format_version", info->format_version, "spec_version", info->spec_version,
+        "origin", kc_network_origin_names[info->origin],
+        "genes", info->genes.count, "samples", info->samples.count,
+        "edges", (json_int_t)info->edges,
+        "linked_genes", degrees.linked_genes, "max_degree", (json_int_t)degrees.max_degree,
+        "options", options,
+        "history", list_as_json(&info->history), "extra_columns", list_as_json(&info->extras),
+        "bytes", (json_int_t)info->file_bytes, "digest", info->digest);
+    /* clang-format on */
+    char *text = json_dumps(all, JSON_INDENT(2) | JSON_REAL_PRECISION(digits_for(params)));
+    json_decref(all);
+    if (!text)
+        return kc_fail(error, "%s: its history or column names are not UTF-8; omit --json", path);
+    fprintf(stream, "%s\n", text);
+    free(text);
+    return KC_OK;
+}
+
+kc_status kc_network_describe(const char *path, bool json, FILE *stream, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_network_reader *reader;
+    KC_CHECK(kc_network_reader_open(&reader, path, error));
+    const kc_network_info *info = kc_network_reader_info(reader);
+    if (json)
+        status = print_json(path, info, summarise_degrees(reader), stream, error);
+    else
+        print_text(info, summarise_degrees(reader), stream);
+    kc_network_reader_close(reader);
+    return status;
+}
