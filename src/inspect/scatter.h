@@ -1,0 +1,29 @@
+/* One gene against another, with the samples in labelled groups. */
+#ifndef KC_INSPECT_SCATTER_H
+#define KC_INSPECT_SCATTER_H
+
+#include "model/matrix.h"
+#include "plot/plot.h"
+
+/* Set the first three fields and zero the rest. */
+typedef struct {
+    const kc_matrix *matrix;
+    int32_t x_gene, y_gene;
+    kc_plot_series *series;
+    size_t count, capacity;
+} kc_scatter;
+
+/* Adds the samples whose byte in `marks` is `mark`, unless there are none. */
+kc_status kc_scatter_add(kc_scatter *scatter, const void *marks, int mark, kc_plot_style style,
+                         const char *label, kc_error *error) KC_MUST_USE;
+
+/* Adds a group for each reason in a sample string to leave a sample out. */
+kc_status kc_scatter_add_left_out(kc_scatter *scatter, const char *codes,
+                                  kc_error *error) KC_MUST_USE;
+
+/* Valid until the scatter changes. */
+kc_plot_panel kc_scatter_panel(const kc_scatter *scatter, const char *title);
+
+void kc_scatter_free(kc_scatter *scatter);
+
+#endif
