@@ -29,13 +29,17 @@ CONFIGURATIONS = {
 }
 
 
-def read_text(path: Path) -> tuple[list[str], list[str], Matrix]:
-    """The genes, samples and values of a tab-separated matrix, plain or gzip."""
-    data = path.read_bytes()
-    text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
-    header, *rows = (line.split("\t") for line in text.splitlines())
+def parse_lines(lines: list[str]) -> tuple[list[str], list[str], Matrix]:
+    """The genes, samples and values of a tab-separated matrix."""
+    header, *rows = (line.split("\t") for line in lines)
     values = np.array([[np.nan if c in ("NA", "") else float(c) for c in row[1:]] for row in rows])
     return [row[0] for row in rows], header[-values.shape[1] :], values
+
+
+def read_text(path: Path) -> tuple[list[str], list[str], Matrix]:
+    data = path.read_bytes()
+    text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
+    return parse_lines(text.splitlines())
 
 
 def format_rows(values: Matrix) -> list[bytes]:

@@ -1,0 +1,124 @@
+"""The screen loses no edge, on pairs that are built to sit at the threshold.
+
+A family gives a pair of genes for each mixing share t, from unrelated at 0 to alike at 1.
+Bisection on t then finds a pair just above the threshold, and one just below.
+"""
+
+import numpy as np
+import pytest
+
+import oracle
+from promises import assert_right_and_exact
+from scoring import Matrix, similarity
+
+PAIRS = 12
+TOP_LEVEL = 63  # kincc-spec(7): a gene is rounded to whole levels up to this
+
+
+def normal(x, noise, t):
+    return x, t * x + (1 - t) * noise
+
+
+def skewed(x, noise, t):
+    return tuple(np.exp(1.5 * gene) for gene in normal(x, noise, t))
+
+
+def tied(x, noise, t):
+    x, y = normal(x, noise, t)
+    return np.round(x), np.maximum(y, 0)
+
+
+def spiked(x, noise, t):
+    """One value sets the step, so the others fall on a few levels."""
+    x, y = normal(x.copy(), noise, t)
+    x[:, 0], y[:, 0] = 40, 40 * t[:, 0]
+    return x, y
+
+
+def rounded_apart(x, noise, t):
+    """Rounding takes nearly half a level from every value, always where the genes agree."""
+    half = x.shape[1] // 2
+    x, y = (gene[:, :half] for gene in normal(x, noise, t))
+    lost = 0.49 * np.sign(x)
+    x, y = np.round(x / 2) + lost, np.round(y / 2) + lost
+    x[:, 0], y[:, 0] = TOP_LEVEL, TOP_LEVEL * t[:, 0]
+    x[:, 1], y[:, 1] = 0, TOP_LEVEL * (1 - t[:, 0])
+    return np.hstack([x, -x]), np.hstack([y, -y])
+
+
+def gaps(x, noise, t):
+    x, y = normal(x.copy(), noise, t)
+    x[:, 0::20], y[:, 1::20] = np.nan, np.nan
+    return x, y
+
+
+def gaps_at_one_end(x, noise, t):
+    """What one gene lacks is the other's extremes, so means, lengths and ranks all move."""
+    x, y = normal(x.copy(), noise, t)
+    y[x > 0.7] = np.nan
+    x[noise < -1] = np.nan
+    return x, y
+
+
+def gaps_in_the_middle(x, noise, t):
+    x, y = normal(x, noise, t)
+    y[(x > -0.2) & (x < 1)] = np.nan
+    return x, y
+
+
+def hidden_spike(x, noise, t):
+    """The value that sets each gene's step is missing in the other."""
+    x, y = normal(x.copy(), noise, t)
+    x[:, 0], y[:, 0] = 60, np.nan
+    x[:, 1], y[:, 1] = np.nan, -500
+    return x, y
+
+
+def outliers(x, noise, t):
+    """Each gene's outliers fall on ordinary values of the other."""
+    x, y = normal(x.copy(), noise, t)
+    x[:, 0::25] *= 5
+    y[:, 1::25] *= 5
+    return x, y
+
+
+def straddle(family, samples, threshold, method, preout):
+    """Rows of pairs just above the threshold, then of pairs just below; and how far above."""
+    base, noise = np.random.default_rng(9).normal(size=(2, PAIRS, samples))
+
+    def pair_at(t):
+        return np.array(family(base, noise, t), np.float32)
+
+    def excess(t):
+        x, y = pair_at(t)
+        members = oracle.sample_codes(x, y, preout) == oracle.MEMBER
+        return oracle.correlation(x, y, members, method)[:, None] - threshold
+
+    low, high = np.zeros((PAIRS, 1)), np.ones((PAIRS, 1))
+    for _ in range(24):
+        middle = (low + high) / 2
+        above = excess(middle) >= 0
+        low, high = np.where(above, low, middle), np.where(above, middle, high)
+    x, y = pair_at(high)
+    y[::2] *= -1
+    return np.vstack([x, y, pair_at(low)[1]]), excess(high)
+
+
+FAMILIES = [
+    *(normal, skewed, tied, spiked, rounded_apart),
+    *(gaps, gaps_at_one_end, gaps_in_the_middle, hidden_spike, outliers),
+]
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+@pytest.mark.parametrize("preout", [False, True])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_no_edge_at_the_threshold_is_screened_out(tmp_path, family, preout, method):
+    for samples, threshold in ((64, 0.85), (480, 0.5)):
+        values, excess = straddle(family, samples, threshold, method, preout)
+        assert np.sum((excess >= 0) & (excess < 0.02)) >= 3, "the data miss the threshold"
+        matrix = Matrix(tmp_path, values)
+        options = {"corrmethod": method, "preout": preout, "mincorr": threshold, "minsamp": 10}
+        assert_right_and_exact(matrix, **options)
+        unscreened = similarity(matrix.path, tmp_path / "all.h5", **options, no_screen=None)
+        assert unscreened.read_bytes() == matrix.network.read_bytes()
