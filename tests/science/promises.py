@@ -3,7 +3,7 @@
 import numpy as np
 
 import oracle
-from scoring import DEFAULTS, Edges
+from scoring import DEFAULTS, Edges, read_columns
 
 SCIPY_PAIRS = 6
 
@@ -48,7 +48,7 @@ def expected_with_mixtures(matrix, **given):
         assert clusters.members[rows].sum(axis=0).max() == 1, f"{pair}: a sample in two clusters"
     if options["postout"]:
         x, y = values[clusters.source], values[clusters.target]
-        is_split = (clusters.codes == oracle.OTHER).any(axis=1, keepdims=True)
+        is_split = read_columns(matrix.network, "clusters")[0][:, None] > 1
         clusters.codes[is_split & oracle.outliers(x, y, clusters.members)] = oracle.POST_OUTLIER
     return those_to_store(values, clusters, options)
 

@@ -87,11 +87,16 @@ def extract(network, **filters):
     return [line.split("\t") for line in text.splitlines()[1:]]
 
 
+def read_columns(network, *names):
+    with h5py.File(network) as file:
+        return [file["edges"][name][:] for name in names]
+
+
 def read_edges(network):
     """The numbers come from the file itself, and the sample strings from `extract`."""
+    names = "source", "target", "cluster", "r", "size"
+    source, target, cluster, r, size = read_columns(network, *names)
     with h5py.File(network) as file:
-        names = "source", "target", "cluster", "r", "size"
-        source, target, cluster, r, size = (file["edges"][name][:] for name in names)
         genes, samples = file["genes"].asstr()[:], len(file["samples"])
     rows = extract(network)
     assert [(row[0], row[1]) for row in rows] == list(

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from promises import assert_promises
@@ -18,6 +18,7 @@ SEEDED = settings(
     max_examples=EXAMPLES,
     derandomize=True,
     deadline=None,
+    phases=[Phase.generate],  # the matrices are small, and shrinking one takes minutes
     suppress_health_check=list(HealthCheck),
 )
 

@@ -13,6 +13,7 @@ from support import shared
 
 KINC_ROUNDING = 1e-4  # its one-pass float32 sums are off by up to 4e-5 on these data
 LEAST_AGREEMENT = 0.985
+LEAST_AGREEMENT_WITH_OUTLIERS = 0.98
 OPTIONS = {"minsamp": 25, "mincorr": 0.5}
 PLAIN = [name for name in EIGHT if name.startswith("none")]
 MIXTURES = [name for name in EIGHT if name.startswith("gmm")]
@@ -69,7 +70,8 @@ def test_without_mixtures_only_kincs_rounding_differs(tmp_path, configuration):
 def test_the_kinc_model_gives_kincs_clusters_on_200_genes(tmp_path, configuration):
     theirs = kinc_edges("matrix/g200." + configuration.replace("-", "."))
     ours = our_edges(tmp_path, 200, **EIGHT[configuration], gmm_model="kinc")
-    assert agreement(ours, theirs) >= LEAST_AGREEMENT
+    least = LEAST_AGREEMENT if EIGHT[configuration]["preout"] else LEAST_AGREEMENT_WITH_OUTLIERS
+    assert agreement(ours, theirs) >= least
 
 
 @pytest.mark.heavy

@@ -1,11 +1,10 @@
 """The default mixture finds the number of modes that was planted."""
 
-import h5py
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from scoring import Matrix, similarity
+from scoring import Matrix, read_columns, similarity
 
 SAMPLES, PAIRS = 60, 100
 LEAST_RIGHT = 0.92
@@ -36,8 +35,7 @@ def chosen_counts(folder, values, **options):
     """The K of genes 0 and 1, of 2 and 3, and so on."""
     matrix = Matrix(folder, values)
     similarity(matrix.path, matrix.network, clusmethod="gmm", minsamp=3, mincorr=0, **options)
-    with h5py.File(matrix.network) as file:
-        source, target, count = (file["edges"][n][:] for n in ("source", "target", "clusters"))
+    source, target, count = read_columns(matrix.network, "source", "target", "clusters")
     planted = (source == target + 1) & (target % 2 == 0)
     counts = np.zeros(len(values) // 2, int)
     counts[target[planted] // 2] = count[planted]

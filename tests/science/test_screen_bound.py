@@ -77,8 +77,8 @@ def hidden_spike(x, noise, t):
 def outliers(x, noise, t):
     """Each gene's outliers fall on ordinary values of the other."""
     x, y = normal(x.copy(), noise, t)
-    x[:, 0::25] *= 5
-    y[:, 1::25] *= 5
+    x[:, 0::25] *= 3
+    y[:, 1::25] *= 3
     return x, y
 
 
@@ -114,7 +114,7 @@ FAMILIES = [
 @pytest.mark.parametrize("preout", [False, True])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_no_edge_at_the_threshold_is_screened_out(tmp_path, family, preout, method):
-    for samples, threshold in ((64, 0.85), (480, 0.5)):
+    for samples, threshold in ((64, 0.75), (480, 0.65)):
         values, excess = straddle(family, samples, threshold, method, preout)
         assert np.sum((excess >= 0) & (excess < 0.02)) >= 3, "the data miss the threshold"
         matrix = Matrix(tmp_path, values)
