@@ -1,9 +1,9 @@
 """Checks of promises 2 to 4 in kincc(1), for any matrix and options."""
 
 import numpy as np
+from scoring import DEFAULTS, Edges, read_columns
 
 import oracle
-from scoring import DEFAULTS, Edges, read_columns
 
 SCIPY_PAIRS = 6
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-
 from promises import assert_promises
 from scoring import Matrix, similarity
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-
-import oracle
 from promises import assert_promises, assert_right_and_exact, expected_without_mixtures
 from scoring import EIGHT, Matrix, extract, similarity
+
+import oracle
 
 METHODS = ["pearson", "spearman"]
 

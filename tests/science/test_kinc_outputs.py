@@ -5,10 +5,10 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from scoring import EIGHT, Edges, digits, read_edges, similarity
 
 import oracle
 import workloads
-from scoring import EIGHT, Edges, digits, read_edges, similarity
 from support import shared
 
 KINC_ROUNDING = 1e-4  # its one-pass float32 sums are off by up to 4e-5 on these data

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
-
 from scoring import Matrix, read_columns, similarity
 
 SAMPLES, PAIRS = 60, 100

@@ -1,13 +1,14 @@
 """Promises 2 to 4 on some genes of every real matrix."""
 
 import functools
+import gzip
 
 import numpy as np
 import pytest
-
-import workloads
 from promises import assert_promises
 from scoring import EIGHT, Matrix
+
+import workloads
 from support import kincc, shared
 
 GENES = 24
@@ -36,11 +37,17 @@ OTHER_LAYOUTS = [
 ]
 
 
+def as_text(name):
+    if name in MATRICES:
+        return gzip.decompress(shared(name).read_bytes()).decode()
+    flags = "--output", "-", "--duplicates", "rename"
+    return kincc("convert", "--input", shared(name), *flags).stdout
+
+
 @functools.cache
 def some_genes(name):
     """Half are the richest in distinct values of a larger draw, for the sparse matrices' sake."""
-    converted = kincc("convert", "--input", shared(name), "--output", "-", "--duplicates", "rename")
-    header, *lines = converted.stdout.splitlines()
+    header, *lines = as_text(name).splitlines()
     drawn = np.random.default_rng(1).permutation(len(lines))[: 8 * GENES]
     chosen = [lines[i] for i in drawn[: GENES // 2]]
     rest = sorted(drawn[GENES // 2 :], key=lambda i: -len(set(lines[i].split("\t"))))

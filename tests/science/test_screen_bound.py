@@ -6,10 +6,10 @@ Bisection on t then finds a pair just above the threshold, and one just below.
 
 import numpy as np
 import pytest
-
-import oracle
 from promises import assert_right_and_exact
 from scoring import Matrix, similarity
+
+import oracle
 
 PAIRS = 12
 TOP_LEVEL = 63  # kincc-spec(7): a gene is rounded to whole levels up to this
