@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "cli/read_options.h"
 #include "mpi/launch.h"
+#include "run/plan.h"
 #include "run/similarity.h"
 #include "run/stop.h"
 
@@ -14,6 +15,7 @@
 typedef struct {
     kc_run_request request;
     const char *backends, *chunk;
+    bool dry_run, json;
     int32_t ignored;
 } similarity_settings;
 
@@ -91,6 +93,10 @@ static const kc_option running_options[] = {
                                     "given, else what is free)"},
     {.name = "chunk", .kind = KC_OPTION_TEXT, FIELD(chunk), .placeholder = "I/N",
      .help = "write part I of N, counting from 0, for kincc merge"},
+    {.name = "dry-run", .kind = KC_OPTION_SWITCH, FIELD(dry_run),
+     .help = "print the plan, with estimates of time, edges and disk, and write nothing"},
+    {.name = "json", .kind = KC_OPTION_SWITCH, FIELD(json),
+     .help = "print that plan as JSON, with no values or names, fit for a bug report"},
     {.name = "audit", .kind = KC_OPTION_BOOL, RESOURCE(audit), .initial = "true",
      .help = "recompute a sample of each device's work, and drop a device that is wrong"},
     {.name = "no-screen", .kind = KC_OPTION_SWITCH, RESOURCE(no_screen),
@@ -169,7 +175,10 @@ static kc_status settle(similarity_settings *settings, const kc_arguments *argum
                         kc_error *error)
 {
     kc_run_request *request = &settings->request;
-    if (!request->output)
+    if (settings->json && !settings->dry_run)
+        return kc_fail_usage(error, "--json goes with --dry-run; a real run writes its JSON report "
+                                    "beside the output");
+    if (!request->output && !settings->dry_run)
         return kc_fail_usage(error, "--output is required; see kincc similarity --help");
     if (request->selection.top_n > 0 && request->selection.top_k > 0)
         return kc_fail_usage(error, "--top-n and --top-k cannot be combined; give one of them");
@@ -190,7 +199,8 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
     request->stop_signal = kc_stop_on_signals();
     KC_CHECK(kc_launch_join(&request->link, error));
     kc_outcome outcome;
-    kc_status status = kc_similarity_run(request, &outcome, error);
+    kc_status status = settings->dry_run ? kc_plan_print(request, settings->json, stdout, error)
+                                         : kc_similarity_run(request, &outcome, error);
     return kc_launch_leave(request->link, status, error);
 }
 

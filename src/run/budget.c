@@ -11,7 +11,7 @@ enum {
     MIB = 1 << 20,
     LEAST_CHUNK_BYTES = MIB / 4,
     BEST_HOST_CHUNK_BYTES = 4 * MIB,
-    BEST_GPU_CHUNK_BYTES = 64 * MIB,
+    BEST_GPU_CHUNK_BYTES = 128 * MIB,
     /* A slot has its edges, their message, and the last message while that is being stored. Each
      * grows by copying. */
     CHUNK_COPIES = 5,

@@ -62,7 +62,8 @@ static kc_status score(worker *self, kc_pair_range range, kc_edges *edges, kc_er
     int number = crew->first_worker + (int)(self - crew->workers);
     kc_error fault;
     kc_status status =
-        kc_device_score(crew->local.devices[self->device], self->slot, range, edges, &fault);
+        kc_device_score_some(crew->local.devices[self->device], self->slot, &range,
+                             kc_budget_chunk_bytes(&crew->budget, seat), edges, &fault);
     if (status == KC_OK && !kc_record_can_hold(&crew->job, range, edges))
         status = kc_fail(&fault, "%s: it returned impossible edges", seat->info.name);
     if (status != KC_OK) {

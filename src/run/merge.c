@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "base/parallel.h"
 #include "run/parts.h"
+#include "run/paths.h"
 #include "run/report.h"
 #include "run/stop.h"
 
@@ -92,7 +93,7 @@ kc_status kc_merge_run(const kc_merge_request *request, kc_outcome *outcome, kc_
     *outcome = (kc_outcome){0};
     for (int32_t i = 0; i < request->part_count; i++)
         KC_CHECK(kc_output_check_not_input(request->output, request->parts[i], error));
-    KC_CHECK(kc_report_check_output(request->output, NULL, error));
+    KC_CHECK(kc_paths_check_output(request->output, NULL, error));
     KC_TRY(kc_parts_survey(&parts, request->parts, request->part_count, threads,
                            request->stop_signal, error));
     KC_TRY(write_network(request, &parts, threads, &outcome->file, error));

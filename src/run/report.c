@@ -4,11 +4,10 @@
 
 #include "base/log.h"
 #include "base/output.h"
-#include "io/journal/journal.h"
+#include "run/paths.h"
 #include "run/units.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum { REPORT_VERSION = 1, REPORT_DIGITS = 15 };
 
@@ -32,13 +31,12 @@ static json_t *bound_of(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *seconds_of(double seconds)
+json_t *kc_report_seconds(double seconds)
 {
     return json_real(round(seconds * 1e6) / 1e6);
 }
 
-/* Takes over both. */
-static json_t *joined(json_t *object, json_t *more)
+json_t *kc_report_join(json_t *object, json_t *more)
 {
     if (json_object_update_new(object, more) == 0)
         return object;
@@ -59,10 +57,11 @@ json_t *kc_report_of_job(const char *command, const kc_run_job *job)
         "minexpr", bound_of(job->minexpr), "maxexpr", bound_of(job->maxexpr),
         "mincorr", job->mincorr, "maxcorr", job->maxcorr,
         "top_n", (json_int_t)job->top_n, "top_k", job->top_k);
-    return json_pack("{si ss ss si si si so}",
+    return json_pack("{si ss ss si si si so so}",
         "report_version", REPORT_VERSION, "command", command,
         "kincc", PACKAGE_VERSION, "spec_version", (int)job->spec_version,
-        "genes", job->genes, "samples", job->samples, "options", options);
+        "genes", job->genes, "samples", job->samples, "options", options,
+        "chunk", job->parts ? json_pack("[ii]", job->part, job->parts) : json_null());
 }
 
 json_t *kc_report_of_seat(const kc_seat *seat)
@@ -76,24 +75,24 @@ json_t *kc_report_of_seat(const kc_seat *seat)
 static json_t *describe_worker(const kc_seat *seat, const kc_device_outcome *device)
 {
     const kc_farewell *farewell = &device->farewell;
-    json_t *worker = joined(kc_report_of_seat(seat), json_pack("{so sI sI so sb so sI}",
+    json_t *worker = kc_report_join(kc_report_of_seat(seat), json_pack("{so sI sI so sb so sI}",
         "host", text_of(seat->host.text),
         "pairs", (json_int_t)device->pairs, "chunks", (json_int_t)device->chunks,
-        "busy_seconds", seconds_of(device->busy_seconds),
+        "busy_seconds", kc_report_seconds(device->busy_seconds),
         "dropped", device->fault != NULL, "fault", text_of(device->fault),
         "peak_memory_bytes", (json_int_t)farewell->peak_memory));
     if (!farewell->has_totals)
         return worker;
-    return joined(worker, json_pack("{sI so sI}",
+    return kc_report_join(worker, json_pack("{sI so sI}",
         "audited_pairs", (json_int_t)farewell->totals.audited_pairs,
-        "audit_seconds", seconds_of(farewell->totals.audit_seconds),
+        "audit_seconds", kc_report_seconds(farewell->totals.audit_seconds),
         "screened_out", (json_int_t)farewell->totals.screened_out));
 }
 
 static json_t *describe_outcome(const char *command, const char *output, const kc_run_job *job,
                                 const kc_outcome *outcome)
 {
-    return joined(kc_report_of_job(command, job), json_pack("{so sI sI s{sI sI} so sI sI so}",
+    return kc_report_join(kc_report_of_job(command, job), json_pack("{so sI sI s{sI sI} so sI sI so}",
         "output", text_of(output),
         "pairs", (json_int_t)outcome->pairs, "edges", (json_int_t)outcome->file.edges,
         "borderline", "kept", (json_int_t)outcome->borderline.kept,
@@ -101,20 +100,18 @@ static json_t *describe_outcome(const char *command, const char *output, const k
         "digest", text_of(outcome->file.digest[0] ? outcome->file.digest : NULL),
         "file_bytes", (json_int_t)outcome->file.file_bytes,
         "peak_memory_bytes", (json_int_t)outcome->peak_memory,
-        "total_seconds", seconds_of(outcome->total_seconds)));
+        "total_seconds", kc_report_seconds(outcome->total_seconds)));
 }
 
 static json_t *describe_run(const kc_setup *setup, const kc_outcome *outcome, json_t *workers)
 {
-    const kc_run_job *job = &setup->job;
-    return json_pack("{so so so so so so so si sI sI sI so}",
+    return json_pack("{so so so so so so si sI sI sI so}",
         "input", text_of(setup->request->input),
-        "chunk", job->parts ? json_pack("[ii]", job->part, job->parts) : json_null(),
-        "reading_seconds", seconds_of(setup->reading_seconds),
-        "startup_seconds", seconds_of(setup->startup_seconds),
-        "preparing_seconds", seconds_of(setup->preparing_seconds),
-        "scoring_seconds", seconds_of(setup->preparing_seconds + outcome->busy_seconds),
-        "finishing_seconds", seconds_of(outcome->finishing_seconds),
+        "reading_seconds", kc_report_seconds(setup->reading_seconds),
+        "startup_seconds", kc_report_seconds(setup->startup_seconds),
+        "preparing_seconds", kc_report_seconds(setup->preparing_seconds),
+        "scoring_seconds", kc_report_seconds(setup->preparing_seconds + outcome->busy_seconds),
+        "finishing_seconds", kc_report_seconds(outcome->finishing_seconds),
         "ranks", setup->link->ranks,
         "memory_limit_bytes", (json_int_t)setup->budget.limit.bytes,
         "resumed_pairs", (json_int_t)outcome->resumed_pairs,
@@ -123,6 +120,12 @@ static json_t *describe_run(const kc_setup *setup, const kc_outcome *outcome, js
 }
 /* clang-format on */
 
+void kc_report_print(const json_t *report, FILE *stream)
+{
+    json_dumpf(report, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(REPORT_DIGITS));
+    fputc('\n', stream);
+}
+
 static kc_status save(const char *output, const json_t *report, kc_error *error)
 {
     kc_status status;
@@ -130,8 +133,7 @@ static kc_status save(const char *output, const json_t *report, kc_error *error)
     char *path = kc_memory_printf(error, "%s" KC_REPORT_SUFFIX, output);
     KC_TRY(path && report ? KC_OK : kc_fail(error, "out of memory"));
     KC_TRY(kc_output_open(&file, path, error));
-    json_dumpf(report, file.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(REPORT_DIGITS));
-    fputc('\n', file.stream);
+    kc_report_print(report, file.stream);
     KC_TRY(kc_output_commit(&file, error));
 cleanup:
     free(path);
@@ -159,35 +161,16 @@ void kc_report_run(const kc_setup *setup, const kc_outcome *outcome,
     json_t *workers = json_array();
     for (int i = 0; i < setup->roster.count; i++)
         json_array_append_new(workers, describe_worker(&setup->roster.seats[i], &devices[i]));
-    json_t *report = joined(describe_outcome("similarity", output, &setup->job, outcome),
-                            describe_run(setup, outcome, workers));
+    json_t *report = kc_report_join(describe_outcome("similarity", output, &setup->job, outcome),
+                                    describe_run(setup, outcome, workers));
     conclude(output, report, outcome);
 }
 
 void kc_report_merge(const char *output, const kc_run_job *job, const kc_outcome *outcome)
 {
-    json_t *report = joined(describe_outcome("merge", output, job, outcome),
-                            json_pack("{si}", "parts", job->parts));
+    kc_run_job whole = *job;
+    whole.parts = 0;
+    json_t *report = kc_report_join(describe_outcome("merge", output, &whole, outcome),
+                                    json_pack("{si}", "parts", job->parts));
     conclude(output, report, outcome);
-}
-
-kc_status kc_report_check_output(const char *output, const char *input, kc_error *error)
-{
-    static const char *const suffixes[] = {"", KC_REPORT_SUFFIX, KC_JOURNAL_SUFFIX};
-    struct stat facts;
-    if (strcmp(output, "-") == 0 || (stat(output, &facts) == 0 && !S_ISREG(facts.st_mode)))
-        return kc_fail_usage(error,
-                             "%s: --output must name a file, not a folder, a pipe or a device; "
-                             "kincc extract prints a network as text",
-                             output);
-    for (size_t i = 0; input && i < KC_COUNT_OF(suffixes); i++) {
-        char *path = kc_memory_printf(error, "%s%s", output, suffixes[i]);
-        kc_status status = path ? kc_output_check_not_input(path, input, error) : KC_FAILED;
-        free(path);
-        KC_CHECK(status);
-    }
-    kc_output trial;
-    KC_CHECK(kc_output_open(&trial, output, error));
-    kc_output_discard(&trial);
-    return KC_OK;
 }

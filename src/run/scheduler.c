@@ -52,9 +52,10 @@ static double paced_size(const kc_scheduler *scheduler, const kc_worker *worker,
     double batch = fmin((double)worker->batch_pairs,
                         worker->rate * fmin(longest_batch_seconds, fmax(left, seconds)));
     if (worker->bytes_per_pair > 0) {
-        double fitting = (double)worker->chunk_bytes / worker->bytes_per_pair;
+        /* Half, as a chunk that turns out denser is cut short. */
+        double fitting = (double)worker->chunk_bytes / 2 / worker->bytes_per_pair;
         pairs = fmin(pairs, fitting);
-        batch = fmin(batch, 2 * fitting);
+        batch = fmin(batch, 1.5 * fitting);
     }
     return fmax(pairs, batch);
 }
@@ -64,7 +65,7 @@ static int64_t chunk_size(const kc_scheduler *scheduler, const kc_worker *worker
     if (worker->rate > 0)
         return (int64_t)fmax(1, fmin(paced_size(scheduler, worker, now), 0x1p61));
     int64_t fair_share = scheduler->waiting.pairs / (2 * (int64_t)scheduler->live_workers);
-    return KC_MAX(1, KC_MIN(worker->batch_pairs, fair_share));
+    return KC_MAX(1, KC_MIN(worker->batch_pairs / KC_FIRST_CHUNK_DIVISOR, fair_share));
 }
 
 kc_status kc_scheduler_deal(kc_scheduler *scheduler, int worker_number, double now,

@@ -5,11 +5,14 @@
 
 #include "run/ranges.h"
 
+/* A worker's pace is not known at first, and a whole batch may take minutes. */
+enum { KC_FIRST_CHUNK_DIVISOR = 16 };
+
 /* One slot of one device. */
 typedef struct {
     int device;
     int64_t batch_pairs; /* the least that keeps it fully busy */
-    size_t chunk_bytes;  /* the edges that one chunk should give */
+    size_t chunk_bytes;  /* the most edges that one chunk may give */
 
     kc_pair_range chunk; /* empty while it has none */
     double dealt_at;

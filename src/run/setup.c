@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "model/layout.h"
+#include "run/paths.h"
 #include "run/stop.h"
 #include "run/wait.h"
 
@@ -158,6 +159,15 @@ static kc_status prepare(kc_setup *setup, kc_error *error)
     return kc_roster_gather(&setup->roster, &setup->local, link, error);
 }
 
+static kc_status check_request(const kc_setup *setup, kc_error *error)
+{
+    const kc_run_request *request = setup->request;
+    KC_CHECK(kc_params_check(&request->params, error));
+    if (setup->link->rank == 0 && request->output)
+        KC_CHECK(kc_paths_check_output(request->output, request->input, error));
+    return KC_OK;
+}
+
 kc_status kc_setup_open(kc_setup *setup, const kc_run_request *request, kc_error *error)
 {
     int threads = request->resources.threads;
@@ -165,6 +175,7 @@ kc_status kc_setup_open(kc_setup *setup, const kc_run_request *request, kc_error
                         .link = request->link ? request->link : kc_link_solo(),
                         .threads = threads > 0 ? threads : kc_parallel_cores(),
                         .started_at = kc_clock_now()};
+    KC_CHECK(kc_link_agree(setup->link, check_request(setup, error), error));
     KC_CHECK(check_ranks_agree(setup, error));
     KC_CHECK(read_and_open(setup, error));
     setup->startup_seconds = kc_clock_now() - setup->started_at;

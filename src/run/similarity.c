@@ -27,17 +27,12 @@ static kc_status lead(kc_setup *setup, kc_outcome *outcome, kc_error *error)
 
 kc_status kc_similarity_run(const kc_run_request *request, kc_outcome *outcome, kc_error *error)
 {
-    kc_link *link = request->link ? request->link : kc_link_solo();
-    kc_status status = kc_params_check(&request->params, error);
-    if (status == KC_OK && link->rank == 0)
-        status = kc_report_check_output(request->output, request->input, error);
-    KC_CHECK(kc_link_agree(link, status, error));
-
     kc_setup setup;
     *outcome = (kc_outcome){0};
-    status = kc_setup_open(&setup, request, error);
+    kc_status status = kc_setup_open(&setup, request, error);
     if (status == KC_OK)
-        status = link->rank == 0 ? lead(&setup, outcome, error) : kc_follower_run(&setup, error);
+        status =
+            setup.link->rank == 0 ? lead(&setup, outcome, error) : kc_follower_run(&setup, error);
     kc_setup_close(&setup);
     return status;
 }

@@ -51,7 +51,7 @@ static kc_status lock(kc_journal *journal, kc_error *error)
 
 static kc_status set_aside(kc_journal *journal, const char *reason, kc_error *error)
 {
-    char *old = kc_memory_printf(error, "%s.old", journal->path);
+    char *old = kc_memory_printf(error, "%s" KC_SET_ASIDE_SUFFIX, journal->path);
     if (!old)
         return KC_FAILED;
     kc_status status = rename(journal->path, old) == 0 ? KC_OK : kc_output_fail(old, errno, error);

@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 
 #define KC_JOURNAL_SUFFIX ".journal"
+#define KC_SET_ASIDE_SUFFIX ".old"
 
 /* A zeroed one may be closed. It must not move while it is open. */
 typedef struct {
