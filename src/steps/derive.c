@@ -50,14 +50,14 @@ static kc_status name_columns(derivation *self, const kc_network_info *info, kc_
     for (int32_t column = 0; column < info->extras.count; column++) {
         const char *name = kc_names_get(&info->extras, column);
         bool is_replaced = plan->discards && plan->discards[column];
-        for (int32_t i = 0; i < self->new_count; i++)
+        for (int32_t i = 0; plan->columns && i < self->new_count; i++)
             is_replaced |= strcmp(name, kc_names_get(plan->columns, i)) == 0;
         if (is_replaced)
             continue;
         self->inherited[self->inherited_count++] = column;
         KC_CHECK(kc_names_add(&self->extras, name, strlen(name), error));
     }
-    for (int32_t i = 0; i < self->new_count; i++) {
+    for (int32_t i = 0; plan->columns && i < self->new_count; i++) {
         const char *name = kc_names_get(plan->columns, i);
         KC_CHECK(kc_names_add(&self->extras, name, strlen(name), error));
     }
