@@ -36,5 +36,6 @@ include src/io/network/local.am
 include src/inspect/local.am
 include src/run/local.am
 include src/simulate/local.am
+include src/stats/local.am
 include src/steps/local.am
 include tests/local.am

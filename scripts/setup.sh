@@ -13,7 +13,7 @@ build_packages=(
 test_packages=(
     check pocl-opencl-icd groff-base
     python3-pytest python3-pytest-xdist python3-hypothesis
-    python3-numpy python3-scipy python3-pandas python3-h5py python3-networkx
+    python3-numpy python3-scipy python3-pandas python3-h5py python3-networkx python3-mpmath
 )
 
 say() {
