@@ -29,8 +29,10 @@ static const kc_option text_options[] = {
     {"matrix", KC_OPTION_TEXT, FIELD(matrix), "MATRIX",
      .help = "The matrix that a text network was built from, for its names and values. By default, "
              "it is taken to share the other network's order."},
-    {"matrix-a", KC_OPTION_TEXT, FIELD(diff.matrices[0]), "MATRIX", .help = "The same, for A alone."},
-    {"matrix-b", KC_OPTION_TEXT, FIELD(diff.matrices[1]), "MATRIX", .help = "The same, for B alone."},
+    {"matrix-a", KC_OPTION_TEXT, FIELD(diff.matrices[0]), "MATRIX",
+     .help = "The same, for A alone."},
+    {"matrix-b", KC_OPTION_TEXT, FIELD(diff.matrices[1]), "MATRIX",
+     .help = "The same, for B alone."},
     {"sort-memory", KC_OPTION_SIZE, FIELD(diff.sort_memory), "SIZE", "256M",
      .help = "Memory for putting edges in one order; the rest go through TMPDIR."},
     {0},
@@ -116,6 +118,7 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
     if (settings->output)
         KC_TRY(kc_output_open(&list, settings->output, error));
     settings->diff.list = list.stream;
+    settings->diff.list_path = settings->output;
     KC_TRY(kc_diff_run(&diff, &settings->diff, error));
     if (settings->output)
         KC_TRY(kc_output_commit(&list, error));
@@ -141,11 +144,12 @@ const kc_command kc_diff_command = {
     .name = "diff",
     .summary = "Compare two networks, kincc's or KINC's",
     .synopsis = "A B [OPTIONS]",
-    .description = "Finds edges in only one network, changed clusters and changes in r, and classes "
-                   "each as rounding, threshold, cluster-boundary, input or unexplained. Genes are "
-                   "joined by name. A and B are kincc networks, or KINC's text, tidy, minimal, "
-                   "GraphML or export-cmx files, plain or compressed.\n"
-                   "The exit status is 0 if they agree apart from rounding, and 1 if not.",
+    .description =
+        "Finds edges in only one network, changed clusters and changes in r, and classes "
+        "each as rounding, threshold, cluster-boundary, input or unexplained. Genes are "
+        "joined by name. A and B are kincc networks, or KINC's text, tidy, minimal, "
+        "GraphML or export-cmx files, plain or compressed.\n"
+        "The exit status is 0 if they agree apart from rounding, and 1 if not.",
     .groups = groups,
     .settings_size = sizeof(diff_settings),
     .min_operands = 2,

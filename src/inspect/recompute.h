@@ -17,11 +17,14 @@ static inline kc_status kc_recompute_check(const kc_network_info *info, const ch
     if (kc_recompute_is_possible(info))
         return KC_OK;
     if (info->origin != KC_ORIGIN_COMPUTED)
-        return kc_fail(error, "%s: its edges were imported from KINC, so kincc cannot retrace them; build the network with kincc similarity", path);
+        return kc_fail(error,
+                       "%s: its edges were imported from KINC, so kincc cannot retrace them; build "
+                       "the network with kincc similarity",
+                       path);
     return kc_fail(error,
-                       "%s: computed by numeric spec %d, and this kincc has spec %d; use a release "
-                       "whose --version names spec %d, or compare a new run with kincc diff",
-                       path, info->spec_version, KC_SPEC_VERSION, info->spec_version);
+                   "%s: computed by numeric spec %d, and this kincc has spec %d; use a release "
+                   "whose --version names spec %d, or compare a new run with kincc diff",
+                   path, info->spec_version, KC_SPEC_VERSION, info->spec_version);
 }
 
 /* Whether a later step may have dropped edges, so that an absent one proves nothing. */

@@ -58,11 +58,13 @@ static bool would_hold(const kc_side *other, const kc_edge *edge, const char *co
 
 static bool can_recompute(const kc_side *other, const kc_side *side)
 {
-    return other->reader && other->info->origin == KC_ORIGIN_COMPUTED && kc_side_lists_samples(side);
+    return other->reader && other->info->origin == KC_ORIGIN_COMPUTED &&
+           kc_side_lists_samples(side);
 }
 
 /* Whether `other` would turn the edge away, were its r moved by up to the tolerance. */
-static bool meets_threshold(const kc_comparer *c, const kc_side *side, int index, const kc_side *other)
+static bool meets_threshold(const kc_comparer *c, const kc_side *side, int index,
+                            const kc_side *other)
 {
     const kc_edge *edge = &side->edges[index];
     double strength = fabsf(edge->r), least = kc_compare_threshold(c, other);
@@ -71,7 +73,8 @@ static bool meets_threshold(const kc_comparer *c, const kc_side *side, int index
     double reach = c->tolerance + STORED_R_ERROR;
     if (room < -reach)
         return true;
-    if (room < reach && !(can_recompute(other, side) && would_hold(other, edge, kc_side_codes(side, index))))
+    if (room < reach &&
+        !(can_recompute(other, side) && would_hold(other, edge, kc_side_codes(side, index))))
         return true;
     if (!other->reader)
         return false;
@@ -99,7 +102,8 @@ static kc_cause cause_of_absence(const kc_comparer *c, const kc_pair_outcome *ou
         return KC_CAUSE_INPUT;
     if (meets_threshold(c, side, index, other))
         return KC_CAUSE_THRESHOLD;
-    if (inputs_differ(c, outcome, holder) || (other->reader && kc_recompute_is_filtered(other->info)))
+    if (inputs_differ(c, outcome, holder) ||
+        (other->reader && kc_recompute_is_filtered(other->info)))
         return KC_CAUSE_INPUT;
     if (c->same_mixtures || (!kc_side_has_mixtures(other) && !is_one_of_several(side, index)))
         return KC_CAUSE_UNEXPLAINED;
@@ -130,5 +134,6 @@ void kc_compare_find_cause(const kc_comparer *comparer, const kc_pair_outcome *o
                            kc_difference *difference)
 {
     bool in_both = difference->edge[0] >= 0 && difference->edge[1] >= 0;
-    difference->cause = (in_both ? cause_of_change : cause_of_absence)(comparer, outcome, difference);
+    difference->cause =
+        (in_both ? cause_of_change : cause_of_absence)(comparer, outcome, difference);
 }

@@ -3,12 +3,14 @@
 #include "inspect/diff/listing.h"
 #include "io/text/number.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
-enum { MOST_TITLE_LINES = 50, CMX_COLUMNS = 7 };
+enum { MOST_TITLE_LINES = 50, CMX_COLUMNS = 7, FEWEST_SAMPLES = 10 };
 
 typedef struct {
     char delimiter; /* 0 until the layout is known */
+    bool skipped_edge;
     int column_of[KC_FIELD_COUNT];
     size_t columns; /* that a line needs to hold every field */
     kc_span *cells;
@@ -16,15 +18,21 @@ typedef struct {
     kc_bytes unquoted;
 } table;
 
-/* Copies a quoted cell's text to `unquoted`, and returns where the cell's quotes end. */
-static const char *unquote(table *t, const char *at, const char *end, kc_span *cell)
+/* Copies a quoted cell's text to `unquoted`, and returns where its quotes end. A quotation mark
+ * that is never closed is part of a name, and gives no cell. */
+static const char *unquote(table *t, const char *start, const char *end, kc_span *cell)
 {
     char *out = (char *)t->unquoted.data + t->unquoted.length;
-    *cell = (kc_span){out, 0};
-    for (at++; at < end && (*at != '"' || (++at < end && *at == '"')); at++)
-        out[cell->length++] = *at;
-    t->unquoted.length += cell->length;
-    return at;
+    size_t length = 0;
+    for (const char *at = start + 1; at < end; at++) {
+        if (*at == '"' && (++at == end || *at != '"')) {
+            *cell = (kc_span){out, length};
+            t->unquoted.length += length;
+            return at;
+        }
+        out[length++] = *at;
+    }
+    return start;
 }
 
 static kc_status split(table *t, kc_span line, char delimiter, kc_error *error)
@@ -100,10 +108,23 @@ static kc_status find_layout(table *t, kc_listing *listing, kc_span line, kc_err
     return KC_OK;
 }
 
+/* With no header, a damaged first edge could pass for a title. */
+static bool ends_in_samples(kc_span line)
+{
+    size_t digits = 0;
+    while (digits < line.length && strchr("016789", line.data[line.length - 1 - digits]))
+        digits++;
+    return digits >= FEWEST_SAMPLES || (line.length > 0 && isdigit((unsigned char)line.data[0]) &&
+                                        memchr(line.data, '\t', line.length));
+}
+
 static kc_status read_line(table *t, kc_listing *listing, kc_span line, kc_error *error)
 {
     if (!t->delimiter) {
         KC_CHECK(find_layout(t, listing, line, error));
+        if (listing->numbered && t->skipped_edge)
+            return kc_fail(error, "the first edge that can be read follows one that cannot");
+        t->skipped_edge |= !t->delimiter && ends_in_samples(line);
         if (!listing->numbered)
             return KC_OK;
     }

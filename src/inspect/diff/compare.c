@@ -10,7 +10,8 @@ const char *const kc_change_names[] = {"only-a", "only-b", "cluster", "r", NULL}
 static bool same_mixtures(const kc_network_info *first, const kc_network_info *second)
 {
     const kc_params *a = &first->params, *b = &second->params;
-    return first->origin == KC_ORIGIN_COMPUTED && second->origin == KC_ORIGIN_COMPUTED && first->spec_version == second->spec_version && a->clusmethod == b->clusmethod &&
+    return first->origin == KC_ORIGIN_COMPUTED && second->origin == KC_ORIGIN_COMPUTED &&
+           first->spec_version == second->spec_version && a->clusmethod == b->clusmethod &&
            a->gmm_model == b->gmm_model && a->crit == b->crit && a->minclus == b->minclus &&
            a->maxclus == b->maxclus && a->postout == b->postout && a->minsamp == b->minsamp;
 }

@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     kc_side *sides;
     double tolerance;
-    double mincorr; /* weaker edges are left out */
+    double mincorr;                              /* weaker edges are left out */
     bool same_method, same_masks, same_mixtures; /* the last two only if known */
     bool *other_values;                          /* by joint gene: it is known to differ */
     char *scratch;
@@ -45,8 +45,8 @@ typedef struct {
 
 typedef struct {
     kc_pair pair;
-    int edges[2];    /* that each side has, from its first on */
-    int compared[2]; /* those of them that are not left out */
+    int edges[2];                  /* that each side has, from its first on */
+    int compared[2];               /* those of them that are not left out */
     int match[2][KC_MAX_CLUSTERS]; /* for each edge, the other side's; -1 for none */
     int identical, count;
     kc_difference differences[2 * KC_MAX_CLUSTERS];

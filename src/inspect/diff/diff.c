@@ -30,7 +30,7 @@ static kc_status take_outcome(kc_diff *diff, const kc_pair_outcome *outcome, kc_
                 entry.edges[side] = diff->sides[side].edges[entry.difference.edge[side]];
         tally(diff, &entry);
         if (options->list)
-            kc_diff_list_entry(diff, &entry, options->list);
+            KC_CHECK(kc_diff_list_entry(diff, &entry, options->list, error));
     }
     if (diff->failing == failing_before)
         return KC_OK;
@@ -50,7 +50,8 @@ kc_status kc_diff_run(kc_diff *diff, const kc_diff_options *options, kc_error *e
     diff->options = options;
     for (int i = 0; i < 2; i++)
         sides[i] = (kc_side){options->paths[i], .matrix_path = options->matrices[i]};
-    KC_CHECK(kc_side_open_both(sides, &diff->genes, &options->reading, options->sort_memory, error));
+    KC_CHECK(
+        kc_side_open_both(sides, &diff->genes, &options->reading, options->sort_memory, error));
     diff->comparer = (kc_comparer){sides, options->tolerance, .mincorr = options->mincorr};
     KC_CHECK(kc_compare_prepare(&diff->comparer, diff->genes.names.count, error));
     if (options->plots)
@@ -79,4 +80,5 @@ void kc_diff_release(kc_diff *diff)
     kc_side_close(&diff->sides[0]);
     kc_side_close(&diff->sides[1]);
     kc_roster_free(&diff->genes);
+    kc_bytes_free(&diff->escaped);
 }

@@ -12,7 +12,8 @@ typedef struct {
     double tolerance, mincorr;
     bool allowed[KC_CAUSE_COUNT]; /* counted, but neither shown, drawn nor failed */
     size_t sort_memory;
-    FILE *list;        /* for every difference; may be NULL */
+    FILE *list; /* for every difference; may be NULL */
+    const char *list_path;
     const char *plots; /* a folder, made if need be; may be NULL */
     int32_t max_plots;
     int32_t plot_format; /* kc_plot_format */
@@ -32,6 +33,7 @@ typedef struct {
     kc_roster genes;
     kc_side sides[2];
     kc_comparer comparer;
+    kc_bytes escaped; /* room for the names in a line of the list */
 
     int64_t edges[2], identical;
     int64_t counts[KC_CHANGE_COUNT][KC_CAUSE_COUNT];
@@ -60,7 +62,8 @@ kc_status kc_diff_print_json(const kc_diff *diff, FILE *stream, kc_error *error)
 
 /* In list.c. */
 void kc_diff_list_header(FILE *stream);
-void kc_diff_list_entry(const kc_diff *diff, const kc_diff_entry *entry, FILE *stream);
+kc_status kc_diff_list_entry(kc_diff *diff, const kc_diff_entry *entry, FILE *stream,
+                             kc_error *error) KC_MUST_USE;
 
 /* In figure.c. The first fails if there are no values to draw, and makes the folder. */
 kc_status kc_diff_prepare_plots(const kc_diff *diff, kc_error *error) KC_MUST_USE;

@@ -76,19 +76,22 @@ static kc_status add_stated(view *v, const int *colours, kc_error *error)
             if (kc_side_codes(side, i)[joint] == KC_CODE_MEMBER)
                 groups[s] = (uint8_t)i;
     }
-    size_t used = (size_t)snprintf(label, sizeof label, listed     ? "In no edge"
-                                                        : v->edges ? "Samples not listed"
-                                                                   : "All samples");
+    size_t used = (size_t)snprintf(label, sizeof label,
+                                   listed     ? "In no edge"
+                                   : v->edges ? "Samples not listed"
+                                              : "All samples");
     for (int i = 0; !listed && i < KC_MIN(v->edges, 5); i++)
-        used += (size_t)snprintf(label + used, sizeof label - used, "%s %.4f", i ? "," : "; r =",
-                                 side->edges[i].r);
+        used += (size_t)snprintf(label + used, sizeof label - used, "%s %.4f",
+                                 i ? "," : "; r =", side->edges[i].r);
     kc_plot_style unused = {KC_PLOT_GREY, KC_MARKER_CIRCLE, .hollow = true};
     for (int i = 0; listed && i < v->edges; i++) {
         char name[160];
         snprintf(name, sizeof name, "Cluster %d: %s, r = %.*f (edge)",
                  side->edges[i].cluster ? side->edges[i].cluster : i + 1,
-                 kc_wording_count(side->edges[i].size, "sample").text, v->decimals, side->edges[i].r);
-        KC_CHECK(kc_scatter_add(&v->scatter, groups, i, kc_plot_group_style(colours[i]), name, error));
+                 kc_wording_count(side->edges[i].size, "sample").text, v->decimals,
+                 side->edges[i].r);
+        KC_CHECK(
+            kc_scatter_add(&v->scatter, groups, i, kc_plot_group_style(colours[i]), name, error));
     }
     KC_CHECK(kc_scatter_add(&v->scatter, groups, NO_EDGE, unused, label, error));
     return kc_scatter_add_left_out(&v->scatter, codes, error);
@@ -102,14 +105,16 @@ static kc_status add_moved(view *v, const kc_diff *diff, const kc_pair_outcome *
     int64_t count = 0;
     for (int32_t s = 0; s < v->values->matrix.samples.count; s++) {
         int32_t joint = v->values->joint_samples[s];
-        for (const kc_difference *d = outcome->differences; d < outcome->differences + outcome->count; d++)
+        for (const kc_difference *d = outcome->differences;
+             d < outcome->differences + outcome->count; d++)
             moved[s] |= d->moved > 0 &&
                         (kc_side_codes(&diff->sides[0], d->edge[0])[joint] == KC_CODE_MEMBER) !=
                             (kc_side_codes(&diff->sides[1], d->edge[1])[joint] == KC_CODE_MEMBER);
         count += moved[s];
     }
     char label[160];
-    snprintf(label, sizeof label, "Joined or left an edge: %s", kc_wording_count(count, "sample").text);
+    snprintf(label, sizeof label, "Joined or left an edge: %s",
+             kc_wording_count(count, "sample").text);
     return kc_scatter_add(&v->scatter, moved, 1,
                           (kc_plot_style){KC_PLOT_INK, .marker = KC_MARKER_RING}, label, error);
 }
@@ -123,13 +128,13 @@ static kc_status fill_view(view *v, const kc_diff *diff, const kc_pair_outcome *
     v->decimals = 4;
     for (int i = 0; i < outcome->count; i++)
         if (outcome->differences[i].cause <= KC_CAUSE_THRESHOLD)
- v->decimals = 7;
+            v->decimals = 7;
     v->values = has_values(side, pair) ? side : &diff->sides[1 - index];
     const char *name = kc_stream_name(side->path), *slash = strrchr(name, '/');
     v->title = kc_memory_printf(error, "%c: %s in %s", "AB"[index],
                                 !kc_side_knows(side, pair) ? "no such gene"
-                                : v->edges ? kc_wording_count(v->edges, "edge").text
-                                           : "no edge",
+                                : v->edges                 ? kc_wording_count(v->edges, "edge").text
+                                                           : "no edge",
                                 slash ? slash + 1 : name);
     if (!v->title)
         return KC_FAILED;

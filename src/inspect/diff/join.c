@@ -76,8 +76,9 @@ static kc_status check_names_can_meet(const kc_side sides[2], kc_error *error)
     if (kc_side_has_matrix(&sides[0]) || kc_side_has_matrix(&sides[1]) ||
         sides[0].listing.numbered == sides[1].listing.numbered)
         return KC_OK;
-    return kc_fail_usage(error, "%s has numbers for genes, and %s has names; give the matrix with "
-                                "--matrix, so that they can be joined",
+    return kc_fail_usage(error,
+                         "%s has numbers for genes, and %s has names; give the matrix with "
+                         "--matrix, so that they can be joined",
                          kc_stream_name(sides[sides[1].listing.numbered].path),
                          kc_stream_name(sides[sides[0].listing.numbered].path));
 }

@@ -1,5 +1,9 @@
 /* Every difference as a line of tab-separated text. */
+#include "base/output.h"
+#include "export/escape.h"
 #include "inspect/diff/diff.h"
+
+#include <errno.h>
 
 void kc_diff_list_header(FILE *stream)
 {
@@ -16,12 +20,20 @@ static void print_count(int count, bool known, FILE *stream)
         fputs("\tNA", stream);
 }
 
-void kc_diff_list_entry(const kc_diff *diff, const kc_diff_entry *entry, FILE *stream)
+kc_status kc_diff_list_entry(kc_diff *diff, const kc_diff_entry *entry, FILE *stream,
+                             kc_error *error)
 {
     const kc_difference *difference = &entry->difference;
-    fprintf(stream, "%s\t%s\t%s\t%s", kc_names_get(&diff->genes.names, entry->pair.source),
-            kc_names_get(&diff->genes.names, entry->pair.target),
-            kc_change_names[difference->change], kc_cause_names[difference->cause]);
+    const int32_t genes[] = {entry->pair.source, entry->pair.target};
+    diff->escaped.length = 0;
+    for (int i = 0; i < 2; i++) {
+        KC_CHECK(kc_escape_append(&diff->escaped, kc_names_get(&diff->genes.names, genes[i]),
+                                  KC_ESCAPE_TSV, true, error));
+        KC_CHECK(kc_bytes_append(&diff->escaped, "\t", 1, error));
+    }
+    fwrite(diff->escaped.data, 1, diff->escaped.length, stream);
+    fprintf(stream, "%s\t%s", kc_change_names[difference->change],
+            kc_cause_names[difference->cause]);
     for (int side = 0; side < 2; side++) {
         const kc_edge *edge = &entry->edges[side];
         print_count(edge->cluster, edge->cluster > 0, stream);
@@ -33,4 +45,5 @@ void kc_diff_list_entry(const kc_diff *diff, const kc_diff_entry *entry, FILE *s
     }
     print_count(difference->moved, difference->moved >= 0, stream);
     fputc('\n', stream);
+    return ferror(stream) ? kc_output_fail(diff->options->list_path, errno, error) : KC_OK;
 }

@@ -12,14 +12,14 @@ enum { PEEKED_BYTES = 256 };
 
 kc_listing_field kc_listing_field_of(kc_span heading)
 {
-    /* Releases of KINC before 3.4 have the later spellings. */
-    static const char *const headings[KC_FIELD_COUNT][3] = {
+    /* KINC's own spelling comes first. */
+    static const char *const headings[KC_FIELD_COUNT][4] = {
         {"Source"},
         {"Target"},
-        {"Similarity_Score", "sc"},
-        {"Cluster_Index", "Cluster"},
-        {"Num_Clusters"},
-        {"Cluster_Size", "Cluster_Samples"},
+        {"Similarity_Score", "Similarity Score", "sc"},
+        {"Cluster_Index", "Cluster Index", "Cluster"},
+        {"Num_Clusters", "Num Clusters"},
+        {"Cluster_Size", "Cluster Size", "Cluster_Samples"},
         {"Samples"},
     };
     int field = 0;
@@ -51,6 +51,9 @@ static kc_status read_gene(kc_listing *listing, kc_span name, int32_t *gene, kc_
         KC_CHECK(name_by_number(listing, &name, error));
     if ((*gene = kc_roster_find(listing->genes, name)) >= 0)
         return KC_OK;
+    /* An apostrophe keeps a spreadsheet from taking a name for a formula. */
+    if (name.length > 1 && name.data[0] == '\'' && strchr("=+-@", name.data[1]))
+        name = kc_span_after(name, 1);
     if (name.length == 0)
         return kc_fail(error, "a gene has no name");
     for (size_t i = 0; i < name.length; i++)
@@ -134,8 +137,8 @@ kc_status kc_listing_add(kc_listing *listing, const kc_span fields[KC_FIELD_COUN
                         &cluster, error));
     KC_CHECK(read_count(listing, fields[KC_FIELD_CLUSTERS], "count of clusters", KC_MAX_CLUSTERS,
                         &clusters, error));
-    KC_CHECK(read_count(listing, fields[KC_FIELD_SIZE], "cluster's size", KC_MAX_SAMPLES, &size,
-                        error));
+    KC_CHECK(
+        read_count(listing, fields[KC_FIELD_SIZE], "cluster's size", KC_MAX_SAMPLES, &size, error));
     uint8_t payload[KC_DIVIDE_UP(KC_MAX_SAMPLES, 2)];
     if (fields[KC_FIELD_SAMPLES].data)
         KC_CHECK(read_samples(listing, fields[KC_FIELD_SAMPLES], payload, &size, error));

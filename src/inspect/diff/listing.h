@@ -1,4 +1,5 @@
-/* A network that is listed as text, by KINC or by kincc extract: checks its edges and sorts them. */
+/* A network that is listed as text, by KINC or by kincc extract: checks its edges and sorts them.
+ */
 #ifndef KC_INSPECT_DIFF_LISTING_H
 #define KC_INSPECT_DIFF_LISTING_H
 

@@ -70,8 +70,9 @@ static void print_assumptions(const kc_diff *diff, int index, FILE *stream)
                 side->listing.numbered ? "genes and samples" : "samples", other_name, "ab"[index]);
     int change = index ? KC_CHANGE_ONLY_A : KC_CHANGE_ONLY_B;
     if (diff->options->mincorr == 0 && diff->counts[change][KC_CAUSE_THRESHOLD] > 0)
-        fprintf(stream, "Note: %c's threshold is taken to be its weakest |r|, %.7g; see --mincorr.\n",
-                name, side->listing.weakest);
+        fprintf(stream,
+                "Note: %c's threshold is taken to be its weakest |r|, %.7g; see --mincorr.\n", name,
+                side->listing.weakest);
 }
 
 static void print_notes(const kc_diff *diff, FILE *stream)
@@ -143,16 +144,16 @@ static json_t *describe_side(const kc_diff *diff, int i)
 kc_status kc_diff_print_json(const kc_diff *diff, FILE *stream, kc_error *error)
 {
     const char *const *names = kc_change_names;
-    json_t *changes = json_pack("{so so so so}", names[0], describe_change(diff->counts[0]), names[1],
-                                describe_change(diff->counts[1]), names[2],
-                                describe_change(diff->counts[2]), names[3],
-                                describe_change(diff->counts[3]));
-    return kc_json_print(
-        json_pack("{sb so so sI sI sI so sI sf sf}", "agree", diff->failing == 0, "a",
-                  describe_side(diff, 0), "b", describe_side(diff, 1), "identical",
-                  (json_int_t)diff->identical, "differences", (json_int_t)diff->failing,
-                  "differing_pairs", (json_int_t)diff->failing_pairs, "changes", changes, "presumed",
-                  (json_int_t)diff->presumed, "largest_r_change", diff->largest_r_change,
-                  "tolerance", diff->options->tolerance),
-        stream, error);
+    json_t *changes =
+        json_pack("{so so so so}", names[0], describe_change(diff->counts[0]), names[1],
+                  describe_change(diff->counts[1]), names[2], describe_change(diff->counts[2]),
+                  names[3], describe_change(diff->counts[3]));
+    return kc_json_print(json_pack("{sb so so sI sI sI so sI sf sf}", "agree", diff->failing == 0,
+                                   "a", describe_side(diff, 0), "b", describe_side(diff, 1),
+                                   "identical", (json_int_t)diff->identical, "differences",
+                                   (json_int_t)diff->failing, "differing_pairs",
+                                   (json_int_t)diff->failing_pairs, "changes", changes, "presumed",
+                                   (json_int_t)diff->presumed, "largest_r_change",
+                                   diff->largest_r_change, "tolerance", diff->options->tolerance),
+                         stream, error);
 }

@@ -65,8 +65,7 @@ static inline bool kc_side_lists_samples(const kc_side *side)
 
 static inline bool kc_side_has_mixtures(const kc_side *side)
 {
-    return side->reader ? kc_network_has_mixtures(side->info)
-                        : side->listing.has_mixtures;
+    return side->reader ? kc_network_has_mixtures(side->info) : side->listing.has_mixtures;
 }
 
 /* False only where a matrix shows that the network was built without one of the genes. */

@@ -86,15 +86,22 @@ static kc_status judge_clusters(kc_explanation *e, const kc_table *table, kc_net
     uint8_t labels[2 * KC_DIVIDE_UP(KC_MAX_SAMPLES, 8)];
     KC_TRY(kc_network_reader_pair(reader, pair, &stored, error));
     for (int k = 1; k <= trace->clusters; k++) {
-        kc_edge edge = {.source = pair.source, .target = pair.target, .r = trace->r[k], .margin = trace->margin, .size = (unsigned short)trace->size[k], .cluster = (unsigned char)k, .clusters = (unsigned char)trace->clusters};
+        kc_edge edge = {.source = pair.source,
+                        .target = pair.target,
+                        .r = trace->r[k],
+                        .margin = trace->margin,
+                        .size = (unsigned short)trace->size[k],
+                        .cluster = (unsigned char)k,
+                        .clusters = (unsigned char)trace->clusters};
         write_labels(trace, e->info->samples.count, k, labels);
         e->outcomes[k] = judge(table, cutoffs, &edge, kc_edge_has_labels(&edge) ? labels : NULL);
-        if (e->outcomes[k].verdict == KC_VERDICT_EDGE && kc_recompute_is_filtered(e->info) && !has_cluster(&stored, k))
+        if (e->outcomes[k].verdict == KC_VERDICT_EDGE && kc_recompute_is_filtered(e->info) &&
+            !has_cluster(&stored, k))
             e->outcomes[k].verdict = KC_VERDICT_FILTERED;
         if (e->outcomes[k].verdict == KC_VERDICT_EDGE)
             KC_TRY(kc_edges_add(&computed, &edge, labels, error));
     }
-    
+
     kc_findings findings = {0};
     kc_findings_compare(&findings, &stored, &computed);
     e->edges = (int)computed.count;
@@ -106,7 +113,8 @@ cleanup:
 }
 
 kc_status kc_explain_compute(kc_explanation **explanation, kc_network_reader *reader,
-const kc_cutoffs *cutoffs, int32_t first, int32_t second, kc_error *error)
+                             const kc_cutoffs *cutoffs, int32_t first, int32_t second,
+                             kc_error *error)
 {
     int32_t genes[] = {first, second};
     kc_status status;

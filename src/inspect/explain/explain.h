@@ -39,7 +39,8 @@ kc_status kc_explain_pair(kc_explanation **explanation, kc_network_reader *reade
 
 /* The same by number, given the file's cut-offs, for a file of this build's spec. */
 kc_status kc_explain_compute(kc_explanation **explanation, kc_network_reader *reader,
-const kc_cutoffs *cutoffs, int32_t first, int32_t second, kc_error *error) KC_MUST_USE;
+                             const kc_cutoffs *cutoffs, int32_t first, int32_t second,
+                             kc_error *error) KC_MUST_USE;
 
 /* Accepts NULL. */
 void kc_explain_free(kc_explanation *explanation);
@@ -56,7 +57,8 @@ kc_status kc_explain_print_json(const kc_explanation *explanation, FILE *stream,
                                 kc_error *error) KC_MUST_USE;
 
 /* Adds a group for each cluster, and for each reason to leave a sample out. */
-kc_status kc_explain_fill_scatter(const kc_explanation *explanation, kc_scatter *scatter, kc_error *error) KC_MUST_USE;
+kc_status kc_explain_fill_scatter(const kc_explanation *explanation, kc_scatter *scatter,
+                                  kc_error *error) KC_MUST_USE;
 
 kc_status kc_explain_plot(const kc_explanation *explanation, const char *path,
                           kc_error *error) KC_MUST_USE;

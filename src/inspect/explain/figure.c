@@ -10,7 +10,8 @@ static kc_status add_cluster(kc_scatter *scatter, const kc_explanation *e, const
                              int cluster, kc_error *error)
 {
     static const char *const verdicts[] = {"too few",    "a gene is constant", "too weak",
-                                           "too strong", "not selected", "filtered out",       "edge"};
+                                           "too strong", "not selected",       "filtered out",
+                                           "edge"};
     const kc_cluster_outcome *outcome = &e->outcomes[cluster];
     char name[32] = "Used", r[32] = "", label[256];
     if (kc_explain_has_mixtures(e))
@@ -69,7 +70,9 @@ kc_status kc_explain_plot(const kc_explanation *e, const char *path, kc_error *e
         fits[k] = (kc_canvas_point){k, trace->criterion[k]};
     bool had_choice = kc_explain_has_mixtures(e) && trace->clusters > 0 && isfinite(trace->margin);
     kc_plot_series choice[] = {
-        {NULL, {KC_PLOT_GREY, KC_MARKER_CIRCLE, KC_LINE_SOLID, false}, fits + params->minclus,
+        {NULL,
+         {KC_PLOT_GREY, KC_MARKER_CIRCLE, KC_LINE_SOLID, false},
+         fits + params->minclus,
          (size_t)(params->maxclus - params->minclus + 1)},
         {chosen, {KC_PLOT_INK, .marker = KC_MARKER_RING}, fits + trace->clusters, 1},
     };

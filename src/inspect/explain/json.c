@@ -20,8 +20,8 @@ static json_t *make_list(const kc_explanation *e, int first, int last, item_make
 
 static json_t *make_cluster(const kc_explanation *e, int cluster)
 {
-    static const char *const verdicts[] = {"too-small",  "constant",     "too-weak",
-                                           "too-strong", "not-selected", "filtered", "edge"};
+    static const char *const verdicts[] = {"too-small",    "constant", "too-weak", "too-strong",
+                                           "not-selected", "filtered", "edge"};
     return json_pack("{si si so ss}", "cluster", cluster, "size", e->trace.size[cluster], "r",
                      kc_json_real(e->outcomes[cluster].exact_r), "verdict",
                      verdicts[e->outcomes[cluster].verdict]);

@@ -43,7 +43,8 @@ static void print_outcome(const kc_explanation *e, int cluster, FILE *stream)
         fputs("  Over ", stream);
     fputs(kc_wording_count(e->trace.size[cluster], "sample").text, stream);
     if (!isnan(outcome->exact_r))
-        fprintf(stream, ", %s r = %s", kc_wording_method(params), kc_wording_r(outcome->exact_r, params).text);
+        fprintf(stream, ", %s r = %s", kc_wording_method(params),
+                kc_wording_r(outcome->exact_r, params).text);
     fputs(": ", stream);
     switch (outcome->verdict) {
     case KC_VERDICT_TOO_SMALL:
@@ -62,7 +63,8 @@ static void print_outcome(const kc_explanation *e, int cluster, FILE *stream)
         print_not_selected(e->info->selection, stream);
         break;
     case KC_VERDICT_FILTERED:
-        fputs("no edge: it passes the threshold, but a later step dropped it (see kincc info).\n", stream);
+        fputs("no edge: it passes the threshold, but a later step dropped it (see kincc info).\n",
+              stream);
         break;
     case KC_VERDICT_EDGE:
         fprintf(stream, "an edge, as |r| is between %.15g and %.15g.\n", params->mincorr,

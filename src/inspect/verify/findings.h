@@ -15,7 +15,7 @@ typedef enum {
 } kc_finding_kind;
 
 typedef struct {
-    kc_finding_kind kind;    /* the first that applies */
+    kc_finding_kind kind;     /* the first that applies */
     kc_edge stored, computed; /* where only one exists, both are that one */
 } kc_finding;
 

@@ -62,7 +62,8 @@ void kc_verify_print(const kc_verify_result *result, const kc_network_info *info
         fputs("Result      OK: the file is undamaged\n", stream);
     else
         fprintf(stream, "Result      OK: %s %s is right in every bit\n",
-                result->every_pair ? "every" : "every sampled", kc_recompute_is_filtered(info) ? "stored edge" : "pair");
+                result->every_pair ? "every" : "every sampled",
+                kc_recompute_is_filtered(info) ? "stored edge" : "pair");
 }
 
 static json_t *describe_findings(const kc_findings *findings, const kc_names *genes)
@@ -74,11 +75,10 @@ static json_t *describe_findings(const kc_findings *findings, const kc_names *ge
         const kc_finding *finding = &findings->first[i];
         char problem[160];
         kc_finding_describe(finding, problem, sizeof problem);
-        json_t *item = json_pack("{ss ss si ss ss}", "source",
-                                 kc_names_get(genes, finding->stored.source), "target",
-                                 kc_names_get(genes, finding->stored.target), "cluster",
-                                 finding->stored.cluster, "kind", kinds[finding->kind], "detail",
-                                 problem);
+        json_t *item =
+            json_pack("{ss ss si ss ss}", "source", kc_names_get(genes, finding->stored.source),
+                      "target", kc_names_get(genes, finding->stored.target), "cluster",
+                      finding->stored.cluster, "kind", kinds[finding->kind], "detail", problem);
         if (json_array_append_new(list, item) != 0) {
             json_decref(list);
             return NULL;

@@ -152,9 +152,9 @@ static kc_status check_task(void *context, int64_t index, int thread, kc_error *
     for (size_t i = 0; i < w->stored.count; i++)
         w->stored_pairs += i == 0 || edges[i].source != edges[i - 1].source ||
                            edges[i].target != edges[i - 1].target;
-    int64_t done = j->pairs_done += range.end - range.begin;
+    int64_t done = atomic_fetch_add(&j->pairs_done, range.end - range.begin);
     if (thread == 0)
-        report_progress(j, done);
+        report_progress(j, done + range.end - range.begin);
     return KC_OK;
 }
 
@@ -224,7 +224,8 @@ kc_status kc_verify_run(kc_network_reader *reader, const char *path,
     kc_device_list found;
     int threads = options->threads > 0 ? options->threads : kc_parallel_cores();
     *result = (kc_verify_result){.whole_file = options->full};
-    KC_CHECK(kc_device_find((kc_backend_kind)options->backend, (kc_isa)options->isa, &found, error));
+    KC_CHECK(
+        kc_device_find((kc_backend_kind)options->backend, (kc_isa)options->isa, &found, error));
 
     kc_status status =
         options->full ? kc_network_reader_check(reader, threads, &result->damage)
