@@ -1,10 +1,15 @@
-/* The flags of every command that takes a matrix. They fill a kc_read_options. */
+/* The flags of every command that takes a matrix, and of those that take annotations. */
 #ifndef KC_CLI_READ_OPTIONS_H
 #define KC_CLI_READ_OPTIONS_H
 
 #include "cli/options.h"
+#include "io/annotations/join.h"
 #include "io/matrix/read.h"
 
+/* Fills a kc_read_options, but for its threads. */
 extern const kc_option kc_read_option_table[];
+
+/* Fills a kc_join_options. */
+extern const kc_option kc_join_option_table[];
 
 #endif

@@ -1,5 +1,7 @@
 #include "run/setup.h"
 
+#include "run/machine.h"
+
 #include "base/parallel.h"
 #include "model/layout.h"
 #include "run/paths.h"
@@ -39,6 +41,7 @@ static kc_status start_reading(const kc_setup *setup, reading **started, kc_erro
     KC_CHECK(KC_ALLOCATE(self, 1, error));
     self->options = setup->request->read;
     self->options.threads = setup->threads;
+    self->options.max_memory = kc_machine_memory_limit(setup->request->resources.max_memory).bytes;
     self->path = kc_memory_printf(error, "%s", setup->request->input);
     if (self->path && kc_wait_start_thread(&self->thread, read_matrix, self, error) == KC_OK) {
         *started = self;

@@ -1,7 +1,7 @@
 #include "inspect/diff/listing.h"
 
+#include "io/text/clean.h"
 #include "io/text/number.h"
-#include "io/text/utf8.h"
 #include "model/exact.h"
 
 #include <math.h>
@@ -59,15 +59,17 @@ static kc_status read_gene(kc_listing *listing, kc_span name, int32_t *gene, kc_
     for (size_t i = 0; i < name.length; i++)
         if ((unsigned char)name.data[i] < ' ')
             return kc_fail(error, "a gene's name holds a control character");
-    if (kc_utf8_is_valid(name))
+    if (kc_clean_is_utf8(name))
         return kc_roster_add(listing->genes, name, gene, error);
 
-    kc_bytes decoded = {0};
-    kc_status status = kc_utf8_append_windows(&decoded, name, error);
+    kc_names decoded = {0};
+    bool recoded;
+    kc_status status = kc_names_add(&decoded, name.data, name.length, error);
     if (status == KC_OK)
-        status = kc_roster_add(listing->genes, (kc_span){(char *)decoded.data, decoded.length},
-                               gene, error);
-    kc_bytes_free(&decoded);
+        status = kc_clean_text(&decoded, &recoded, error);
+    if (status == KC_OK)
+        status = kc_roster_add(listing->genes, kc_clean_span(&decoded, 0), gene, error);
+    kc_names_free(&decoded);
     return status;
 }
 
@@ -77,7 +79,7 @@ static kc_status read_count(const kc_listing *listing, kc_span field, const char
 {
     double value = 0;
     kc_number_style style = {.comma = listing->decimal_comma};
-    if (field.data && (kc_number_parse_double(field, style, &value) != KC_CELL_NUMBER ||
+    if (field.data && (kc_number_parse_double(field, style, &value) != KC_NUMBER_FINITE ||
                        value < 0 || value > most || value != floor(value)))
         return kc_fail(error, "the %s is '%.*s', and must be a whole number up to %d", what,
                        KC_SHOW(field), most);
@@ -128,7 +130,7 @@ kc_status kc_listing_add(kc_listing *listing, const kc_span fields[KC_FIELD_COUN
 
     float r;
     kc_number_style style = {.comma = listing->decimal_comma};
-    if (kc_number_parse(fields[KC_FIELD_R], style, &r) != KC_CELL_NUMBER || fabsf(r) > LARGEST_R)
+    if (kc_number_parse(fields[KC_FIELD_R], style, &r) != KC_NUMBER_FINITE || fabsf(r) > LARGEST_R)
         return kc_fail(error, "'%.*s' is not a correlation, such as -0.85",
                        KC_SHOW(fields[KC_FIELD_R]));
 

@@ -1,12 +1,137 @@
 #include "io/matrix/describe.h"
 
+#include "io/text/clean.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+
+typedef struct {
+    int64_t missing, zeros, negative, fractional;
+    int32_t constant_genes, empty_genes;
+    float least, most;
+    double sum;
+} matrix_summary;
+
+static matrix_summary summarise(const kc_matrix *matrix)
+{
+    matrix_summary summary = {.least = INFINITY, .most = -INFINITY};
+    for (int32_t gene = 0; gene < matrix->genes.count; gene++) {
+        const float *row = kc_matrix_row(matrix, gene);
+        float least = INFINITY, most = -INFINITY;
+        for (int32_t i = 0; i < matrix->samples.count; i++) {
+            float value = row[i];
+            if (isnan(value)) {
+                summary.missing++;
+                continue;
+            }
+            summary.zeros += value == 0;
+            summary.negative += value < 0;
+            summary.fractional += fabsf(value) < 0x1p23f && value != (float)(int32_t)value;
+            summary.sum += value;
+            least = KC_MIN(least, value);
+            most = KC_MAX(most, value);
+        }
+        summary.constant_genes += least == most;
+        summary.empty_genes += least > most;
+        summary.least = KC_MIN(summary.least, least);
+        summary.most = KC_MAX(summary.most, most);
+    }
+    return summary;
+}
+
+static bool looks_like_counts(const matrix_summary *summary)
+{
+    return summary->most > 1 && summary->negative == 0 && summary->fractional == 0;
+}
+
+static const char *describe_values(const matrix_summary *summary)
+{
+    /* The base 2 logarithm of a billion. */
+    const float largest_log = 30;
+    if (summary->least > summary->most)
+        return "all are missing";
+    if (looks_like_counts(summary))
+        return "look like raw counts; kincc prepare --cpm --log2 scales them";
+    if (summary->most > largest_log)
+        return "are not raw counts, and do not look logged; see kincc prepare --log2";
+    return "are not raw counts, and may be logged";
+}
+
+static void print_text(const kc_dataset *dataset, const matrix_summary *summary, FILE *stream)
+{
+    const kc_matrix *matrix = &dataset->matrix;
+    double percent = 100 / ((double)matrix->genes.count * matrix->samples.count);
+    fprintf(stream, "format            %s\n", dataset->format);
+    fprintf(stream, "genes             %d\n", matrix->genes.count);
+    fprintf(stream, "samples           %d\n", matrix->samples.count);
+    fprintf(stream, "missing values    %" PRId64 " (%.1f%%)\n", summary->missing,
+            percent * (double)summary->missing);
+    fprintf(stream, "zeros             %" PRId64 " (%.1f%%)\n", summary->zeros,
+            percent * (double)summary->zeros);
+    fprintf(stream, "constant genes    %d\n", summary->constant_genes);
+    fprintf(stream, "empty genes       %d\n", summary->empty_genes);
+    fprintf(stream, "repeated names    %d of genes, %d of samples\n", dataset->repeated_genes,
+            dataset->repeated_samples);
+    if (summary->least <= summary->most)
+        fprintf(stream, "range             %g to %g\n", summary->least, summary->most);
+    fprintf(stream, "values            %s\n", describe_values(summary));
+    for (int32_t i = 0; i < dataset->annotations.names.count; i++) {
+        const kc_annotation *column = &dataset->annotations.columns[i];
+        fprintf(stream, "%-18s%s (%s, %d distinct)\n", i ? "" : "annotations",
+                kc_names_get(&dataset->annotations.names, i),
+                column->numbers ? "numbers" : "labels", column->levels.count);
+    }
+}
+
+static json_t *real_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static kc_status print_json(const kc_dataset *dataset, const matrix_summary *summary, FILE *stream,
+                            kc_error *error)
+{
+    json_t *annotations = json_array();
+    bool complete = true;
+    for (int32_t i = 0; i < dataset->annotations.names.count; i++) {
+        const kc_annotation *column = &dataset->annotations.columns[i];
+        complete &= !json_array_append_new(
+            annotations,
+            json_pack("{ss ss si}", "name", kc_names_get(&dataset->annotations.names, i), "type",
+                      column->numbers ? "number" : "label", "distinct", column->levels.count));
+    }
+    /* clang-format off */
+    json_t *root = json_pack("{ss ss si si sI sI si si si si sb so so sf so}",
+        "kind", "matrix", "format", dataset->format,
+        "genes", dataset->matrix.genes.count, "samples", dataset->matrix.samples.count,
+        "missing", (json_int_t)summary->missing, "zeros", (json_int_t)summary->zeros,
+        "constant_genes", summary->constant_genes, "empty_genes", summary->empty_genes,
+        "repeated_genes", dataset->repeated_genes, "repeated_samples", dataset->repeated_samples,
+        "raw_counts", looks_like_counts(summary),
+        "min", real_or_null(summary->least), "max", real_or_null(summary->most),
+        "sum", summary->sum, "annotations", annotations);
+    /* clang-format on */
+    char *text = complete && root ? json_dumps(root, JSON_INDENT(2)) : NULL;
+    kc_status status = text ? KC_OK : kc_fail(error, "out of memory");
+    if (text)
+        fprintf(stream, "%s\n", text);
+    free(text);
+    json_decref(root);
+    return status;
+}
+
 kc_status kc_matrix_describe(const char *path, const kc_read_options *options, bool json,
                              FILE *stream, kc_error *error)
 {
-    kc_matrix matrix;
-    KC_CHECK(kc_matrix_read(&matrix, path, options, error));
-    fprintf(stream, json ? "{\"genes\": %d, \"samples\": %d}\n" : "genes    %d\nsamples  %d\n",
-            matrix.genes.count, matrix.samples.count);
-    kc_matrix_free(&matrix);
-    return KC_OK;
+    kc_status status = KC_OK;
+    kc_dataset dataset;
+    KC_CHECK(kc_dataset_read(&dataset, path, options, error));
+    matrix_summary summary = summarise(&dataset.matrix);
+    if (json)
+        status = print_json(&dataset, &summary, stream, error);
+    else
+        print_text(&dataset, &summary, stream);
+    kc_dataset_free(&dataset);
+    return status;
 }

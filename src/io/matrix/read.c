@@ -1,69 +1,115 @@
 #include "io/matrix/read.h"
 
 #include "base/log.h"
-#include "io/text/number.h"
-#include "io/text/stream.h"
+#include "io/matrix/reading.h"
+#include "io/text/source.h"
 
-static kc_span next_cell(kc_span *line)
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum { SNIFFED_BYTES = 256 };
+
+/* An option that has no meaning for the format is a mistake, and not to be passed over. */
+static kc_status check_options(const kc_read_options *options, bool is_table, bool is_hdf5,
+                               kc_error *error)
 {
-    const char *tab = memchr(line->data, '\t', line->length);
-    kc_span cell = {line->data, tab ? (size_t)(tab - line->data) : line->length};
-    *line = tab ? kc_span_after(*line, cell.length + 1) : (kc_span){0};
-    return cell;
+    const char *flag = NULL;
+    if (options->layer && !is_hdf5)
+        flag = "layer";
+    else if (options->sheet && is_hdf5)
+        flag = "sheet";
+    else if (options->ignore_columns && !is_table)
+        flag = "ignore-columns";
+    return flag ? kc_fail_usage(error, "--%s does not apply to this kind of file", flag) : KC_OK;
 }
 
-static kc_status read_table(kc_matrix *matrix, kc_stream *stream, kc_names *header, kc_error *error)
+static kc_status read_text(kc_reading *reading, kc_source *source, kc_error *error)
 {
-    kc_span line;
-    size_t capacity = 0, used = 0;
-    KC_CHECK(kc_stream_line(stream, &line, error));
-    while (line.data) {
-        kc_span cell = next_cell(&line);
-        KC_CHECK(kc_names_add(header, cell.data, cell.length, error));
+    const kc_read_options *options = reading->options;
+    kc_span start;
+    KC_CHECK(kc_source_as_table(source, options->delimiter, options->sheet, true, error));
+    if (*source->sheet) {
+        kc_reading_set_format(reading, "xlsx", "Excel workbook");
+        kc_reading_note(reading, "the sheet %s", source->sheet);
     }
-    for (;;) {
-        KC_CHECK(kc_stream_line(stream, &line, error));
-        if (!line.data)
-            return used ? KC_OK : kc_fail(error, "the file is empty");
-        long number = (long)kc_stream_line_number(stream);
-        kc_span cell = next_cell(&line);
-        int32_t count = 0;
-        KC_CHECK(kc_names_add(&matrix->genes, cell.data, cell.length, error));
-        for (; line.data; count++) {
-            cell = next_cell(&line);
-            KC_CHECK(kc_memory_reserve(&matrix->values, &capacity, used + 1, sizeof(float), error));
-            if (kc_number_parse(cell, (kc_number_style){0}, &matrix->values[used++]) >
-                KC_CELL_MISSING)
-                return kc_fail(error, "line %ld: '%.*s' is not a number", number, KC_SHOW(cell));
-        }
-        for (int32_t i = count < header->count; matrix->genes.count == 1 && i < header->count; i++)
-            KC_CHECK(kc_names_add(&matrix->samples, kc_names_get(header, i),
-                                  strlen(kc_names_get(header, i)), error));
-        if (count != matrix->samples.count)
-            return kc_fail(error, "line %ld has %d values for %d samples", number, count,
-                           matrix->samples.count);
+    if (source->other_sheets.count && !options->sheet)
+        kc_reading_warn(reading, "left out the sheets %s; choose one with --sheet",
+                        kc_name_list_text(&source->other_sheets));
+    kc_records *records = &source->records;
+    KC_CHECK(kc_stream_peek(records->stream, SNIFFED_BYTES, &start, error));
+    KC_CHECK(check_options(options, !kc_market_detect(start), false, error));
+    if (kc_market_detect(start))
+        return kc_market_read(reading, records->stream, error);
+    if (kc_gct_detect(start))
+        return kc_gct_read(reading, records, error);
+    if (kc_geo_detect(start))
+        return kc_geo_read(reading, records, error);
+    return kc_table_read_matrix(reading, records, error);
+}
+
+static void report(kc_reading *reading, const char *name, const kc_stream *stream)
+{
+    const kc_dataset *dataset = reading->dataset;
+    const char *packing = kc_stream_packing(stream), *encoding = kc_stream_encoding(stream);
+    if (dataset->annotations.names.count)
+        kc_reading_note(reading, "sample annotations: %d", dataset->annotations.names.count);
+    kc_log_info("%s: %d genes by %d samples (%s%s%s%s%s)%s", name, dataset->matrix.genes.count,
+                dataset->matrix.samples.count, reading->kind, encoding ? ", " : "",
+                encoding ? encoding : "", packing ? ", " : "", packing ? packing : "",
+                reading->notes);
+    for (char *rest = reading->warnings, *line; (line = strsep(&rest, "\n"));)
+        if (*line)
+            kc_log_warning("%s: %s", name, line);
+}
+
+kc_status kc_dataset_read(kc_dataset *dataset, const char *path, const kc_read_options *options,
+                          kc_error *error)
+{
+    kc_status status;
+    kc_reading reading = {.dataset = dataset, .options = options, .path = path};
+    kc_source source = {0};
+    char *in_folder = NULL;
+    struct stat facts;
+    kc_span start;
+    *dataset = (kc_dataset){0};
+    if (strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)) {
+        KC_TRY(kc_market_find_in_folder(path, &in_folder, error));
+        reading.path = in_folder;
     }
+    KC_TRY(kc_stream_open(&source.records.stream, reading.path, error));
+    KC_TRY(kc_stream_peek(source.records.stream, SNIFFED_BYTES, &start, error));
+    if (kc_hdf5_detect(start)) {
+        KC_TRY(check_options(options, false, true, error));
+        KC_TRY(kc_hdf5_read(&reading, source.records.stream, error));
+    } else {
+        KC_TRY(read_text(&reading, &source, error));
+    }
+    KC_TRY(kc_reading_finish(&reading, error));
+    report(&reading, kc_stream_name(reading.path), source.records.stream);
+cleanup:
+    if (status != KC_OK) {
+        kc_error_prefix(error, "%s", kc_stream_name(reading.path));
+        kc_dataset_free(dataset);
+    }
+    kc_annotations_free(&reading.row_annotations);
+    kc_source_close(&source);
+    free(in_folder);
+    return status;
+}
+
+void kc_dataset_free(kc_dataset *dataset)
+{
+    kc_matrix_free(&dataset->matrix);
+    kc_annotations_free(&dataset->annotations);
+    *dataset = (kc_dataset){0};
 }
 
 kc_status kc_matrix_read(kc_matrix *matrix, const char *path, const kc_read_options *options,
                          kc_error *error)
 {
-    (void)options;
-    kc_status status;
-    kc_stream *stream;
-    kc_names header = {0};
-    *matrix = (kc_matrix){0};
-    KC_TRY(kc_stream_open(&stream, path, error));
-    KC_TRY(kc_stream_as_text(&stream, error));
-    KC_TRY(read_table(matrix, stream, &header, error));
-    kc_log_info("%s: %d genes by %d samples", kc_stream_name(path), matrix->genes.count,
-                matrix->samples.count);
-cleanup:
-    if (status != KC_OK) {
-        kc_error_prefix(error, "%s", kc_stream_name(path));
-        kc_matrix_free(matrix);
-    }
-    kc_names_free(&header);
-    kc_stream_close(stream);
+    kc_dataset dataset;
+    kc_status status = kc_dataset_read(&dataset, path, options, error);
+    kc_annotations_free(&dataset.annotations);
+    *matrix = dataset.matrix;
     return status;
 }

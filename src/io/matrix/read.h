@@ -2,15 +2,41 @@
 #ifndef KC_IO_MATRIX_READ_H
 #define KC_IO_MATRIX_READ_H
 
+#include "io/annotations/annotations.h"
 #include "model/matrix.h"
+
+/* Limits of the reader. A network has its own on samples, KC_MAX_SAMPLES. */
+enum { KC_READ_MAX_GENES = 2000000, KC_READ_MAX_SAMPLES = 1000000 };
+#define KC_READ_MAX_CELLS ((int64_t)4000000000)
+
+enum { KC_DUPLICATES_RENAME, KC_DUPLICATES_MEAN, KC_DUPLICATES_MAX, KC_DUPLICATES_FIRST };
+enum { KC_DECIMAL_AUTO, KC_DECIMAL_POINT, KC_DECIMAL_COMMA };
+enum { KC_HEADER_AUTO, KC_HEADER_YES, KC_HEADER_NO };
 
 /* A zeroed one means: detect everything. */
 typedef struct {
-    int threads; /* 0: every core */
-    int32_t duplicates;
+    int threads;       /* 0: every core */
+    size_t max_memory; /* for the values, in bytes; 0: no limit */
+    bool transpose;
+    int32_t duplicates, decimal, header;
+    const char *delimiter; /* a word such as "tab", or the character itself */
+    const char *id_column, *ignore_columns, *keep_columns, *sheet, *layer;
 } kc_read_options;
 
-/* The path "-" means stdin. Logs one line on what it found. On failure `matrix` is left empty. */
+/* A matrix and what its file said besides. A zeroed one is empty. */
+typedef struct {
+    kc_matrix matrix;
+    kc_annotations annotations;
+    const char *format;                       /* "text", "gct", "h5ad" and so on */
+    int32_t repeated_genes, repeated_samples; /* in the file: those with an earlier one's name */
+} kc_dataset;
+
+/* The path "-" means stdin. Logs one line on what it found. On failure `dataset` is left empty. */
+kc_status kc_dataset_read(kc_dataset *dataset, const char *path, const kc_read_options *options,
+                          kc_error *error) KC_MUST_USE;
+void kc_dataset_free(kc_dataset *dataset);
+
+/* The same, for the matrix alone. */
 kc_status kc_matrix_read(kc_matrix *matrix, const char *path, const kc_read_options *options,
                          kc_error *error) KC_MUST_USE;
 

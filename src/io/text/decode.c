@@ -1,36 +1,28 @@
 /* The layers that make a stream plain text: UTF-16, and lines that end in a carriage return. */
 #include "io/text/layer.h"
-#include "io/text/utf8.h"
+
+#include <iconv.h>
 
 enum { SNIFFED_BYTES = 4096 };
-
-static uint32_t utf16_unit(const kc_stream *stream, const char *at)
-{
-    uint32_t first = (unsigned char)at[0], second = (unsigned char)at[1];
-    return stream->big_endian ? first << 8 | second : second << 8 | first;
-}
 
 static kc_status pull_utf16(kc_stream *stream, char *out, size_t room, size_t *written,
                             kc_error *error)
 {
     kc_span in;
-    size_t used = 0;
     KC_CHECK(kc_stream_peek(stream->inner, 4, &in, error));
-    for (*written = 0; used + 2 <= in.length && *written + 4 <= room; used += 2) {
-        uint32_t code = utf16_unit(stream, in.data + used);
-        if (code >= 0xd800 && code < 0xe000) {
-            uint32_t low = used + 4 <= in.length ? utf16_unit(stream, in.data + used + 2) : 0;
-            if (code >= 0xdc00 || low < 0xdc00 || low >= 0xe000)
-                break;
-            code = 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
-            used += 2;
-        }
-        *written += kc_utf8_encode(code, out + *written);
-    }
-    if (used == 0 && in.length > 0)
+    char *from = (char *)in.data, *to = out;
+    size_t left = in.length;
+    iconv(stream->decoder, &from, &left, &to, &room); /* a fault stops it, now or next time */
+    if (left > 0 && left == in.length)
         return kc_fail(error, "the UTF-16 text is damaged or cut short; save it again as UTF-8");
-    kc_stream_skip(stream->inner, used);
+    kc_stream_skip(stream->inner, in.length - left);
+    *written = (size_t)(to - out);
     return KC_OK;
+}
+
+static void release_utf16(kc_stream *stream)
+{
+    iconv_close(stream->decoder);
 }
 
 static kc_status pull_returns(kc_stream *stream, char *out, size_t room, size_t *written,
@@ -60,11 +52,14 @@ static kc_status decode_utf16(kc_stream **stream, kc_error *error)
         kc_span_starts(start, "\xff\xfe") || (long_enough && at[0] && !at[1] && at[2] && !at[3]);
     bool big =
         kc_span_starts(start, "\xfe\xff") || (long_enough && !at[0] && at[1] && !at[2] && at[3]);
-    if (little || big) {
-        KC_CHECK(kc_layer_push(stream, pull_utf16, error));
-        (*stream)->big_endian = big;
-        (*stream)->encoding = "UTF-16";
-    }
+    if (!little && !big)
+        return KC_OK;
+    KC_CHECK(kc_layer_push(stream, pull_utf16, error));
+    (*stream)->decoder = iconv_open("UTF-8", big ? "UTF-16BE" : "UTF-16LE");
+    if ((*stream)->decoder == (iconv_t)-1)
+        return kc_fail(error, "this system cannot decode UTF-16; save the file as UTF-8");
+    (*stream)->release = release_utf16;
+    (*stream)->encoding = "UTF-16";
     return KC_OK;
 }
 

@@ -16,7 +16,6 @@ struct kc_stream {
     void (*release)(kc_stream *stream);
     void *decoder;
     bool inside_frame; /* of compressed data */
-    bool big_endian;   /* of UTF-16 */
     int descriptor;
     kc_span memory;
     const char *packing, *encoding;

@@ -195,32 +195,40 @@ static bool normalise(kc_span cell, kc_number_style style, char *out)
     return count && cell.length == 0;
 }
 
-kc_cell_kind kc_number_parse(kc_span cell, kc_number_style style, float *value)
+kc_number_kind kc_number_parse(kc_span cell, kc_number_style style, float *value)
 {
     char text[MAX_NUMBER_BYTES + 9];
     *value = NAN;
     if (!normalise(cell, style, text))
-        return kc_number_is_missing(cell) ? KC_CELL_MISSING : KC_CELL_WORD;
+        return kc_number_is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
     const char *after = scan(text, '.', value);
     if (!after || *after)
         *value = strtof(text, NULL);
     if (isfinite(*value))
-        return KC_CELL_NUMBER;
+        return KC_NUMBER_FINITE;
     *value = NAN;
-    return KC_CELL_TOO_LARGE;
+    return KC_NUMBER_TOO_LARGE;
 }
 
-kc_cell_kind kc_number_parse_double(kc_span cell, kc_number_style style, double *value)
+kc_number_kind kc_number_parse_double(kc_span cell, kc_number_style style, double *value)
 {
     char text[MAX_NUMBER_BYTES + 9];
     *value = NAN;
     if (!normalise(cell, style, text))
-        return kc_number_is_missing(cell) ? KC_CELL_MISSING : KC_CELL_WORD;
+        return kc_number_is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
     double parsed = strtod(text, NULL);
     if (!isfinite(parsed))
-        return KC_CELL_TOO_LARGE;
+        return KC_NUMBER_TOO_LARGE;
     *value = parsed;
-    return KC_CELL_NUMBER;
+    return KC_NUMBER_FINITE;
+}
+
+bool kc_number_underflowed(kc_span cell)
+{
+    for (size_t i = 0; i < cell.length && (cell.data[i] | 0x20) != 'e'; i++)
+        if (is_digit(cell.data[i]) && cell.data[i] != '0')
+            return true;
+    return false;
 }
 
 bool kc_number_parse_count(kc_span cell, int64_t *count)
@@ -281,4 +289,12 @@ size_t kc_number_format(float value, char *out)
             return sign + spell(digits, exponent, out + sign);
     }
     return (size_t)snprintf(out, KC_NUMBER_TEXT_BYTES, "%.9g", value);
+}
+
+size_t kc_number_format_double(double value, char *out)
+{
+    int length = 0;
+    for (int digits = 15; digits <= 17 && (!length || strtod(out, NULL) != value); digits++)
+        length = snprintf(out, KC_NUMBER_TEXT_BYTES, "%.*g", digits, value);
+    return (size_t)length;
 }

@@ -11,11 +11,19 @@ typedef struct {
     bool grouped; /* the other mark may group thousands */
 } kc_number_style;
 
-typedef enum { KC_CELL_NUMBER, KC_CELL_MISSING, KC_CELL_TOO_LARGE, KC_CELL_WORD } kc_cell_kind;
+typedef enum {
+    KC_NUMBER_FINITE,
+    KC_NUMBER_MISSING,
+    KC_NUMBER_TOO_LARGE,
+    KC_NUMBER_WORD
+} kc_number_kind;
 
 /* Reads a whole cell. `value` is NaN unless it is a number. */
-kc_cell_kind kc_number_parse(kc_span cell, kc_number_style style, float *value);
-kc_cell_kind kc_number_parse_double(kc_span cell, kc_number_style style, double *value);
+kc_number_kind kc_number_parse(kc_span cell, kc_number_style style, float *value);
+kc_number_kind kc_number_parse_double(kc_span cell, kc_number_style style, double *value);
+
+/* For a number that was read as 0: whether it is not 0, but too small for float32. */
+bool kc_number_underflowed(kc_span cell);
 
 /* Empty, infinite, or one of the spellings in kincc-formats(7). */
 bool kc_number_is_missing(kc_span cell);
@@ -29,10 +37,13 @@ bool kc_number_parse_count(kc_span cell, int64_t *count);
 int32_t kc_number_parse_run(const char **at, const char *end, char delimiter, char mark,
                             float *values, int32_t count);
 
-enum { KC_NUMBER_TEXT_BYTES = 24 };
+enum { KC_NUMBER_TEXT_BYTES = 32 };
 
 /* Writes the fewest digits that read back exactly, as float32 or through float64; NA for NaN.
  * Returns the length. Adds no zero byte. */
 size_t kc_number_format(float value, char *out);
+
+/* For a finite value: the fewest digits from 15 that read back exactly. Adds a zero byte. */
+size_t kc_number_format_double(double value, char *out);
 
 #endif

@@ -13,7 +13,15 @@ typedef struct {
 } kc_span;
 
 /* For "%.*s" in a message: the start of a span, however long it is. */
-#define KC_SHOW(span) (int)((span).length < 60 ? (span).length : 60), (span).data
+#define KC_SHOW(span) kc_span_shown(span), (span).data
+
+static inline int kc_span_shown(kc_span span)
+{
+    size_t length = span.length < 60 ? span.length : 60;
+    while (length && length < span.length && (span.data[length] & 0xc0) == 0x80)
+        length--; /* not within a character */
+    return (int)length;
+}
 
 static inline kc_span kc_span_of(const char *text)
 {

@@ -118,6 +118,18 @@ kc_status kc_stream_peek(kc_stream *stream, size_t wanted, kc_span *window, kc_e
     return KC_OK;
 }
 
+kc_status kc_stream_peek_all(kc_stream *stream, kc_span *window, kc_error *error)
+{
+    KC_CHECK(kc_stream_peek(stream, KC_MAX_HELD_BYTES + 1, window, error));
+    if (window->length <= KC_MAX_HELD_BYTES)
+        return KC_OK;
+    return kc_fail(
+        error,
+        "it passes the limit of %d GiB for workbooks, and for HDF5 files that are packed "
+        "or piped; save it as text, or as a plain HDF5 file",
+        (int)(KC_MAX_HELD_BYTES >> 30));
+}
+
 void kc_stream_skip(kc_stream *stream, size_t length)
 {
     stream->start += length;

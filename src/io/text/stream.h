@@ -9,6 +9,7 @@
 
 #define KC_MAX_LINE_BYTES ((size_t)64 << 20)
 #define KC_MAX_UNPACKED_BYTES ((uint64_t)64 << 30)
+#define KC_MAX_HELD_BYTES ((size_t)2 << 30) /* of what must be in memory as a whole */
 
 /* This many bytes may be read past any span that a stream gives out. */
 enum { KC_STREAM_PADDING = 16 };
@@ -40,6 +41,9 @@ int64_t kc_stream_line_number(const kc_stream *stream);
 kc_status kc_stream_peek(kc_stream *stream, size_t wanted, kc_span *window,
                          kc_error *error) KC_MUST_USE;
 void kc_stream_skip(kc_stream *stream, size_t length);
+
+/* All the unread bytes, for formats that are not read in order. */
+kc_status kc_stream_peek_all(kc_stream *stream, kc_span *window, kc_error *error) KC_MUST_USE;
 
 /* Whether the last peek reached the end. */
 bool kc_stream_ended(const kc_stream *stream);

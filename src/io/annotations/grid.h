@@ -1,0 +1,26 @@
+/* A small table of any text, held whole. */
+#ifndef KC_IO_ANNOTATIONS_GRID_H
+#define KC_IO_ANNOTATIONS_GRID_H
+
+#include "io/text/clean.h"
+#include "io/text/record.h"
+
+/* A zeroed one is empty. */
+typedef struct {
+    kc_names headings;
+    kc_names cells; /* row after row */
+    int32_t rows;
+    int64_t header_line;
+    bool recoded; /* from Windows-1252 */
+} kc_grid;
+
+static inline kc_span kc_grid_cell(const kc_grid *grid, int32_t row, int32_t column)
+{
+    return kc_clean_span(&grid->cells, row * grid->headings.count + column);
+}
+
+/* Passes over titles, comments and blank rows. Free the grid also after a failure. */
+kc_status kc_grid_read(kc_grid *grid, kc_records *records, kc_error *error) KC_MUST_USE;
+void kc_grid_free(kc_grid *grid);
+
+#endif

@@ -1,0 +1,160 @@
+/* AnnData (.h5ad). Up to version 0.6, obs and var are compound tables whose categories are in uns;
+ * in 0.7, groups with a group of categories; since 0.8, groups in which each column stands alone.
+ */
+#include "io/matrix/h5.h"
+
+#include "io/text/number.h"
+
+/* Replaces codes by their categories or, with a mask, blanks the cells that it marks. */
+static kc_status decode(kc_names *cells, hid_t table, bool is_mask, kc_error *error)
+{
+    kc_status status;
+    kc_names raw = *cells, keys = {0};
+    *cells = (kc_names){0};
+    KC_TRY(kc_h5_read_texts(table, NULL, &keys, error));
+    if (is_mask && keys.count != raw.count)
+        KC_TRY(kc_h5_fail(table, "a mask", error));
+    for (int32_t i = 0; i < raw.count; i++) {
+        kc_span cell = kc_clean_span(&raw, i);
+        int64_t code;
+        if (is_mask ? strchr("T1", *kc_names_get(&keys, i)) != NULL : kc_span_equals(cell, "-1"))
+            cell.length = 0;
+        else if (!is_mask && kc_number_parse_count(cell, &code) && code < keys.count)
+            cell = kc_clean_span(&keys, (int32_t)code);
+        else if (!is_mask)
+            KC_TRY(kc_h5_fail(table, "the categories", error));
+        if (cell.length > KC_MAX_NAME_BYTES)
+            KC_TRY(kc_fail(error, "the text '%.*s...' is longer than the limit of %d bytes",
+                           KC_SHOW(cell), KC_MAX_NAME_BYTES));
+        KC_TRY(kc_names_add(cells, cell.data, cell.length, error));
+    }
+cleanup:
+    kc_names_free(&raw);
+    kc_names_free(&keys);
+    return status;
+}
+
+typedef enum { COLUMN_UNREADABLE, COLUMN_PLAIN, COLUMN_CATEGORICAL } column_kind;
+
+static kc_status read_column(hid_t file, hid_t frame, const char *name, kc_names *cells,
+                             column_kind *kind, kc_error *error)
+{
+    bool is_table = !kc_h5_is_group(frame);
+    char path[KC_MAX_NAME_BYTES];
+    KC_H5_ID column = kc_h5_open(frame, is_table ? "" : name);
+    bool is_encoded = kc_h5_is_group(column), is_nullable = is_encoded && kc_h5_has(column, "mask");
+    snprintf(path, sizeof path, is_table ? "uns/%s_categories" : "__categories/%s", name);
+    KC_H5_ID categories =
+        is_encoded ? kc_h5_open(column, "categories") : kc_h5_open(is_table ? file : frame, path);
+    /* Categories can themselves be a nullable list of strings. */
+    KC_H5_ID keys = is_nullable
+                        ? kc_h5_open(column, "mask")
+                        : kc_h5_open(categories, kc_h5_is_group(categories) ? "values" : "");
+    KC_H5_ID list = kc_h5_open(column, !is_encoded ? "" : is_nullable ? "values" : "codes");
+    const char *member = is_table ? name : NULL;
+    *kind = COLUMN_UNREADABLE;
+    if (!kc_h5_is_list(list, member) || (is_encoded && keys < 0))
+        return KC_OK;
+    *kind = keys > 0 && !is_nullable ? COLUMN_CATEGORICAL : COLUMN_PLAIN;
+    KC_CHECK(kc_h5_read_texts(list, member, cells, error));
+    return keys > 0 ? decode(cells, keys, is_nullable, error) : KC_OK;
+}
+
+/* The name of the index, then those of the other columns. */
+static kc_status list_columns(hid_t frame, kc_names *columns, kc_error *error)
+{
+    if (!kc_h5_is_group(frame))
+        return kc_h5_list(frame, columns, error);
+    KC_CHECK(kc_h5_read_attribute(frame, "_index", columns, error));
+    if (columns->count == 0)
+        KC_CHECK(kc_names_add(columns, "_index", 6, error));
+    return kc_h5_read_attribute(frame, "column-order", columns, error);
+}
+
+static kc_status read_names(hid_t file, hid_t frame, const char *asked, kc_names *names,
+                            kc_error *error)
+{
+    kc_status status;
+    kc_names columns = {0};
+    kc_name_list known = {0};
+    column_kind kind = COLUMN_UNREADABLE;
+    KC_TRY(list_columns(frame, &columns, error));
+    if (columns.count)
+        KC_TRY(read_column(file, frame, asked ? asked : kc_names_get(&columns, 0), names, &kind,
+                           error));
+    for (int32_t i = 0; i < columns.count; i++)
+        kc_name_list_add(&known, kc_clean_span(&columns, i));
+    if (kind == COLUMN_UNREADABLE)
+        status = asked ? kc_fail_usage(error, "--id-column: var has no column '%s', but %s", asked,
+                                       kc_name_list_text(&known))
+                       : kc_h5_fail(frame, "the names", error);
+cleanup:
+    kc_names_free(&columns);
+    return status;
+}
+
+static kc_status read_annotations(kc_reading *reading, hid_t file, hid_t obs, kc_error *error)
+{
+    kc_status status;
+    kc_dataset *dataset = reading->dataset;
+    kc_names columns = {0}, cells = {0};
+    kc_name_list unread = {0};
+    KC_TRY(list_columns(obs, &columns, error));
+    for (int32_t i = 1; i < columns.count; i++) {
+        column_kind kind;
+        KC_TRY(read_column(file, obs, kc_names_get(&columns, i), &cells, &kind, error));
+        if (kind == COLUMN_UNREADABLE || cells.count != dataset->matrix.samples.count)
+            kc_name_list_add(&unread, kc_clean_span(&columns, i));
+        else
+            KC_TRY(kc_annotations_add(&dataset->annotations, kc_clean_span(&columns, i), &cells,
+                                      kind == COLUMN_CATEGORICAL, error));
+        kc_names_free(&cells);
+    }
+    if (unread.count)
+        kc_reading_warn(reading, "left out columns of obs of an unknown kind: %s",
+                        kc_name_list_text(&unread));
+cleanup:
+    kc_names_free(&columns);
+    kc_names_free(&cells);
+    return status;
+}
+
+static kc_status read_values(hid_t values, kc_matrix *matrix, kc_error *error)
+{
+    if (!kc_h5_is_group(values))
+        return kc_h5_read_dense(values, true, matrix, error);
+    kc_names facts = {0};
+    kc_status status = kc_h5_read_attribute(values, "h5sparse_format", &facts, error);
+    if (status == KC_OK && facts.count == 0)
+        status = kc_h5_read_attribute(values, "encoding-type", &facts, error);
+    const char *encoding = facts.count ? kc_names_get(&facts, 0) : "";
+    bool by_rows = strncmp(encoding, "csr", 3) == 0, by_columns = strncmp(encoding, "csc", 3) == 0;
+    kc_names_free(&facts);
+    KC_CHECK(status);
+    return by_rows || by_columns ? kc_h5_read_sparse(values, by_rows, matrix, error)
+                                 : kc_h5_fail(values, "the sparse values", error);
+}
+
+kc_status kc_anndata_read(kc_reading *reading, hid_t file, kc_error *error)
+{
+    const char *layer = reading->options->layer;
+    kc_matrix *matrix = &reading->dataset->matrix;
+    kc_reading_set_format(reading, "h5ad", "AnnData");
+    KC_H5_ID layers = kc_h5_open(file, "layers");
+    bool is_old_raw = kc_h5_has(file, "raw.X");
+    KC_CHECK(kc_h5_check_layer(reading, layers, is_old_raw || kc_h5_has(file, "raw/X"), error));
+    bool is_raw = layer && !kc_h5_has(layers, layer);
+    KC_H5_ID values = layer && !is_raw ? kc_h5_open(layers, layer)
+                                       : kc_h5_open(file, !is_raw      ? "X"
+                                                          : is_old_raw ? "raw.X"
+                                                                       : "raw/X");
+    KC_H5_ID var = kc_h5_open(file, !is_raw ? "var" : is_old_raw ? "raw.var" : "raw/var");
+    KC_H5_ID obs = kc_h5_open(file, "obs");
+    if (values < 0)
+        return kc_fail(error, "it has no X of its own; choose a layer with --layer");
+    KC_CHECK(read_names(file, var, reading->options->id_column, &matrix->genes, error));
+    KC_CHECK(read_names(file, obs, NULL, &matrix->samples, error));
+    KC_CHECK(kc_reading_check_shape(reading, matrix->genes.count, matrix->samples.count, error));
+    KC_CHECK(read_annotations(reading, file, obs, error));
+    return read_values(values, matrix, error);
+}

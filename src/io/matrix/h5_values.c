@@ -1,0 +1,136 @@
+/* Dense and sparse values in an HDF5 file, read a block at a time and rounded once to float32. */
+#include "io/matrix/h5.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { BLOCK_CELLS = 1 << 20, LEAST_TILE_ROWS = 64 };
+
+static kc_status store(kc_matrix *matrix, bool by_sample, int64_t major, int64_t minor,
+                       double value, kc_error *error)
+{
+    int32_t gene = (int32_t)(by_sample ? minor : major),
+            sample = (int32_t)(by_sample ? major : minor);
+    float rounded = (float)value;
+    kc_matrix_row(matrix, gene)[sample] = isfinite(rounded) ? rounded : NAN;
+    if (isfinite(rounded) || !isfinite(value))
+        return KC_OK;
+    return kc_fail(
+        error,
+        "gene '%.*s', sample '%.*s': %g is too large: values are stored as float32, up to "
+        "3.4e38; rescale them",
+        KC_SHOW(kc_clean_span(&matrix->genes, gene)),
+        KC_SHOW(kc_clean_span(&matrix->samples, sample)), value);
+}
+
+static kc_status allocate_values(kc_matrix *matrix, kc_error *error)
+{
+    return KC_ALLOCATE(matrix->values, (size_t)matrix->genes.count * (size_t)matrix->samples.count,
+                       error);
+}
+
+/* Whole chunks, so that none is unpacked twice. */
+static void choose_tile(hid_t dataset, const int64_t *shape, hsize_t *tile)
+{
+    hsize_t chunk[2] = {1, 1};
+    KC_H5_ID creation = H5Dget_create_plist(dataset);
+    if (H5Pget_layout(creation) == H5D_CHUNKED)
+        H5Pget_chunk(creation, 2, chunk);
+    for (int i = 0; i < 2; i++)
+        chunk[i] = KC_MAX(chunk[i], 1);
+    tile[0] = KC_MIN(KC_ROUND_UP(LEAST_TILE_ROWS, chunk[0]), (hsize_t)KC_MAX(shape[0], 1));
+    tile[1] = KC_MIN(KC_ROUND_UP(BLOCK_CELLS / tile[0] + 1, chunk[1]), (hsize_t)shape[1]);
+}
+
+static kc_status read_tile(hid_t dataset, bool by_sample, const hsize_t *start,
+                           const hsize_t *count, double *block, kc_matrix *matrix, kc_error *error)
+{
+    KC_H5_ID stored = H5Dget_space(dataset);
+    KC_H5_ID memory = H5Screate_simple(2, count, NULL);
+    if (H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, count, NULL) < 0 ||
+        H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, stored, H5P_DEFAULT, block) < 0)
+        return kc_h5_fail(dataset, "the values", error);
+    for (hsize_t column = 0; column < count[1]; column++)
+        for (hsize_t row = 0; row < count[0]; row++)
+            KC_CHECK(store(matrix, by_sample, (int64_t)(start[0] + row),
+                           (int64_t)(start[1] + column), block[row * count[1] + column], error));
+    return KC_OK;
+}
+
+kc_status kc_h5_read_dense(hid_t dataset, bool by_sample, kc_matrix *matrix, kc_error *error)
+{
+    kc_status status = KC_OK;
+    int64_t shape[2];
+    hsize_t tile[2], start[2];
+    double *block;
+    if (!kc_h5_shape(dataset, 2, shape))
+        return kc_h5_fail(dataset, "the values", error);
+    if (shape[by_sample] != matrix->genes.count || shape[!by_sample] != matrix->samples.count)
+        return kc_fail(error,
+                       "it has values for %" PRId64 " genes and %" PRId64 " samples, but names for "
+                       "%d and %d; save the file again",
+                       shape[by_sample], shape[!by_sample], matrix->genes.count,
+                       matrix->samples.count);
+    choose_tile(dataset, shape, tile);
+    KC_CHECK(allocate_values(matrix, error));
+    KC_CHECK(KC_ALLOCATE(block, tile[0] * tile[1], error));
+    for (start[0] = 0; start[0] < (hsize_t)shape[0]; start[0] += tile[0])
+        for (start[1] = 0; start[1] < (hsize_t)shape[1]; start[1] += tile[1]) {
+            hsize_t count[] = {KC_MIN(tile[0], shape[0] - start[0]),
+                               KC_MIN(tile[1], shape[1] - start[1])};
+            KC_TRY(read_tile(dataset, by_sample, start, count, block, matrix, error));
+        }
+cleanup:
+    free(block);
+    return status;
+}
+
+static bool rises_to(const int64_t *starts, int64_t count, int64_t total)
+{
+    for (int64_t i = 0; i < count; i++)
+        if (starts[i] > starts[i + 1])
+            return false;
+    return starts[0] == 0 && starts[count] <= total && starts[count] <= KC_READ_MAX_CELLS;
+}
+
+kc_status kc_h5_read_sparse(hid_t group, bool by_sample, kc_matrix *matrix, kc_error *error)
+{
+    kc_status status;
+    KC_H5_ID data = kc_h5_open(group, "data");
+    KC_H5_ID indices = kc_h5_open(group, "indices");
+    KC_H5_ID pointers = kc_h5_open(group, "indptr");
+    int64_t majors = by_sample ? matrix->samples.count : matrix->genes.count;
+    int64_t minors = by_sample ? matrix->genes.count : matrix->samples.count;
+    int64_t *starts = NULL, *positions = NULL, total, pointer_count;
+    double *values = NULL;
+    KC_TRY(KC_ALLOCATE(starts, majors + 1, error));
+    if (!kc_h5_shape(data, 1, &total) || !kc_h5_shape(pointers, 1, &pointer_count) ||
+        pointer_count != majors + 1 ||
+        !kc_h5_read_range(pointers, H5T_NATIVE_INT64, 0, majors + 1, starts) ||
+        !rises_to(starts, majors, total))
+        KC_TRY(kc_h5_fail(pointers, "the sparse values", error));
+    total = starts[majors];
+    KC_TRY(allocate_values(matrix, error));
+    KC_TRY(KC_ALLOCATE(positions, KC_MIN(total, BLOCK_CELLS), error));
+    KC_TRY(KC_ALLOCATE(values, KC_MIN(total, BLOCK_CELLS), error));
+    for (int64_t entry = 0, major = 0; entry < total; entry++) {
+        int64_t at = entry % BLOCK_CELLS, count = KC_MIN(BLOCK_CELLS, total - entry);
+        if (at == 0 && (!kc_h5_read_range(indices, H5T_NATIVE_INT64, entry, count, positions) ||
+                        !kc_h5_read_range(data, H5T_NATIVE_DOUBLE, entry, count, values)))
+            KC_TRY(kc_h5_fail(data, "the sparse values", error));
+        while (entry >= starts[major + 1])
+            major++;
+        int64_t minor = positions[at];
+        if (minor < 0 || minor >= minors)
+            KC_TRY(kc_h5_fail(indices, "the sparse values", error));
+        /* As in SciPy, entries for one cell add up. */
+        float before = matrix->values[by_sample ? minor * majors + major : major * minors + minor];
+        KC_TRY(store(matrix, by_sample, major, minor,
+                     before != 0 ? before + values[at] : values[at], error));
+    }
+cleanup:
+    free(starts);
+    free(positions);
+    free(values);
+    return status;
+}

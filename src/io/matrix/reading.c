@@ -1,0 +1,87 @@
+#include "io/matrix/reading.h"
+
+#include "io/matrix/subset.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static void append(char *text, size_t size, const char *separator, const char *format,
+                   va_list arguments)
+{
+    size_t length = strlen(text);
+    snprintf(text + length, size - length, "%s", separator);
+    length = strlen(text);
+    vsnprintf(text + length, size - length, format, arguments);
+}
+
+void kc_reading_note(kc_reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append(reading->notes, sizeof reading->notes, "; ", format, arguments);
+    va_end(arguments);
+}
+
+void kc_reading_warn(kc_reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append(reading->warnings, sizeof reading->warnings, "\n", format, arguments);
+    va_end(arguments);
+}
+
+void kc_reading_set_format(kc_reading *reading, const char *format, const char *kind)
+{
+    reading->dataset->format = format;
+    snprintf(reading->kind, sizeof reading->kind, "%s", kind);
+}
+
+kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_t columns,
+                                 kc_error *error)
+{
+    bool transpose = reading->options->transpose;
+    int64_t genes = transpose ? columns : rows, samples = transpose ? rows : columns;
+    if (genes > KC_READ_MAX_GENES)
+        return kc_fail(error, "it has more than the limit of %d genes; use a part of it",
+                       KC_READ_MAX_GENES);
+    if (samples > KC_READ_MAX_SAMPLES)
+        return kc_fail(error, "it has more than the limit of %d samples; use a part of it",
+                       KC_READ_MAX_SAMPLES);
+    if (genes * samples > KC_READ_MAX_CELLS)
+        return kc_fail(error,
+                       "%" PRId64 " genes by %" PRId64
+                       " samples are more than the limit of %" PRId64 " values; use a part of it",
+                       genes, samples, KC_READ_MAX_CELLS);
+    size_t allowed = reading->options->max_memory;
+    if (allowed && (size_t)(genes * samples) * sizeof(float) * (transpose ? 2 : 1) > allowed)
+        return kc_fail(error,
+                       "its values need more than the %zu MiB that the run may use; raise "
+                       "--max-memory, or use fewer genes",
+                       allowed >> 20);
+    return KC_OK;
+}
+
+kc_status kc_reading_number(kc_names *names, int64_t count, kc_error *error)
+{
+    while (names->count < count) {
+        char name[16];
+        int length = snprintf(name, sizeof name, "%d", names->count + 1);
+        KC_CHECK(kc_names_add(names, name, (size_t)length, error));
+    }
+    return KC_OK;
+}
+
+void kc_reading_drop_features(kc_reading *reading, bool *is_other)
+{
+    int32_t rows = reading->dataset->matrix.genes.count, others = 0;
+    bool *keep = is_other;
+    for (int32_t i = 0; i < rows; i++) {
+        others += is_other[i];
+        keep[i] = !is_other[i];
+    }
+    if (others > 0 && others < rows) {
+        kc_reading_note(reading, "left out features that are not Gene Expression: %d", others);
+        kc_dataset_keep_genes(reading->dataset, keep);
+    }
+}

@@ -1,0 +1,48 @@
+/* The rows of a text matrix whose layout is known, parsed in parallel. */
+#ifndef KC_IO_MATRIX_ROWS_H
+#define KC_IO_MATRIX_ROWS_H
+
+#include "io/matrix/reading.h"
+#include "io/text/number.h"
+
+typedef enum {
+    KC_ROLE_VALUE,
+    KC_ROLE_NAME,
+    KC_ROLE_LABEL,   /* about the row: kept if rows are samples, else left out */
+    KC_ROLE_IGNORED, /* left out in any case */
+    KC_ROLE_EMPTY,   /* has no heading, and must hold nothing */
+    KC_ROLE_KEPT,    /* by --keep-columns; becomes KC_ROLE_VALUE once the others are settled */
+} kc_role;
+
+typedef struct {
+    kc_names headings; /* one for each column */
+    uint8_t *roles;    /* likewise */
+    kc_number_style style;
+    const char *end_marker; /* starts the line that must end the table; or NULL */
+} kc_columns;
+
+/* Gives the dataset its names and values, and notes the columns that were left out. With no name
+ * column, the rows are numbered. */
+kc_status kc_rows_read(kc_reading *reading, kc_records *records, const kc_columns *columns,
+                       kc_error *error) KC_MUST_USE;
+
+/* Makes --id-column the name column, and marks --ignore-columns and --keep-columns. */
+kc_status kc_columns_apply_options(kc_columns *columns, const kc_read_options *options,
+                                   kc_error *error) KC_MUST_USE;
+
+/* Ends the choice of roles. */
+void kc_columns_settle(kc_columns *columns);
+
+/* For formats with a fixed layout: a header of the name, `labels` other columns, then samples. */
+kc_status kc_columns_from_header(kc_columns *columns, kc_span header, char delimiter,
+                                 int64_t labels, const kc_read_options *options,
+                                 kc_error *error) KC_MUST_USE;
+
+/* Adds a sample annotation from a record whose cells stand above the columns from `shift` on. */
+kc_status kc_columns_annotate(const kc_columns *columns, kc_span name, kc_cells cells,
+                              int32_t shift, kc_annotations *annotations,
+                              kc_error *error) KC_MUST_USE;
+
+void kc_columns_free(kc_columns *columns);
+
+#endif

@@ -1,0 +1,44 @@
+/* Tells the layout of a delimited matrix from its first rows. */
+#ifndef KC_IO_MATRIX_SURVEY_H
+#define KC_IO_MATRIX_SURVEY_H
+
+#include "io/matrix/rows.h"
+#include "io/text/head.h"
+
+/* What the cells of one column are. */
+typedef struct {
+    int32_t filled, numbers, words;
+    int32_t counts; /* numbers that are digits alone */
+} kc_tally;
+
+typedef struct {
+    kc_head head;
+    char delimiter;
+    int32_t width;     /* of a usual row */
+    int32_t top;       /* the table's first row in the head; titles and comments come before */
+    int32_t header;    /* or -1 */
+    int32_t body;      /* the first row of values */
+    int32_t shift;     /* 1 if the header is one field short */
+    kc_tally *tallies; /* for each column, over the usual rows of the body */
+    int32_t tallied;   /* how many those are */
+} kc_survey;
+
+/* Whether a row of the head counts in the tallies, if it is in the body. */
+static inline bool kc_survey_is_usual(const kc_survey *survey, int32_t row)
+{
+    return !survey->head.rows[row].is_comment && survey->head.rows[row].width >= survey->width;
+}
+
+/* Fills the survey from its head and delimiter. Free `tallies` in any case. */
+kc_status kc_survey_find_header(kc_survey *survey, const kc_read_options *options,
+                                kc_error *error) KC_MUST_USE;
+
+/* Fills the headings and roles. */
+kc_status kc_survey_assign_roles(const kc_survey *survey, kc_columns *columns,
+                                 const kc_read_options *options, kc_error *error) KC_MUST_USE;
+
+/* Fills the style, given the roles. */
+kc_status kc_survey_find_style(const kc_survey *survey, kc_columns *columns,
+                               const kc_read_options *options, kc_error *error) KC_MUST_USE;
+
+#endif

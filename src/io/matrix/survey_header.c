@@ -1,0 +1,255 @@
+/* Which row is the header, and whether it is one field short. */
+#include "io/matrix/survey.h"
+
+#include "io/text/heading.h"
+
+#include <inttypes.h>
+
+static kc_cells cells_of(const kc_survey *survey, int32_t row)
+{
+    return kc_cells_of(survey->head.rows[row].record.text, survey->delimiter);
+}
+
+static void tally(kc_survey *survey, int32_t from, int32_t least_numbers)
+{
+    memset(survey->tallies, 0, (size_t)survey->width * sizeof *survey->tallies);
+    survey->tallied = 0;
+    for (int32_t row = from; row < survey->head.count; row++) {
+        if (!kc_survey_is_usual(survey, row) || survey->head.rows[row].numbers < least_numbers)
+            continue;
+        kc_cells cells = cells_of(survey, row);
+        kc_cell cell;
+        for (int32_t i = 0; i < survey->width && kc_cells_next(&cells, &cell); i++) {
+            kc_number_kind kind = kc_head_classify(cell.text);
+            int64_t count;
+            survey->tallies[i].filled += cell.text.length > 0;
+            survey->tallies[i].numbers += kind == KC_NUMBER_FINITE;
+            survey->tallies[i].words += kind == KC_NUMBER_WORD;
+            survey->tallies[i].counts += kc_number_parse_count(cell.text, &count);
+        }
+        survey->tallied++;
+    }
+}
+
+/* The first column that holds anything. */
+static int32_t first_column(const kc_survey *survey)
+{
+    int32_t column = 0;
+    while (column + 1 < survey->width && !survey->tallies[column].filled)
+        column++;
+    return column;
+}
+
+/* What a row has in the columns, after the first, where numbers are usual. */
+typedef struct {
+    int32_t columns, numbers, words, counts;
+    bool rising;
+} row_content;
+
+static row_content inspect(const kc_survey *survey, int32_t row)
+{
+    row_content content = {.rising = true};
+    kc_cells cells = cells_of(survey, row);
+    int64_t last = -1, count;
+    for (int32_t i = 0, first = first_column(survey); i < survey->width; i++) {
+        kc_cell cell;
+        kc_cells_next(&cells, &cell);
+        if (i <= first || survey->tallies[i].numbers == 0 ||
+            survey->tallies[i].numbers < survey->tallies[i].words)
+            continue;
+        kc_number_kind kind = kc_head_classify(cell.text);
+        bool is_count = kc_number_parse_count(cell.text, &count);
+        content.columns++;
+        content.numbers += kind == KC_NUMBER_FINITE;
+        content.words += kind == KC_NUMBER_WORD;
+        content.counts += is_count;
+        content.rising &= is_count && (last < 0 || count == last + 1);
+        last = count;
+    }
+    return content;
+}
+
+static bool is_text(const kc_survey *survey, int32_t row)
+{
+    row_content content = inspect(survey, row);
+    return content.numbers == 0 && content.words > 0;
+}
+
+static kc_heading corner_of(const kc_survey *survey, int32_t row)
+{
+    kc_span record = survey->head.rows[row].record.text;
+    return kc_heading_classify(kc_cells_pick(record, survey->delimiter, first_column(survey)).text);
+}
+
+static bool is_corner(kc_heading heading)
+{
+    return heading == KC_HEADING_EMPTY || heading == KC_HEADING_GENE ||
+           heading == KC_HEADING_SAMPLE;
+}
+
+/* How many columns mostly hold something. */
+static int32_t count_used(const kc_survey *survey)
+{
+    int32_t used = 0;
+    for (int32_t i = 0; i < survey->width; i++)
+        used += 2 * survey->tallies[i].filled > survey->tallied;
+    return used;
+}
+
+static bool is_full(const kc_survey *survey, int32_t row, int32_t used)
+{
+    const kc_head_row *measured = &survey->head.rows[row];
+    return measured->filled >= used - 1 && measured->extent <= survey->width &&
+           measured->width >= survey->width - 1 - (survey->width > used);
+}
+
+/* Among rows of text above the values, a full one with a corner like "gene"; else the last full
+ * one, as titles come first; else the last. */
+static int32_t choose_among_text(const kc_survey *survey, int32_t used)
+{
+    int32_t chosen = -1;
+    for (int32_t row = survey->top; row < survey->body; row++) {
+        if (survey->head.rows[row].is_comment || !is_full(survey, row, used))
+            continue;
+        if (corner_of(survey, row) == KC_HEADING_GENE)
+            return row;
+        if (chosen < 0 || survey->delimiter == ' ' || !is_corner(corner_of(survey, chosen)))
+            chosen = row;
+    }
+    for (int32_t row = survey->body - 1; chosen < 0 && row >= survey->top; row--)
+        if (!survey->head.rows[row].is_comment)
+            chosen = row;
+    return chosen;
+}
+
+/* Whether a row with numbers in it names the samples, as doses or times might. */
+static bool is_numeric_header(const kc_survey *survey, int32_t row)
+{
+    const kc_head_row *measured = &survey->head.rows[row];
+    row_content content = inspect(survey, row);
+    kc_span corner = kc_cells_pick(measured->record.text, survey->delimiter, 0).text;
+    if (is_corner(corner_of(survey, row)) || content.words > 0)
+        return true;
+    if (measured->width == survey->width - 1 && kc_head_classify(corner) == KC_NUMBER_FINITE)
+        return true;
+    return content.rising && content.columns >= 4;
+}
+
+static void locate(kc_survey *survey, int32_t choice)
+{
+    const kc_head *head = &survey->head;
+    int32_t used = count_used(survey), top = 0;
+    while (top < head->count - 1 &&
+           (head->rows[top].is_comment || 2 * head->rows[top].filled <= used ||
+            (head->rows[top].filled == 1 && head->rows[top].width == 1)))
+        top++;
+    survey->top = survey->body = top;
+    survey->header = -1;
+    for (bool text = false; survey->body < head->count; survey->body++) {
+        const kc_head_row *row = &head->rows[survey->body];
+        /* With spaces for delimiters, a title can have many cells, and numbers among them. */
+        bool is_title = !text && survey->delimiter == ' ' && row->words > row->numbers &&
+                        row->width != survey->width;
+        bool is_words = !row->is_comment && is_text(survey, survey->body);
+        if (!row->is_comment && !is_title && !is_words)
+            break;
+        text |= is_words && is_full(survey, survey->body, used);
+    }
+    if (choice == KC_HEADER_NO) {
+        while (survey->body > 0 && kc_survey_is_usual(survey, survey->body - 1) &&
+               head->rows[survey->body - 1].numbers)
+            survey->top = --survey->body;
+        return;
+    }
+    int32_t first = survey->body;
+    survey->header = choose_among_text(survey, used);
+    if (first == head->count)
+        return;
+    bool is_settled = survey->header >= 0 && is_full(survey, survey->header, used);
+    bool has_corner = survey->header >= 0 && is_corner(corner_of(survey, survey->header));
+    if (is_settled ? !has_corner && corner_of(survey, first) == KC_HEADING_GENE &&
+                         inspect(survey, first).rising
+                   : survey->header < 0 && is_numeric_header(survey, first))
+        survey->header = survey->body++;
+    else if (survey->header < 0 && top > 0 && head->rows[top - 1].is_comment &&
+             is_full(survey, top - 1, used) &&
+             (is_text(survey, top - 1) || corner_of(survey, top - 1) == KC_HEADING_GENE))
+        survey->header = survey->top = top - 1;
+    else if (survey->header < 0 && choice == KC_HEADER_YES)
+        survey->header = survey->body++;
+}
+
+static bool is_mostly_words(const kc_survey *survey, int32_t column)
+{
+    return column < survey->width &&
+           survey->tallies[column].words > survey->tallies[column].numbers;
+}
+
+/* R leaves the heading of the row names out. */
+static kc_status align(kc_survey *survey, kc_error *error)
+{
+    const kc_head_row *header = &survey->head.rows[survey->header];
+    int32_t first = first_column(survey), extent = survey->width;
+    while (extent > 0 && !survey->tallies[extent - 1].filled)
+        extent--;
+    kc_heading corner = corner_of(survey, survey->header);
+    bool is_narrower = header->width == survey->width - 1 && extent > header->extent;
+    bool lacks_last = header->extent < survey->width &&
+                      2 * survey->tallies[header->extent].filled > survey->tallied;
+    bool both_trail = header->width == survey->width - 1 && header->extent < header->width;
+    bool names_corner = (corner == KC_HEADING_GENE && !is_mostly_words(survey, first + 1)) ||
+                        (corner == KC_HEADING_EMPTY && header->width >= survey->width);
+    survey->shift =
+        (is_narrower || lacks_last || both_trail) && !names_corner && extent <= header->extent + 1;
+    if (header->width + survey->shift >= extent && header->extent + survey->shift <= survey->width)
+        return KC_OK;
+    int32_t row = survey->body;
+    while (row + 1 < survey->head.count && survey->head.rows[row].width != survey->width)
+        row++;
+    return kc_fail(
+        error,
+        "line %" PRId64 " has %d fields, but the header on line %" PRId64 " has %d; give "
+        "each column one name, and check the delimiter (--delimiter)",
+        survey->head.rows[row].record.line, survey->width, header->record.line, header->extent);
+}
+
+/* In a file with few rows, a ragged one can be as common as any other. The header decides. */
+static void prefer_header_width(kc_survey *survey)
+{
+    const kc_head_row *rows = survey->head.rows;
+    int32_t wanted = rows[survey->header].width, fitting = 0, usual = 0;
+    for (int32_t row = survey->body; row < survey->head.count; row++) {
+        fitting += !rows[row].is_comment && rows[row].width == wanted;
+        usual += !rows[row].is_comment && rows[row].width == survey->width;
+    }
+    if (wanted < survey->width && fitting >= usual && is_corner(corner_of(survey, survey->header)))
+        survey->width = wanted;
+}
+
+kc_status kc_survey_find_header(kc_survey *survey, const kc_read_options *options, kc_error *error)
+{
+    const kc_head *head = &survey->head;
+    survey->width = kc_head_usual_width(head, 1);
+    int32_t least_numbers = survey->width > 0;
+    if (survey->width == 0)
+        survey->width = kc_head_usual_width(head, 0);
+    if (!least_numbers && head->count == 1 && survey->width > 1)
+        return kc_fail(error, "it has a header but no genes; check that it was written in full");
+    if (survey->width < 2)
+        return kc_fail(error,
+                       "this is not an expression matrix: line %" PRId64
+                       ", '%.*s', and those after "
+                       "it have no columns of numbers; if they do, name the --delimiter",
+                       head->rows[0].record.line, KC_SHOW(head->rows[0].record.text));
+    KC_CHECK(KC_ALLOCATE(survey->tallies, survey->width, error));
+    tally(survey, 0, least_numbers);
+    locate(survey, options->header);
+    if (!least_numbers && options->header != KC_HEADER_NO) /* perhaps every value is missing */
+        survey->body = (survey->header = survey->top) + 1;
+    if (survey->body >= head->count)
+        return kc_fail(error, "this is not an expression matrix: it has no rows of numbers");
+    if (survey->header >= 0)
+        prefer_header_width(survey);
+    tally(survey, survey->body, 0);
+    return survey->header >= 0 ? align(survey, error) : KC_OK;
+}

@@ -1,0 +1,74 @@
+/* Whether a comma in a number is the decimal mark or groups thousands. */
+#include "io/matrix/survey.h"
+
+#include <inttypes.h>
+
+/* With this many values like 1,234 and none below 1000, the comma is taken for a decimal mark. */
+enum { CONVINCING_COUNT = 50 };
+
+typedef struct {
+    int64_t points, commas; /* cells that can only be read with this mark */
+    int64_t either_point;   /* like 1.234 */
+    int64_t either_comma;   /* like 1,234 */
+    int64_t small_integers; /* other than 0 */
+    bool grouped;           /* in some cell, beyond doubt */
+    kc_span example;        /* of either_comma */
+    int64_t line;
+} style_evidence;
+
+static bool reads(kc_span cell, bool comma, bool grouped)
+{
+    float value;
+    return kc_number_parse(cell, (kc_number_style){comma, grouped}, &value) == KC_NUMBER_FINITE;
+}
+
+static void weigh(style_evidence *evidence, kc_span cell, int64_t line)
+{
+    bool has_comma = memchr(cell.data, ',', cell.length);
+    if (!has_comma && !memchr(cell.data, '.', cell.length)) {
+        int64_t count;
+        evidence->small_integers += kc_number_parse_count(cell, &count) && count > 0;
+        return;
+    }
+    bool with_point = reads(cell, false, true), with_comma = reads(cell, true, true);
+    if (with_point != with_comma) {
+        ++*(with_point ? &evidence->points : &evidence->commas);
+        evidence->grouped |= !reads(cell, with_comma, false);
+    } else if (with_point && !has_comma) {
+        evidence->either_point++;
+    } else if (with_point && evidence->either_comma++ == 0) {
+        evidence->example = cell;
+        evidence->line = line;
+    }
+}
+
+kc_status kc_survey_find_style(const kc_survey *survey, kc_columns *columns,
+                               const kc_read_options *options, kc_error *error)
+{
+    kc_number_style *style = &columns->style;
+    *style = (kc_number_style){options->decimal == KC_DECIMAL_COMMA, true};
+    if (options->decimal != KC_DECIMAL_AUTO)
+        return KC_OK;
+    style_evidence evidence = {0};
+    for (int32_t row = survey->body; row < survey->head.count; row++) {
+        const kc_record *record = &survey->head.rows[row].record;
+        kc_cells cells = kc_cells_of(record->text, survey->delimiter);
+        kc_cell cell;
+        for (int32_t i = 0; i < survey->width && kc_cells_next(&cells, &cell); i++)
+            if (columns->roles[i] == KC_ROLE_VALUE && kc_survey_is_usual(survey, row))
+                weigh(&evidence, kc_span_trim(cell.text), record->line);
+    }
+    *style = (kc_number_style){evidence.commas > evidence.points, evidence.grouped};
+    if (!evidence.either_comma || evidence.commas || evidence.grouped)
+        return KC_OK;
+    bool has_points = evidence.points || evidence.either_point;
+    style->comma = survey->delimiter == ';' ||
+                   (!evidence.small_integers && evidence.either_comma >= CONVINCING_COUNT);
+    if (style->comma && !has_points)
+        return KC_OK;
+    return kc_fail(error,
+                   "line %" PRId64
+                   ": the comma in '%.*s' may be a decimal mark or group thousands; "
+                   "say which with --decimal comma or --decimal point",
+                   evidence.line, KC_SHOW(evidence.example));
+}

@@ -1,0 +1,111 @@
+/* Delimited text of no fixed layout, which includes the tables of featureCounts, HTSeq and Salmon.
+ */
+#include "io/matrix/survey.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Fewer samples than this, or fewer than genes, raise no doubt about the orientation. */
+enum { DOUBTFUL_SAMPLES = 1000 };
+
+static kc_status refuse_star(const kc_survey *survey, kc_error *error)
+{
+    const kc_head_row *first = &survey->head.rows[0];
+    if (first->extent != 4 ||
+        !kc_span_equals(kc_cells_pick(first->record.text, survey->delimiter, 0).text, "N_unmapped"))
+        return KC_OK;
+    return kc_fail(error,
+                   "this is not an expression matrix but STAR's counts for one sample, in "
+                   "three strand modes; merge one column of each sample's file into a table");
+}
+
+/* Other rows of text next to the header describe the samples. */
+static kc_status keep_text_rows(kc_reading *reading, const kc_survey *survey,
+                                const kc_columns *columns, kc_error *error)
+{
+    int32_t left_out = 0;
+    for (int32_t row = 0; row < survey->body; row++) {
+        const kc_head_row *measured = &survey->head.rows[row];
+        if (row == survey->header)
+            continue;
+        if (survey->header < 0 || measured->is_comment ||
+            (row < survey->header &&
+             (survey->delimiter == ' ' ||
+              measured->filled < survey->head.rows[survey->header].filled - 1))) {
+            left_out++;
+            continue;
+        }
+        if (row > survey->header && 2 * measured->words < survey->head.rows[survey->header].words)
+            return kc_fail(error,
+                           "line %" PRId64 ", '%.*s', holds words and no number; write NA for a "
+                           "missing value, or remove the line",
+                           measured->record.line, KC_SHOW(measured->record.text));
+        kc_cells cells = kc_cells_of(measured->record.text, survey->delimiter);
+        int32_t shift = measured->width < survey->width && columns->roles[0] != KC_ROLE_VALUE
+                            ? survey->shift
+                            : 0;
+        kc_span name = kc_cells_pick(measured->record.text, survey->delimiter, 0).text;
+        KC_CHECK(kc_columns_annotate(columns, shift ? kc_span_of("") : name, cells, shift,
+                                     &reading->dataset->annotations, error));
+        kc_reading_warn(reading,
+                        "line %" PRId64
+                        " holds text, so it is an annotation of the samples and no gene",
+                        measured->record.line);
+    }
+    if (left_out)
+        kc_reading_note(reading, "left out %d line%s of titles or comments", left_out,
+                        left_out > 1 ? "s" : "");
+    return KC_OK;
+}
+
+/* htseq-count writes no header. Its summary rows at the end tell that none is missing. */
+static kc_status check_headerless(kc_reading *reading, int64_t line, kc_error *error)
+{
+    const kc_matrix *matrix = &reading->dataset->matrix;
+    int32_t last = matrix->genes.count - 1;
+    bool is_htseq = last >= 0 && strstr(kc_names_get(&matrix->genes, last), "alignment_not_unique");
+    kc_reading_note(reading, "no header, so the columns are numbered");
+    if (is_htseq || reading->options->header == KC_HEADER_NO || matrix->samples.count < 2)
+        return KC_OK;
+    return kc_fail(error,
+                   "line %" PRId64
+                   " holds numbers where the names of the samples should be; if they "
+                   "are names, add --header yes; if there is no header, add --header no",
+                   line);
+}
+
+kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_error *error)
+{
+    kc_status status;
+    const kc_read_options *options = reading->options;
+    const kc_matrix *matrix = &reading->dataset->matrix;
+    kc_survey survey = {0};
+    kc_columns columns = {0};
+    KC_TRY(kc_head_read(&survey.head, records, true, error));
+    survey.delimiter = records->delimiter;
+    KC_TRY(refuse_star(&survey, error));
+    KC_TRY(kc_survey_find_header(&survey, options, error));
+    KC_TRY(kc_survey_assign_roles(&survey, &columns, options, error));
+    KC_TRY(kc_survey_find_style(&survey, &columns, options, error));
+    if (!reading->dataset->format) { /* else a workbook */
+        reading->dataset->format = "text";
+        snprintf(reading->kind, sizeof reading->kind, "%s text%s",
+                 kc_head_describe(survey.delimiter),
+                 columns.style.comma ? " with decimal commas" : "");
+    }
+    KC_TRY(keep_text_rows(reading, &survey, &columns, error));
+    int64_t first_line = survey.head.rows[survey.body].record.line;
+    kc_head_skip_to(&survey.head, survey.body, records);
+    KC_TRY(kc_rows_read(reading, records, &columns, error));
+    if (survey.header < 0)
+        KC_TRY(check_headerless(reading, first_line, error));
+    if (!options->transpose && !options->id_column && matrix->samples.count >= DOUBTFUL_SAMPLES &&
+        matrix->samples.count > 2 * matrix->genes.count)
+        kc_reading_warn(reading, "there are far more samples than genes; if the genes are in the "
+                                 "columns, add --transpose");
+cleanup:
+    free(survey.head.rows);
+    free(survey.tallies);
+    kc_columns_free(&columns);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* The HDF5 matrices of Cell Ranger 3 and later. */
+#include "io/matrix/h5.h"
+
+static kc_status drop_features(kc_reading *reading, hid_t types, kc_error *error)
+{
+    kc_status status;
+    kc_names texts = {0};
+    bool *is_other = NULL;
+    KC_TRY(kc_h5_read_texts(types, NULL, &texts, error));
+    if (texts.count != reading->dataset->matrix.genes.count)
+        KC_TRY(kc_h5_fail(types, "the types of the features", error));
+    KC_TRY(KC_ALLOCATE(is_other, texts.count, error));
+    for (int32_t i = 0; i < texts.count; i++)
+        is_other[i] = strcmp(kc_names_get(&texts, i), "Gene Expression") != 0;
+    kc_reading_drop_features(reading, is_other);
+cleanup:
+    kc_names_free(&texts);
+    free(is_other);
+    return status;
+}
+
+kc_status kc_tenx_read(kc_reading *reading, hid_t file, kc_error *error)
+{
+    kc_matrix *matrix = &reading->dataset->matrix;
+    const char *asked = reading->options->id_column;
+    kc_reading_set_format(reading, "10x", "10x HDF5");
+    KC_CHECK(kc_h5_check_layer(reading, H5I_INVALID_HID, false, error));
+    KC_H5_ID group = kc_h5_open(file, "matrix");
+    KC_H5_ID features = kc_h5_open(group, "features");
+    KC_H5_ID genes = kc_h5_open(features, asked ? asked : "id");
+    KC_H5_ID types = kc_h5_open(features, "feature_type");
+    KC_H5_ID barcodes = kc_h5_open(group, "barcodes");
+    if (asked && genes < 0)
+        return kc_fail_usage(error, "--id-column: its features have no '%s'; try id or name",
+                             asked);
+    KC_CHECK(kc_h5_read_texts(genes, NULL, &matrix->genes, error));
+    KC_CHECK(kc_h5_read_texts(barcodes, NULL, &matrix->samples, error));
+    KC_CHECK(kc_reading_check_shape(reading, matrix->genes.count, matrix->samples.count, error));
+    KC_CHECK(kc_h5_read_sparse(group, true, matrix, error));
+    return types > 0 ? drop_features(reading, types, error) : KC_OK;
+}
