@@ -67,9 +67,11 @@ def has_opencl_driver() -> bool:
 
 
 def lacks(need: str) -> str | None:
-    """Why a back end or an instruction set cannot run here; None if it can."""
+    """Why a back end, an instruction set or mpirun cannot run here; None if it can."""
     if need in ISA_FEATURES:
         return None if need in isas() else f"this CPU has no {need}"
+    if need == "mpirun":
+        return None if shutil.which(need) else "there is no mpirun on the path"
     if need == "cuda" and not gpus():
         return "there is no NVIDIA GPU"
     if need == "opencl" and not has_opencl_driver():

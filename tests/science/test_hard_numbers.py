@@ -109,7 +109,7 @@ def test_hard_numbers_with_the_kinc_model(tmp_path, family):
 def test_zero_heavy_log_counts_at_20000_samples(tmp_path, configuration):
     random = np.random.default_rng(4)
     rates = np.exp(random.normal(size=20_000) + random.normal(0, 1, (6, 1)))
-    values = np.log2(1 + random.poisson(rates)) + [[0], [0], [0], [0], [1000], [0.1]]
+    values = np.log2(1 + random.poisson(rates)) + np.c_[[0, 0, 0, 0, 1000, 0.1]]
     edges = assert_promises(Matrix(tmp_path, values), **EIGHT[configuration], mincorr=0.05)
     assert len(edges) > 0
 

@@ -4,12 +4,15 @@ A family gives a pair of genes for each mixing share t, from unrelated at 0 to a
 Bisection on t then finds a pair just above the threshold, and one just below.
 """
 
+import json
+
 import numpy as np
 import pytest
 from promises import assert_right_and_exact
 from scoring import Matrix, similarity
 
 import oracle
+from machine import report_beside
 
 PAIRS = 12
 TOP_LEVEL = 63  # kincc-spec(7): a gene is rounded to whole levels up to this
@@ -104,6 +107,11 @@ def straddle(family, samples, threshold, method, preout):
     return np.vstack([x, y, pair_at(low)[1]]), excess(high)
 
 
+def screened_out(network):
+    workers = json.loads(report_beside(network).read_text())["workers"]
+    return sum(worker["screened_out"] for worker in workers)
+
+
 FAMILIES = [
     *(normal, skewed, tied, spiked, rounded_apart),
     *(gaps, gaps_at_one_end, gaps_in_the_middle, hidden_spike, outliers),
@@ -114,11 +122,15 @@ FAMILIES = [
 @pytest.mark.parametrize("preout", [False, True])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_no_edge_at_the_threshold_is_screened_out(tmp_path, family, preout, method):
+    ruled_out = 0
     for samples, threshold in ((64, 0.75), (480, 0.65)):
         values, excess = straddle(family, samples, threshold, method, preout)
         assert np.sum((excess >= 0) & (excess < 0.02)) >= 3, "the data miss the threshold"
         matrix = Matrix(tmp_path, values)
         options = {"corrmethod": method, "preout": preout, "mincorr": threshold, "minsamp": 10}
         assert_right_and_exact(matrix, **options)
+        ruled_out += screened_out(matrix.network)
         unscreened = similarity(matrix.path, tmp_path / "all.h5", **options, no_screen=None)
         assert unscreened.read_bytes() == matrix.network.read_bytes()
+        assert screened_out(unscreened) == 0
+    print("RULED", family.__name__, preout, method, ruled_out)
