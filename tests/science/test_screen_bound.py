@@ -39,13 +39,12 @@ def spiked(x, noise, t):
 
 
 def rounded_apart(x, noise, t):
-    """Rounding takes nearly half a level from every value, always where the genes agree."""
+    """Rounding takes nearly half a level from every value, in the way that lowers r most."""
     half = x.shape[1] // 2
-    x, y = (gene[:, :half] for gene in normal(x, noise, t))
-    lost = 0.49 * np.sign(x)
-    x, y = np.round(x / 2) + lost, np.round(y / 2) + lost
-    x[:, 0], y[:, 0] = TOP_LEVEL, TOP_LEVEL * t[:, 0]
-    x[:, 1], y[:, 1] = 0, TOP_LEVEL * (1 - t[:, 0])
+    x, y = (np.round(60 * np.tanh(4 * gene[:, :half])) for gene in normal(x, noise, t))
+    r = (x * y).sum(axis=1, keepdims=True) / (x * x).sum(axis=1, keepdims=True)
+    x, y = x + 0.49 * np.sign(y - r * x), y + 0.49 * np.sign(x - r * y)
+    x[:, 0], y[:, 0] = TOP_LEVEL, TOP_LEVEL
     return np.hstack([x, -x]), np.hstack([y, -y])
 
 
@@ -123,7 +122,7 @@ FAMILIES = [
 @pytest.mark.parametrize("family", FAMILIES)
 def test_no_edge_at_the_threshold_is_screened_out(tmp_path, family, preout, method):
     ruled_out = 0
-    for samples, threshold in ((64, 0.75), (480, 0.65)):
+    for samples, threshold in ((64, 0.75), (200, 0.2), (480, 0.6)):
         values, excess = straddle(family, samples, threshold, method, preout)
         assert np.sum((excess >= 0) & (excess < 0.02)) >= 3, "the data miss the threshold"
         matrix = Matrix(tmp_path, values)
@@ -133,4 +132,6 @@ def test_no_edge_at_the_threshold_is_screened_out(tmp_path, family, preout, meth
         unscreened = similarity(matrix.path, tmp_path / "all.h5", **options, no_screen=None)
         assert unscreened.read_bytes() == matrix.network.read_bytes()
         assert screened_out(unscreened) == 0
-    print("RULED", family.__name__, preout, method, ruled_out)
+    # A hidden spike leaves too few levels, and fences that move with gaps forbid a screen.
+    if family is not hidden_spike and not (preout and np.isnan(values).any()):
+        assert ruled_out > 0
