@@ -17,13 +17,14 @@ typedef void kc_cpu_stages(const kc_job *job, const kc_batch *batch, kc_word *sc
 
 kc_cpu_stages kc_stages_scalar, kc_stages_avx2, kc_stages_avx512;
 
-/* The most sources in one call of the screen. */
-enum { KC_CPU_SCREEN_ROWS = 128 };
+/* The most sources in one call of the screen, and the most targets that it works on at a time. */
+enum { KC_CPU_SCREEN_ROWS = 128, KC_CPU_SCREEN_TARGETS = 4 };
 
-/* Three planes for each source and for one target, and four fields for each source. */
+/* Three planes and four fields for each of them. */
 static inline size_t kc_cpu_screen_bytes(const kc_job *job)
 {
-    return (KC_CPU_SCREEN_ROWS + 1) * (3 * KC_ROUND_UP((size_t)job->samples, 64) + 64);
+    return (KC_CPU_SCREEN_ROWS + KC_CPU_SCREEN_TARGETS) *
+           (3 * KC_ROUND_UP((size_t)job->samples, 64) + 64);
 }
 
 /* Sets the bit of each pair of the block that may have an edge. `bitmap` starts zeroed, and has

@@ -11,14 +11,18 @@
 
 typedef int lane_ints __attribute__((vector_size(sizeof(kc_lane))));
 
-/* Independent sums in flight, to cover the latency of a product. */
-enum { LIFT = KC_TOP_LEVEL + 1, GROUPS_ABREAST = 8, MASKED_ABREAST = KC_LANES / 8 };
+enum { LIFT = KC_TOP_LEVEL + 1 };
+
+/* The sums that are kept in registers: so many groups of sources by so many targets. */
+enum { GROUPS = KC_LANES / 4, TARGETS = KC_CPU_SCREEN_TARGETS, MASKED_TARGETS = KC_LANES / 4 };
+
+#define UNROLL _Pragma("GCC unroll 6")
 
 typedef struct {
     int quads, groups;     /* of samples; of KC_LANES sources */
     lane_ints *planes;     /* by group, then quad, then plane */
     kc_screen_gene *genes; /* by group */
-    signed char *target;   /* by plane */
+    signed char *target;   /* by target, then plane */
 } packed_block;
 
 /* Writes the gene's first `planes` planes, each `length` bytes, and returns its levels' sum. */
@@ -58,7 +62,7 @@ KC_INLINE packed_block pack_sources(const kc_table *table, kc_block block, int p
     packed_block packed = {.quads = KC_DIVIDE_UP(table->job.samples, 4), .genes = spare};
     packed.groups = KC_ROUND_UP(KC_DIVIDE_UP(rows, KC_LANES), abreast);
     packed.target = (signed char *)(packed.genes + packed.groups);
-    packed.planes = (lane_ints *)(packed.target + KC_PLANES * length);
+    packed.planes = (lane_ints *)(packed.target + TARGETS * KC_PLANES * length);
     for (int row = 0; row < packed.groups * KC_LANES; row++) {
         const kc_gene *gene = kc_layout_gene(table, block.source_begin + KC_MIN(row, rows - 1));
         int group = row / KC_LANES, lane = row % KC_LANES;
@@ -86,7 +90,7 @@ KC_INLINE kc_lane lower_to_float(lane_ints sums, int lifted)
     return __builtin_convertvector(sums - LIFT * lifted, kc_lane);
 }
 
-KC_INLINE void mark_survivors(kc_block block, int group, int target, kc_word weak, kc_word *bitmap)
+static void mark_survivors(kc_block block, int group, int target, kc_word weak, kc_word *bitmap)
 {
     int column = target - block.target_begin;
     KC_FOR_LANES (lane, KC_ALL_LANES & ~weak) {
@@ -96,73 +100,75 @@ KC_INLINE void mark_survivors(kc_block block, int group, int target, kc_word wea
     }
 }
 
-KC_INLINE void screen_complete(const kc_table *table, kc_block block, void *spare, kc_word *bitmap,
-                               int abreast)
+/* A few targets, with what lifting the sources adds to each of their products. */
+typedef struct {
+    int first;
+    kc_screen_gene genes[TARGETS];
+    int lifted[TARGETS][KC_PRODUCTS];
+} target_set;
+
+/* Targets past the block's end repeat its last one. */
+KC_INLINE void expand_targets(const kc_table *table, kc_block block, int count, int planes,
+                              target_set *targets, signed char *out)
 {
-    const kc_job *job = &table->job;
-    packed_block packed = pack_sources(table, block, 1, abreast, spare);
-    int length = KC_ROUND_UP(job->samples, KC_LEVEL_PADDING);
-    for (int target = block.target_begin; target < block.target_end; target++) {
-        const kc_gene *gene = kc_layout_gene(table, target);
-        kc_screen_gene y = kc_screen_gene_of(gene);
-        int level_sum = expand_planes(job, gene, 1, length, packed.target);
-        for (int first = 0; first < packed.groups; first += abreast) {
-            lane_ints sums[GROUPS_ABREAST] = {0};
-            const lane_ints *x = packed.planes + first * packed.quads;
-            for (int quad = 0; quad < packed.quads; quad++) {
-                lane_ints levels = broadcast_quad(packed.target + 4 * quad);
-#pragma GCC unroll 8
-                for (int g = 0; g < abreast; g++)
-                    sums[g] = dot_four(sums[g], x[g * packed.quads + quad], levels);
+    int length = KC_ROUND_UP(table->job.samples, KC_LEVEL_PADDING);
+    for (int t = 0; t < count; t++) {
+        const kc_gene *gene =
+            kc_layout_gene(table, KC_MIN(targets->first + t, block.target_end - 1));
+        targets->genes[t] = kc_screen_gene_of(gene);
+        targets->lifted[t][KC_SUM_X] = gene->core;
+        targets->lifted[t][KC_SUM_XY] =
+            expand_planes(&table->job, gene, planes, length, out + t * planes * length);
+    }
+}
+
+/* Sum p of group g and target t is sums[(g * targets + t) * products + p]. */
+KC_INLINE void multiply(const packed_block *packed, int first_group, int groups, int targets,
+                        bool masked, int length, lane_ints *sums)
+{
+    int planes = masked ? KC_PLANES : 1, products = masked ? KC_PRODUCTS : 1;
+    const lane_ints *x = packed->planes + first_group * packed->quads * planes;
+    for (int quad = 0; quad < packed->quads; quad++, x += planes) {
+        UNROLL
+        for (int t = 0; t < targets; t++) {
+            const signed char *y = packed->target + t * planes * length + 4 * quad;
+            UNROLL
+            for (int n = 0; n < groups * products; n++) {
+                int g = n / products, p = n % products;
+                lane_ints *sum = &sums[(g * targets + t) * products + p];
+                *sum = dot_four(*sum, x[g * packed->quads * planes + kc_screen_plane_of_x(p)],
+                                broadcast_quad(y + kc_screen_plane_of_y(p) * length));
             }
-#pragma GCC unroll 8
-            for (int g = 0; g < abreast; g++)
-                mark_survivors(block, first + g, target,
-                               kc_screen_complete(job, lower_to_float(sums[g], level_sum),
-                                                  &packed.genes[first + g], &y),
-                               bitmap);
         }
     }
 }
 
-KC_INLINE void masked_products(const packed_block *packed, int first, int length,
-                               lane_ints (*sums)[KC_PRODUCTS])
-{
-    for (int quad = 0; quad < packed->quads; quad++) {
-        KC_UNROLL
-        for (int g = 0; g < MASKED_ABREAST; g++) {
-            const lane_ints *x = packed->planes + ((first + g) * packed->quads + quad) * KC_PLANES;
-#pragma GCC unroll 6
-            for (int p = 0; p < KC_PRODUCTS; p++)
-                sums[g][p] = dot_four(
-                    sums[g][p], x[kc_screen_plane_of_x(p)],
-                    broadcast_quad(packed->target + kc_screen_plane_of_y(p) * length + 4 * quad));
-        }
-    }
-}
-
-KC_INLINE void screen_masked(const kc_table *table, kc_block block, void *spare, kc_word *bitmap)
+KC_INLINE void screen_tiles(const kc_table *table, kc_block block, bool masked, void *spare,
+                            kc_word *bitmap)
 {
     const kc_job *job = &table->job;
-    packed_block packed = pack_sources(table, block, KC_PLANES, MASKED_ABREAST, spare);
-    int length = KC_ROUND_UP(job->samples, KC_LEVEL_PADDING);
-    for (int target = block.target_begin; target < block.target_end; target++) {
-        const kc_gene *gene = kc_layout_gene(table, target);
-        kc_screen_gene y = kc_screen_gene_of(gene);
-        int lifted[KC_PRODUCTS] = {[KC_SUM_X] = gene->core};
-        lifted[KC_SUM_XY] = expand_planes(job, gene, KC_PLANES, length, packed.target);
-        for (int first = 0; first < packed.groups; first += MASKED_ABREAST) {
-            lane_ints sums[MASKED_ABREAST][KC_PRODUCTS] = {0};
-            masked_products(&packed, first, length, sums);
-            KC_UNROLL
-            for (int g = 0; g < MASKED_ABREAST; g++) {
-                kc_lane products[KC_PRODUCTS];
-#pragma GCC unroll 6
-                for (int p = 0; p < KC_PRODUCTS; p++)
-                    products[p] = lower_to_float(sums[g][p], lifted[p]);
-                mark_survivors(block, first + g, target,
-                               kc_screen_masked(job, products, &packed.genes[first + g], &y),
-                               bitmap);
+    int planes = masked ? KC_PLANES : 1, products = masked ? KC_PRODUCTS : 1;
+    int groups = masked ? 1 : GROUPS, count = masked ? MASKED_TARGETS : TARGETS;
+    packed_block packed = pack_sources(table, block, planes, groups, spare);
+    target_set targets = {.first = block.target_begin};
+    for (; targets.first < block.target_end; targets.first += count) {
+        expand_targets(table, block, count, planes, &targets, packed.target);
+        for (int first = 0; first < packed.groups; first += groups) {
+            lane_ints sums[MASKED_TARGETS * KC_PRODUCTS] = {0};
+            multiply(&packed, first, groups, count, masked,
+                     KC_ROUND_UP(job->samples, KC_LEVEL_PADDING), sums);
+#pragma GCC unroll 16
+            for (int n = 0; n < groups * count; n++) {
+                int group = first + n / count, t = n % count;
+                const kc_screen_gene *x = &packed.genes[group], *y = &targets.genes[t];
+                kc_lane totals[KC_PRODUCTS];
+                UNROLL
+                for (int p = 0; p < products; p++)
+                    totals[p] = lower_to_float(sums[n * products + p], targets.lifted[t][p]);
+                kc_word weak = masked ? kc_screen_masked(job, totals, x, y)
+                                      : kc_screen_complete(job, totals[0], x, y);
+                if (weak != KC_ALL_LANES && targets.first + t < block.target_end)
+                    mark_survivors(block, group, targets.first + t, weak, bitmap);
             }
         }
     }
@@ -171,11 +177,9 @@ KC_INLINE void screen_masked(const kc_table *table, kc_block block, void *spare,
 KC_INLINE void screen_block(const kc_table *table, kc_block block, void *spare, kc_word *bitmap)
 {
     if (table->screen == KC_SCREEN_MASKED)
-        screen_masked(table, block, spare, bitmap);
-    else if (block.source_end - block.source_begin > 2 * KC_LANES)
-        screen_complete(table, block, spare, bitmap, GROUPS_ABREAST);
+        screen_tiles(table, block, true, spare, bitmap);
     else
-        screen_complete(table, block, spare, bitmap, 2);
+        screen_tiles(table, block, false, spare, bitmap);
 }
 
 #endif

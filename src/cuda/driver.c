@@ -6,6 +6,10 @@
 
 KC_EMBED(kc_cuda_image, "src/cuda/kernels.fatbin");
 
+/* The bus is several times faster from pinned memory, so large copies pass through two pinned
+ * buffers: the host fills or empties one while the other is in flight. */
+enum { STAGE_BYTES = KC_GPU_STAGING_BYTES / 2 };
+
 typedef struct {
     kc_gpu gpu;
     CUdevice device;
@@ -13,6 +17,8 @@ typedef struct {
     CUmodule module;
     CUfunction kernels[KC_KERNEL_COUNT];
     CUstream streams[KC_GPU_SLOTS];
+    void *staging;
+    unsigned turns[KC_GPU_SLOTS];
 } cuda_gpu;
 
 /* Any thread may call, so each call first makes the device's context its own. */
@@ -59,6 +65,9 @@ static kc_status open_gpu(kc_gpu **gpu, const kc_device_info *info, kc_error *er
     KC_CHECK(kc_cuda_check(kc_cuda.cuDevicePrimaryCtxRetain(&cuda->context, cuda->device),
                            "open the GPU", error));
     KC_CHECK(load_kernels(enter(*gpu), error));
+    KC_CHECK(kc_cuda_check(
+        kc_cuda.cuMemAllocHost(&cuda->staging, (size_t)KC_GPU_SLOTS * KC_GPU_STAGING_BYTES),
+        "pin memory", error));
     for (int s = 0; s < KC_GPU_SLOTS; s++)
         KC_CHECK(kc_cuda_check(kc_cuda.cuStreamCreate(&cuda->streams[s], CU_STREAM_NON_BLOCKING),
                                "make a stream", error));
@@ -90,23 +99,46 @@ static kc_status finish(kc_gpu *gpu, int queue, kc_error *error)
                          "finish the kernels", error);
 }
 
+static char *next_stage(cuda_gpu *cuda, int queue)
+{
+    return (char *)cuda->staging + (size_t)(2 * queue + cuda->turns[queue]++ % 2) * STAGE_BYTES;
+}
+
 static kc_status upload(kc_gpu *gpu, int queue, kc_gpu_memory memory, size_t offset,
                         const void *from, size_t bytes, kc_error *error)
 {
-    return kc_cuda_check(
-        kc_cuda.cuMemcpyHtoDAsync(memory + offset, from, bytes, enter(gpu)->streams[queue]),
-        "copy to the GPU", error);
+    cuda_gpu *cuda = enter(gpu);
+    for (size_t done = 0; done < bytes; done += STAGE_BYTES) {
+        size_t part = KC_MIN(STAGE_BYTES, bytes - done);
+        const char *stage = memcpy(next_stage(cuda, queue), (const char *)from + done, part);
+        KC_CHECK(finish(gpu, queue, error));
+        KC_CHECK(kc_cuda_check(
+            kc_cuda.cuMemcpyHtoDAsync(memory + offset + done, stage, part, cuda->streams[queue]),
+            "copy to the GPU", error));
+    }
+    return KC_OK;
 }
 
-/* The wait comes first, as a copy that waits for kernels holds up the other slots. */
 static kc_status download(kc_gpu *gpu, int queue, kc_gpu_memory memory, size_t offset, void *to,
                           size_t bytes, kc_error *error)
 {
-    KC_CHECK(finish(gpu, queue, error));
-    KC_CHECK(kc_cuda_check(
-        kc_cuda.cuMemcpyDtoHAsync(to, memory + offset, bytes, enter(gpu)->streams[queue]),
-        "copy from the GPU", error));
-    return finish(gpu, queue, error);
+    cuda_gpu *cuda = enter(gpu);
+    const char *arrived = NULL;
+    for (size_t asked = 0, done = 0; done < bytes;) {
+        size_t part = KC_MIN(STAGE_BYTES, bytes - asked);
+        char *stage = next_stage(cuda, queue);
+        if (part > 0)
+            KC_CHECK(kc_cuda_check(kc_cuda.cuMemcpyDtoHAsync(stage, memory + offset + asked, part,
+                                                             cuda->streams[queue]),
+                                   "copy from the GPU", error));
+        if (arrived)
+            memcpy((char *)to + done, arrived, asked - done);
+        KC_CHECK(finish(gpu, queue, error));
+        arrived = stage;
+        done = asked;
+        asked += part;
+    }
+    return KC_OK;
 }
 
 static kc_status launch(kc_gpu *gpu, int queue, const kc_gpu_call *call, kc_error *error)
@@ -125,6 +157,8 @@ static void close_gpu(kc_gpu *gpu)
     cuda_gpu *cuda = enter(gpu);
     for (int s = 0; s < KC_GPU_SLOTS && cuda->streams[s]; s++)
         kc_cuda.cuStreamDestroy(cuda->streams[s]);
+    if (cuda->staging)
+        kc_cuda.cuMemFreeHost(cuda->staging);
     if (cuda->module)
         kc_cuda.cuModuleUnload(cuda->module);
     if (cuda->context)

@@ -15,7 +15,8 @@
     each(cuDevicePrimaryCtxRelease) each(cuCtxSetCurrent) each(cuModuleLoadData)                   \
     each(cuModuleGetFunction) each(cuModuleUnload) each(cuStreamCreate) each(cuStreamDestroy)      \
     each(cuStreamSynchronize) each(cuMemGetInfo) each(cuMemAlloc) each(cuMemFree)                  \
-    each(cuMemcpyHtoDAsync) each(cuMemcpyDtoHAsync) each(cuLaunchKernel)
+    each(cuMemcpyHtoDAsync) each(cuMemcpyDtoHAsync) each(cuLaunchKernel)                           \
+    each(cuMemAllocHost) each(cuMemFreeHost)
 // clang-format on
 
 #define KC_CUDA_POINTER(name) __typeof__(name) *(name);

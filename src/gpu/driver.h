@@ -13,7 +13,10 @@ typedef enum {
 #define KC_NAME_KERNEL(name) "kc_kernel_" #name,
 
 /* Slots, each with a queue: while one's results cross the bus, the others' kernels run. */
-enum { KC_GPU_SLOTS = 3 };
+enum { KC_GPU_SLOTS = 4 };
+
+/* Host memory that a driver may keep for each queue's copies. */
+enum { KC_GPU_STAGING_BYTES = 4 << 20 };
 
 /* A handle, of either kind. 0 is none. */
 typedef uint64_t kc_gpu_memory;

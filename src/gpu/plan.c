@@ -58,7 +58,8 @@ static kc_gpu_plan plan_for(const kc_table *table, bool screens, int32_t pairs, 
     engine->device = (kc_device_plan){
         .slots = KC_GPU_SLOTS,
         .slices = KC_DIVIDE_UP(table->genes, engine->slice_genes),
-        .host_bytes = slots * (2 * block_words(&plan) * sizeof(uint64_t) + window_bytes),
+        .host_bytes = slots * (2 * block_words(&plan) * sizeof(uint64_t) + window_bytes +
+                               KC_GPU_STAGING_BYTES),
         .device_bytes = slots * plan.arena_bytes + records * kc_layout_record_bytes(table),
         .batch_pairs = KC_MAX(pairs, (int64_t)engine->screen_rows * engine->slice_genes)};
     return plan;

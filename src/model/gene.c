@@ -8,22 +8,27 @@
 #define LEAST_SCALE 0x1p-16
 #define MOST_SCALE 0x1p16
 
-static void copy_values(const kc_table *table, kc_gene *gene, const float *row)
+KC_ALSO_WIDE static void copy_values(const kc_table *table, kc_gene *gene, const float *row)
 {
     const unsigned short *columns = kc_layout_columns(table);
     const kc_job *job = &table->job;
-    float *values = KC_GENE_FIELD(float, gene, job->at_values);
     /* The bounds are rounded as the data were, so that a value typed as a bound lies on it. */
     float least = (float)table->params.minexpr, most = (float)table->params.maxexpr;
-    for (int w = 0; w < job->mask_words; w++) {
+    float *values = KC_GENE_FIELD(float, gene, job->at_values);
+    int samples = job->samples;
+#pragma GCC unroll 4
+    for (int s = 0; s < samples; s++)
+        values[s] = row[columns[s]];
+    for (int s = samples; s < 32 * job->mask_words; s++)
+        values[s] = NAN;
+    for (int w = 0; w < job->mask_words; w++, values += 32) {
         kc_word finite = 0, present = 0;
-        int length = KC_MIN(32, job->samples - 32 * w);
-        for (int bit = 0; bit < length; bit++) {
-            float value = row[columns[32 * w + bit]] + 0.0f; /* -0 ties with 0 */
+        for (kc_word bit = 0; bit < 32; bit++) {
+            float value = values[bit] + 0.0f; /* -0 ties with 0 */
             kc_word is_present = (value >= least) & (value <= most);
-            finite |= (kc_word)!isnan(value) << bit;
+            finite |= (kc_word)(value == value) << bit;
             present |= is_present << bit;
-            values[32 * w + bit] = kc_as_float(kc_as_word(value) & (0u - is_present));
+            values[bit] = kc_as_float(kc_as_word(value) & (0u - is_present));
         }
         KC_GENE_FIELD(kc_word, gene, job->at_finite)[w] = finite;
         KC_GENE_FIELD(kc_word, gene, job->at_present)[w] = present;

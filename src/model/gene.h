@@ -6,6 +6,13 @@
 
 #define KC_GENE_FIELD(type, gene, offset) ((type *)((kc_word *)(gene) + (offset)))
 
+/* Compiles a function for wider vectors too, chosen when the program starts. Bits do not change. */
+#ifdef __x86_64__
+#define KC_ALSO_WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define KC_ALSO_WIDE
+#endif
+
 /* Room for kc_gene_fill and kc_levels_fill, in 8-byte units. */
 static inline size_t kc_gene_scratch_units(const kc_job *job)
 {

@@ -8,10 +8,11 @@
 #define ROUNDING_ALLOWANCE 0x1p-9
 
 /* Loops run over a padded length in strands, so that the compiler can use vectors. */
-enum { STRANDS = 8 };
+enum { STRANDS = 32 };
 
 /* The core's values or ranks less the first of them, and 0 elsewhere. Returns their sum. */
-static double gather_offsets(const kc_job *job, const kc_gene *gene, double *offsets)
+KC_ALSO_WIDE static double gather_offsets(const kc_job *job, const kc_gene *gene,
+                                          double *restrict offsets)
 {
     const kc_word *core = KC_GENE_ARRAY(kc_word, gene, job->at_core);
     const float *values = KC_GENE_ARRAY(float, gene, job->at_values);
@@ -21,7 +22,7 @@ static double gather_offsets(const kc_job *job, const kc_gene *gene, double *off
         kc_word tally[2 * KC_MAX_MASK_WORDS + 1];
         const kc_word *ties = KC_GENE_ARRAY(kc_word, gene, job->at_ties);
         kc_tally_members(job, gene, core, tally);
-        for (int s = 0; s < padded; s++)
+        for (int s = 0; s < job->samples; s++)
             offsets[s] = 0.5 * kc_centred_rank(tally, ties[s], gene->core);
     } else {
         double origin = values[kc_mask_select(core, 0)];
@@ -41,7 +42,8 @@ static double gather_offsets(const kc_job *job, const kc_gene *gene, double *off
 }
 
 /* Centres the core's offsets, and returns the largest in size. */
-static double centre(const kc_job *job, const kc_gene *gene, double *offsets, double mean)
+KC_ALSO_WIDE static double centre(const kc_job *job, const kc_gene *gene, double *offsets,
+                                  double mean)
 {
     const kc_word *core = KC_GENE_ARRAY(kc_word, gene, job->at_core);
     double largest[STRANDS] = {0}, farthest = 0;
@@ -59,8 +61,8 @@ static double centre(const kc_job *job, const kc_gene *gene, double *offsets, do
     return farthest;
 }
 
-static void round_to_levels(const kc_job *job, kc_gene *gene, const double *restrict offsets,
-                            double step)
+KC_ALSO_WIDE static void round_to_levels(const kc_job *job, kc_gene *gene,
+                                         const double *restrict offsets, double step)
 {
     const float rounder = 0x1.8p23f; /* adding it leaves a whole number */
     signed char *restrict levels = KC_GENE_FIELD(signed char, gene, job->at_levels);
