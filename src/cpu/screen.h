@@ -11,7 +11,7 @@
 
 typedef int lane_ints __attribute__((vector_size(sizeof(kc_lane))));
 
-enum { LIFT = KC_TOP_LEVEL + 1 };
+enum { LIFT = KC_TOP_LEVEL + 1, PREFETCH_BYTES = 1024 };
 
 /* The sums that are kept in registers: so many groups of sources by so many targets. */
 enum { GROUPS = KC_LANES / 4, TARGETS = KC_CPU_SCREEN_TARGETS, MASKED_TARGETS = KC_LANES / 4 };
@@ -115,6 +115,11 @@ KC_INLINE void expand_targets(const kc_table *table, kc_block block, int count, 
     for (int t = 0; t < count; t++) {
         const kc_gene *gene =
             kc_layout_gene(table, KC_MIN(targets->first + t, block.target_end - 1));
+        const kc_gene *coming =
+            kc_layout_gene(table, KC_MIN(targets->first + t + count, block.target_end - 1));
+        __builtin_prefetch(coming);
+        for (int s = 0; s < KC_MIN(length, PREFETCH_BYTES); s += KC_LEVEL_PADDING)
+            __builtin_prefetch(KC_GENE_ARRAY(char, coming, table->job.at_levels) + s);
         targets->genes[t] = kc_screen_gene_of(gene);
         targets->lifted[t][KC_SUM_X] = gene->core;
         targets->lifted[t][KC_SUM_XY] =

@@ -54,6 +54,7 @@ enum {
     KC_ITEM_CRITERION, /* of the best K */
     KC_ITEM_RIVAL,     /* of the next best */
     KC_ITEM_EDGES,
+    KC_ITEM_ROUNDS, /* of EM, times their components: the work done, for measuring speed */
     KC_ITEM_WORDS
 };
 

@@ -152,11 +152,12 @@ KC_INLINE kc_lane kc_criterion(const kc_job *job, const kc_likelihood *pass, int
 
 /* Keeps a finished fit, and makes it the pair's choice if it beats those with fewer components. */
 KC_INLINE void kc_record_fit(const kc_crew *crew, int lane, const kc_component *parts, int count,
-                             float criterion)
+                             float criterion, float rounds)
 {
     const kc_job *job = crew->job;
     KC_GLOBAL kc_word *state = kc_crew_state(crew, lane);
     kc_parts_store(parts, count, lane, &KC_AT(state, job->at_current));
+    KC_AT(state, KC_ITEM_ROUNDS) += (kc_word)(count * (int)rounds);
     if (count < job->minclus)
         return;
     KC_AT(state, job->at_criteria + count - 1) = kc_as_word(criterion);
@@ -200,7 +201,8 @@ KC_INLINE void kc_stage_fit(kc_crew *crew, int count)
         previous = likelihood;
         kc_lane criterion = kc_criterion(job, &pass, count, crew->usable);
         KC_FOR_LANES (lane, done)
-            kc_record_fit(crew, lane, parts, count, kc_lane_at(criterion, lane));
+            kc_record_fit(crew, lane, parts, count, kc_lane_at(criterion, lane),
+                          kc_lane_at(rounds, lane));
 
         kc_lane per_sample = kc_splat(1.0f) / crew->usable;
         KC_UNROLL

@@ -14,6 +14,7 @@ KC_INLINE void kc_stage_mask(const kc_job *job, const kc_batch *batch, int item,
     KC_AT(state, KC_ITEM_USABLE) = (kc_word)usable;
     /* One cluster stands until a fit replaces it, so also where every fit is singular. */
     KC_AT(state, KC_ITEM_CLUSTERS) = usable >= job->minsamp && job->minclus == 1;
+    KC_AT(state, KC_ITEM_ROUNDS) = 0;
     KC_AT(state, KC_ITEM_CRITERION) = kc_as_word(KC_INFINITY);
     KC_AT(state, KC_ITEM_RIVAL) = kc_as_word(KC_INFINITY);
 }
