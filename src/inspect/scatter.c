@@ -3,7 +3,10 @@
 #include "inspect/wording.h"
 #include "model/exact.h"
 
+#include <math.h>
 #include <stdio.h>
+
+#define WIDEST_MARGIN 2.0 /* on each side of the samples that were used, in their ranges */
 
 static size_t count_marks(const kc_scatter *scatter, const unsigned char *marks, int mark)
 {
@@ -13,24 +16,60 @@ static size_t count_marks(const kc_scatter *scatter, const unsigned char *marks,
     return count;
 }
 
+static bool is_off_chart(const kc_scatter *scatter, kc_canvas_point point)
+{
+    return scatter->framed && !isnan(point.x) && !isnan(point.y) &&
+           (point.x < scatter->least.x || point.x > scatter->greatest.x ||
+            point.y < scatter->least.y || point.y > scatter->greatest.y);
+}
+
 kc_status kc_scatter_add(kc_scatter *scatter, const void *marks, int mark, kc_plot_style style,
                          const char *label, kc_error *error)
 {
-    size_t count = count_marks(scatter, marks, mark);
+    size_t count = count_marks(scatter, marks, mark), drawn = 0;
     if (count == 0)
         return KC_OK;
     KC_CHECK(kc_memory_reserve(&scatter->series, &scatter->capacity, scatter->count + 1,
                                sizeof *scatter->series, error));
     kc_canvas_point *points;
     KC_CHECK(KC_ALLOCATE(points, count, error));
-    kc_plot_series *series = &scatter->series[scatter->count++];
-    *series = (kc_plot_series){kc_memory_printf(error, "%s", label), style, points, count};
     const float *x = kc_matrix_row(scatter->matrix, scatter->x_gene);
     const float *y = kc_matrix_row(scatter->matrix, scatter->y_gene);
-    for (int32_t s = 0; s < scatter->matrix->samples.count; s++)
-        if (((const unsigned char *)marks)[s] == mark)
-            *points++ = (kc_canvas_point){x[s], y[s]};
-    return series->label ? KC_OK : KC_FAILED;
+    for (int32_t s = 0; s < scatter->matrix->samples.count; s++) {
+        kc_canvas_point point = {x[s], y[s]};
+        if (((const unsigned char *)marks)[s] == mark && !is_off_chart(scatter, point))
+            points[drawn++] = point;
+    }
+    char *text = drawn == count
+                     ? kc_memory_printf(error, "%s", label)
+                     : kc_memory_printf(error, "%s (%zu off the chart)", label, count - drawn);
+    scatter->series[scatter->count++] = (kc_plot_series){text, style, points, drawn};
+    return text ? KC_OK : KC_FAILED;
+}
+
+/* An axis with no spread has nothing to lose. */
+static void widen(double *least, double *greatest)
+{
+    double room = *greatest > *least ? WIDEST_MARGIN * (*greatest - *least) : INFINITY;
+    *least = isinf(room) ? -room : *least - room;
+    *greatest = isinf(room) ? room : *greatest + room;
+}
+
+static void frame(kc_scatter *scatter)
+{
+    kc_canvas_point least = {INFINITY, INFINITY}, greatest = {-INFINITY, -INFINITY};
+    for (size_t i = 0; i < scatter->count; i++) {
+        for (size_t j = 0; j < scatter->series[i].count; j++) {
+            kc_canvas_point point = scatter->series[i].points[j];
+            least = (kc_canvas_point){fmin(least.x, point.x), fmin(least.y, point.y)};
+            greatest = (kc_canvas_point){fmax(greatest.x, point.x), fmax(greatest.y, point.y)};
+        }
+    }
+    widen(&least.x, &greatest.x);
+    widen(&least.y, &greatest.y);
+    scatter->least = least;
+    scatter->greatest = greatest;
+    scatter->framed = true;
 }
 
 kc_status kc_scatter_add_left_out(kc_scatter *scatter, const char *codes, kc_error *error)
@@ -47,6 +86,7 @@ kc_status kc_scatter_add_left_out(kc_scatter *scatter, const char *codes, kc_err
          "Outside the expression limits"},
         {KC_CODE_MISSING, {KC_PLOT_GREY, .marker = KC_MARKER_NONE}, "Missing a value, not drawn"},
     };
+    frame(scatter);
     for (size_t i = 0; i < KC_COUNT_OF(groups); i++) {
         char label[160];
         size_t count = count_marks(scatter, (const unsigned char *)codes, groups[i].code);

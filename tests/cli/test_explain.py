@@ -49,7 +49,7 @@ def test_each_sample_left_out_has_its_reason(plain, values):
     ]
     text = kincc("explain", plain, "x", "close").stdout
     assert text.startswith("x and close have 1 edge.")
-    assert "4 of 50 left out" in text and "s00002" in text and "s00004" not in text
+    assert "Left out: 4 of 50 samples" in text and "s00002" in text and "s00004" not in text
     assert "s00049" in kincc("explain", plain, "x", "close", "--all-samples").stdout
 
 
@@ -107,6 +107,8 @@ def test_the_picture_has_the_clusters_and_keeps_names_as_text(mixed, plain, tmp_
     for gene in NAMES[1:]:
         kincc("explain", plain, "x", gene, "--plot", tmp_path / "pair.svg")
         assert gene in list(ET.parse(tmp_path / "pair.svg").getroot().itertext())
+    kincc("explain", plain, "x", "close", "--plot", tmp_path / "pair.svg")
+    assert "Outlier: 1 sample (1 off the chart)" in (tmp_path / "pair.svg").read_text()
     kincc("explain", mixed, "g00000", "g00001", "--plot", tmp_path / "pair.png")
     assert (tmp_path / "pair.png").read_bytes().startswith(b"\x89PNG")
 

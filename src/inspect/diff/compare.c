@@ -85,6 +85,15 @@ static bool is_strong_enough(const kc_comparer *c, const kc_side *side, int inde
     return kc_exact_within(side->table, &edge, kc_side_labels(side, index), c->mincorr, 1);
 }
 
+static bool is_all_too_weak(const kc_comparer *c, const kc_pair_outcome *outcome)
+{
+    for (int side = 0; side < 2; side++)
+        for (int i = 0; i < outcome->edges[side]; i++)
+            if (is_strong_enough(c, &c->sides[side], i))
+                return false;
+    return true;
+}
+
 /* Eight digits, which is what KINC prints, do not tell every float32 from the next. */
 static bool same_r(const kc_comparer *c, float a, float b)
 {
@@ -180,6 +189,8 @@ static kc_difference best_match(const kc_comparer *c, const int edges[2], const 
 void kc_compare_pair(const kc_comparer *c, kc_pair_outcome *outcome)
 {
     outcome->count = outcome->identical = outcome->compared[0] = outcome->compared[1] = 0;
+    if (is_all_too_weak(c, outcome))
+        return;
     if (is_plainly_identical(c, outcome)) {
         outcome->identical = outcome->compared[0] = outcome->compared[1] = outcome->edges[0];
         return;
