@@ -136,7 +136,8 @@ static void print_samples(const kc_explanation *e, bool all_samples, FILE *strea
     int32_t limit = all_samples ? samples : LISTED_SAMPLES;
     for (int32_t s = 0; s < samples; s++)
         used += e->trace.code[s] == KC_CODE_MEMBER || e->trace.code[s] == KC_CODE_OTHER_CLUSTER;
-    fprintf(stream, "\nLeft out: %d of %s.\n", samples - used, kc_wording_count(samples, "sample").text);
+    fprintf(stream, "\nLeft out: %d of %s.\n", samples - used,
+            kc_wording_count(samples, "sample").text);
 
     char reason[160];
     snprintf(reason, sizeof reason, "with a value outside %g to %g (--minexpr, --maxexpr)",
