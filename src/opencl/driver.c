@@ -67,7 +67,12 @@ static kc_status open_gpu(kc_gpu **gpu, const kc_device_info *info, kc_error *er
     opencl->context = clCreateContext(NULL, 1, &device, NULL, NULL, &result);
     KC_CHECK(kc_opencl_check(result, "open the device", error));
     for (int q = 0; q < KC_GPU_SLOTS; q++) {
-        opencl->queues[q] = clCreateCommandQueue(opencl->context, device, 0, &result);
+        /* PoCL 3.1 can abort when two queues run one kernel at once, and a CPU has no bus to
+         * keep busy, so its slots share a queue. */
+        if (q > 0 && info->is_host_cpu)
+            result = clRetainCommandQueue(opencl->queues[q] = opencl->queues[0]);
+        else
+            opencl->queues[q] = clCreateCommandQueue(opencl->context, device, 0, &result);
         KC_CHECK(kc_opencl_check(result, "make a queue", error));
     }
     return build_kernels(opencl, device, error);
