@@ -38,4 +38,5 @@ include src/run/local.am
 include src/simulate/local.am
 include src/stats/local.am
 include src/steps/local.am
+include tests/fuzz/local.am
 include tests/local.am

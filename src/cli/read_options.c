@@ -23,6 +23,8 @@ const kc_option kc_read_option_table[] = {
      .help = "tab, comma, semicolon, space or pipe (default: detected)"},
     {.name = "decimal", .kind = KC_OPTION_CHOICE, READ(decimal), .choices = marks,
      .initial = "auto", .help = "the decimal mark; the other one may then group thousands"},
+    {.name = "missing-value", .kind = KC_OPTION_TEXT, READ(missing), .placeholder = "TEXT",
+     .help = "one more spelling of a missing value in a table, such as -999"},
     {.name = "header", .kind = KC_OPTION_CHOICE, READ(header), .choices = answers,
      .initial = "auto", .help = "whether the table's first row names the samples"},
     {.name = "sheet", .kind = KC_OPTION_TEXT, READ(sheet), .placeholder = "SHEET",

@@ -115,7 +115,8 @@ static void check_round_trip(const kc_matrix *matrix, size_t cells)
     free(text);
     if (kc_matrix_read(&again, path, &(kc_read_options){.threads = 1}, &error) != KC_OK)
         abort();
-    assert(same_names(&matrix->genes, &again.genes) && same_names(&matrix->samples, &again.samples));
+    assert(same_names(&matrix->genes, &again.genes) &&
+           same_names(&matrix->samples, &again.samples));
     assert(memcmp((void *)matrix->values, (void *)again.values, cells * sizeof(float)) == 0);
     kc_matrix_free(&again);
 }

@@ -20,6 +20,10 @@ static kc_status check_options(const kc_read_options *options, bool is_table, bo
         flag = "sheet";
     else if (options->ignore_columns && !is_table)
         flag = "ignore-columns";
+    else if (options->keep_columns && !is_table)
+        flag = "keep-columns";
+    else if (options->missing && !is_table)
+        flag = "missing-value";
     return flag ? kc_fail_usage(error, "--%s does not apply to this kind of file", flag) : KC_OK;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     bool transpose;
     int32_t duplicates, decimal, header;
     const char *delimiter; /* a word such as "tab", or the character itself */
+    const char *missing;   /* one more spelling of a missing cell, compared as text */
     const char *id_column, *ignore_columns, *keep_columns, *sheet, *layer;
 } kc_read_options;
 

@@ -58,11 +58,11 @@ static kc_status fail_cell(const row_parser *parser, const kc_record *row, int32
         (found > columns->headings.count && !kc_span_equals(text, "") && kind == KC_NUMBER_WORD &&
          kc_cells_pick(row->text, parser->records->delimiter, (int32_t)found - 1).text.length))
         return fail_ragged(parser, row, parser->width, error);
-    const char *cause = "is not a number; write NA for a missing value, or leave the column out "
-                        "with --ignore-columns";
+    const char *cause = "is not a number; correct it, declare it with --missing-value, or leave "
+                        "the column out with --ignore-columns";
     if (kind == KC_NUMBER_TOO_LARGE)
         cause = "is too large: values are stored as float32, up to 3.4e38; rescale them";
-    else if (kc_head_classify(text) == KC_NUMBER_FINITE)
+    else if (kc_head_classify(text, NULL) == KC_NUMBER_FINITE)
         cause = columns->style.comma ? "does not fit the decimal commas of the other values; "
                                        "correct it, or choose the mark with --decimal"
                                      : "does not fit the decimal points of the other values; "
@@ -84,9 +84,10 @@ static kc_status parse_row(row_parser *parser, const kc_record *row, float *valu
     const kc_columns *columns = parser->columns;
     char delimiter = parser->records->delimiter, mark = columns->style.comma ? ',' : '.';
     kc_cells cells = kc_cells_of(row->text, delimiter);
+    const char *missing = parser->reading->options->missing;
     kc_cell cell;
     for (int32_t column = 0; column < parser->width; column++) {
-        if (parser->runs[column] && mark != delimiter) {
+        if (parser->runs[column] && mark != delimiter && !missing) {
             int32_t run = parser->runs[column];
             int32_t done = kc_number_parse_run(&cells.at, cells.end, delimiter, mark, values, run);
             values += done;
@@ -97,6 +98,8 @@ static kc_status parse_row(row_parser *parser, const kc_record *row, float *valu
         if (!kc_cells_next(&cells, &cell))
             return fail_ragged(parser, row, parser->width, error);
         if (columns->roles[column] == KC_ROLE_VALUE) {
+            if (missing && kc_span_equals(cell.text, missing))
+                cell.text.length = 0;
             kc_number_kind kind =
                 kc_number_parse(kc_span_trim(cell.text), columns->style, values++);
             if (kind > KC_NUMBER_MISSING)
@@ -166,7 +169,7 @@ static bool is_comment(const row_parser *parser, kc_span record)
         if (!kc_cells_next(&cells, &cell))
             return true;
         if (parser->columns->roles[column] == KC_ROLE_VALUE)
-            has_number |= kc_head_classify(cell.text) == KC_NUMBER_FINITE;
+            has_number |= kc_head_classify(cell.text, NULL) == KC_NUMBER_FINITE;
     }
     return !has_number;
 }

@@ -14,13 +14,14 @@ typedef struct {
 typedef struct {
     kc_head head;
     char delimiter;
-    int32_t width;     /* of a usual row */
-    int32_t top;       /* the table's first row in the head; titles and comments come before */
-    int32_t header;    /* or -1 */
-    int32_t body;      /* the first row of values */
-    int32_t shift;     /* 1 if the header is one field short */
-    kc_tally *tallies; /* for each column, over the usual rows of the body */
-    int32_t tallied;   /* how many those are */
+    const char *missing; /* as in kc_records */
+    int32_t width;       /* of a usual row */
+    int32_t top;         /* the table's first row in the head; titles and comments come before */
+    int32_t header;      /* or -1 */
+    int32_t body;        /* the first row of values */
+    int32_t shift;       /* 1 if the header is one field short */
+    kc_tally *tallies;   /* for each column, over the usual rows of the body */
+    int32_t tallied;     /* how many those are */
 } kc_survey;
 
 /* Whether a row of the head counts in the tallies, if it is in the body. */

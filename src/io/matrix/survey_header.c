@@ -20,7 +20,7 @@ static void tally(kc_survey *survey, int32_t from, int32_t least_numbers)
         kc_cells cells = cells_of(survey, row);
         kc_cell cell;
         for (int32_t i = 0; i < survey->width && kc_cells_next(&cells, &cell); i++) {
-            kc_number_kind kind = kc_head_classify(cell.text);
+            kc_number_kind kind = kc_head_classify(cell.text, survey->missing);
             int64_t count;
             survey->tallies[i].filled += cell.text.length > 0;
             survey->tallies[i].numbers += kind == KC_NUMBER_FINITE;
@@ -57,7 +57,7 @@ static row_content inspect(const kc_survey *survey, int32_t row)
         if (i <= first || survey->tallies[i].numbers == 0 ||
             survey->tallies[i].numbers < survey->tallies[i].words)
             continue;
-        kc_number_kind kind = kc_head_classify(cell.text);
+        kc_number_kind kind = kc_head_classify(cell.text, survey->missing);
         bool is_count = kc_number_parse_count(cell.text, &count);
         content.columns++;
         content.numbers += kind == KC_NUMBER_FINITE;
@@ -130,7 +130,7 @@ static bool is_numeric_header(const kc_survey *survey, int32_t row)
     kc_span corner = kc_cells_pick(measured->record.text, survey->delimiter, 0).text;
     if (is_corner(corner_of(survey, row)) || content.words > 0)
         return true;
-    if (measured->width == survey->width - 1 && kc_head_classify(corner) == KC_NUMBER_FINITE)
+    if (measured->width == survey->width - 1 && kc_head_classify(corner, NULL) == KC_NUMBER_FINITE)
         return true;
     return content.rising && content.columns >= 4;
 }

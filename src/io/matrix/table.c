@@ -81,6 +81,7 @@ kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_erro
     const kc_matrix *matrix = &reading->dataset->matrix;
     kc_survey survey = {0};
     kc_columns columns = {0};
+    survey.missing = records->missing = options->missing;
     KC_TRY(kc_head_read(&survey.head, records, true, error));
     survey.delimiter = records->delimiter;
     KC_TRY(refuse_star(&survey, error));

@@ -13,22 +13,21 @@ enum {
     SCORED_CELLS = 200,
 };
 
-kc_number_kind kc_head_classify(kc_span cell)
+kc_number_kind kc_head_classify(kc_span cell, const char *missing)
 {
     float value;
     cell = kc_span_trim(cell);
-    kc_number_kind kind = kc_number_parse(cell, (kc_number_style){.grouped = true}, &value);
-    if (kind == KC_NUMBER_WORD && memchr(cell.data, ',', cell.length))
-        kind = kc_number_parse(cell, (kc_number_style){.comma = true, .grouped = true}, &value);
-    else if (kind == KC_NUMBER_WORD && memchr(cell.data, '.', cell.length) &&
-             kc_number_parse(cell, (kc_number_style){true, true}, &value) == KC_NUMBER_FINITE)
-        kind = KC_NUMBER_FINITE;
+    kc_number_kind kind = kc_number_parse(cell, (kc_number_style){false, true}, &value);
+    if (kind == KC_NUMBER_WORD && missing && kc_span_equals(cell, missing))
+        return KC_NUMBER_MISSING;
+    if (kind == KC_NUMBER_WORD)
+        kind = kc_number_parse(cell, (kc_number_style){true, true}, &value);
     return kind == KC_NUMBER_TOO_LARGE ? KC_NUMBER_FINITE : kind;
 }
 
-static void measure(kc_head_row *row, char delimiter, int32_t most_cells)
+static void measure(kc_head_row *row, const kc_records *records, int32_t most_cells)
 {
-    kc_cells cells = kc_cells_of(row->record.text, delimiter);
+    kc_cells cells = kc_cells_of(row->record.text, records->delimiter);
     for (kc_cell cell; row->width < most_cells && kc_cells_next(&cells, &cell);) {
         row->width++;
         if (cell.text.length == 0)
@@ -36,7 +35,7 @@ static void measure(kc_head_row *row, char delimiter, int32_t most_cells)
         row->extent = row->width;
         if (row->filled++ == 0)
             continue;
-        kc_number_kind kind = kc_head_classify(cell.text);
+        kc_number_kind kind = kc_head_classify(cell.text, records->missing);
         row->numbers += kind == KC_NUMBER_FINITE;
         row->words += kind == KC_NUMBER_WORD;
     }
@@ -86,7 +85,7 @@ typedef struct {
     int64_t values; /* less words, in the numeric rows */
 } delimiter_score;
 
-static delimiter_score score_rows(const kc_head *head, char delimiter)
+static delimiter_score score_rows(const kc_head *head, const kc_records *records)
 {
     delimiter_score score = {0};
     int32_t widths[SCORED_CELLS + 1] = {0};
@@ -94,7 +93,7 @@ static delimiter_score score_rows(const kc_head *head, char delimiter)
         kc_head_row row = {.record = head->rows[i].record};
         if (head->rows[i].is_comment)
             continue;
-        measure(&row, delimiter, SCORED_CELLS);
+        measure(&row, records, SCORED_CELLS);
         score.rows++;
         if (row.width > 1 && ++widths[row.width] > score.agreeing_rows)
             score.agreeing_rows++;
@@ -116,7 +115,7 @@ static kc_status choose_delimiter(kc_head *head, kc_records *records, bool numer
     for (int i = 0; i < COUNT; i++) {
         records->delimiter = candidates[i];
         KC_CHECK(cut_rows(head, *records, error));
-        scores[i] = score_rows(head, candidates[i]);
+        scores[i] = score_rows(head, records);
         most_numeric = KC_MAX(most_numeric, scores[i].numeric_rows);
     }
     int best = -1;
@@ -160,7 +159,7 @@ kc_status kc_head_read(kc_head *head, kc_records *records, bool numeric, kc_erro
     if (head->count == 0)
         return kc_fail(error, "the file is empty; check that it was written in full");
     for (int32_t i = 0; i < head->count; i++) {
-        measure(&head->rows[i], records->delimiter, KC_MAX_COLUMNS + 1);
+        measure(&head->rows[i], records, KC_MAX_COLUMNS + 1);
         if (head->rows[i].width > KC_MAX_COLUMNS)
             return kc_fail(error, "line %" PRId64 " has more than the limit of %d columns",
                            head->rows[i].record.line, KC_MAX_COLUMNS);

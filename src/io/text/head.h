@@ -37,8 +37,8 @@ void kc_head_skip_to(const kc_head *head, int32_t row, kc_records *records);
  * and a tie goes to the wider. */
 int32_t kc_head_usual_width(const kc_head *head, int32_t least_numbers);
 
-/* What a cell is, with either decimal mark. */
-kc_number_kind kc_head_classify(kc_span cell);
+/* What a cell is, with either decimal mark. `missing` is one more spelling, or NULL. */
+kc_number_kind kc_head_classify(kc_span cell, const char *missing);
 
 /* Such as "tab-separated". */
 const char *kc_head_describe(char delimiter);

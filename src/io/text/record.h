@@ -12,7 +12,8 @@ enum { KC_MAX_LINES = 5000000 };
 typedef struct {
     kc_stream *stream;
     char delimiter;
-    int64_t lines; /* taken from the stream so far */
+    const char *missing; /* one more spelling of a missing cell, or NULL */
+    int64_t lines;       /* taken from the stream so far */
 } kc_records;
 
 typedef struct {

@@ -44,8 +44,8 @@ static hid_t new_string(size_t size)
     return type;
 }
 
-static void put(hid_t file, const char *path, hid_t stored, hid_t memory, int rank, const hsize_t *shape,
-                const void *items)
+static void put(hid_t file, const char *path, hid_t stored, hid_t memory, int rank,
+                const hsize_t *shape, const void *items)
 {
     KC_H5_ID links = H5Pcreate(H5P_LINK_CREATE);
     KC_H5_ID space = H5Screate_simple(rank, shape, NULL);
@@ -66,8 +66,8 @@ static void build(hid_t file, char kind, const line_words *line)
     } else if (kind == 'f') {
         put(file, path, fixed, fixed, 1, &count, line->words + 1);
     } else if (kind == 'i' || kind == 'd') {
-        put(file, path, kind == 'i' ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE, H5T_NATIVE_DOUBLE, 1, &count,
-            line->numbers + 1);
+        put(file, path, kind == 'i' ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE, H5T_NATIVE_DOUBLE, 1,
+            &count, line->numbers + 1);
     } else if (kind == 'b') {
         KC_H5_ID flag = H5Tenum_create(H5T_NATIVE_INT8);
         H5Tenum_insert(flag, "FALSE", &no);

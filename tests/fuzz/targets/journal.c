@@ -24,7 +24,8 @@ static void scan(const uint8_t *data, size_t size)
                 continue;
             assert((int64_t)edges.count == entry->edges);
             for (size_t k = 0; k < edges.count; k++)
-                assert(edges.items[k].target >= 0 && edges.items[k].target < edges.items[k].source &&
+                assert(edges.items[k].target >= 0 &&
+                       edges.items[k].target < edges.items[k].source &&
                        edges.items[k].source < job.genes && edges.items[k].size <= job.samples);
         }
         kc_edges_free(&edges);
@@ -46,7 +47,8 @@ static void reseal(uint8_t *data, size_t size)
     memcpy(&job, data, sizeof job);
     job.checksum = XXH3_64bits(&job, offsetof(kc_run_job, checksum));
     memcpy(data, &job, sizeof job);
-    for (size_t at = sizeof job; size - at >= sizeof record; at += sizeof record + record.payload_bytes) {
+    for (size_t at = sizeof job; size - at >= sizeof record;
+         at += sizeof record + record.payload_bytes) {
         memcpy(&record, data + at, sizeof record);
         kc_piece payload = {data + at + sizeof record,
                             KC_MIN(record.payload_bytes, size - at - sizeof record)};

@@ -9,7 +9,8 @@ KC_FUZZ_TARGET(listing)
     kc_roster genes = {0};
     kc_listing listing = {.genes = &genes, .memory = 1 << 20};
     const kc_edge *edge;
-    if (kc_listing_read(&listing, kc_fuzz_file("listing", data, size), &error) == KC_OK && listing.sorter)
+    if (kc_listing_read(&listing, kc_fuzz_file("listing", data, size), &error) == KC_OK &&
+        listing.sorter)
         while (kc_sorter_next(listing.sorter, &edge, &error) == KC_OK && edge)
             assert(edge->source >= 0 && edge->target >= 0 && edge->source != edge->target);
     kc_sorter_free(listing.sorter);

@@ -22,6 +22,8 @@ KC_FUZZ_TARGET(matrix)
         kc_fuzz_file("features.tsv", features.data, features.length);
         kc_fuzz_file("barcodes.tsv", rest.data, rest.length);
     }
-    kc_fuzz_read_matrix(kc_fuzz_file("matrix.mtx", matrix.data, matrix.length), (kc_read_options){0});
-    kc_fuzz_read_matrix(kc_fuzz_file("matrix.mtx", matrix.data, matrix.length), others[size % KC_COUNT_OF(others)]);
+    kc_fuzz_read_matrix(kc_fuzz_file("matrix.mtx", matrix.data, matrix.length),
+                        (kc_read_options){0});
+    kc_fuzz_read_matrix(kc_fuzz_file("matrix.mtx", matrix.data, matrix.length),
+                        others[size % KC_COUNT_OF(others)]);
 }

@@ -25,11 +25,12 @@ static void change(const file_edit *edit, uint8_t *items, size_t count, size_t s
 static void edit_attribute(hid_t group, const file_edit *edit)
 {
     uint8_t value[256];
-    KC_H5_ID attribute = H5Aopen_by_idx(group, ".", H5_INDEX_NAME, H5_ITER_INC, edit->position[0] % 16,
-                                        H5P_DEFAULT, H5P_DEFAULT);
+    KC_H5_ID attribute = H5Aopen_by_idx(group, ".", H5_INDEX_NAME, H5_ITER_INC,
+                                        edit->position[0] % 16, H5P_DEFAULT, H5P_DEFAULT);
     KC_H5_ID type = H5Aget_type(attribute);
     size_t size = H5Tget_size(type);
-    if (size && H5Aget_storage_size(attribute) <= sizeof value && H5Aread(attribute, type, value) >= 0) {
+    if (size && H5Aget_storage_size(attribute) <= sizeof value &&
+        H5Aread(attribute, type, value) >= 0) {
         change(edit, value, 1, size);
         H5Awrite(attribute, type, value);
     }
@@ -76,7 +77,8 @@ static const char *edited_file(const uint8_t *data, size_t size)
     assert(objects.count > 1);
     for (size_t i = 0; i < KC_MIN((size - 1) / sizeof(file_edit), MAX_EDITS); i++) {
         const file_edit *edit = (const file_edit *)(data + 1) + i;
-        KC_H5_ID object = H5Oopen(file, kc_names_get(&objects, edit->object % objects.count), H5P_DEFAULT);
+        KC_H5_ID object =
+            H5Oopen(file, kc_names_get(&objects, edit->object % objects.count), H5P_DEFAULT);
         (kc_h5_is_group(object) ? edit_attribute : edit_dataset)(object, edit);
     }
     kc_names_free(&objects);
@@ -88,7 +90,8 @@ static void check_edges(const kc_network_reader *reader, const kc_edges *edges)
     const kc_network_info *info = kc_network_reader_info(reader);
     for (size_t i = 0; i < edges->count; i++) {
         const kc_edge *edge = &edges->items[i];
-        assert(edge->target >= 0 && edge->target < edge->source && edge->source < info->genes.count);
+        assert(edge->target >= 0 && edge->target < edge->source &&
+               edge->source < info->genes.count);
         assert(edge->size <= info->samples.count && edge->r >= -1 && edge->r <= 1);
     }
 }

@@ -22,7 +22,8 @@ KC_FUZZ_TARGET(number)
     kc_number_kind kind = kc_number_parse(cell, (kc_number_style){0}, &value);
     const char *at = text;
     if (kc_number_parse_run(&at, text + size, '\t', '.', &fast, 1))
-        assert(kind == KC_NUMBER_MISSING ? isnan(fast) : kind == KC_NUMBER_FINITE && same(fast, value));
+        assert(kind == KC_NUMBER_MISSING ? isnan(fast)
+                                         : kind == KC_NUMBER_FINITE && same(fast, value));
     if (kind != KC_NUMBER_FINITE)
         return;
     float expected = strtof(text, &end);

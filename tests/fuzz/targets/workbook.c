@@ -7,8 +7,9 @@
 
 KC_FUZZ_TARGET(workbook)
 {
-    static const char *const parts[] = {"xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/s.xml",
-                                        "xl/t.xml",        "xl/1.xml",                   "xl/2.xml"};
+    static const char *const parts[] = {"xl/workbook.xml", "xl/_rels/workbook.xml.rels",
+                                        "xl/s.xml",        "xl/t.xml",
+                                        "xl/1.xml",        "xl/2.xml"};
     kc_span rest = {(const char *)data, size};
     const char *path = kc_fuzz_file("book.xlsx", "", 0);
     struct archive *archive = archive_write_new();
