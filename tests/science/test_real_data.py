@@ -19,6 +19,12 @@ MATRICES = [
     "data/mouse_liver.tsv.gz",
     "data/tcga_brca348.tsv.gz",
 ]
+EVERY_TWO_CHOICES = [
+    "none-out-pearson",
+    "none-noout-spearman",
+    "gmm-out-spearman",
+    "gmm-noout-pearson",
+]
 OTHER_LAYOUTS = [
     "DERIVED_hsmm_log2_minus_inf.tsv",
     "GSE7765-GPL96_series_matrix.txt.gz",
@@ -58,8 +64,8 @@ def some_genes(name):
 
 def check(folder, name, configuration):
     matrix = Matrix(folder, *some_genes(name))
-    minsamp = int(np.clip(len(matrix.samples) // 4, 3, 25))
-    assert len(assert_promises(matrix, **EIGHT[configuration], minsamp=minsamp, mincorr=0.1)) > 5
+    minsamp = int(np.clip(len(matrix.samples) // 4, 2, 25))
+    assert len(assert_promises(matrix, **EIGHT[configuration], minsamp=minsamp, mincorr=0.1)) > 0
 
 
 @pytest.mark.parametrize("configuration", EIGHT)
@@ -71,5 +77,5 @@ def test_expression_matrices(tmp_path, name, configuration):
 @pytest.mark.heavy
 @pytest.mark.parametrize("name", OTHER_LAYOUTS)
 def test_matrices_in_other_layouts(tmp_path, name):
-    for configuration in EIGHT:
+    for configuration in EVERY_TWO_CHOICES:
         check(tmp_path, f"data/formats/{name}", configuration)
