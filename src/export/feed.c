@@ -2,7 +2,7 @@
 
 #include "backend/device.h"
 #include "export/neighbourhood.h"
-#include "model/exact.h"
+#include "export/sample_strings.h"
 #include "select/keep.h"
 
 enum { CUTOFFS_MEMORY = 64 << 20, SCORED_BATCH_PAIRS = 512 };
@@ -22,6 +22,7 @@ struct kc_feed {
     kc_table *table;
     int32_t *table_genes, *in_table; /* each one's number in the file, and the reverse or -1 */
     kc_device *device;               /* set if the edges are computed rather than read */
+    kc_strings *strings;
     kc_cutoffs *cutoffs;
 };
 
@@ -194,6 +195,8 @@ kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edg
     bool computes = should_compute(feed, needs_table);
     if (needs_table || computes)
         KC_TRY(prepare_table(feed, threads, error));
+    if (wants_samples)
+        KC_TRY(kc_strings_create(&feed->strings, feed->table, threads, error));
     if (computes)
         KC_TRY(start_device(feed, threads, error));
     if (kc_selection_is_set(filter->selection)) {
@@ -215,7 +218,7 @@ int64_t kc_feed_batch_count(const kc_feed *feed)
 
 void kc_feed_samples(const kc_feed *feed, const kc_edge *edge, const uint8_t *labels, char *codes)
 {
-    kc_exact_codes(feed->table, in_table(feed, edge->source, edge->target), labels, codes);
+    kc_strings_write(feed->strings, in_table(feed, edge->source, edge->target), labels, codes);
 }
 
 void kc_feed_close(kc_feed *feed)
@@ -225,6 +228,7 @@ void kc_feed_close(kc_feed *feed)
     kc_device_close(feed->device);
     kc_cutoffs_free(feed->cutoffs);
     kc_neighbourhood_free(&feed->near);
+    free(feed->strings);
     free(feed->table);
     free(feed->table_genes);
     free(feed->in_table);

@@ -18,7 +18,7 @@ int64_t kc_feed_batch_count(const kc_feed *feed);
 kc_status kc_feed_read(const kc_feed *feed, kc_network_reader *reader, int64_t batch, int thread,
                        kc_edges *edges, kc_error *error) KC_MUST_USE;
 
-/* As kc_exact_codes, for an edge of the feed. */
+/* As kc_strings_write, for an edge of the feed. */
 void kc_feed_samples(const kc_feed *feed, const kc_edge *edge, const uint8_t *labels, char *codes);
 
 /* Accepts NULL. */
