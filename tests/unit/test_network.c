@@ -15,6 +15,7 @@ static const made_shape shapes[] = {
     {60, 32767, 5, true, 1 << 24},    /* the widest rows */
     {1800, 5, 1, false, 1 << 24},     /* an index on disk, in several windows */
     {20000, 3, 9000, false, 1 << 24}, /* sparse */
+    {1300000, 2, 300000000, false, 100}, /* sources too far apart for one page of the index */
 };
 
 static kc_bytes contents(const char *path)
@@ -151,8 +152,90 @@ START_TEST(edges_out_of_order_are_refused)
 }
 END_TEST
 
+START_TEST(a_derived_network_keeps_its_history_origin_selection_and_extra_columns)
+{
+    kc_error error;
+    made_network made;
+    kc_network_writer *writer;
+    kc_network_reader *reader;
+    kc_network_summary summary;
+    kc_names history = {0}, extras = {0};
+    double *values, second[3];
+    make_network(&made, shapes[2]);
+    make_names(&history, 3);
+    make_names(&extras, 2);
+    made.header.history = &history;
+    made.header.extras = &extras;
+    made.header.origin = KC_ORIGIN_IMPORTED;
+    made.header.spec_version = 77;
+    made.header.selection.top_k = 1;
+    REQUIRE(KC_ALLOCATE(values, 2 * made.edges.count, &error));
+    for (size_t i = 0; i < 2 * made.edges.count; i++)
+        values[i] = (double)i / 7;
+    REQUIRE(kc_network_writer_open(&writer, made.path, &made.header, ample, &error));
+    REQUIRE(kc_network_writer_append_extras(writer, &made.edges, values, &error));
+    REQUIRE(kc_network_writer_commit(writer, &summary, &error));
+    kc_network_writer_close(writer);
+
+    REQUIRE(kc_network_reader_open(&reader, made.path, &error));
+    const kc_network_info *info = kc_network_reader_info(reader);
+    ASSERT_OK(kc_network_reader_check(reader, 1, &error));
+    ck_assert_int_eq(info->edges, made.edges.count);
+    ck_assert(info->origin == KC_ORIGIN_IMPORTED && info->spec_version == 77);
+    ck_assert(info->selection.top_k == 1 && info->history.count == 3 && info->extras.count == 2);
+    ck_assert_str_eq(kc_names_get(&info->history, 2), kc_names_get(&history, 2));
+    REQUIRE(kc_network_reader_extra(reader, 1, 16383, 16386, second, &error));
+    for (int i = 0; i < 3; i++)
+        ck_assert_double_eq(second[i], values[2 * (16383 + i) + 1]);
+    kc_network_reader_close(reader);
+    kc_names_free(&history);
+    kc_names_free(&extras);
+    free(values);
+    free_network(&made);
+}
+END_TEST
+
+START_TEST(a_flipped_bit_is_reported_or_lies_in_unused_space)
+{
+    enum { FLIPS = 400 };
+    kc_error error;
+    made_network made;
+    kc_network_summary summary;
+    kc_random random = {3};
+    kc_edges found = {0};
+    int reported = 0;
+    make_network(&made, (made_shape){60, 40, 1, true, 1 << 24});
+    REQUIRE(write_network(&made, least, 1000, &summary, &error));
+    kc_bytes whole = contents(made.path);
+    FILE *file = fopen(made.path, "r+b");
+    for (int flip = 0; flip < FLIPS; flip++) {
+        kc_network_reader *reader;
+        int64_t at = kc_random_below(&random, summary.file_bytes);
+        uint8_t flipped = (uint8_t)(whole.data[at] ^ 1u << flip % 8);
+        ck_assert_int_eq(pwrite(fileno(file), &flipped, 1, at), 1);
+        if (kc_network_reader_open(&reader, made.path, &error) == KC_OK &&
+            kc_network_reader_check(reader, 1, &error) == KC_OK) {
+            REQUIRE(kc_network_reader_rows(reader, 0, INT64_MAX, &found, &error));
+            ck_assert(kc_edges_equal(&found, &made.edges));
+        } else {
+            ck_assert_msg(strstr(error.message, made.path), "%s", error.message);
+            reported++;
+        }
+        kc_network_reader_close(reader);
+        ck_assert_int_eq(pwrite(fileno(file), &whole.data[at], 1, at), 1);
+    }
+    ck_assert_int_gt(reported, FLIPS * 3 / 4);
+    fclose(file);
+    kc_bytes_free(&whole);
+    kc_edges_free(&found);
+    free_network(&made);
+}
+END_TEST
+
 KC_SUITE(network)
 {
+    tcase_add_test(tests, a_derived_network_keeps_its_history_origin_selection_and_extra_columns);
+    tcase_add_test(tests, a_flipped_bit_is_reported_or_lies_in_unused_space);
     tcase_add_loop_test(tests, what_is_written_is_read_back_by_batch_and_by_gene, 0,
                         KC_COUNT_OF(shapes));
     tcase_add_loop_test(tests, threads_memory_and_batches_change_no_byte, 0, KC_COUNT_OF(shapes));
