@@ -70,10 +70,9 @@ static inline void write_labels(const kc_strings *strings, const uint8_t *labels
     const uint64_t ones = 0x0101010101010101u;
     size_t width = KC_DIVIDE_UP((size_t)strings->table->job.samples, 8);
     for (size_t i = 0; i < width; i++) {
-        uint64_t eight = ones * KC_CODE_OTHER_CLUSTER +
-                         strings->spread[labels[i] & ~labels[width + i]] +
-                         strings->spread[labels[width + i]] *
-                             (KC_CODE_POST_OUTLIER - KC_CODE_OTHER_CLUSTER);
+        uint64_t eight =
+            ones * KC_CODE_OTHER_CLUSTER + strings->spread[labels[i] & ~labels[width + i]] +
+            strings->spread[labels[width + i]] * (KC_CODE_POST_OUTLIER - KC_CODE_OTHER_CLUSTER);
         memcpy(codes + 8 * i, &eight, sizeof eight);
     }
 }
@@ -97,7 +96,8 @@ FOR_EACH_CPU static void write_codes(const kc_strings *strings, kc_pair pair, co
 {
     const kc_table *table = strings->table;
     const kc_job *job = &table->job;
-    const kc_gene *genes[] = {kc_layout_gene(table, pair.source), kc_layout_gene(table, pair.target)};
+    const kc_gene *genes[] = {kc_layout_gene(table, pair.source),
+                              kc_layout_gene(table, pair.target)};
     kc_word both[KC_MAX_MASK_WORDS], outliers[KC_MAX_MASK_WORDS], scratch[KC_MAX_MASK_WORDS];
     int count = 0;
     for (int w = 0; w < job->mask_words; w++) {

@@ -16,11 +16,11 @@ STORED = Path(__file__).parent / "stored"
 OPTIONS = (
     "clusmethod corrmethod gmm_model crit minsamp minclus maxclus preout postout "
     "minexpr maxexpr mincorr maxcorr top_n top_k"
-).split()
+)
 DIGESTED = (
     "genes samples history extra/names matrix edges/source edges/target edges/cluster edges/size "
     "edges/r edges/clusters edges/margin labels/members labels/outliers"
-).split()
+)
 GENES = [f"gène {i}" for i in range(220)]
 
 
@@ -95,9 +95,9 @@ def test_the_digest_is_as_documented(network):
 
     with h5py.File(network) as net:
         described = [net.attrs["spec_version"], net.attrs["origin"]]
-        described += [net["options"].attrs[name] for name in OPTIONS]
+        described += [net["options"].attrs[name] for name in OPTIONS.split()]
         hashes = [digest(value.tobytes()) for value in described]
-        for data in (net[name] for name in DIGESTED if name in net):
+        for data in (net[name] for name in DIGESTED.split() if name in net):
             step = data.chunks[0]
             chunks = (data[row : row + step].tobytes() for row in range(0, len(data), step))
             hashes += [digest(struct.pack("<q", len(data))), chain(map(digest, chunks))]

@@ -15,7 +15,8 @@ static void assert_as_printf(float value)
 
 START_TEST(reals_are_printed_as_printf_does)
 {
-    static const float corners[] = {0, 1e-5f, 1e-4f, 1e-3f, 0.01f, 0.1f, 0.5f, 1, 10, 1e8f, INFINITY};
+    static const float corners[] = {0,    1e-5f, 1e-4f, 1e-3f, 0.01f,   0.1f,
+                                    0.5f, 1,     10,    1e8f,  INFINITY};
     kc_random random = {1};
     for (size_t i = 0; i < KC_COUNT_OF(corners); i++) {
         float up = corners[i], down = corners[i];

@@ -9,12 +9,12 @@
 static const kc_network_resources ample = {3, 1 << 30}, least = {1, 0};
 
 static const made_shape shapes[] = {
-    {2, 2, 1, false, 1},              /* one edge */
-    {50, 9, 1 << 30, true, 100},      /* none */
-    {300, 61, 2, true, 1 << 24},      /* pairs across blocks */
-    {60, 32767, 5, true, 1 << 24},    /* the widest rows */
-    {1800, 5, 1, false, 1 << 24},     /* an index on disk, in several windows */
-    {20000, 3, 9000, false, 1 << 24}, /* sparse */
+    {2, 2, 1, false, 1},                 /* one edge */
+    {50, 9, 1 << 30, true, 100},         /* none */
+    {300, 61, 2, true, 1 << 24},         /* pairs across blocks */
+    {60, 32767, 5, true, 1 << 24},       /* the widest rows */
+    {1800, 5, 1, false, 1 << 24},        /* an index on disk, in several windows */
+    {20000, 3, 9000, false, 1 << 24},    /* sparse */
     {1300000, 2, 300000000, false, 100}, /* sources too far apart for one page of the index */
 };
 

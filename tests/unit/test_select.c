@@ -162,6 +162,7 @@ KC_SUITE(select)
     tcase_add_loop_test(tests,
                         the_writer_selects_as_sorting_does_and_the_file_gives_back_the_boundary, 0,
                         KC_COUNT_OF(cases));
-    tcase_add_loop_test(tests, a_sieve_spares_every_selected_edge_whatever_the_ranges_and_the_memory,
-                        0, KC_COUNT_OF(cases));
+    tcase_add_loop_test(tests,
+                        a_sieve_spares_every_selected_edge_whatever_the_ranges_and_the_memory, 0,
+                        KC_COUNT_OF(cases));
 }
