@@ -56,6 +56,8 @@ static const kc_option filters[] = {
      .max = INFINITY, .help = "greatest such lead, to see the doubtful edges"},
     {.name = "genes", .kind = KC_OPTION_TEXT, FIELD(genes), .placeholder = "A,B,...",
      .help = "only the edges of these genes"},
+    {.name = "genes-file", .kind = KC_OPTION_TEXT, FIELD(genes_file), .placeholder = "FILE",
+     .help = "the same, from a file with a name a line"},
     {.name = "match", .kind = KC_OPTION_CHOICE, FIELD(filter.match), .choices = matches,
      .initial = "either", .help = "which of an edge's two genes must be listed"},
     {.name = "top-n", .kind = KC_OPTION_LONG, FIELD(filter.selection.top_n), .placeholder = "N",
@@ -210,6 +212,8 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
         KC_TRY(KC_ALLOCATE(marks, info->genes.count, error));
     if (settings->genes)
         KC_TRY(kc_gene_list_parse(reader, settings->genes, marks, error));
+    if (settings->genes_file)
+        KC_TRY(kc_gene_list_read(reader, settings->genes_file, marks, error));
     settings->filter.genes = marks;
     KC_TRY(open_output(&edges, settings->output, settings, error));
     KC_TRY(open_nodes(&nodes, &edges, settings, error));

@@ -228,7 +228,7 @@ void kc_feed_close(kc_feed *feed)
     kc_device_close(feed->device);
     kc_cutoffs_free(feed->cutoffs);
     kc_neighbourhood_free(&feed->near);
-    free(feed->strings);
+    kc_strings_free(feed->strings);
     free(feed->table);
     free(feed->table_genes);
     free(feed->in_table);

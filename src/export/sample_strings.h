@@ -8,11 +8,14 @@ enum { KC_STRINGS_SLACK = 32 }; /* bytes after a string that may be overwritten 
 
 typedef struct kc_strings kc_strings;
 
-/* The table must outlive it. Release it with free(). */
+/* The table must outlive it. Free it also after a failure. */
 kc_status kc_strings_create(kc_strings **strings, const kc_table *table, int threads,
                             kc_error *error) KC_MUST_USE;
 
 /* Safe on any thread. */
 void kc_strings_write(const kc_strings *strings, kc_pair pair, const uint8_t *labels, char *codes);
+
+/* Accepts NULL. */
+void kc_strings_free(kc_strings *strings);
 
 #endif

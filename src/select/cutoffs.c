@@ -164,17 +164,17 @@ static kc_status find_by_gene(kc_cutoffs *cutoffs, kc_selection selection, int32
     KC_TRY(KC_ALLOCATE(heaps.heap_of, genes, error));
     heaps.tops = cutoffs->weakest_by_gene;
     KC_TRY(visit_all(cutoffs, source, count_degrees, &heaps, error));
-    size_t waiting = 0, heap_bytes = heaps.top_k * sizeof *pool;
+    size_t waiting = 0;
     for (int32_t gene = 0; gene < genes; gene++) {
         heaps.tops[gene] = ADMIT_ALL;
         waiting += heaps.degrees[gene] >= selection.top_k;
     }
     size_t least = kc_cutoffs_least_memory(selection, genes);
     size_t spare = KC_MIN(memory > least ? memory - least : 0, HEAP_MEMORY_CAP);
-    size_t at_once = KC_MIN(waiting, KC_MAX(1, (spare + DIGITS * sizeof *pool) / heap_bytes));
+    size_t at_once = KC_MIN(waiting, KC_MAX(1, (spare / sizeof *pool + DIGITS) / heaps.top_k));
     KC_TRY(KC_ALLOCATE(pool, at_once * heaps.top_k, error));
     for (int32_t gene = 0; waiting > 0;) {
-        memset(pool, 0xff, at_once * heap_bytes);
+        memset(pool, 0xff, at_once * heaps.top_k * sizeof *pool);
         memset(heaps.heap_of, 0, (size_t)genes * sizeof *heaps.heap_of);
         for (size_t used = 0; used < at_once && waiting > 0; gene++)
             if (heaps.degrees[gene] >= selection.top_k) {

@@ -177,6 +177,29 @@ def test_a_filter_keeps_what_pandas_does(network, stored, flags, query):
     assert rows(network, *flags.split()) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "é;ß\na,b\n=SUM(A1)\n".encode(),
+        "# mine\r\n\r\n é;ß \r\na,b\r\n=SUM(A1)".encode("utf-16"),
+        'gene;score\n"é;ß";1,5\n"a,b";2\n\'=SUM(A1);3\n;\n'.encode("cp1252"),
+        gzip.compress("é;ß\tg0\na,b\tg0\n=SUM(A1)\tg0\nunknown\tg0\n".encode()),
+    ],
+    ids=["plain", "notepad", "spreadsheet", "table"],
+)
+def test_a_list_of_genes_is_read_as_people_save_it(network, stored, tmp_path, text):
+    (tmp_path / "list").write_bytes(text)
+    names = ["é;ß", "a,b", "=SUM(A1)"]
+    expected = stored[stored.a.isin(names) | stored.b.isin(names)]
+    assert rows(network, "--genes-file", tmp_path / "list") == list(expected.line)
+
+
+def test_unknown_genes_in_a_list_are_named(network):
+    some = extract(network, "--genes-file", "-", input="g0\nTP53\n").stderr
+    assert "1 of 2 lines name no gene of the network: TP53" in some
+    assert "no line starts" in extract(network, "--genes-file", "-", input="TP53", status=1).stderr
+
+
 @pytest.mark.parametrize("mixtures", [(), MIXTURES], ids=["none", "gmm"])
 def test_bounds_and_selections_equal_those_of_similarity(matrix, mixtures):
     """Spearman on few samples puts many edges exactly on a bound that float32 cannot hold."""

@@ -62,7 +62,7 @@ START_TEST(quick_sample_strings_are_the_exact_ones)
         if (memcmp(quick, exact, (size_t)samples) != 0)
             ck_abort_msg("%.*s should be %.*s", samples, quick, samples, exact);
     }
-    free(strings);
+    kc_strings_free(strings);
     free(table);
     free_network(&made);
 }

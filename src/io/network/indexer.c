@@ -191,7 +191,8 @@ kc_status kc_indexer_write(kc_indexer *indexer, kc_packer *packer, kc_column_tai
     for (size_t bucket = 0; bucket < bucket_count(genes); bucket++)
         wanted =
             KC_MAX(wanted, (bucket_start(indexer, bucket + 1) - bucket_start(indexer, bucket)) / 4);
-    window_round round = {.indexer = indexer, .window_rows = KC_MIN(wanted, affordable)};
+    window_round round = {.indexer = indexer,
+                          .window_rows = KC_MAX(KC_MIN(wanted, affordable), WINDOW_ROWS)};
     int64_t round_rows =
         round.window_rows * KC_MIN(KC_MIN(threads, MAX_WINDOWS), affordable / round.window_rows);
     KC_CHECK(KC_ALLOCATE(round.sources, KC_MIN(round_rows, rows), error));
