@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "base/log.h"
+#include "cli/backend_list.h"
 #include "cli/read_options.h"
 #include "mpi/launch.h"
 #include "run/plan.h"
@@ -9,8 +10,6 @@
 #include "run/stop.h"
 
 #include <ctype.h>
-#include <stdio.h>
-#include <string.h>
 
 typedef struct {
     kc_run_request request;
@@ -121,26 +120,6 @@ static const kc_option_group groups[] = {
     {0},
 };
 
-static kc_status parse_backends(const char *text, kc_run_resources *resources, kc_error *error)
-{
-    for (;; text++) {
-        char name[64];
-        int32_t backend;
-        int length = (int)strcspn(text, ",");
-        snprintf(name, sizeof name, "%.*s", length, text);
-        KC_CHECK(kc_options_choose("backend", kc_backend_names, name, &backend, error));
-        if (resources->backend_count == KC_MAX_BACKEND_LIST)
-            return kc_fail_usage(error,
-                                 "--backend: give at most %d names; the list is repeated "
-                                 "over the ranks",
-                                 KC_MAX_BACKEND_LIST);
-        resources->backends[resources->backend_count++] = backend;
-        text += length;
-        if (!*text)
-            return KC_OK;
-    }
-}
-
 static kc_status parse_chunk(const char *text, kc_run_request *request, kc_error *error)
 {
     char *slash, *end = NULL;
@@ -185,7 +164,7 @@ static kc_status settle(similarity_settings *settings, const kc_arguments *argum
     if (!kc_options_given(arguments, "mincorr") && !kc_selection_is_set(request->selection))
         request->params.mincorr = kc_params_default().mincorr;
     KC_CHECK(kc_params_check(&request->params, error));
-    KC_CHECK(parse_backends(settings->backends, &request->resources, error));
+    KC_CHECK(kc_backend_list_parse(settings->backends, &request->resources, error));
     return settings->chunk ? parse_chunk(settings->chunk, request, error) : KC_OK;
 }
 

@@ -60,6 +60,8 @@ static kc_status score(worker *self, kc_pair_range range, kc_edges *edges, kc_er
     kc_crew *crew = self->crew;
     const kc_seat *seat = &crew->local.seats[self->device];
     int number = crew->first_worker + (int)(self - crew->workers);
+    kc_result_maker maker = {crew->table.data, &crew->job, seat->author, crew->sieves[self->device],
+                             kc_clock_now()};
     kc_error fault;
     kc_status status =
         kc_device_score_some(crew->local.devices[self->device], self->slot, &range,
@@ -70,8 +72,7 @@ static kc_status score(worker *self, kc_pair_range range, kc_edges *edges, kc_er
         kc_message head = {.kind = KC_MESSAGE_DEVICE_FAULT, .worker = number};
         return kc_message_make(&self->message, head, &fault, sizeof fault, error);
     }
-    kc_result_maker maker = {crew->table.data, &crew->job, seat->author,
-                             crew->sieves[self->device]};
+
     return kc_message_make_result(&self->message, &maker, number, range, edges, error);
 }
 

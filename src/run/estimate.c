@@ -13,12 +13,13 @@ static const double serial_share_of_writing = 0.25;
 static const double usual_edge_bytes = 8; /* for when the sample has too few to measure */
 /* Between every selected edge being chosen by both of its genes, and by one. */
 static const double edges_per_choice = 0.75;
+enum { FEW_EDGES = 1000 };
 
 typedef struct {
     double bytes, cpu_seconds;
 } cost;
 
-/* The costs of a network with one edge, and of each further edge. */
+/* The costs of a network apart from its edges, and of each edge. */
 typedef struct {
     cost fixed, edge;
 } writing_costs;
@@ -50,23 +51,27 @@ cleanup:
     return status;
 }
 
+/* The first edges pay for structures that the later ones share, so it compares few with all. */
 static kc_status compare_trials(const kc_setup *setup, const char *path, const kc_edges *sample,
                                 writing_costs *costs, kc_error *error)
 {
-    kc_edges first = *sample;
-    first.count = KC_MIN(sample->count, 1);
-    first.labels.length = first.count && kc_edge_has_labels(first.items) ? first.label_bytes : 0;
-    cost with_one, with_all;
+    kc_edges few = *sample;
+    few.count = KC_MIN(sample->count / 4, FEW_EDGES);
+    few.labels.length = 0;
+    for (size_t i = 0; i < few.count; i++)
+        few.labels.length += kc_edge_has_labels(&few.items[i]) ? few.label_bytes : 0;
+    cost with_few, with_all;
     double opening_seconds;
-    KC_CHECK(write_trial(setup, path, &first, &with_one, &opening_seconds, error));
-    *costs = (writing_costs){{with_one.bytes, with_one.cpu_seconds + opening_seconds},
-                             {usual_edge_bytes, 0}};
-    if (sample->count < 2)
-        return KC_OK;
-    KC_CHECK(write_trial(setup, path, sample, &with_all, &opening_seconds, error));
-    double further = (double)(sample->count - 1);
-    costs->edge = (cost){(with_all.bytes - with_one.bytes) / further,
-                         fmax(0, with_all.cpu_seconds - with_one.cpu_seconds) / further};
+    KC_CHECK(write_trial(setup, path, &few, &with_few, &opening_seconds, error));
+    costs->edge = (cost){usual_edge_bytes, 0};
+    if (few.count > 0) {
+        KC_CHECK(write_trial(setup, path, sample, &with_all, &opening_seconds, error));
+        double further = (double)(sample->count - few.count);
+        costs->edge = (cost){(with_all.bytes - with_few.bytes) / further,
+                             fmax(0, with_all.cpu_seconds - with_few.cpu_seconds) / further};
+    }
+    costs->fixed = (cost){with_few.bytes - (double)few.count * costs->edge.bytes,
+                          with_few.cpu_seconds + opening_seconds};
     return KC_OK;
 }
 

@@ -11,7 +11,7 @@
 
 #include <stdio.h>
 
-static const double review_seconds = 0.05, final_review_seconds = 0.005;
+static const double writer_poll_seconds = 0.05;
 /* MPI can only be polled. Each poll takes the core from a worker, and each nap idles the rank
  * whose result is waiting. */
 static const double longest_nap_seconds = 0.001;
@@ -49,9 +49,10 @@ static kc_status deal(master *self, int worker, kc_error *error)
 static kc_status take_result(master *self, const kc_bytes *message, kc_error *error)
 {
     const kc_message *head = kc_message_head(message);
+    kc_effort effort = {kc_range_size(head->range), head->edge_bytes, head->seconds};
     bool is_new;
-    KC_CHECK(kc_scheduler_complete(&self->scheduler, head->worker, kc_range_size(head->range),
-                                   head->edge_bytes, kc_clock_now(), &is_new, error));
+    KC_CHECK(kc_scheduler_complete(&self->scheduler, head->worker, effort, kc_clock_now(), &is_new,
+                                   error));
     /* First, so that the worker does not wait for the disk. */
     KC_CHECK(deal(self, head->worker, error));
     if (!is_new)
@@ -142,7 +143,7 @@ static kc_status review(master *self, kc_error *error)
         KC_CHECK(deal(self, idle, error));
     kc_progress_update(&self->progress, scheduler->done.pairs, self->store.written.pairs,
                        self->store.edges, now);
-    self->next_review = now + (scheduler->waiting.count ? review_seconds : final_review_seconds);
+    self->next_review = now + kc_scheduler_review_seconds(scheduler);
     return KC_OK;
 }
 
@@ -197,7 +198,7 @@ static kc_status score_all(master *self, kc_error *error)
 static kc_status finish_output(master *self, kc_error *error)
 {
     for (;;) {
-        KC_CHECK(kc_store_finish(&self->store, review_seconds, error));
+        KC_CHECK(kc_store_finish(&self->store, writer_poll_seconds, error));
         const kc_trailer_state *written = &self->store.written;
         if (written->is_finished)
             return KC_OK;

@@ -39,7 +39,7 @@ static kc_status read_edges(const kc_part_file *file, int64_t offset, kc_bytes *
 }
 
 static kc_status copy_edges(const kc_merge_request *request, const kc_parts *parts,
-                            kc_network_writer *writer, kc_error *error)
+                            kc_edge_sink sink, kc_error *error)
 {
     kc_status status = KC_OK;
     int64_t pairs = kc_pair_count(parts->first->job.genes), copied = 0;
@@ -51,7 +51,7 @@ static kc_status copy_edges(const kc_merge_request *request, const kc_parts *par
         const kc_part_file *file = &parts->files[record->file];
         KC_TRY(kc_stop_check(request->stop_signal, error));
         KC_TRY(naming(file, read_edges(file, record->offset, &scratch, &edges, error), error));
-        KC_TRY(kc_network_writer_append(writer, &edges, error));
+        KC_TRY(sink.append(sink.context, &edges, error));
         copied += (int64_t)edges.count;
         kc_progress_update(&progress, pairs, record->range.end, copied, kc_clock_now());
     }
@@ -67,7 +67,8 @@ static kc_status write_network(const kc_merge_request *request, const kc_parts *
     kc_status status;
     const kc_run_job *job = &parts->first->job;
     kc_matrix matrix = {0};
-    kc_network_writer *writer = NULL;
+    kc_network_file file = {.path = request->output};
+    kc_edge_sink sink = kc_sink_choose(request->sink, &file);
     kc_network_resources resources = {.threads = threads};
     kc_network_header header = {.matrix = &matrix,
                                 .params = kc_run_job_params(job),
@@ -75,11 +76,11 @@ static kc_status write_network(const kc_merge_request *request, const kc_parts *
                                 .spec_version = (int32_t)job->spec_version};
     KC_TRY(naming(parts->first, read_matrix(parts->first, &matrix, error), error));
     KC_TRY(kc_budget_for_writing(&resources.memory, &header, threads, request->max_memory, error));
-    KC_TRY(kc_network_writer_open(&writer, request->output, &header, resources, error));
-    KC_TRY(copy_edges(request, parts, writer, error));
-    KC_TRY(kc_network_writer_commit(writer, summary, error));
+    KC_TRY(sink.open(sink.context, &header, resources, error));
+    KC_TRY(copy_edges(request, parts, sink, error));
+    KC_TRY(sink.commit(sink.context, summary, error));
 cleanup:
-    kc_network_writer_close(writer);
+    kc_network_writer_close(file.writer);
     kc_matrix_free(&matrix);
     return status;
 }

@@ -3,6 +3,7 @@
 #define KC_RUN_MERGE_H
 
 #include "run/outcome.h"
+#include "run/sink.h"
 
 #include <stdatomic.h>
 
@@ -10,6 +11,7 @@ typedef struct {
     char *const *parts; /* their paths, in any order */
     int32_t part_count;
     const char *output;
+    const kc_edge_sink *sink;      /* NULL, or the output only names the report */
     int32_t threads;               /* 0: every core */
     size_t max_memory;             /* 0: what the machine allows */
     int32_t progress;              /* a kc_progress_style */

@@ -1,5 +1,7 @@
 #include "run/message.h"
 
+#include "base/clock.h"
+
 kc_status kc_message_make(kc_bytes *message, kc_message head, const void *body, size_t length,
                           kc_error *error)
 {
@@ -36,7 +38,7 @@ kc_status kc_message_make_result(kc_bytes *message, const kc_result_maker *maker
                                  kc_pair_range range, kc_edges *edges, kc_error *error)
 {
     size_t edge_bytes = edges->count * sizeof(kc_edge) + edges->labels.length;
-    kc_message head = {KC_MESSAGE_RESULT, worker, range, edge_bytes};
+    kc_message head = {KC_MESSAGE_RESULT, worker, range, edge_bytes, 0};
     KC_CHECK(kc_bytes_reserve(message, sizeof head + sizeof(kc_record) + edge_bytes, error));
     KC_CHECK(kc_message_make(message, head, NULL, 0, error));
     for (kc_edges rest = *edges; range.begin < range.end;) {
@@ -50,5 +52,6 @@ kc_status kc_message_make_result(kc_bytes *message, const kc_result_maker *maker
         KC_CHECK(kc_record_encode(record, maker->job, &slice, message, error));
         range.begin = record.range.end;
     }
+    ((kc_message *)message->data)->seconds = kc_clock_now() - maker->started_at;
     return KC_OK;
 }

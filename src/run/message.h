@@ -27,6 +27,7 @@ typedef struct {
     int32_t worker; /* in a farewell, the rank */
     kc_pair_range range;
     uint64_t edge_bytes; /* as the device returned them */
+    double seconds;      /* that the result took */
 } kc_message;
 
 typedef struct {
@@ -53,7 +54,8 @@ typedef struct {
     const kc_table *table;
     const kc_run_job *job;
     uint64_t author;
-    kc_sieve *sieve; /* or NULL */
+    kc_sieve *sieve;   /* or NULL */
+    double started_at; /* when the chunk came */
 } kc_result_maker;
 
 /* Settles a device's edges, and replaces `message` with their records. `edges` is spoilt. */

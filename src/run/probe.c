@@ -6,7 +6,7 @@
 #include "run/message.h"
 #include "run/scheduler.h"
 
-static const double timing_seconds = 1, drawing_seconds = 0.6, collecting_seconds = 0.3;
+static const double timing_seconds = 1, drawing_seconds = 0.6, collecting_seconds = 0.6;
 static const double tile_seconds = 0.02, longest_tile_seconds = 0.5;
 static const double golden_ratio = 0.6180339887498949;
 enum {

@@ -6,6 +6,7 @@
 #include "io/matrix/read.h"
 #include "run/link.h"
 #include "run/progress.h"
+#include "run/sink.h"
 #include "select/selection.h"
 
 #include <stdatomic.h>
@@ -30,6 +31,7 @@ typedef struct {
     kc_read_options read;
     const kc_matrix *matrix; /* on the first rank, this may stand in for `input` */
     const char *output;
+    const kc_edge_sink *sink; /* NULL, or the output only names the journal and the report */
     kc_params params;
     kc_selection selection;
     int32_t part, parts; /* both 0: a network, not a part */

@@ -1,15 +1,17 @@
 #include "run/scheduler.h"
 
 /* Chunks lengthen as the run does, which keeps the journal's records few. */
-static const double early_chunk_seconds = 0.25, late_chunk_seconds = 2, share_of_elapsed = 0.02;
+static const double early_chunk_seconds = 0.25, late_chunk_seconds = 3, share_of_elapsed = 0.02;
 /* They shorten towards the end, down to where a message would cost as much as the work. */
 static const double shortest_chunk_seconds = 0.01;
 /* Longer chunks are worth it only to fill a device. */
 static const double longest_batch_seconds = 2;
-static const double results_per_second = 1000; /* that the master should have to take */
-static const double greatest_growth = 16;      /* from one chunk to the next */
+/* That the master should have to take: usually, and while chunks shorten. */
+static const double results_per_second = 1000, most_results_per_second = 5000;
+static const double greatest_delay_share = 0.01; /* of a chunk's time */
+static const double greatest_growth = 16;        /* from one chunk to the next */
 static const double overdue_factor = 4, overdue_grace_seconds = 2, race_margin_seconds = 0.05;
-enum { ROWS_WORTH_ALIGNING = 4 };
+enum { ROWS_WORTH_ALIGNING = 4, DELAYS_AVERAGED = 32 };
 
 static bool has_chunk(const kc_worker *worker)
 {
@@ -41,12 +43,15 @@ static double paced_size(const kc_scheduler *scheduler, const kc_worker *worker,
 {
     double usual = fmax(share_of_elapsed * (now - scheduler->started_at),
                         scheduler->live_workers / results_per_second);
+    usual = fmax(usual, scheduler->delay / greatest_delay_share);
     usual = fmin(fmax(usual, early_chunk_seconds), late_chunk_seconds);
+    double shortest = fmax(fmax(shortest_chunk_seconds, 2 * scheduler->delay),
+                           scheduler->live_workers / most_results_per_second);
     /* Workers that have yet to report are taken to be like the others. */
     double joint_rate = scheduler->summed_rate * scheduler->live_workers / scheduler->paced_workers;
     double left = (double)scheduler->waiting.pairs / fmax(joint_rate, worker->rate);
     double seconds = scheduler->live_workers > 1 ? fmin(usual, left / 2) : usual;
-    double pairs = worker->rate * fmax(seconds, shortest_chunk_seconds);
+    double pairs = worker->rate * fmax(seconds, fmin(shortest, usual));
     pairs = fmin(pairs, greatest_growth * (double)worker->last_pairs);
 
     double batch = fmin((double)worker->batch_pairs,
@@ -116,20 +121,26 @@ static void set_rate(kc_scheduler *scheduler, kc_worker *worker, double rate)
     worker->rate = rate;
 }
 
-kc_status kc_scheduler_complete(kc_scheduler *scheduler, int worker_number, int64_t pairs,
-                                size_t bytes, double now, bool *is_new, kc_error *error)
+kc_status kc_scheduler_complete(kc_scheduler *scheduler, int worker_number, kc_effort effort,
+                                double now, bool *is_new, kc_error *error)
 {
     kc_worker *worker = &scheduler->workers[worker_number];
+    int64_t pairs = effort.pairs;
     *is_new = false;
     if (!has_chunk(worker) || pairs < 1 || pairs > kc_range_size(worker->chunk))
         return KC_OK;
     kc_pair_range scored = {worker->chunk.begin, worker->chunk.begin + pairs};
-    double seconds = fmax(now - worker->dealt_at, 1e-6);
+    double seconds = fmax(effort.seconds, 1e-6);
+    /* Within bounds, as one rank that was stopped for an hour says nothing of the others. */
+    double delay = fmin(fmax(now - worker->dealt_at - seconds, 0),
+                        4 * scheduler->delay + shortest_chunk_seconds);
+    scheduler->delay += (delay - scheduler->delay) / DELAYS_AVERAGED;
     set_rate(scheduler, worker, (double)pairs / seconds);
     /* Density is forgotten slowly, as one sparse stretch says little about the next. */
-    worker->bytes_per_pair = fmax((double)bytes / (double)pairs, worker->bytes_per_pair / 2);
+    worker->bytes_per_pair =
+        fmax((double)effort.edge_bytes / (double)pairs, worker->bytes_per_pair / 2);
     worker->last_pairs = KC_MAX(pairs, worker->last_pairs / 2);
-    worker->busy_seconds += seconds;
+    worker->busy_seconds += now - worker->dealt_at;
     if (!kc_scheduler_is_done(scheduler))
         count_busy_time(scheduler, now);
     scheduler->busy_workers--;
@@ -166,16 +177,22 @@ kc_status kc_scheduler_retire(kc_scheduler *scheduler, int device, double now, k
     return KC_OK;
 }
 
-static bool should_recall(const kc_worker *holder, const kc_worker *fastest_idle, double now)
+static bool should_recall(const kc_worker *holder, const kc_worker *fastest_idle, double delay,
+                          double now)
 {
     double pairs = (double)kc_range_size(holder->chunk), taken = now - holder->dealt_at;
-    double expected = holder->rate > 0 ? pairs / holder->rate : 0;
+    double expected = delay + (holder->rate > 0 ? pairs / holder->rate : 0);
     if (taken > overdue_factor * expected + overdue_grace_seconds)
         return true;
     /* The later a chunk is, the longer it is likely to take yet. */
     double left = fabs(expected - taken);
     return fastest_idle && fastest_idle->rate > 0 && fastest_idle->device != holder->device &&
-           left > 2 * pairs / fastest_idle->rate + race_margin_seconds;
+           left > 2 * (pairs / fastest_idle->rate + delay) + race_margin_seconds;
+}
+
+static bool is_free(const kc_worker *worker)
+{
+    return worker->is_idle && !worker->is_retired;
 }
 
 static const kc_worker *find_fastest_idle(const kc_scheduler *scheduler)
@@ -183,24 +200,31 @@ static const kc_worker *find_fastest_idle(const kc_scheduler *scheduler)
     const kc_worker *fastest = NULL;
     for (int w = 0; w < scheduler->worker_count; w++) {
         const kc_worker *worker = &scheduler->workers[w];
-        if (worker->is_idle && !worker->is_retired && (!fastest || worker->rate > fastest->rate))
+        if (is_free(worker) && (!fastest || worker->rate > fastest->rate))
             fastest = worker;
     }
     return fastest;
 }
 
-int kc_scheduler_next_idle(const kc_scheduler *scheduler)
+int kc_scheduler_next_idle(kc_scheduler *scheduler)
 {
-    const kc_worker *fastest = scheduler->waiting.count > 0 ? find_fastest_idle(scheduler) : NULL;
-    return fastest ? (int)(fastest - scheduler->workers) : -1;
+    while (scheduler->waiting.count > 0 && scheduler->cursor < scheduler->worker_count) {
+        int w = (scheduler->fastest_idle + scheduler->cursor++) % scheduler->worker_count;
+        if (is_free(&scheduler->workers[w]))
+            return w;
+    }
+    return -1;
 }
 
 kc_status kc_scheduler_review(kc_scheduler *scheduler, double now, kc_error *error)
 {
     const kc_worker *fastest_idle = find_fastest_idle(scheduler);
+    scheduler->fastest_idle = fastest_idle ? (int)(fastest_idle - scheduler->workers) : 0;
+    scheduler->cursor = 0;
     for (int w = 0; w < scheduler->worker_count && scheduler->live_workers > 1; w++) {
         kc_worker *worker = &scheduler->workers[w];
-        if (has_chunk(worker) && !worker->is_recalled && should_recall(worker, fastest_idle, now)) {
+        if (has_chunk(worker) && !worker->is_recalled &&
+            should_recall(worker, fastest_idle, scheduler->delay, now)) {
             scheduler->recalls++;
             KC_CHECK(recall(scheduler, worker, error));
         }

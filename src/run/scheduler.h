@@ -42,6 +42,8 @@ typedef struct {
     double started_at;
     int live_workers, paced_workers, busy_workers;
     double summed_rate;
+    double delay;                    /* that messages and the master add to a chunk, lately */
+    int fastest_idle, cursor;        /* since the last review */
     double busy_since, busy_seconds; /* time in which at least one chunk was out */
     int64_t recalls;
 } kc_scheduler;
@@ -54,21 +56,32 @@ kc_status kc_scheduler_assign(kc_scheduler *scheduler, const kc_ranges *work, co
 kc_status kc_scheduler_deal(kc_scheduler *scheduler, int worker, double now, kc_pair_range *chunk,
                             kc_error *error) KC_MUST_USE;
 
-/* The worker scored the first `pairs` of its chunk, which gave `bytes` of edges. The result is to
- * be used only if `*is_new`, so that used results never overlap. */
-kc_status kc_scheduler_complete(kc_scheduler *scheduler, int worker, int64_t pairs, size_t bytes,
-                                double now, bool *is_new, kc_error *error) KC_MUST_USE;
+/* What a worker did of its chunk. */
+typedef struct {
+    int64_t pairs; /* from the start */
+    size_t edge_bytes;
+    double seconds; /* by its own clock, so that a busy master does not make it look slow */
+} kc_effort;
+
+/* The result is to be used only if `*is_new`, so that used results never overlap. */
+kc_status kc_scheduler_complete(kc_scheduler *scheduler, int worker, kc_effort effort, double now,
+                                bool *is_new, kc_error *error) KC_MUST_USE;
 
 /* Takes back the device's chunks, and deals it no more. */
 kc_status kc_scheduler_retire(kc_scheduler *scheduler, int device, double now,
                               kc_error *error) KC_MUST_USE;
 
-/* Recalls chunks that are overdue, or that an idle worker would finish much sooner. Call it a few
- * times a second, and more often once nothing is waiting. */
+/* Recalls chunks that are overdue, or that an idle worker would finish much sooner. */
 kc_status kc_scheduler_review(kc_scheduler *scheduler, double now, kc_error *error) KC_MUST_USE;
 
-/* The fastest idle worker if pairs are waiting, or else -1. Deal to each after a review. */
-int kc_scheduler_next_idle(const kc_scheduler *scheduler);
+/* How soon the next review is due. */
+static inline double kc_scheduler_review_seconds(const kc_scheduler *scheduler)
+{
+    return fmax(scheduler->waiting.count > 0 ? 0.05 : 0.005, 1e-5 * scheduler->worker_count);
+}
+
+/* After a review: each idle worker, the fastest first, while pairs are waiting; then -1. */
+int kc_scheduler_next_idle(kc_scheduler *scheduler);
 
 static inline bool kc_scheduler_is_done(const kc_scheduler *scheduler)
 {

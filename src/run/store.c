@@ -23,7 +23,8 @@ static kc_status take_stock(kc_store *store, const kc_contents *contents, kc_ran
     kc_ranges_free(done);
     if (setup->job.parts == 0) {
         kc_network_resources resources = {setup->threads, setup->budget.writer_bytes};
-        KC_CHECK(kc_trailer_create(&store->trailer, &store->journal, setup->request->output,
+        KC_CHECK(kc_trailer_create(&store->trailer, &store->journal,
+                                   kc_sink_choose(setup->request->sink, &store->file),
                                    &setup->header, resources, error));
     }
     for (size_t i = 0; i < contents->count; i++) {
@@ -39,6 +40,7 @@ kc_status kc_store_open(kc_store *store, const kc_setup *setup, kc_ranges *done,
 {
     kc_contents contents = {0};
     store->setup = setup;
+    store->file.path = setup->request->output;
     kc_status status =
         kc_journal_open(&store->journal, setup->request->output, &setup->job, &contents, error);
     if (status == KC_OK)
@@ -99,6 +101,6 @@ kc_status kc_store_finish(kc_store *store, double seconds, kc_error *error)
 void kc_store_close(kc_store *store)
 {
     kc_trailer_close(store->trailer);
-    store->trailer = NULL;
+    kc_network_writer_close(store->file.writer);
     kc_journal_close(&store->journal);
 }

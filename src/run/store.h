@@ -10,6 +10,7 @@
 typedef struct {
     const kc_setup *setup;
     kc_journal journal;
+    kc_network_file file;
     kc_trailer *trailer; /* NULL for a part */
     kc_trailer_state written;
     int64_t edges; /* in the journal */

@@ -9,7 +9,7 @@ typedef struct {
 
 struct kc_trailer {
     const kc_journal *journal;
-    const char *output;
+    kc_edge_sink sink;
     const kc_network_header *header;
     kc_network_resources resources;
     pthread_t thread;
@@ -25,13 +25,13 @@ struct kc_trailer {
     kc_error error;
 };
 
-kc_status kc_trailer_create(kc_trailer **trailer, const kc_journal *journal, const char *output,
+kc_status kc_trailer_create(kc_trailer **trailer, const kc_journal *journal, kc_edge_sink sink,
                             const kc_network_header *header, kc_network_resources resources,
                             kc_error *error)
 {
     KC_CHECK(KC_ALLOCATE(*trailer, 1, error));
     **trailer = (kc_trailer){.journal = journal,
-                             .output = output,
+                             .sink = sink,
                              .header = header,
                              .resources = resources,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -93,11 +93,10 @@ static kc_status write_network(kc_trailer *trailer, kc_network_summary *summary,
     kc_status status;
     const kc_journal *journal = trailer->journal;
     int64_t pairs = kc_pair_count(journal->job.genes);
-    kc_network_writer *writer = NULL;
+    kc_edge_sink sink = trailer->sink;
     kc_edges edges = kc_edges_empty(journal->job.samples);
     kc_bytes scratch = {0};
-    KC_TRY(kc_network_writer_open(&writer, trailer->output, trailer->header, trailer->resources,
-                                  error));
+    KC_TRY(sink.open(sink.context, trailer->header, trailer->resources, error));
     for (place current = {0}; current.range.end < pairs;) {
         KC_TRY(await_next(trailer, &current, error));
         status =
@@ -105,14 +104,13 @@ static kc_status write_network(kc_trailer *trailer, kc_network_summary *summary,
         if (status != KC_OK)
             kc_error_prefix(error, "%s", journal->path);
         KC_TRY(status);
-        KC_TRY(kc_network_writer_append(writer, &edges, error));
+        KC_TRY(sink.append(sink.context, &edges, error));
     }
     pthread_mutex_lock(&trailer->lock);
     trailer->state.pairs = pairs;
     pthread_mutex_unlock(&trailer->lock);
-    KC_TRY(kc_network_writer_commit(writer, summary, error));
+    KC_TRY(sink.commit(sink.context, summary, error));
 cleanup:
-    kc_network_writer_close(writer);
     kc_edges_free(&edges);
     kc_bytes_free(&scratch);
     return status;

@@ -3,19 +3,19 @@
 #define KC_RUN_TRAILER_H
 
 #include "io/journal/journal.h"
-#include "io/network/writer.h"
+#include "run/sink.h"
 
 typedef struct kc_trailer kc_trailer;
 
 /* The journal and the header must outlive it. Close it also after a failure. */
-kc_status kc_trailer_create(kc_trailer **trailer, const kc_journal *journal, const char *output,
+kc_status kc_trailer_create(kc_trailer **trailer, const kc_journal *journal, kc_edge_sink sink,
                             const kc_network_header *header, kc_network_resources resources,
                             kc_error *error) KC_MUST_USE;
 
 /* Tells it of a record in the journal. They may come in any order, but must not overlap. */
 kc_status kc_trailer_add(kc_trailer *trailer, const kc_entry *entry, kc_error *error) KC_MUST_USE;
 
-/* Starts the thread, if it has not started. It puts the network in place after the last pair. */
+/* Starts the thread, if it has not started. It commits the sink after the last pair. */
 kc_status kc_trailer_start(kc_trailer *trailer, kc_error *error) KC_MUST_USE;
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 kc_status kc_trailer_poll(kc_trailer *trailer, double seconds, kc_trailer_state *state,
                           kc_error *error) KC_MUST_USE;
 
-/* Stops it, and removes an unfinished network. Accepts NULL. */
+/* Stops it. Accepts NULL. */
 void kc_trailer_close(kc_trailer *trailer);
 
 #endif

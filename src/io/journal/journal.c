@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* With chunks of up to 2 seconds, a machine that goes down loses under 10 seconds of work. */
-enum { SYNC_SECONDS = 7 };
+/* With chunks of up to 3 seconds, a machine that goes down loses under 10 seconds of work. */
+enum { SYNC_SECONDS = 5 };
 
 /* The ranks of a launcher that was killed take a moment to notice, and hold the lock till then. */
 static const double lock_patience = 3;
