@@ -208,6 +208,8 @@ START_TEST(a_flipped_bit_is_reported_or_lies_in_unused_space)
     REQUIRE(write_network(&made, least, 1000, &summary, &error));
     kc_bytes whole = contents(made.path);
     FILE *file = fopen(made.path, "r+b");
+    if (!file || !whole.data)
+        abort();
     for (int flip = 0; flip < FLIPS; flip++) {
         kc_network_reader *reader;
         int64_t at = kc_random_below(&random, summary.file_bytes);
