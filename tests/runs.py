@@ -36,7 +36,7 @@ class Job:
         return kincc(*self.words(output, *flags), **options)
 
     def check(self, output, *flags, **options):
-        """Runs to the end, asserts the bytes and that nothing is left over, and gives the report."""
+        """Runs to the end, asserts the bytes and that nothing is left, and gives the report."""
         done = self.run(output, *flags, **options)
         assert output.read_bytes() == self.expected
         assert not journal_of(output).exists() and not temporaries_of(output)

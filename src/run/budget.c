@@ -21,7 +21,7 @@ enum {
     /* Code that has yet to run, stacks, and what the allocator keeps. */
     RANK_SLACK_BYTES = 4 * MIB,
     NODE_SLACK_BYTES = 8 * MIB,
-    SLOT_SLACK_BYTES = MIB / 4,
+    SLOT_SLACK_BYTES = MIB, /* with its compressor */
 };
 
 /* What a rank needs, or all ranks of a machine. */

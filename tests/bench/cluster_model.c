@@ -21,7 +21,8 @@ typedef struct {
 } model_inputs;
 
 typedef struct {
-    double at, seconds; int worker;
+    double at, seconds;
+    int worker;
 } arrival;
 
 typedef struct {
@@ -90,7 +91,8 @@ static kc_status take_result(model *self, kc_error *error)
     bool is_new;
     self->now = fmax(self->now, result.at);
     kc_effort effort = {kc_range_size(range), (size_t)(edges * edge_bytes), result.seconds};
-KC_CHECK(kc_scheduler_complete(&self->scheduler, result.worker, effort, self->now, &is_new, error));
+    KC_CHECK(
+        kc_scheduler_complete(&self->scheduler, result.worker, effort, self->now, &is_new, error));
     KC_CHECK(deal(self, result.worker, error));
     spend(self, edges * record_edge_bytes / self->in.journal_rate);
     KC_CHECK(kc_memory_reserve(&self->records, &self->record_capacity, self->record_count + 1,
@@ -161,7 +163,8 @@ int main(int argc, char **argv)
 {
     double given[ARGUMENTS];
     for (int i = 0; i < ARGUMENTS; i++)
-        if (argc != ARGUMENTS + 1 || !((given[i] = strtod(argv[i + 1], NULL)) > 0) || given[0] < 1) {
+        if (argc != ARGUMENTS + 1 || !((given[i] = strtod(argv[i + 1], NULL)) > 0) ||
+            given[0] < 1) {
             kc_log_error(USAGE);
             return KC_USAGE;
         }

@@ -8,8 +8,8 @@ import signal
 import time
 
 import pytest
-
 from runs import Job, finish, journal_of, ranks_of, size_of, started, temporaries_of, wait_until
+
 from support import kincc, mpirun
 
 VICTIMS = ["process", "worker", "master", "final write", "merge"]

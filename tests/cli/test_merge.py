@@ -6,8 +6,8 @@ import shutil
 import struct
 
 import pytest
-
 from runs import Job, journal_of, report_of
+
 from support import kincc, write_matrix
 
 PARTS = 5

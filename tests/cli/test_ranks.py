@@ -8,8 +8,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from runs import SLOWLY, Job, finish, journal_of, ranks_of, report_of, size_of, started, wait_until
+
 from support import KINCC, kincc, mpirun, require
 
 
@@ -99,5 +99,7 @@ def test_a_thousand_unlike_workers_are_kept_busy():
     model = KINCC.parent / "cluster-model"
     if not model.exists():
         pytest.skip("make check builds the model of a cluster")
-    result = json.loads(subprocess.check_output([model, "1024", "600", "0.01", "2e-4", "2e8", "5e6"]))
+    result = json.loads(
+        subprocess.check_output([model, "1024", "600", "0.01", "2e-4", "2e8", "5e6"])
+    )
     assert result["efficiency"] >= 0.9 and result["pairs"] > 2**32

@@ -6,7 +6,6 @@ import signal
 import subprocess
 
 import pytest
-
 from runs import SLOWLY, Job, finish, journal_of, size_of, started, temporaries_of, wait_until
 
 

@@ -9,9 +9,9 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
+from runs import SLOWLY, Job, report_of, size_of
 
 import workloads
-from runs import SLOWLY, Job, report_of, size_of
 from support import KINCC, kincc, require, unsanitized, write_matrix
 
 
@@ -73,7 +73,10 @@ def test_borderline_edges_are_settled_and_counted(tmp_path):
     for bound, kept in (("0.6", 1), ("0.600000001", 0)):
         kincc("similarity", "--input", matrix, "--output", tmp_path / "n.h5", "--mincorr", bound)
         report = report_of(tmp_path / "n.h5")
-        assert (report["edges"], report["borderline"]) == (kept, {"kept": kept, "dropped": 1 - kept})
+        assert (report["edges"], report["borderline"]) == (
+            kept,
+            {"kept": kept, "dropped": 1 - kept},
+        )
 
 
 def test_a_terminal_gets_a_bar_that_the_last_line_replaces(tmp_path):
@@ -89,7 +92,9 @@ def test_a_terminal_gets_a_bar_that_the_last_line_replaces(tmp_path):
         while b"resume" not in shown:
             shown += os.read(reader, 4096)
     os.close(reader)
-    assert re.search(rb"\[[#-]{20}\] scored \d+\.\d%, .* left, .* edges\r\x1b\[Kkincc: error", shown)
+    assert re.search(
+        rb"\[[#-]{20}\] scored \d+\.\d%, .* left, .* edges\r\x1b\[Kkincc: error", shown
+    )
 
 
 @pytest.mark.parametrize("fault", ["bits:0", "bits:3", "error:3"])
@@ -128,7 +133,9 @@ def test_a_selection_is_exact_however_the_work_is_split(tmp_path, flag):
     count = 2000 if flag == "--top-n" else 4
     expected = strongest(every, count)
     if flag == "--top-k":
-        expected = set().union(*(strongest([e for e in every if g in e[:2]], 4) for g in range(150)))
+        expected = set().union(
+            *(strongest([e for e in every if g in e[:2]], 4) for g in range(150))
+        )
     kincc(*words, tmp_path / "top.h5", flag, count, "--backend", "cpu,serial", "--bsize", "99")
     assert set(edges_of(tmp_path / "top.h5")) == expected
     for i in range(3):

@@ -56,7 +56,8 @@ START_TEST(edges_come_back_bit_for_bit_and_damage_never_gives_impossible_ones)
         uint8_t flip = (uint8_t)(1 + kc_random_below(&random, 255));
         payload[at] ^= flip;
         if (kc_record_decode(&record, &job, payload, &decoded, &error) == KC_OK)
-            ck_assert(!kc_edges_equal(&edges, &decoded) && decoded.count == edges.count);
+            ck_assert(decoded.count == edges.count &&
+                      kc_record_can_hold(&job, record.range, &decoded));
         else
             refused++;
         payload[at] ^= flip;

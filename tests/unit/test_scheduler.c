@@ -96,8 +96,7 @@ static void take_from(game *self, int w)
         scored.end -= kc_random_below(&self->random, kc_range_size(scored));
     bool is_new;
     kc_effort effort = {kc_range_size(scored), 0, self->due[w] - self->workers[w].dealt_at};
-ASSERT_OK(kc_scheduler_complete(&self->scheduler, w, effort, self->now,
-                                    &is_new, &error));
+    ASSERT_OK(kc_scheduler_complete(&self->scheduler, w, effort, self->now, &is_new, &error));
     if (is_new) {
         ck_assert_int_eq(kc_ranges_overlap(&self->used, scored), 0);
         ASSERT_OK(kc_ranges_add(&self->used, scored, &error));
@@ -150,6 +149,50 @@ START_TEST(every_pair_is_used_once_despite_stopped_slow_and_faulty_workers)
 }
 END_TEST
 
+enum { GPU_SLOTS = 3, CPU_THREADS = 12 };
+
+/* In simulated time. The last thread, if there are any, is starved and never answers. */
+static double seconds_beside_a_gpu(int threads, double gpu_seconds)
+{
+    static const double gpu_rate = 1e7, thread_rate = 1e5, tick = 0.001;
+    kc_worker workers[GPU_SLOTS + CPU_THREADS];
+    kc_scheduler scheduler = {.workers = workers, .worker_count = GPU_SLOTS + threads};
+    kc_pair_range all = {0, (int64_t)(GPU_SLOTS * gpu_rate * gpu_seconds)}, chunk;
+    double now = 0, next_review = 0;
+    for (int w = 0; w < scheduler.worker_count; w++)
+        workers[w] = kc_scheduler_worker(w >= GPU_SLOTS, w < GPU_SLOTS ? 500000 : 4096, 1 << 20);
+    ASSERT_OK(kc_scheduler_assign(&scheduler, &(kc_ranges){&all, 1, 1, all.end}, &(kc_ranges){0}, 0,
+                                  &error));
+    while (!kc_scheduler_is_done(&scheduler)) {
+        if (now >= next_review) {
+            ASSERT_OK(kc_scheduler_review(&scheduler, now, &error));
+            for (int idle; (idle = kc_scheduler_next_idle(&scheduler)) >= 0;)
+                ASSERT_OK(kc_scheduler_deal(&scheduler, idle, now, &chunk, &error));
+            next_review = now + kc_scheduler_review_seconds(&scheduler);
+        }
+        now += tick;
+        for (int w = 0; w < scheduler.worker_count - (threads > 0); w++) {
+            kc_effort effort = {.pairs = kc_range_size(workers[w].chunk)};
+            effort.seconds = (double)effort.pairs / (w < GPU_SLOTS ? gpu_rate : thread_rate);
+            bool is_new;
+            if (effort.pairs == 0 || now < workers[w].dealt_at + effort.seconds)
+                continue;
+            ASSERT_OK(kc_scheduler_complete(&scheduler, w, effort, now, &is_new, &error));
+            ASSERT_OK(kc_scheduler_deal(&scheduler, w, now, &chunk, &error));
+        }
+    }
+    kc_scheduler_free(&scheduler);
+    return now;
+}
+
+START_TEST(cpu_threads_do_not_hold_a_gpu_back)
+{
+    double gpu_seconds = (double[]){0.3, 1, 5, 30}[_i];
+    ck_assert_double_le(seconds_beside_a_gpu(CPU_THREADS, gpu_seconds),
+                        1.05 * seconds_beside_a_gpu(0, gpu_seconds));
+}
+END_TEST
+
 START_TEST(the_time_left_ignores_resumed_work_and_waits_for_the_writer)
 {
     kc_progress progress = kc_progress_start(KC_PROGRESS_LINES, 10000, 9000, 0);
@@ -168,5 +211,6 @@ KC_SUITE(scheduler)
     tcase_add_test(tests, a_part_is_stripes_dealt_to_and_fro);
     tcase_add_loop_test(tests, every_pair_is_used_once_despite_stopped_slow_and_faulty_workers, 0,
                         30);
+    tcase_add_loop_test(tests, cpu_threads_do_not_hold_a_gpu_back, 0, 4);
     tcase_add_test(tests, the_time_left_ignores_resumed_work_and_waits_for_the_writer);
 }

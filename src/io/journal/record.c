@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <xxhash.h>
+#include <zstd.h>
 
 _Static_assert(sizeof(kc_record) == 80, "the stored layout has no padding");
 
@@ -10,6 +11,7 @@ enum {
     MIXTURE_BYTES = 6, /* margin, cluster and clusters */
     LONGEST_STEP = 10,
     LONGEST_EDGE = LONGEST_STEP + SCORE_BYTES + MIXTURE_BYTES,
+LABEL_COMPRESSION = 1, /* labels are most of a journal, and shrink to about a third */
 };
 
 static uint64_t head_checksum(const kc_record *record, const kc_run_job *job)
@@ -91,12 +93,25 @@ static uint8_t *put_edge(uint8_t *next, const kc_edge *edge, int64_t pairs_since
     return next + MIXTURE_BYTES;
 }
 
+static kc_status put_labels(const kc_bytes *labels, kc_bytes *bytes, kc_error *error)
+{
+    if (labels->length == 0)
+        return KC_OK;
+    size_t room = ZSTD_compressBound(labels->length);
+    KC_CHECK(kc_bytes_reserve(bytes, room, error));
+    size_t packed = ZSTD_compress(bytes->data + bytes->length, room, labels->data, labels->length, LABEL_COMPRESSION);
+    if (ZSTD_isError(packed))
+        return kc_fail(error, "cannot compress labels: %s", ZSTD_getErrorName(packed));
+    bytes->length += packed;
+    return KC_OK;
+}
+
 kc_status kc_record_encode(kc_record record, const kc_run_job *job, const kc_edges *edges,
                            kc_bytes *bytes, kc_error *error)
 {
     size_t start = bytes->length;
     KC_CHECK(kc_bytes_reserve(
-        bytes, sizeof record + edges->count * LONGEST_EDGE + edges->labels.length, error));
+        bytes, sizeof record + edges->count * LONGEST_EDGE, error));
     uint8_t *next = bytes->data + start + sizeof record;
     int64_t last = record.range.begin;
     for (size_t i = 0; i < edges->count; i++) {
@@ -106,7 +121,7 @@ kc_status kc_record_encode(kc_record record, const kc_run_job *job, const kc_edg
         last = number;
     }
     bytes->length = (size_t)(next - bytes->data);
-    KC_CHECK(kc_bytes_append(bytes, edges->labels.data, edges->labels.length, error));
+    KC_CHECK(put_labels(&edges->labels, bytes, error));
 
     record.kind = KC_RECORD_EDGES;
     record.edges = (int64_t)edges->count;
@@ -149,6 +164,20 @@ static kc_status malformed(kc_error *error)
     return kc_fail(error, "a record holds impossible edges");
 }
 
+static kc_status take_labels(const uint8_t *packed, size_t length, kc_bytes *labels, kc_error *error)
+{
+    if (length == 0)
+        return KC_OK;
+    unsigned long long stated = ZSTD_getFrameContentSize(packed, length);
+    if (stated == 0 || stated > KC_RECORD_MOST_LABEL_BYTES)
+        return malformed(error);
+    KC_CHECK(kc_bytes_reserve(labels, stated, error));
+    if (ZSTD_decompress(labels->data, stated, packed, length) != stated)
+        return malformed(error);
+    labels->length = stated;
+    return KC_OK;
+}
+
 kc_status kc_record_decode(const kc_record *record, const kc_run_job *job, const uint8_t *payload,
                            kc_edges *edges, kc_error *error)
 {
@@ -176,6 +205,6 @@ kc_status kc_record_decode(const kc_record *record, const kc_run_job *job, const
         edge->target = (int32_t)(number - row_begin);
     }
     edges->count = (size_t)record->edges;
-    KC_CHECK(kc_bytes_append(&edges->labels, next, (size_t)(end - next), error));
+    KC_CHECK(take_labels(next, (size_t)(end - next), &edges->labels, error));
     return kc_record_can_hold(job, record->range, edges) ? KC_OK : malformed(error);
 }

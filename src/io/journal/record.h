@@ -14,6 +14,8 @@ enum {
     KC_RECORD_END,       /* the part is whole */
 };
 
+enum { KC_RECORD_MOST_LABEL_BYTES = 4 << 20 }; /* before compression */
+
 /* Stored as it is, before the payload. */
 typedef struct {
     uint64_t kind;
@@ -35,7 +37,7 @@ bool kc_record_is_sound(const kc_record *record, const kc_run_job *job);
 /* Whether the edges are in order, inside the range, and within the limits of every field. */
 bool kc_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edges *edges);
 
-/* Adds to `bytes` a whole record of edges, which kc_record_can_hold has accepted. The caller
+/* Adds to `bytes` a whole record of edges, which kc_record_can_hold has accepted and whose labels are within the limit. The caller
  * gives the author, the range and the borderline counts. */
 kc_status kc_record_encode(kc_record record, const kc_run_job *job, const kc_edges *edges,
                            kc_bytes *bytes, kc_error *error) KC_MUST_USE;
