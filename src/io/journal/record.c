@@ -11,7 +11,7 @@ enum {
     MIXTURE_BYTES = 6, /* margin, cluster and clusters */
     LONGEST_STEP = 10,
     LONGEST_EDGE = LONGEST_STEP + SCORE_BYTES + MIXTURE_BYTES,
-LABEL_COMPRESSION = 1, /* labels are most of a journal, and shrink to about a third */
+    LABEL_COMPRESSION = 1, /* labels are most of a journal, and shrink to about a third */
 };
 
 static uint64_t head_checksum(const kc_record *record, const kc_run_job *job)
@@ -99,7 +99,8 @@ static kc_status put_labels(const kc_bytes *labels, kc_bytes *bytes, kc_error *e
         return KC_OK;
     size_t room = ZSTD_compressBound(labels->length);
     KC_CHECK(kc_bytes_reserve(bytes, room, error));
-    size_t packed = ZSTD_compress(bytes->data + bytes->length, room, labels->data, labels->length, LABEL_COMPRESSION);
+    size_t packed = ZSTD_compress(bytes->data + bytes->length, room, labels->data, labels->length,
+                                  LABEL_COMPRESSION);
     if (ZSTD_isError(packed))
         return kc_fail(error, "cannot compress labels: %s", ZSTD_getErrorName(packed));
     bytes->length += packed;
@@ -110,8 +111,7 @@ kc_status kc_record_encode(kc_record record, const kc_run_job *job, const kc_edg
                            kc_bytes *bytes, kc_error *error)
 {
     size_t start = bytes->length;
-    KC_CHECK(kc_bytes_reserve(
-        bytes, sizeof record + edges->count * LONGEST_EDGE, error));
+    KC_CHECK(kc_bytes_reserve(bytes, sizeof record + edges->count * LONGEST_EDGE, error));
     uint8_t *next = bytes->data + start + sizeof record;
     int64_t last = record.range.begin;
     for (size_t i = 0; i < edges->count; i++) {
@@ -164,7 +164,8 @@ static kc_status malformed(kc_error *error)
     return kc_fail(error, "a record holds impossible edges");
 }
 
-static kc_status take_labels(const uint8_t *packed, size_t length, kc_bytes *labels, kc_error *error)
+static kc_status take_labels(const uint8_t *packed, size_t length, kc_bytes *labels,
+                             kc_error *error)
 {
     if (length == 0)
         return KC_OK;
@@ -182,6 +183,7 @@ kc_status kc_record_decode(const kc_record *record, const kc_run_job *job, const
                            kc_edges *edges, kc_error *error)
 {
     kc_edges_clear(edges);
+    edges->label_bytes = kc_edges_label_bytes(job->samples);
     if (!has_possible_counts(record, job))
         return malformed(error);
     if (record->payload_bytes == 0)

@@ -37,8 +37,8 @@ bool kc_record_is_sound(const kc_record *record, const kc_run_job *job);
 /* Whether the edges are in order, inside the range, and within the limits of every field. */
 bool kc_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edges *edges);
 
-/* Adds to `bytes` a whole record of edges, which kc_record_can_hold has accepted and whose labels are within the limit. The caller
- * gives the author, the range and the borderline counts. */
+/* Adds to `bytes` a whole record of edges, which kc_record_can_hold has accepted and whose labels
+ * are within the limit. The caller gives the author, the range and the borderline counts. */
 kc_status kc_record_encode(kc_record record, const kc_run_job *job, const kc_edges *edges,
                            kc_bytes *bytes, kc_error *error) KC_MUST_USE;
 
