@@ -87,7 +87,10 @@ def describe() -> str:
 def mpirun(ranks: int) -> list[str]:
     """The words that go before the program to run it on this many ranks."""
     as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-    return ["mpirun", "--oversubscribe", *as_root, "-np", str(ranks)]
+    # Open MPI leaks from plug-ins that it has unloaded, which no suppression can name.
+    address = os.environ.get("ASAN_OPTIONS")
+    no_leak_check = ["-x", f"ASAN_OPTIONS={address}:detect_leaks=0"] if address else []
+    return ["mpirun", "--oversubscribe", *as_root, *no_leak_check, "-np", str(ranks)]
 
 
 def report_beside(network: Path) -> Path:
