@@ -15,6 +15,7 @@ test_packages=(
     python3-pytest python3-pytest-xdist python3-hypothesis
     python3-anndata python3-openpyxl python3-xlsxwriter zstd r-bioc-limma r-bioc-preprocesscore python3-mpmath
     python3-numpy python3-scipy python3-pandas python3-h5py python3-networkx python3-xxhash
+    libblas3 liblapack3
 )
 
 say() {

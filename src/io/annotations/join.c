@@ -18,7 +18,7 @@ typedef struct {
     int32_t *first_row; /* of each sample, or -1 */
     int32_t *next_row;  /* for each row, the next of the same sample, or -1 */
     bool *in_conflict;  /* for each sample */
-    kc_name_list conflicting_columns, doubtful_columns;
+    kc_name_list conflicting_columns;
 } table_join;
 
 static int32_t sample_of(const table_join *join, int32_t row, int32_t column)
@@ -116,26 +116,53 @@ static kc_status choose_key(table_join *join, kc_error *error)
     return KC_OK;
 }
 
-/* Respells a column of numbers that have decimal commas. 1,234 could be either, unless semicolons
- * are the delimiter. */
-static void respell_commas(table_join *join, kc_names *cells, kc_span heading)
+/* How many cells are not numbers in this style; `*example` is one of them. */
+static int32_t count_words(const kc_names *cells, kc_number_style style, int32_t *numbers,
+                           kc_span *example)
 {
-    bool has_comma = false, is_certain = join->delimiter == ';';
+    int32_t words = 0;
+    *numbers = 0;
     for (int32_t i = 0; i < cells->count; i++) {
-        kc_span cell = kc_clean_span(cells, i);
         double value;
-        if (kc_number_parse_double(cell, (kc_number_style){.comma = true}, &value) >
-            KC_NUMBER_MISSING)
-            return;
-        has_comma |= memchr(cell.data, ',', cell.length) != NULL;
-        is_certain |= kc_number_parse_double(cell, (kc_number_style){.grouped = true}, &value) ==
-                      KC_NUMBER_WORD;
+        kc_number_kind kind = kc_number_parse_double(kc_clean_span(cells, i), style, &value);
+        *numbers += kind == KC_NUMBER_FINITE;
+        if (kind > KC_NUMBER_MISSING && words++ == 0)
+            *example = kc_clean_span(cells, i);
     }
-    if (has_comma && !is_certain)
-        kc_name_list_add(&join->doubtful_columns, heading);
-    for (size_t i = 0; is_certain && i < cells->text.length; i++)
-        if (cells->text.data[i] == ',')
-            cells->text.data[i] = '.';
+    return words;
+}
+
+/* Respells a column of numbers that have decimal commas or grouped thousands. 1,234 could be
+ * either, unless semicolons are the delimiter. */
+static kc_status respell_numbers(const table_join *join, kc_names *cells, kc_span heading,
+                                 kc_error *error)
+{
+    int32_t numbers;
+    kc_span example, other;
+    if (count_words(cells, (kc_number_style){0}, &numbers, &example) == 0)
+        return KC_OK;
+    bool with_comma = count_words(cells, (kc_number_style){true, true}, &numbers, &other) == 0;
+    int32_t words = count_words(cells, (kc_number_style){false, true}, &numbers, &example);
+    if (with_comma ? words == 0 && join->delimiter != ';' : words > 0) {
+        if (numbers > 4 * words)
+            kc_log_warning("%s: the column %.*s is taken as labels, not numbers, because of '%.*s'",
+                           kc_stream_name(join->options->path), KC_SHOW(heading), KC_SHOW(example));
+        return KC_OK;
+    }
+    kc_status status = KC_OK;
+    kc_names typed = *cells;
+    *cells = (kc_names){0};
+    for (int32_t i = 0; status == KC_OK && i < typed.count; i++) {
+        char text[KC_NUMBER_TEXT_BYTES];
+        double value;
+        kc_number_kind kind = kc_number_parse_double(kc_clean_span(&typed, i),
+                                                     (kc_number_style){with_comma, true}, &value);
+        status = kc_names_add(cells, text,
+                              kind == KC_NUMBER_FINITE ? kc_number_format_double(value, text) : 0,
+                              error);
+    }
+    kc_names_free(&typed);
+    return status;
 }
 
 static kc_status add_column(table_join *join, int32_t column, kc_annotations *added,
@@ -143,6 +170,7 @@ static kc_status add_column(table_join *join, int32_t column, kc_annotations *ad
 {
     kc_span heading = kc_clean_span(&join->grid.headings, column);
     kc_names cells = {0};
+    kc_status status;
     bool has_conflict = false;
     for (int32_t sample = 0; sample < join->samples->count; sample++) {
         int32_t first = join->first_row[sample];
@@ -154,15 +182,15 @@ static kc_status add_column(table_join *join, int32_t column, kc_annotations *ad
         has_conflict |= differs;
         if (differs || (join->options->missing && kc_span_equals(cell, join->options->missing)))
             cell.length = 0;
-        if (kc_names_add(&cells, cell.data, cell.length, error) != KC_OK) {
-            kc_names_free(&cells);
-            return KC_FAILED;
-        }
+        KC_TRY(kc_names_add(&cells, cell.data, cell.length, error));
     }
     if (has_conflict)
         kc_name_list_add(&join->conflicting_columns, heading);
-    respell_commas(join, &cells, heading);
-    return kc_annotations_add(added, heading, &cells, false, error);
+    KC_TRY(respell_numbers(join, &cells, heading, error));
+    KC_TRY(kc_annotations_add(added, heading, &cells, false, error));
+cleanup:
+    kc_names_free(&cells);
+    return status;
 }
 
 static void report(table_join *join, const char *name, int32_t columns)
@@ -194,11 +222,6 @@ static void report(table_join *join, const char *name, int32_t columns)
         kc_log_warning(
             "%s: the rows for %s contradict each other in %s; those cells count as missing", name,
             kc_name_list_text(&conflicts), kc_name_list_text(&join->conflicting_columns));
-    if (join->doubtful_columns.count)
-        kc_log_warning(
-            "%s: a comma in %s may be a decimal mark or group thousands, so the cells stay "
-            "text; write the numbers with decimal points alone",
-            name, kc_name_list_text(&join->doubtful_columns));
 }
 
 kc_status kc_annotations_join(kc_annotations *annotations, const kc_names *samples,

@@ -83,10 +83,18 @@ static bool is_date(const char *name)
     return false;
 }
 
+static bool has_values(const kc_matrix *matrix, int32_t gene)
+{
+    for (int32_t i = 0; i < matrix->samples.count; i++)
+        if (!isnan(kc_matrix_row(matrix, gene)[i]))
+            return true;
+    return false;
+}
+
 static kc_status drop_other_rows(kc_reading *reading, kc_error *error)
 {
     const kc_names *genes = &reading->dataset->matrix.genes;
-    kc_name_list summaries = {0}, dates = {0};
+    kc_name_list summaries = {0}, dates = {0}, empty = {0};
     int32_t unnamed = 0;
     bool *keep;
     KC_CHECK(KC_ALLOCATE(keep, genes->count, error));
@@ -98,11 +106,15 @@ static kc_status drop_other_rows(kc_reading *reading, kc_error *error)
             kc_name_list_add(&summaries, name);
         else
             keep[i] = true;
+        if (keep[i] && !has_values(&reading->dataset->matrix, i))
+            kc_name_list_add(&empty, name);
         if (is_date(name.data))
             kc_name_list_add(&dates, name);
     }
     if (summaries.count)
         kc_reading_note(reading, "left out the summary rows %s", kc_name_list_text(&summaries));
+    if (empty.count)
+        kc_reading_note(reading, "genes with no values: %s", kc_name_list_text(&empty));
     if (unnamed)
         kc_reading_warn(reading,
                         "left out genes with no name: %d; --id-column takes names from elsewhere",

@@ -115,7 +115,9 @@ static void mark_labels(const kc_survey *survey, kc_columns *columns, bool trans
         bool numbers_rows = heading == KC_HEADING_EMPTY && !has_values && survey->header >= 0 &&
                             survey->tallies[i].counts == survey->tallied &&
                             pattern_of(survey, i) != NUMBERS_REPEATED;
-        if (holds_text(survey, i) || (describes_gene && !transpose))
+        /* After the values, a lone word is more likely a fault than a column of notes. */
+        bool is_text = holds_text(survey, i) && (!has_values || survey->tallies[i].words > 1);
+        if (is_text || (describes_gene && !transpose))
             columns->roles[i] = KC_ROLE_LABEL;
         else if (numbers_rows)
             columns->roles[i] = KC_ROLE_IGNORED;

@@ -6,13 +6,18 @@
 /* With this many values like 1,234 and none below 1000, the comma is taken for a decimal mark. */
 enum { CONVINCING_COUNT = 50 };
 
+/* With this many like 1.234, and only whole numbers under 1000 beside them, the point is in doubt.
+ */
+enum { SUSPICIOUS_COUNT = 20 };
+
 typedef struct {
     int64_t points, commas; /* cells that can only be read with this mark */
     int64_t either_point;   /* like 1.234 */
     int64_t either_comma;   /* like 1,234 */
     int64_t small_integers; /* other than 0 */
+    int64_t large_integers; /* from 1000 on */
     bool grouped;           /* in some cell, beyond doubt */
-    kc_span example;        /* of either_comma */
+    kc_span example;        /* of either kind */
     int64_t line;
 } style_evidence;
 
@@ -27,16 +32,17 @@ static void weigh(style_evidence *evidence, kc_span cell, int64_t line)
     bool has_comma = memchr(cell.data, ',', cell.length);
     if (!has_comma && !memchr(cell.data, '.', cell.length)) {
         int64_t count;
-        evidence->small_integers += kc_number_parse_count(cell, &count) && count > 0;
+        if (kc_number_parse_count(cell, &count) && count > 0)
+            ++*(count < 1000 ? &evidence->small_integers : &evidence->large_integers);
         return;
     }
     bool with_point = reads(cell, false, true), with_comma = reads(cell, true, true);
     if (with_point != with_comma) {
         ++*(with_point ? &evidence->points : &evidence->commas);
         evidence->grouped |= !reads(cell, with_comma, false);
-    } else if (with_point && !has_comma) {
-        evidence->either_point++;
-    } else if (with_point && evidence->either_comma++ == 0) {
+    } else if (with_point &&
+               (has_comma ? evidence->either_comma++ == 0
+                          : evidence->either_point++ == 0 && !evidence->either_comma)) {
         evidence->example = cell;
         evidence->line = line;
     }
@@ -59,16 +65,16 @@ kc_status kc_survey_find_style(const kc_survey *survey, kc_columns *columns,
                 weigh(&evidence, kc_span_trim(cell.text), record->line);
     }
     *style = (kc_number_style){evidence.commas > evidence.points, evidence.grouped};
-    if (!evidence.either_comma || evidence.commas || evidence.grouped)
+    bool is_point_doubtful = evidence.either_point >= SUSPICIOUS_COUNT && !evidence.points &&
+                             evidence.small_integers && !evidence.large_integers;
+    if (evidence.commas || evidence.grouped || !(evidence.either_comma || is_point_doubtful))
         return KC_OK;
-    bool has_points = evidence.points || evidence.either_point;
     style->comma = survey->delimiter == ';' ||
                    (!evidence.small_integers && evidence.either_comma >= CONVINCING_COUNT);
-    if (style->comma && !has_points)
+    if (style->comma && !evidence.points && !evidence.either_point)
         return KC_OK;
     return kc_fail(error,
-                   "line %" PRId64
-                   ": the comma in '%.*s' may be a decimal mark or group thousands; "
-                   "say which with --decimal comma or --decimal point",
+                   "line %" PRId64 ": the mark in '%.*s' may set off decimals or group thousands; "
+                   "name the decimal mark with --decimal comma or --decimal point",
                    evidence.line, KC_SHOW(evidence.example));
 }

@@ -171,6 +171,15 @@ static void copy_sign(kc_span *cell, char **out)
         take(cell, "+");
 }
 
+/* No-break spaces and apostrophes can mean nothing else. */
+static bool take_group_mark(kc_span *cell, kc_number_style style)
+{
+    if (cell->length == 0 || cell->data[0] == (style.comma ? ',' : '.'))
+        return false;
+    return (style.grouped && take(cell, style.comma ? "." : ",")) || take(cell, "\u00a0") ||
+           take(cell, "\u202f") || take(cell, "\xa0") || take(cell, "'");
+}
+
 /* Rewrites a cell as C spells numbers. False if it is not one. */
 static bool normalise(kc_span cell, kc_number_style style, char *out)
 {
@@ -178,8 +187,8 @@ static bool normalise(kc_span cell, kc_number_style style, char *out)
         return false;
     copy_sign(&cell, &out);
     size_t count = copy_digits(&cell, &out);
-    if (style.grouped && count >= 1 && count <= 3 && *(out - count) != '0')
-        while (take(&cell, style.comma ? "." : ","))
+    if (count >= 1 && count <= 3 && *(out - count) != '0')
+        while (take_group_mark(&cell, style))
             if (copy_digits(&cell, &out) != 3)
                 return false;
     if (take(&cell, style.comma ? "," : ".")) {
@@ -283,12 +292,17 @@ size_t kc_number_format(float value, char *out)
         return sign + spell((uint32_t)size, 0, out + sign);
     /* 0.30103 is log10(2), so this is the leading digit's place or the one below it. */
     int leading = (ilogbf(size) * 30103 + 5000000) / 100000 - 50;
-    for (int exponent = leading - 4; exponent >= leading - 8; exponent--) {
+    for (int exponent = leading - 4; size >= FLT_MIN && exponent >= leading - 8; exponent--) {
         uint64_t digits = (uint64_t)llrint(times_power(size, -exponent));
         if (round_safely(digits, exponent, &back) && back == size)
             return sign + spell(digits, exponent, out + sign);
     }
-    return (size_t)snprintf(out, KC_NUMBER_TEXT_BYTES, "%.9g", value);
+    /* Subnormal, or its digits lie on a midpoint. */
+    for (int digits = 1;; digits++) {
+        int length = snprintf(out, KC_NUMBER_TEXT_BYTES, "%.*g", digits, value);
+        if (strtof(out, NULL) == value && (float)strtod(out, NULL) == value)
+            return (size_t)length;
+    }
 }
 
 size_t kc_number_format_double(double value, char *out)

@@ -27,7 +27,7 @@ KC_FUZZ_TARGET(number)
     if (kind != KC_NUMBER_FINITE)
         return;
     float expected = strtof(text, &end);
-    assert(strstr(text, "−") || (end == text + size && same(value, expected)));
+    assert(strpbrk(text, "−\u00a0'") || (end == text + size && same(value, expected)));
     kc_number_format(value, printed);
     assert(same(value, strtof(printed, NULL)) && same(value, (float)strtod(printed, NULL)));
 }

@@ -1,0 +1,185 @@
+"""AnnData, loom, 10x, MatrixMarket and Excel files, as other programs write them."""
+
+import datetime
+import gzip
+
+import anndata
+import h5py
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import scipy.io
+import scipy.sparse
+import xlsxwriter
+
+from reading import NAN, annotations, read, refusal, run
+
+GENES, SAMPLES = ["g1", "gé", "g3"], ["a", "b"]
+VALUES = np.array([[1.5, 0], [0, 0.1], [7, -2]])
+
+
+def cells(kind=np.asarray):
+    obs = pd.DataFrame({"group": pd.Categorical(["x", None]), "dose": [0.1, NAN], "ok": [True, False],
+                        "n": pd.array([None, 4], dtype="Int64"), "note": ["p", "q"]}, index=SAMPLES)
+    var = pd.DataFrame({"symbol": ["A", "B", "A"]}, index=GENES)
+    return anndata.AnnData(kind(VALUES.T), obs, var, dtype=np.float64, layers={"twice": kind(2 * VALUES.T)})
+
+
+@pytest.mark.parametrize("kind", [np.asarray, scipy.sparse.csr_matrix, scipy.sparse.csc_matrix])
+def test_anndata(tmp_path, kind):
+    path, data = tmp_path / "m.h5ad", cells(kind)
+    data.raw = data[:, :2]
+    data.write(path, compression="gzip")
+    for source in (path, gzip.compress(path.read_bytes())):
+        assert read(source).equals(GENES, SAMPLES, VALUES)
+    assert read(path, "--layer", "twice", "--id-column", "symbol").equals(["A", "B", "A_2"], SAMPLES, 2 * VALUES)
+    assert read(path, "--layer", "raw").equals(GENES[:2], SAMPLES, VALUES[:2])
+    assert annotations(path)[0] == {"sample": SAMPLES, "group": ["x", "NA"], "dose": ["0.1", "NA"],
+                                    "ok": ["True", "False"], "n": ["NA", "4"], "note": ["p", "q"]}
+    assert "twice, raw" in refusal(path, "--layer", "other", status=2)
+    assert "cut short" in refusal(path.read_bytes()[:5000])
+
+
+def test_anndata_of_other_versions(tmp_path):
+    path = tmp_path / "m.h5ad"
+    cells().write(path)
+    with h5py.File(path, "a") as file:
+        # 0.7 kept the categories apart, and from 0.11 on the index may be nullable.
+        file.move("obs/group/categories", "obs/__categories/group")
+        file.move("obs/group/codes", "codes")
+        del file["obs/group"]
+        file.move("codes", "obs/group")
+        file.move("var/_index", "names")
+        file.move("names", "var/_index/values")
+        file["var/_index/mask"] = np.zeros(3, bool)
+    assert read(path).equals(GENES, SAMPLES, VALUES)
+    assert annotations(path)[0]["group"] == ["x", "NA"]
+
+
+@pytest.mark.parametrize(("name", "value", "cause"), [
+    ("X/indices", [0, 9, 1, 2], "X/indices"),
+    ("X/indptr", [0, 3, 2], "X/indptr"),
+    ("X/data", [1, 2, 3, 1e300], "too large"),
+    ("X", np.zeros((2, 2)), "names for 3 and 2"),
+    ("X", h5py.ExternalLink("other.h5ad", "X"), "no X of its own"),
+])
+def test_unsound_anndata_is_refused(tmp_path, name, value, cause):
+    path = tmp_path / "m.h5ad"
+    for copy in (path, tmp_path / "other.h5ad"):
+        cells(scipy.sparse.csr_matrix).write(copy)
+    with h5py.File(path, "a") as file:
+        del file[name]
+        file[name] = value
+    assert cause in refusal(path)
+
+
+def test_written_anndata_opens_in_anndata_and_reads_back(tmp_path):
+    table, path = tmp_path / "t.csv", tmp_path / "m.h5ad"
+    table.write_text("sample,group,mg/kg\nb,x,\na,,1.5\n")
+    text = "gene\ta\tb\ngé\t0.1\tNA\n007\t-0\t1e-40\n"
+    run(text, "--amx", table, output=path)
+    data = anndata.read_h5ad(path)
+    assert (list(data.var_names), list(data.obs_names)) == (["gé", "007"], SAMPLES)
+    np.testing.assert_array_equal(data.X, np.float32([[0.1, 0], [NAN, 1e-40]]))
+    assert list(data.obs["group"].cat.codes) == [-1, 0]
+    np.testing.assert_array_equal(data.obs["mg_kg"], [1.5, NAN])
+    assert run(path).stdout == run(text).stdout
+    run(path, output=tmp_path / "again.h5ad")
+    assert (tmp_path / "again.h5ad").read_bytes() == path.read_bytes()
+
+
+def test_large_anndata_in_tiles(tmp_path):
+    values = np.random.default_rng(1).integers(0, 9, size=(70, 17000)).astype(np.float32)
+    anndata.AnnData(values).write(tmp_path / "dense.h5ad", compression="gzip", compression_opts=1)
+    anndata.AnnData(scipy.sparse.csr_matrix(values)).write(tmp_path / "sparse.h5ad")
+    for name in ("dense", "sparse"):
+        run(tmp_path / f"{name}.h5ad", output=tmp_path / "out.h5ad")
+        np.testing.assert_array_equal(anndata.read_h5ad(tmp_path / "out.h5ad").X, values)
+
+
+def test_loom(tmp_path):
+    path = tmp_path / "m.loom"
+    with h5py.File(path, "w") as file:
+        file["matrix"], file["layers/spliced"] = VALUES, -VALUES
+        file["row_attrs/Gene"], file["row_attrs/Accession"] = GENES, np.bytes_(["x", "y", "z"])
+        file["col_attrs/CellID"], file["col_attrs/n"], file["col_attrs/xy"] = SAMPLES, [3, 4], np.eye(2)
+    assert read(path).equals(GENES, SAMPLES, VALUES)
+    assert read(path, "--layer", "spliced", "--id-column", "Accession").equals("xyz", SAMPLES, -VALUES)
+    assert annotations(path)[0] == {"sample": SAMPLES, "n": ["3", "4"]}
+
+
+TYPES = ["Gene Expression", "Gene Expression", "Antibody Capture"]
+
+
+def test_10x_hdf5(tmp_path):
+    sparse = scipy.sparse.csc_matrix(VALUES)
+    with h5py.File(tmp_path / "m.h5", "w") as file:
+        for name in ("data", "indices", "indptr"):
+            file[f"matrix/{name}"] = getattr(sparse, name)
+        file["matrix/barcodes"], file["matrix/features/id"] = SAMPLES, GENES
+        file["matrix/features/feature_type"] = TYPES
+    assert read(tmp_path / "m.h5").equals(GENES[:2], SAMPLES, VALUES[:2])
+
+
+@pytest.mark.parametrize("kind", [np.asarray, scipy.sparse.coo_matrix])
+def test_matrix_market(tmp_path, kind):
+    path = tmp_path / "GSM1_matrix.mtx"
+    scipy.io.mmwrite(path, kind(VALUES))
+    assert read(path).equals("123", "12", VALUES)
+    (tmp_path / "GSM1_barcodes.tsv.gz").write_bytes(gzip.compress(b"a\nb\n"))
+    features = tmp_path / "GSM1_features.tsv"
+    features.write_text("".join(f"{g}\t{g.upper()}\t{t}\n" for g, t in zip(GENES, TYPES, strict=True)))
+    assert read(tmp_path).equals(GENES[:2], SAMPLES, VALUES[:2])
+    assert read(path, "--id-column", 2).genes == ["G1", "GÉ"]
+    scipy.io.mmwrite(path, kind(VALUES.T))
+    assert read(path).equals(GENES[:2], SAMPLES, VALUES[:2])
+    features.write_text("g1\n")
+    assert "name 1 genes" in refusal(path)
+
+
+@pytest.mark.parametrize(("entries", "cause"), [
+    ("1 1 5\n", "fewer"), ("1 1 5\n1 2 5\n2 2 5\n", "more"), ("1 1 5\n3 1 5\n", "outside"),
+    ("1 1 5\n1 1 5\n", "second time"), ("1 1 5\n1 2 x\n", "line 4"),
+])
+def test_unsound_matrix_market_is_refused(entries, cause):
+    assert cause in refusal(f"%%MatrixMarket matrix coordinate real general\n2 2 2\n{entries}")
+
+
+def test_a_workbook_from_openpyxl(tmp_path):
+    path, book = tmp_path / "m.xlsx", openpyxl.Workbook()
+    book.active.title = "Notes"
+    book.active["A1"] = "About"
+    sheet = book.create_sheet("Counts")
+    rows = [["Title"], [], [None, "gene", "a", 24], [None, "007", 0.1, "#N/A"],
+            [None, datetime.date(2020, 9, 2), "2.5"], *([None, f"g{i}", i, -i] for i in range(99))]
+    for row in rows:
+        sheet.append(row)
+    table = book.create_sheet("Samples")
+    for row in [["id", "day", "ok"], [24, datetime.date(2024, 3, 1), True], ["a", None, False]]:
+        table.append(row)
+    book.save(path)
+    matrix = read(path)
+    assert matrix.equals(["007", "2020-09-02", *(f"g{i}" for i in range(99))], ["a", "24"],
+                         [[0.1, NAN], [2.5, NAN], *([i, -i] for i in range(99))])
+    assert "left out the sheets Notes, Samples" in matrix.log
+    assert "dates: 2020-09-02" in matrix.log
+    columns = annotations(path, "--amx", path, "--amx-sheet", "samples")[0]
+    assert (columns["day"], columns["ok"]) == (["NA", "2024-03-01"], ["FALSE", "TRUE"])
+    assert "Notes, Counts, Samples" in refusal(path, "--sheet", "other")
+    assert "cut short" in refusal(path.read_bytes()[:-200])
+    for cell, cause in [("low", "line 9, column 3"), ("=1+1", "no stored result")]:
+        sheet["C9"] = cell
+        book.save(path)
+        assert cause in refusal(path)
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_a_workbook_from_xlsxwriter(tmp_path, inline):
+    with xlsxwriter.Workbook(tmp_path / "m.xlsx", {"constant_memory": inline}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["", "a\nb", 'c"_x000D_'])
+        sheet.write_rich_string(1, 0, "a<b", book.add_format({"bold": True}), "&c")
+        sheet.write_formula(1, 1, "=1/4", None, 0.25)
+        sheet.write_number(1, 2, 1e-5, book.add_format({"num_format": '0.0 "days"'}))
+    assert read((tmp_path / "m.xlsx").read_bytes()).equals(["a<b&c"], ["a b", 'c"_x000D_'], [[0.25, 1e-5]])
