@@ -18,6 +18,7 @@ extern const kc_command kc_merge_command __attribute__((weak));
 extern const kc_command kc_convert_command __attribute__((weak));
 extern const kc_command kc_prepare_command __attribute__((weak));
 extern const kc_command kc_simulate_command __attribute__((weak));
+extern const kc_command kc_propagate_command __attribute__((weak));
 extern const kc_command kc_doctor_command __attribute__((weak));
 extern const kc_command kc_verify_command __attribute__((weak));
 extern const kc_command kc_diff_command __attribute__((weak));
@@ -31,6 +32,7 @@ static const struct {
     {NULL, &kc_extract_command},
     {NULL, &kc_info_command},
     {NULL, &kc_merge_command},
+    {"Get answers from a network", &kc_propagate_command},
     {"Get a matrix ready", &kc_convert_command},
     {NULL, &kc_prepare_command},
     {NULL, &kc_simulate_command},

@@ -66,6 +66,7 @@ typedef struct {
     /* Appends the list's edges. */
     kc_status (*score)(void *engine, int slot, kc_list *list, kc_edges *edges, kc_error *error);
     void (*close)(void *engine);
+    const struct kc_gpu_driver *driver; /* for other work on a GPU; NULL for a processor */
 } kc_engine;
 
 extern const kc_engine kc_serial_engine, kc_cpu_engine, kc_cuda_engine, kc_opencl_engine;

@@ -148,7 +148,7 @@ static void close_engine(void *engine)
     free(engine);
 }
 
-const kc_engine kc_cpu_engine = {find_cpu, make_plan, open_engine, load,
-                                 screen,   score,     close_engine};
-const kc_engine kc_serial_engine = {find_serial, make_plan, open_engine, load,
-                                    NULL,        score,     close_engine};
+const kc_engine kc_cpu_engine = {find_cpu, make_plan, open_engine,  load,
+                                 screen,   score,     close_engine, NULL};
+const kc_engine kc_serial_engine = {find_serial, make_plan, open_engine,  load,
+                                    NULL,        score,     close_engine, NULL};

@@ -36,7 +36,7 @@ typedef struct {
 } kc_gpu;
 
 /* Work in one queue runs in order. Copies return when the host's side of them is done. */
-typedef struct {
+typedef struct kc_gpu_driver {
     bool screens;
     int most_shared_bytes; /* for a group's scratch */
     kc_status (*open)(kc_gpu **gpu, const kc_device_info *info, kc_error *error);

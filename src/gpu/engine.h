@@ -28,7 +28,7 @@ void kc_gpu_close(void *engine);
     {                                                                                              \
         return kc_gpu_open(&(driver), engine, info, error);                                        \
     }                                                                                              \
-    const kc_engine name = {find,          plan_engine,  open_engine, kc_gpu_load,                 \
-                            kc_gpu_screen, kc_gpu_score, kc_gpu_close}
+    const kc_engine name = {find,          plan_engine,  open_engine,  kc_gpu_load,                \
+                            kc_gpu_screen, kc_gpu_score, kc_gpu_close, &(driver)}
 
 #endif

@@ -95,4 +95,15 @@ KC_KERNEL(emit)
                   (KC_GLOBAL unsigned char *)(arena + launch.at.labels), before[1]);
 }
 
+KC_KERNEL(solve)
+{
+    kc_system system;
+    system.starts = (KC_GLOBAL const kc_long *)genes;
+    system.neighbours = (KC_GLOBAL const int *)(genes + launch.solve.at_neighbours);
+    system.weights = (KC_GLOBAL const float *)(genes + launch.solve.at_weights);
+    system.vectors = (KC_GLOBAL double *)arena;
+    if (KC_THREAD < launch.solve.threads)
+        kc_solve_step(&launch.solve, &system, KC_THREAD);
+}
+
 #endif

@@ -4,6 +4,7 @@
 #define KC_GPU_LAUNCH_H
 
 #include "kernels/job.h"
+#include "kernels/laplacian.h"
 
 #define KC_GROUP_THREADS 128
 
@@ -20,7 +21,7 @@
 #define KC_GPU_KERNELS(each)                                                                       \
     each(mask) each(start_1) each(start_2) each(start_3) each(start_4) each(start_5)               \
     each(start_many) each(fit_1) each(fit_2) each(fit_3) each(fit_4) each(fit_5) each(fit_many)    \
-    each(label) each(correlate) each(tally) each(emit)
+    each(label) each(correlate) each(tally) each(emit) each(solve)
 #define KC_GPU_SCREENS(each) each(screen_complete) each(screen_masked)
 // clang-format on
 
@@ -34,6 +35,7 @@ enum { KC_COUNTERS = 2 * KC_MAX_CLUSTERS + 1 };
 
 typedef struct {
     kc_arena at;
+    kc_solve solve; /* all that the solve kernel needs; its graph takes the records' place */
     kc_job job;
     int count, riders;
     int step;    /* the K to fit, or the level to tally */
@@ -41,7 +43,6 @@ typedef struct {
     int near;    /* whether scratch is in the group's shared memory */
     /* For the screen: the block, as places among the records. */
     int first_source, sources, first_target, targets;
-    int padding;
 } kc_launch;
 
 /* How many nodes lie below those of this level. */

@@ -12,6 +12,7 @@ typedef unsigned int kc_word;
 #define KC_GLOBAL __global
 #define KC_INLINE static inline __attribute__((always_inline))
 #define KC_UNROLL _Pragma("unroll")
+#define KC_UNROLL_EIGHT KC_UNROLL
 #define KC_NO_UNROLL _Pragma("unroll 1")
 typedef long kc_long;
 #define kc_as_float as_float
@@ -32,6 +33,7 @@ typedef long kc_long;
 #define KC_GLOBAL
 #define KC_INLINE static __device__ __forceinline__
 #define KC_UNROLL _Pragma("unroll")
+#define KC_UNROLL_EIGHT KC_UNROLL
 #define KC_NO_UNROLL _Pragma("unroll 1")
 typedef long long kc_long;
 #define kc_as_float __uint_as_float
@@ -50,6 +52,7 @@ typedef long long kc_long;
 #define KC_GLOBAL
 #define KC_INLINE static inline __attribute__((always_inline, unused))
 #define KC_UNROLL _Pragma("GCC unroll 5")
+#define KC_UNROLL_EIGHT _Pragma("GCC unroll 8")
 #define KC_NO_UNROLL _Pragma("GCC unroll 1")
 typedef long long kc_long;
 #define kc_popcount __builtin_popcount
