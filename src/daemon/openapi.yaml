@@ -1,0 +1,733 @@
+openapi: 3.1.0
+info:
+  title: kincc
+  version: "1"
+  license: {name: GPL-3.0-or-later, identifier: GPL-3.0-or-later}
+  description: |
+    The API of `kincc serve` and `kincc view`. Within version 1, routes and keys are only added.
+
+    Send `Authorization: Bearer TOKEN` with everything but `/healthz` and the explorer's own files.
+    Bodies are JSON, except an upload's. Lists take `offset` and `limit`, and give their `total`.
+    A 503 carries `Retry-After`. Names of genes, samples and files are arbitrary text.
+
+    `kincc view` has one network, and answers 404 to the routes tagged `queue`.
+security: [{token: []}]
+
+paths:
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the server answers
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content: {application/json: {schema: {type: object, properties: {status: {const: ok}}}}}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Prometheus metrics
+      responses:
+        "200": {description: The text format., content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/openapi.yaml:
+    get:
+      operationId: getDescription
+      summary: This description
+      responses:
+        "200": {description: YAML., content: {application/yaml: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/server:
+    get:
+      operationId: getServer
+      summary: The server's mode, devices and limits
+      responses:
+        "200":
+          description: The server.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Server"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/uploads:
+    get:
+      operationId: listUploads
+      tags: [queue]
+      summary: Uploads, newest first
+      parameters: [$ref: "#/components/parameters/offset", $ref: "#/components/parameters/limit"]
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/UploadPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createUpload
+      tags: [queue]
+      summary: Store a matrix, an annotation table or a network
+      description: The body is the file itself. An upload is kept for 7 days.
+      parameters:
+        - {name: name, in: query, description: A label; never a path., schema: {type: string}}
+      requestBody: {required: true, content: {application/octet-stream: {}}}
+      responses:
+        "201":
+          description: It is on disk.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/uploads/{id}:
+    parameters: [$ref: "#/components/parameters/id"]
+    delete:
+      operationId: deleteUpload
+      tags: [queue]
+      summary: Delete an upload; jobs and networks keep their copies
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/options/{kind}:
+    get:
+      operationId: listOptions
+      tags: [queue]
+      summary: The options that a job of this kind takes
+      parameters:
+        - {name: kind, in: path, required: true, schema: {$ref: "#/components/schemas/Kind"}}
+      responses:
+        "200":
+          description: In the order of the command's help.
+          content: {application/json: {schema: {$ref: "#/components/schemas/OptionList"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/readings:
+    post:
+      operationId: readInputs
+      tags: [queue]
+      summary: How a job's files would be read
+      description: Answers once they are read. A file that cannot be read gives 422.
+      requestBody: {$ref: "#/components/requestBodies/JobRequest"}
+      responses:
+        "200":
+          description: What was found.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reading"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/estimates:
+    post:
+      operationId: estimateJob
+      tags: [queue]
+      summary: What a job would cost, from a short trial
+      requestBody: {$ref: "#/components/requestBodies/JobRequest"}
+      responses:
+        "200":
+          description: The estimate.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Estimate"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/jobs:
+    get:
+      operationId: listJobs
+      tags: [queue]
+      summary: Jobs, newest first
+      parameters: [$ref: "#/components/parameters/offset", $ref: "#/components/parameters/limit"]
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/JobPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createJob
+      tags: [queue]
+      summary: Queue a job
+      description: Once it is acknowledged, it survives any crash. A full queue gives 429.
+      requestBody: {$ref: "#/components/requestBodies/JobRequest"}
+      responses:
+        "201": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getJob
+      tags: [queue]
+      summary: One job
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteJob
+      tags: [queue]
+      summary: Delete a job, its files and its network
+      description: A running job gives 409; cancel it first.
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/cancel:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: cancelJob
+      tags: [queue]
+      summary: Cancel a job
+      description: Answers once it has stopped. A job that is done or failed gives 409.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/events:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: followJob
+      tags: [queue]
+      summary: Progress, as server-sent events
+      description: |
+        Each event is named `job`, and its data is a Job: one at once, and one after each change.
+        The stream ends with the job. If it breaks before that, ask again.
+      responses:
+        "200": {description: Events., content: {text/event-stream: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/files:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listFiles
+      tags: [queue]
+      summary: A job's log, and its results once it is done
+      parameters: [$ref: "#/components/parameters/offset", $ref: "#/components/parameters/limit"]
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/FilePage"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/files/{name}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - name: name
+        in: path
+        required: true
+        description: As listed, such as network.h5, report.html or job.log.
+        schema: {type: string}
+    get:
+      operationId: getFile
+      tags: [queue]
+      summary: Download a file, or a range of it
+      security: [{token: []}, {ticket: []}]
+      parameters:
+        - {name: Range, in: header, schema: {type: string, examples: [bytes=1024-]}}
+        - {name: If-Range, in: header, schema: {type: string}}
+      responses:
+        "200": {description: The file., content: {application/octet-stream: {}}}
+        "206": {description: The range., content: {application/octet-stream: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/tickets:
+    post:
+      operationId: createTicket
+      tags: [queue]
+      summary: An address at which a browser can fetch one file without the token, for a minute
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [job, file]
+              properties: {job: {type: string}, file: {type: string}}
+      responses:
+        "201":
+          description: The address, from the server's root.
+          content:
+            application/json:
+              schema: {type: object, required: [url], properties: {url: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/networks:
+    get:
+      operationId: listNetworks
+      summary: Networks, newest first
+      parameters: [$ref: "#/components/parameters/offset", $ref: "#/components/parameters/limit"]
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/NetworkPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addNetwork
+      tags: [queue]
+      summary: Add an uploaded network file, without running anything
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [network]
+              properties:
+                network: {type: string, description: An upload's id.}
+                annotations: {type: [string, "null"], description: An upload's id.}
+                name: {type: string}
+      responses:
+        "201": {$ref: "#/components/responses/Network"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/networks/{id}:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getNetwork
+      summary: One network, with what it can be filtered and coloured by
+      description: The first query on a network indexes it, which takes seconds for millions of edges.
+      responses:
+        "200": {$ref: "#/components/responses/Network"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteNetwork
+      tags: [queue]
+      summary: Remove a network that was added
+      description: A job's network gives 409; delete the job.
+      responses:
+        "204": {description: Removed.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/networks/{id}/genes:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: searchGenes
+      summary: Search for genes
+      description: |
+        Whole matches come first, then names that start with the text, then those that hold it;
+        within each, by falling degree. Case is ignored. With no text, the hubs come first.
+      parameters:
+        - {name: search, in: query, schema: {type: string}}
+        - {name: module, in: query, description: Only its members., schema: {type: integer}}
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/GenePage"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/networks/{id}/neighbours:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getNeighbours
+      summary: A gene's edges, strongest first
+      description: The gene is the first node, and the others are those on this page's edges.
+      parameters:
+        - {name: gene, in: query, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/min_r"
+        - $ref: "#/components/parameters/max_r"
+        - $ref: "#/components/parameters/sign"
+        - $ref: "#/components/parameters/max_q"
+        - $ref: "#/components/parameters/condition"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {$ref: "#/components/responses/Graph"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/networks/{id}/subgraph:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: getSubgraph
+      summary: The edges among some genes, strongest first
+      description: Every known gene is a node. The others are listed as `unknown`.
+      parameters:
+        - $ref: "#/components/parameters/min_r"
+        - $ref: "#/components/parameters/max_r"
+        - $ref: "#/components/parameters/sign"
+        - $ref: "#/components/parameters/max_q"
+        - $ref: "#/components/parameters/condition"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [genes]
+              properties: {genes: {type: array, maxItems: 10000, items: {type: string}}}
+      responses:
+        "200": {$ref: "#/components/responses/Graph"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/networks/{id}/modules:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listModules
+      summary: Modules, by number; none until they have been found
+      parameters: [$ref: "#/components/parameters/offset", $ref: "#/components/parameters/limit"]
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ModulePage"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: findModules
+      summary: Find the modules of a network that has none, as `kincc modules` does
+      description: Answers once they are found.
+      responses:
+        "200": {$ref: "#/components/responses/Network"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/networks/{id}/modules/{module}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - {name: module, in: path, required: true, schema: {type: integer, minimum: 1}}
+    get:
+      operationId: getModule
+      summary: The subgraph of a module's genes
+      parameters:
+        - name: max_genes
+          in: query
+          description: Of a larger module, take those of highest degree.
+          schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}
+        - $ref: "#/components/parameters/min_r"
+        - $ref: "#/components/parameters/max_r"
+        - $ref: "#/components/parameters/sign"
+        - $ref: "#/components/parameters/max_q"
+        - $ref: "#/components/parameters/condition"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {$ref: "#/components/responses/Graph"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/networks/{id}/pair:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getPair
+      summary: Two genes' values in each sample, with its cluster and annotations
+      description: The genes need not share an edge.
+      parameters:
+        - {name: x, in: query, required: true, description: A gene., schema: {type: string}}
+        - {name: "y", in: query, required: true, description: Another., schema: {type: string}}
+      responses:
+        "200":
+          description: The pair.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Pair"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+    ticket: {type: apiKey, in: query, name: ticket}
+
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    offset: {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 10000, default: 100}}
+    min_r: {name: min_r, in: query, description: Least |r|., schema: {type: number, minimum: 0, maximum: 1}}
+    max_r: {name: max_r, in: query, description: Greatest |r|., schema: {type: number, minimum: 0, maximum: 1}}
+    sign: {name: sign, in: query, schema: {type: string, enum: [any, positive, negative]}}
+    max_q:
+      name: max_q
+      in: query
+      description: Greatest q-value. A network that has none gives 400.
+      schema: {type: number, minimum: 0, maximum: 1}
+    condition:
+      name: condition
+      in: query
+      description: Only edges that have this one of the network's conditions.
+      schema: {type: string}
+
+  requestBodies:
+    JobRequest:
+      required: true
+      content: {application/json: {schema: {$ref: "#/components/schemas/JobRequest"}}}
+
+  responses:
+    Error:
+      description: A refusal or a failure.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Job:
+      description: The job.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+    Network:
+      description: The network.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Network"}}}
+    Graph:
+      description: A page of edges, and their genes.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Graph"}}}
+
+  schemas:
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [status, code, cause]
+          properties:
+            status: {type: integer}
+            code:
+              enum: [bad_request, unauthorized, forbidden, not_found, method_not_allowed, conflict,
+                     too_large, bad_range, unreadable, queue_full, internal, busy, disk_full]
+            cause: {type: string, description: For people; it says what to do.}
+    Page:
+      type: object
+      required: [total, offset, limit]
+      properties: {total: {type: integer}, offset: {type: integer}, limit: {type: integer}}
+    Kind: {type: string, enum: [similarity, network]}
+    Time: {type: [string, "null"], format: date-time}
+    Notes: {type: array, items: {type: string}, description: What the command said on the way.}
+
+    Server:
+      type: object
+      required: [version, mode, devices, limits]
+      properties:
+        version: {type: string}
+        mode: {enum: [serve, view]}
+        devices:
+          type: array
+          items:
+            type: object
+            required: [name, job]
+            properties: {name: {type: string}, job: {type: [string, "null"]}}
+        limits:
+          type: object
+          required: [upload_bytes, body_bytes, connections, queue]
+          properties:
+            upload_bytes: {type: integer}
+            body_bytes: {type: integer}
+            connections: {type: integer}
+            queue: {type: integer}
+
+    Upload:
+      type: object
+      required: [id, name, bytes, created]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        bytes: {type: integer}
+        created: {$ref: "#/components/schemas/Time"}
+    UploadPage:
+      allOf: [$ref: "#/components/schemas/Page"]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Upload"}}}
+
+    OptionList:
+      type: object
+      required: [items]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [name, group, type, default, choices, help]
+            properties:
+              name: {type: string}
+              group: {type: string}
+              type: {enum: [boolean, integer, number, choice, text]}
+              default: {type: [string, "null"], description: As it would be typed.}
+              choices: {type: array, items: {type: string}}
+              help: {type: string}
+    Options:
+      type: object
+      description: The command's flags, without their dashes. None names a file.
+      additionalProperties: {type: [string, number, boolean]}
+      examples: [{clusmethod: gmm, mincorr: 0.7, transpose: true}]
+    JobRequest:
+      type: object
+      required: [matrix]
+      properties:
+        kind: {$ref: "#/components/schemas/Kind", default: similarity}
+        matrix: {type: string, description: An upload's id.}
+        annotations: {type: [string, "null"], description: An upload's id.}
+        name: {type: string, description: By default the matrix's.}
+        options: {$ref: "#/components/schemas/Options"}
+
+    Reading:
+      type: object
+      required: [format, genes, samples, missing, zeros, constant_genes, empty_genes,
+                 repeated_genes, repeated_samples, raw_counts, min, max, preview, annotations, notes]
+      properties:
+        format: {type: string}
+        genes: {type: integer}
+        samples: {type: integer}
+        missing: {type: integer}
+        zeros: {type: integer}
+        constant_genes: {type: integer}
+        empty_genes: {type: integer}
+        repeated_genes: {type: integer}
+        repeated_samples: {type: integer}
+        raw_counts: {type: boolean}
+        min: {type: [number, "null"]}
+        max: {type: [number, "null"]}
+        preview:
+          type: object
+          description: The matrix's first corner, with a row of values for each gene.
+          required: [genes, samples, values]
+          properties:
+            genes: {type: array, items: {type: string}}
+            samples: {type: array, items: {type: string}}
+            values: {type: array, items: {type: array, items: {type: [number, "null"]}}}
+        annotations:
+          type: array
+          items:
+            type: object
+            required: [name, type, distinct, missing, examples]
+            properties:
+              name: {type: string}
+              type: {enum: [label, number]}
+              distinct: {type: integer}
+              missing: {type: integer, description: Samples that have no value.}
+              examples: {type: array, items: {type: string}}
+        notes: {$ref: "#/components/schemas/Notes"}
+    Estimate:
+      type: object
+      description: Of scoring every pair. A network job's later steps add to the time, and drop edges.
+      required: [pairs, edges, seconds, memory_bytes, disk_bytes, device, jobs_ahead, notes]
+      properties:
+        pairs: {type: integer}
+        edges: {type: integer}
+        seconds: {type: number}
+        memory_bytes: {type: integer}
+        disk_bytes: {type: integer}
+        device: {type: string}
+        jobs_ahead: {type: integer, description: Queued or running.}
+        notes: {$ref: "#/components/schemas/Notes"}
+
+    Job:
+      type: object
+      required: [id, kind, name, options, state, jobs_ahead, device, progress, message, error,
+                 network, created, started, finished]
+      properties:
+        id: {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        name: {type: string}
+        options: {$ref: "#/components/schemas/Options"}
+        state: {enum: [queued, running, done, failed, cancelled]}
+        jobs_ahead: {type: [integer, "null"], description: While it is queued.}
+        device: {type: [string, "null"]}
+        progress:
+          type: [number, "null"]
+          description: From 0 to 1, of the step at hand; null if that gives none.
+        message: {type: [string, "null"], description: "While it runs, its latest line."}
+        error: {type: [string, "null"], description: Why it failed.}
+        network: {type: [string, "null"], description: "Once it is done, its network's id."}
+        created: {$ref: "#/components/schemas/Time"}
+        started: {$ref: "#/components/schemas/Time"}
+        finished: {$ref: "#/components/schemas/Time"}
+    JobPage:
+      allOf: [$ref: "#/components/schemas/Page"]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Job"}}}
+    FilePage:
+      allOf: [$ref: "#/components/schemas/Page"]
+      required: [items]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [name, bytes]
+            properties: {name: {type: string}, bytes: {type: integer}}
+
+    NetworkSummary:
+      type: object
+      required: [id, name, job, genes, samples, edges, created]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        job: {type: [string, "null"]}
+        genes: {type: integer}
+        samples: {type: integer}
+        edges: {type: integer}
+        created: {$ref: "#/components/schemas/Time"}
+    NetworkPage:
+      allOf: [$ref: "#/components/schemas/Page"]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/NetworkSummary"}}}
+    Network:
+      allOf: [$ref: "#/components/schemas/NetworkSummary"]
+      required: [digest, linked_genes, corrmethod, clusmethod, min_r, history, has_q, conditions,
+                 annotations, modules]
+      properties:
+        digest: {type: string}
+        linked_genes: {type: integer, description: Genes that have an edge.}
+        corrmethod: {enum: [pearson, spearman]}
+        clusmethod: {enum: [none, gmm]}
+        min_r: {type: number, description: The weakest edge's |r|; 0 with no edges.}
+        history: {type: array, items: {type: string}}
+        has_q: {type: boolean}
+        conditions:
+          type: array
+          description: The tests of kincc cond-test. An edge has those whose q is at most 0.05.
+          items:
+            type: object
+            required: [name, edges]
+            properties: {name: {type: string}, edges: {type: integer}}
+        annotations: {type: array, items: {type: string}, description: The columns that a pair has.}
+        modules: {type: [integer, "null"], description: How many; null until they have been found.}
+
+    Gene:
+      type: object
+      required: [name, degree, module]
+      properties:
+        name: {type: string}
+        degree: {type: integer, description: Its edges in the whole network.}
+        module: {type: [integer, "null"]}
+    GenePage:
+      allOf: [$ref: "#/components/schemas/Page"]
+      required: [items]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Gene"}}}
+    Edge:
+      type: object
+      description: One cluster of one pair. Source, target and cluster identify it in every answer.
+      required: [source, target, cluster, clusters, size, r, q, conditions]
+      properties:
+        source: {type: string}
+        target: {type: string}
+        cluster: {type: integer}
+        clusters: {type: integer, description: How many the pair has.}
+        size: {type: integer, description: Samples used for r.}
+        r: {type: number}
+        q: {type: [number, "null"]}
+        conditions: {type: array, items: {type: string}}
+    Graph:
+      allOf: [$ref: "#/components/schemas/Page"]
+      description: Total, offset and limit count edges.
+      required: [nodes, edges, unknown]
+      properties:
+        nodes: {type: array, items: {$ref: "#/components/schemas/Gene"}}
+        edges: {type: array, items: {$ref: "#/components/schemas/Edge"}}
+        unknown: {type: array, items: {type: string}}
+    ModulePage:
+      allOf: [$ref: "#/components/schemas/Page"]
+      required: [items]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [module, genes, hubs]
+            properties:
+              module: {type: integer}
+              genes: {type: integer}
+              hubs: {type: array, items: {type: string}, description: "Up to five, by degree."}
+
+    Pair:
+      type: object
+      required: [x, "y", clusters, points, annotations]
+      properties:
+        x: {type: string}
+        "y": {type: string}
+        clusters:
+          type: array
+          items:
+            type: object
+            required: [cluster, size, r, is_edge, columns]
+            properties:
+              cluster: {type: integer}
+              size: {type: integer}
+              r: {type: [number, "null"]}
+              is_edge: {type: boolean}
+              columns:
+                type: object
+                description: An edge's further columns, as the file stores them.
+                additionalProperties: {type: [number, "null"]}
+        points:
+          type: array
+          items:
+            type: object
+            required: [sample, x, "y", cluster, status]
+            properties:
+              sample: {type: string}
+              x: {type: [number, "null"]}
+              "y": {type: [number, "null"]}
+              cluster: {type: [integer, "null"]}
+              status: {enum: [used, missing, out-of-range, outlier, cluster-outlier]}
+        annotations:
+          type: array
+          items:
+            type: object
+            required: [name, type, values]
+            properties:
+              name: {type: string}
+              type: {enum: [label, number]}
+              values:
+                type: array
+                description: One for each point.
+                items: {type: [string, number, "null"]}
