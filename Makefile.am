@@ -39,5 +39,6 @@ include src/run/local.am
 include src/simulate/local.am
 include src/stats/local.am
 include src/steps/local.am
+include src/threshold/local.am
 include tests/fuzz/local.am
 include tests/local.am

@@ -8,7 +8,7 @@ build_packages=(
     gcc libc6-dev make autoconf automake pkgconf
     libhdf5-dev libopenmpi-dev openmpi-bin libgsl-dev zlib1g-dev libdeflate-dev libzstd-dev
     libxxhash-dev libjansson-dev libarchive-dev libexpat1-dev libcairo2-dev fonts-dejavu-core
-    ocl-icd-opencl-dev
+    ocl-icd-opencl-dev libopenblas0-pthread
 )
 test_packages=(
     check pocl-opencl-icd groff-base iproute2

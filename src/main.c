@@ -15,6 +15,10 @@ extern const kc_command kc_similarity_command __attribute__((weak));
 extern const kc_command kc_extract_command __attribute__((weak));
 extern const kc_command kc_info_command __attribute__((weak));
 extern const kc_command kc_merge_command __attribute__((weak));
+extern const kc_command kc_fdr_command __attribute__((weak));
+extern const kc_command kc_rmt_command __attribute__((weak));
+extern const kc_command kc_powerlaw_command __attribute__((weak));
+extern const kc_command kc_corrpower_command __attribute__((weak));
 extern const kc_command kc_convert_command __attribute__((weak));
 extern const kc_command kc_prepare_command __attribute__((weak));
 extern const kc_command kc_simulate_command __attribute__((weak));
@@ -32,6 +36,10 @@ static const struct {
     {NULL, &kc_extract_command},
     {NULL, &kc_info_command},
     {NULL, &kc_merge_command},
+    {"Choose which edges to keep", &kc_fdr_command},
+    {NULL, &kc_rmt_command},
+    {NULL, &kc_powerlaw_command},
+    {NULL, &kc_corrpower_command},
     {"Get answers from a network", &kc_propagate_command},
     {"Get a matrix ready", &kc_convert_command},
     {NULL, &kc_prepare_command},

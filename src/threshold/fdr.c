@@ -1,0 +1,233 @@
+#include "threshold/fdr.h"
+
+#include "base/log.h"
+#include "run/units.h"
+#include "stats/elementary.h"
+#include "stats/qvalues.h"
+#include "stats/tails.h"
+#include "steps/derive.h"
+
+#include <inttypes.h>
+
+enum { SORT_MEMORY = 256 << 20, PRINTED_BINS = 100 };
+enum { FEWEST_SHUFFLED = 1 << 16, FIRST_SHUFFLED = 1 << 18, PLENTY_SHUFFLED = 1 << 26 };
+
+/* A q-value is never stated as 0. */
+#define LEAST_Q 1e-300
+#define USUAL_LEVEL 0.05
+/* Shuffling goes on while more of it could add this share to the edges kept. */
+#define WORTHWHILE_GAIN 0.02
+
+const char *const kc_fdr_method_names[] = {"auto", "bh", "shuffle", NULL};
+
+typedef struct {
+    const kc_fdr_options *options;
+    kc_fdr_outcome *outcome;
+    kc_qvalues *family; /* Benjamini-Hochberg */
+    double *cell_q;     /* shuffles */
+    atomic_llong untested;
+} estimate;
+
+const char *kc_fdr_objection(const kc_params *params)
+{
+    if (params->clusmethod == KC_CLUSTER_GMM)
+        return "the clusters were chosen from the data that they are scored on";
+    if (params->corrmethod == KC_CORRELATION_PEARSON && !params->preout)
+        return "outliers were kept, and one shared outlier can make Pearson's r";
+    return NULL;
+}
+
+static void set_log_p(kc_step_batch *batch)
+{
+    for (size_t i = 0; i < batch->edges.count; i++)
+        batch->values[i] = kc_tail_correlation(batch->edges.items[i].r, batch->edges.items[i].size);
+}
+
+static kc_status gather(void *context, kc_step_batch *batch, kc_error *error)
+{
+    estimate *self = context;
+    kc_strata *real = self->outcome->real;
+    for (size_t i = 0; i < batch->edges.count; i++)
+        kc_strata_add(real, kc_strata_cell(real, &batch->edges.items[i]), 1);
+    if (!self->family)
+        return KC_OK;
+    set_log_p(batch);
+    return kc_qvalues_add(self->family, batch->values, batch->edges.count, 1, error);
+}
+
+static kc_status judge(void *context, kc_step_batch *batch, kc_error *error)
+{
+    estimate *self = context;
+    kc_strata *kept = self->outcome->kept;
+    if (self->family) {
+        set_log_p(batch);
+        KC_CHECK(kc_qvalues_look_up(self->family, batch->values, batch->edges.count, 1,
+                                    batch->values, error));
+    }
+    for (size_t i = 0; i < batch->edges.count; i++) {
+        int32_t cell = kc_strata_cell(kept, &batch->edges.items[i]);
+        double q = self->family ? kc_stats_exp(batch->values[i]) : self->cell_q[cell];
+        batch->values[i] = q = q < LEAST_Q ? LEAST_Q : q;
+        batch->keep[i] = q <= self->options->max_q || self->options->max_q == 1;
+        if (batch->keep[i])
+            kc_strata_add(kept, cell, 1);
+        if (isnan(q))
+            self->untested++;
+    }
+    return KC_OK;
+}
+
+/* Sets the cells' q-values by this reading, and counts the edges within `level`. */
+static kc_status count_within(estimate *self, kc_strata_reading reading, double level,
+                              int64_t *count, kc_error *error)
+{
+    const kc_strata *real = self->outcome->real;
+    KC_CHECK(kc_strata_q_values(real, self->outcome->shuffled, reading, self->cell_q, error));
+    *count = 0;
+    for (int32_t cell = 0; cell < KC_STRATA_CELLS; cell++)
+        *count += self->cell_q[cell] <= level ? real->counts[cell] : 0;
+    return KC_OK;
+}
+
+static int64_t first_draw(int64_t pairs)
+{
+    return KC_MIN(KC_MAX(pairs, FEWEST_SHUFFLED), FIRST_SHUFFLED);
+}
+
+/* Doubles the shuffled pairs until more could hardly change which edges are kept. */
+static kc_status shuffle_enough(estimate *self, kc_step_input *input, kc_chance *chance,
+                                kc_error *error)
+{
+    const kc_fdr_options *options = self->options;
+    kc_strata *shuffled = self->outcome->shuffled;
+    int64_t pairs = self->outcome->real->pairs, kept, hoped;
+    double level = options->max_q < 1 ? options->max_q : USUAL_LEVEL;
+    double ceiling = KC_MAX((double)pairs / USUAL_LEVEL, PLENTY_SHUFFLED);
+    double most = KC_MAX(KC_MIN((double)pairs / level, ceiling), FIRST_SHUFFLED);
+    int64_t target = options->shuffled_pairs ? options->shuffled_pairs : first_draw(pairs);
+    for (;;) {
+        KC_CHECK(kc_chance_draw(chance, &input->matrix, &input->info->params,
+                                (uint64_t)options->seed, target, shuffled, error));
+        /* Short of one whole shuffle, the noise in the counts is worth lowering too. */
+        kc_strata_reading hopeful = {KC_MIN((double)shuffled->pairs / most, 1),
+                                     shuffled->pairs < pairs};
+        KC_CHECK(count_within(self, hopeful, level, &hoped, error));
+        KC_CHECK(count_within(self, (kc_strata_reading){.unseen = 1}, level, &kept, error));
+        if ((double)(hoped - kept) <= WORTHWHILE_GAIN * (double)kept)
+            return KC_OK;
+        if (options->shuffled_pairs) {
+            kc_log_warning("with more than %s shuffled pairs, up to %s more edges might pass",
+                           kc_units_count(shuffled->pairs).text, kc_units_count(hoped - kept).text);
+            return KC_OK;
+        }
+        target = (int64_t)KC_MIN(2 * (double)shuffled->pairs, ceil(most));
+        kc_log_info("fdr: %s edges pass against %s shuffled pairs, and more may; drawing %s",
+                    kc_units_count(kept).text, kc_units_count(shuffled->pairs).text,
+                    kc_units_count(target).text);
+    }
+}
+
+static kc_status find_q_values(estimate *self, kc_step_input *input, const char *output,
+                               kc_chance *chance, kc_error *error)
+{
+    kc_fdr_outcome *outcome = self->outcome;
+    int64_t pairs = outcome->real->pairs = kc_pair_count(input->info->genes.count);
+    if (outcome->method == KC_FDR_BH)
+        KC_CHECK(kc_qvalues_create(&self->family, SORT_MEMORY, output, error));
+    else
+        KC_CHECK(KC_ALLOCATE(self->cell_q, KC_STRATA_CELLS, error));
+    KC_CHECK(kc_step_scan(input, &(kc_step_pass){self, gather, .value_count = 1}, error));
+    KC_CHECK(kc_step_load_matrix(input, error));
+    if (self->family)
+        KC_CHECK(kc_qvalues_finish(self->family, pairs, error));
+    if (!self->family && input->info->edges > 0)
+        return shuffle_enough(self, input, chance, error);
+    if (!self->options->wants_comparison || pairs == 0)
+        return KC_OK;
+    return kc_chance_draw(chance, &input->matrix, &input->info->params,
+                          (uint64_t)self->options->seed, first_draw(pairs), outcome->shuffled,
+                          error);
+}
+
+static void describe(const estimate *self, int64_t shuffled_pairs, char *history, size_t room)
+{
+    const kc_fdr_outcome *outcome = self->outcome;
+    char number[32];
+    size_t length = (size_t)snprintf(history, room, "fdr --max-q %s --method %s",
+                                     kc_step_number(self->options->max_q, number),
+                                     kc_fdr_method_names[outcome->method]);
+    if (outcome->method == KC_FDR_BH)
+        return;
+    length +=
+        (size_t)snprintf(history + length, room - length, " --seed %" PRId64, self->options->seed);
+    if (self->options->shuffled_pairs)
+        length += (size_t)snprintf(history + length, room - length, " --shuffled-pairs %" PRId64,
+                                   self->options->shuffled_pairs);
+    snprintf(history + length, room - length, ": %" PRId64 " shuffled pairs", shuffled_pairs);
+}
+
+kc_status kc_fdr(kc_step_input *input, const char *output, const kc_fdr_options *options,
+                 kc_chance *chance, kc_fdr_outcome *outcome, kc_error *error)
+{
+    kc_status status;
+    estimate self = {.options = options, .outcome = outcome};
+    kc_names columns = {0};
+    char history[256];
+    const char *objection = kc_fdr_objection(&input->info->params);
+    *outcome = (kc_fdr_outcome){.method = options->method};
+    if (options->method == KC_FDR_AUTO)
+        outcome->method = objection ? KC_FDR_SHUFFLE : KC_FDR_BH;
+    if (options->method == KC_FDR_BH && objection)
+        return kc_fail(error,
+                       "%s: --method bh would state false q-values, as %s; leave --method "
+                       "out",
+                       input->path, objection);
+    KC_TRY(kc_step_require_every_edge(input, "fdr", error));
+    KC_TRY(kc_strata_create(&outcome->real, input->info->params.minsamp, error));
+    KC_TRY(kc_strata_create(&outcome->kept, input->info->params.minsamp, error));
+    KC_TRY(kc_strata_create(&outcome->shuffled, input->info->params.minsamp, error));
+    KC_TRY(find_q_values(&self, input, output, chance, error));
+    describe(&self, input->info->edges ? outcome->shuffled->pairs : 0, history, sizeof history);
+    KC_TRY(kc_names_add(&columns, KC_FDR_COLUMN, sizeof KC_FDR_COLUMN - 1, error));
+    kc_step_plan plan = {.history = history, .columns = &columns, .pass = {&self, judge}};
+    KC_TRY(kc_step_derive(input, output, &plan, &outcome->file, error));
+    outcome->untested = self.untested;
+cleanup:
+    kc_qvalues_free(self.family);
+    free(self.cell_q);
+    kc_names_free(&columns);
+    return status;
+}
+
+static int64_t sum_cells(const kc_strata *strata, int32_t first, int32_t count)
+{
+    int64_t sum = 0;
+    for (int32_t cell = first; cell < first + count; cell++)
+        sum += strata->counts[cell];
+    return sum;
+}
+
+void kc_fdr_print_counts(const kc_fdr_outcome *outcome, FILE *stream)
+{
+    const int32_t *starts = outcome->real->band_starts, width = KC_STRATA_BINS / PRINTED_BINS;
+    double scale = (double)outcome->real->pairs / (double)outcome->shuffled->pairs;
+    fputs("min_size\tmax_size\tsplit\tmin_r\tedges\tkept\tby_chance\n", stream);
+    for (int32_t cell = 0; cell < KC_STRATA_CELLS; cell += width) {
+        int32_t stratum = cell / KC_STRATA_BINS;
+        int64_t real = sum_cells(outcome->real, cell, width);
+        int64_t shuffled = sum_cells(outcome->shuffled, cell, width);
+        if (real + shuffled > 0)
+            fprintf(stream, "%d\t%d\t%s\t%.2f\t%" PRId64 "\t%" PRId64 "\t%.6g\n",
+                    starts[stratum / 2], starts[stratum / 2 + 1] - 1, stratum % 2 ? "yes" : "no",
+                    (double)(cell % KC_STRATA_BINS) / KC_STRATA_BINS, real,
+                    sum_cells(outcome->kept, cell, width), (double)shuffled * scale);
+    }
+}
+
+void kc_fdr_outcome_free(kc_fdr_outcome *outcome)
+{
+    free(outcome->real);
+    free(outcome->kept);
+    free(outcome->shuffled);
+    *outcome = (kc_fdr_outcome){0};
+}
