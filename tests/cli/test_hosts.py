@@ -6,8 +6,8 @@ import shutil
 import subprocess
 
 import pytest
-
 from runs import Job
+
 from support import mpirun
 
 ADDRESSES = "10.77.0.1", "10.77.0.2"
