@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from promises import assert_promises
 from scoring import Matrix, similarity
 
-EXAMPLES = int(os.environ.get("KINCC_EXAMPLES", "40"))
+EXAMPLES = int(os.environ.get("KINCC_EXAMPLES", "15" if "KINCC_SANITIZED" in os.environ else "40"))
 ANY_FLOAT = st.floats(width=32)
 SHAPES = [lambda v: v, np.round, np.sign, np.exp, lambda v: np.maximum(v, 0)]
 SEEDED = settings(

@@ -11,6 +11,8 @@ import oracle
 import workloads
 from support import shared
 
+pytestmark = pytest.mark.heavy
+
 KINC_ROUNDING = 1e-4  # its one-pass float32 sums are off by up to 4e-5 on these data
 LEAST_AGREEMENT = 0.985
 LEAST_AGREEMENT_WITH_OUTLIERS = 0.98
@@ -48,7 +50,6 @@ def agreement(ours, theirs):
     return share
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("configuration", PLAIN)
 def test_without_mixtures_only_kincs_rounding_differs(tmp_path, configuration):
     theirs = kinc_edges("matrix/g1166." + configuration.replace("-", ".")).keyed()
@@ -74,7 +75,6 @@ def test_the_kinc_model_gives_kincs_clusters_on_200_genes(tmp_path, configuratio
     assert agreement(ours, theirs) >= least
 
 
-@pytest.mark.heavy
 def test_the_kinc_model_gives_kincs_clusters_on_all_of_rice(tmp_path):
     theirs = kinc_edges("full/g1166.gmm")
     ours = our_edges(tmp_path, 1166, **EIGHT["gmm-out-spearman"], gmm_model="kinc", threads=2)

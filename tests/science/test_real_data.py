@@ -11,6 +11,8 @@ from scoring import EIGHT, Matrix
 import workloads
 from support import kincc, shared
 
+pytestmark = pytest.mark.heavy
+
 GENES = 24
 MATRICES = [
     "kinc/outputs/input/g1166.txt.gz",
@@ -74,7 +76,6 @@ def test_expression_matrices(tmp_path, name, configuration):
     check(tmp_path, name, configuration)
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("name", OTHER_LAYOUTS)
 def test_matrices_in_other_layouts(tmp_path, name):
     for configuration in EVERY_TWO_CHOICES:
