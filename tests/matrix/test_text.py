@@ -34,6 +34,8 @@ SAME = {
     "aligned": "gene    a   b     c\ng1    1.5   2    -3\n g2      4  NA  6.25  \n",
     "tabs and spaces": "a b c\ng1\t1.5 2 -3\ng2\t4 NA 6.25\n",
     "title with spaces": "Table 1 of our own study\n" + PLAIN.replace("\t", " "),
+    "keys and values above": "User,bob\nVersion,2\nOn,May 1,x\n" + PLAIN.replace("\t", ","),
+    "column of means": "id,a,b,c,Mean\ng1,1.5,2,-3,0.17\ng2,4,,6.25,5.1\n",
     "padded cells": PLAIN.replace("\t", " , "),
     "sep line": "sep=|\n" + PLAIN.replace("\t", "|"),
     "comments": "# one\n#\ttwo\n" + PLAIN.replace("g2", "# three\ng2") + "# four\n",
@@ -142,6 +144,12 @@ def test_repeated_names(rule, genes, values):
     assert ("--duplicates" in matrix.log) == (rule == "rename")
 
 
+def test_doubts_are_spoken():
+    assert "--id-column none" in read("a,b,c\n7,2,3\n4,5,6\n").log
+    assert "--transpose" in read("Sample,TP53,MYC\ns1,1,2\n").log
+    assert "warning" not in read(PLAIN).log
+
+
 def test_text_about_samples_becomes_annotations():
     assert annotations("id,a,b\ngroup,x,y\ng,1,2\n")[0]["group"] == ["x", "y"]
     assert annotations("id,group,g\na,x,1\nb,y,2\n", "--transpose")[0]["group"] == ["x", "y"]
@@ -169,6 +177,7 @@ REFUSED = {
     "word": (PLAIN + "g3\t1\tlow\t3\n", "line 4, column 3 (b): 'low' is not a number"),
     "word in the first row": (PLAIN.replace("1.5", "x"), "line 2, column 2 (a): 'x'"),
     "word in the only row": ("gene\ta\tb\tc\ng\t1\t2\tx\n", "'x'"),
+    "word beside NA": ("id,a,b\ng,NA,x\nh,1,2\ni,1,2\n", "line 2"),
     "word far down": (LONG + "h\t1\t0x10\n", "line 3002, column 3 (b): '0x10'"),
     "number and unit": (PLAIN.replace("6.25", "6.25%"), "'6.25%'"),
     "too large": (PLAIN.replace("6.25", "1e39"), "too large"),

@@ -109,7 +109,8 @@ static int32_t choose_among_text(const kc_survey *survey, int32_t used)
 {
     int32_t chosen = -1;
     for (int32_t row = survey->top; row < survey->body; row++) {
-        if (survey->head.rows[row].is_comment || !is_full(survey, row, used))
+        if (survey->head.rows[row].is_comment || !is_full(survey, row, used) ||
+            !is_text(survey, row))
             continue;
         if (corner_of(survey, row) == KC_HEADING_GENE)
             return row;
@@ -135,26 +136,38 @@ static bool is_numeric_header(const kc_survey *survey, int32_t row)
     return content.rising && content.columns >= 4;
 }
 
+/* Finds the top of the table, and the first row that is neither text nor a title. */
+static void pass_text(kc_survey *survey, int32_t used)
+{
+    const kc_head *head = &survey->head;
+    const kc_head_row *rows = head->rows;
+    int32_t top = 0;
+    while (top < head->count - 1 &&
+           (rows[top].is_comment || 2 * rows[top].filled <= used || rows[top].width == 1))
+        top++;
+    survey->top = survey->body = top;
+    /* Titles can have many cells, and numbers among them, but come before a full row of text. */
+    for (int32_t row = top; row < head->count; row++) {
+        if (rows[row].is_comment)
+            continue;
+        bool is_words = is_text(survey, row);
+        if (is_words && (row == survey->body || is_full(survey, row, used)))
+            survey->body = row + 1;
+        bool is_sentence = survey->delimiter == ' ' && rows[row].words > rows[row].numbers;
+        if (!is_words && rows[row].width >= survey->width && !is_sentence)
+            break;
+    }
+    while (survey->body < head->count && rows[survey->body].is_comment)
+        survey->body++;
+}
+
 static void locate(kc_survey *survey, int32_t choice)
 {
     const kc_head *head = &survey->head;
-    int32_t used = count_used(survey), top = 0;
-    while (top < head->count - 1 &&
-           (head->rows[top].is_comment || 2 * head->rows[top].filled <= used ||
-            (head->rows[top].filled == 1 && head->rows[top].width == 1)))
-        top++;
-    survey->top = survey->body = top;
+    int32_t used = count_used(survey);
+    pass_text(survey, used);
+    int32_t top = survey->top;
     survey->header = -1;
-    for (bool text = false; survey->body < head->count; survey->body++) {
-        const kc_head_row *row = &head->rows[survey->body];
-        /* With spaces for delimiters, a title can have many cells, and numbers among them. */
-        bool is_title = !text && survey->delimiter == ' ' && row->words > row->numbers &&
-                        row->width != survey->width;
-        bool is_words = !row->is_comment && is_text(survey, survey->body);
-        if (!row->is_comment && !is_title && !is_words)
-            break;
-        text |= is_words && is_full(survey, survey->body, used);
-    }
     if (choice == KC_HEADER_NO) {
         while (survey->body > 0 && kc_survey_is_usual(survey, survey->body - 1) &&
                head->rows[survey->body - 1].numbers)

@@ -2,6 +2,8 @@
  */
 #include "io/matrix/survey.h"
 
+#include "io/text/heading.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -19,6 +21,13 @@ static kc_status refuse_star(const kc_survey *survey, kc_error *error)
                    "three strand modes; merge one column of each sample's file into a table");
 }
 
+static bool is_title(const kc_survey *survey, const kc_head_row *row)
+{
+    const kc_head_row *header = &survey->head.rows[survey->header];
+    return survey->delimiter == ' ' || row->extent < header->extent ||
+           row->filled < header->filled - 1;
+}
+
 /* Other rows of text next to the header describe the samples. */
 static kc_status keep_text_rows(kc_reading *reading, const kc_survey *survey,
                                 const kc_columns *columns, kc_error *error)
@@ -29,13 +38,11 @@ static kc_status keep_text_rows(kc_reading *reading, const kc_survey *survey,
         if (row == survey->header)
             continue;
         if (survey->header < 0 || measured->is_comment ||
-            (row < survey->header &&
-             (survey->delimiter == ' ' ||
-              measured->filled < survey->head.rows[survey->header].filled - 1))) {
+            (row < survey->header && is_title(survey, measured))) {
             left_out++;
             continue;
         }
-        if (row > survey->header && 2 * measured->words < survey->head.rows[survey->header].words)
+        if (row > survey->header && 2 * measured->words <= survey->head.rows[survey->header].words)
             return kc_fail(error,
                            "line %" PRId64 ", '%.*s', holds words and no number; write NA for a "
                            "missing value, or remove the line",
@@ -69,16 +76,41 @@ static kc_status check_headerless(kc_reading *reading, int64_t line, kc_error *e
         return KC_OK;
     return kc_fail(error,
                    "line %" PRId64
-                   " holds numbers where the names of the samples should be; if they "
+                   " holds numbers, and no line above it names every sample; if they "
                    "are names, add --header yes; if there is no header, add --header no",
                    line);
+}
+
+static void warn_of_doubts(kc_reading *reading, const kc_survey *survey, const kc_columns *columns)
+{
+    const kc_matrix *matrix = &reading->dataset->matrix;
+    int32_t names = 0;
+    while (columns->roles[names] != KC_ROLE_NAME)
+        names++;
+    kc_span heading = kc_clean_span(&columns->headings, names);
+    kc_heading kind = kc_heading_classify(heading);
+    if (kind == KC_HEADING_OTHER && survey->tallies[names].words == 0)
+        kc_reading_warn(reading,
+                        "the numbers under '%.*s' are taken for names; if they are values, add "
+                        "--id-column none",
+                        KC_SHOW(heading));
+    if (reading->options->transpose)
+        return;
+    if (kind == KC_HEADING_SAMPLE)
+        kc_reading_warn(reading,
+                        "the rows under '%.*s' are taken for genes; if they are samples, add "
+                        "--transpose",
+                        KC_SHOW(heading));
+    else if (matrix->samples.count >= DOUBTFUL_SAMPLES &&
+             matrix->samples.count > 2 * matrix->genes.count)
+        kc_reading_warn(reading, "there are far more samples than genes; if the genes are in the "
+                                 "columns, add --transpose");
 }
 
 kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_error *error)
 {
     kc_status status;
     const kc_read_options *options = reading->options;
-    const kc_matrix *matrix = &reading->dataset->matrix;
     kc_survey survey = {0};
     kc_columns columns = {0};
     survey.missing = records->missing = options->missing;
@@ -100,10 +132,8 @@ kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_erro
     KC_TRY(kc_rows_read(reading, records, &columns, error));
     if (survey.header < 0)
         KC_TRY(check_headerless(reading, first_line, error));
-    if (!options->transpose && !options->id_column && matrix->samples.count >= DOUBTFUL_SAMPLES &&
-        matrix->samples.count > 2 * matrix->genes.count)
-        kc_reading_warn(reading, "there are far more samples than genes; if the genes are in the "
-                                 "columns, add --transpose");
+    if (!options->id_column)
+        warn_of_doubts(reading, &survey, &columns);
 cleanup:
     free(survey.head.rows);
     free(survey.tallies);

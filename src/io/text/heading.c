@@ -24,7 +24,7 @@ static const struct {
     {KC_HEADING_PROPERTY,
      " length genelength transcriptlength effectivelength efflength strand description"
      " genedescription biotype genebiotype genetype entrez entrezid entrezgene entrezgeneid"
-     " gccontent gweight "},
+     " gccontent gweight mean average median sum total grandtotal stdev stddev variance "},
     {KC_HEADING_STATISTIC, " basemean log2foldchange logfc log2fc foldchange lfcse stat pvalue pval"
                            " padj adjpval qvalue fdr aveexpr logcpm "},
     {KC_HEADING_MEASURE,

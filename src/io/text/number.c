@@ -52,14 +52,27 @@ static inline bool round_safely(uint64_t digits, int exponent, float *value)
     return true;
 }
 
-/* Takes the digits among the next eight bytes without a branch, and returns how many. */
-static inline int take_digits(const char *at, uint64_t *digits)
+/* The next eight bytes, with each digit replaced by its value. */
+static inline uint64_t load_digits(const char *at)
 {
     uint64_t word;
     memcpy(&word, at, sizeof word);
-    word ^= 0x3030303030303030u;
+    return word ^ 0x3030303030303030u;
+}
+
+/* How many of the next eight bytes are digits before any is not. */
+static inline int count_digits(const char *at)
+{
+    uint64_t word = load_digits(at);
     uint64_t others = ((word + 0x7676767676767676u) | word) & 0x8080808080808080u;
-    int count = others ? __builtin_ctzll(others) >> 3 : 8;
+    return others ? __builtin_ctzll(others) >> 3 : 8;
+}
+
+/* Appends those digits to a number, all at once, and returns how many they are. */
+static inline int take_digits(const char *at, uint64_t *digits)
+{
+    uint64_t word = load_digits(at);
+    int count = count_digits(at);
     word = word << (32 - 4 * count) << (32 - 4 * count);
     word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffu;
     word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffu;
@@ -69,7 +82,8 @@ static inline int take_digits(const char *at, uint64_t *digits)
 }
 
 /* Returns the byte after a plain number, or NULL if it needs the slow path. */
-static inline const char *scan(const char *at, char mark, float *value)
+static inline __attribute__((always_inline)) const char *scan(const char *at, char mark,
+                                                              float *value)
 {
     uint32_t negative = *at == '-', bits;
     at += negative;
@@ -117,6 +131,15 @@ int32_t kc_number_parse_run(const char **at, const char *end, char delimiter, ch
     const char *cell = *at;
     int32_t done = 0;
     for (; done < count && cell <= end; done++) {
+        /* Counts are short and of any length, so a loop over their digits would be mispredicted. */
+        uint64_t whole = 0;
+        int length = count_digits(cell);
+        if (length > 0 && cell[length] == delimiter) {
+            take_digits(cell, &whole);
+            values[done] = (float)(int32_t)whole;
+            cell += length + 1;
+            continue;
+        }
         const char *after = scan(cell, mark, &values[done]);
         if (!after) {
             after = cell[0] == 'N' && cell[1] == 'A' ? cell + 2 : cell;

@@ -33,7 +33,7 @@ bool kc_number_parse_count(kc_span cell, int64_t *count);
 
 /* The fast path: reads up to `count` cells that each end in `delimiter`, or at `end`, and stops
  * before any that is not a plain number, NA or empty. Moves `*at` to the next cell, which is
- * `end` + 1 after the last. The byte at `end` must end a line, and 8 more must be readable. */
+ * `end` + 1 after the last. The byte at `end` must end a line, and 9 more must be readable. */
 int32_t kc_number_parse_run(const char **at, const char *end, char delimiter, char mark,
                             float *values, int32_t count);
 
