@@ -19,6 +19,9 @@ extern const kc_command kc_fdr_command __attribute__((weak));
 extern const kc_command kc_rmt_command __attribute__((weak));
 extern const kc_command kc_powerlaw_command __attribute__((weak));
 extern const kc_command kc_corrpower_command __attribute__((weak));
+extern const kc_command kc_cond_test_command __attribute__((weak));
+extern const kc_command kc_filter_bias_command __attribute__((weak));
+extern const kc_command kc_rank_command __attribute__((weak));
 extern const kc_command kc_convert_command __attribute__((weak));
 extern const kc_command kc_prepare_command __attribute__((weak));
 extern const kc_command kc_simulate_command __attribute__((weak));
@@ -40,6 +43,9 @@ static const struct {
     {NULL, &kc_rmt_command},
     {NULL, &kc_powerlaw_command},
     {NULL, &kc_corrpower_command},
+    {"Tie edges to conditions", &kc_cond_test_command},
+    {NULL, &kc_filter_bias_command},
+    {NULL, &kc_rank_command},
     {"Get answers from a network", &kc_propagate_command},
     {"Get a matrix ready", &kc_convert_command},
     {NULL, &kc_prepare_command},

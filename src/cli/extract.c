@@ -13,6 +13,7 @@ typedef struct {
     int32_t format, threads;
     bool guard_formulas;
     kc_edge_filter filter;
+    kc_test_filter_options tests;
 } extract_settings;
 
 static const char *const signs[] = {"any", "positive", "negative", NULL};
@@ -66,9 +67,28 @@ static const kc_option filters[] = {
      .min = 1, .max = INFINITY, .help = "of the edges that pass, each gene's K strongest"},
     {0},
 };
+
+#define TERMS(field) .kind = KC_OPTION_TEXT, FIELD(tests.terms[field]), .placeholder = "TERMS"
+
+static const kc_option test_filters[] = {
+    {.name = "filter-qvalue", TERMS(KC_TEST_LOG10_Q),
+     .help = "q under a bound, as 0.05, Treatment,0.05 or Treatment,Heat,0.05; :: joins terms, "
+             "and gt, before a bound turns it round"},
+    {.name = "filter-pvalue", TERMS(KC_TEST_LOG10_P), .help = "the same for p"},
+    {.name = "filter-effect", TERMS(KC_TEST_EFFECT), .help = "the effect above a bound"},
+    {.name = "filter-rsquare", TERMS(KC_TEST_R_SQUARED),
+     .help = "the r-squared of a number's test above a bound"},
+    {.name = "filter-rank", TERMS(KC_TEST_RANK), .help = "the rank under a bound"},
+    {0},
+};
 /* clang-format on */
 
-static const kc_option_group groups[] = {{"Options", options, 0}, {"Filters", filters, 0}, {0}};
+static const kc_option_group groups[] = {
+    {"Options", options, 0},
+    {"Filters", filters, 0},
+    {"Filters on the tests of cond-test (an edge must pass one test)", test_filters, 0},
+    {0},
+};
 
 /* Takes the suffix off the first `*length` bytes of the path, if it is there. */
 static bool strip(const char *path, size_t *length, const char *suffix)
@@ -204,6 +224,7 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
     kc_network_reader *reader = NULL;
     kc_output edges = {0}, nodes = {0};
     bool *marks = NULL;
+    kc_test_filter tests = {0};
     int64_t exported;
     KC_TRY(settle(settings, arguments, error));
     KC_TRY(kc_network_reader_open(&reader, settings->input, error));
@@ -215,6 +236,8 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
     if (settings->genes_file)
         KC_TRY(kc_gene_list_read(reader, settings->genes_file, marks, error));
     settings->filter.genes = marks;
+    KC_TRY(kc_test_filter_parse(&tests, &settings->tests, &info->extras, error));
+    settings->filter.tests = &tests;
     KC_TRY(open_output(&edges, settings->output, settings, error));
     KC_TRY(open_nodes(&nodes, &edges, settings, error));
     warn_of_limits(settings, arguments, info);
@@ -235,6 +258,7 @@ cleanup:
     kc_output_discard(&edges);
     kc_output_discard(&nodes);
     kc_network_reader_close(reader);
+    kc_test_filter_free(&tests);
     free(marks);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "export/export.h"
 
 #include "base/parallel.h"
+#include "export/columns.h"
 #include "export/digits.h"
 #include "export/sink.h"
 
@@ -15,6 +16,8 @@ typedef struct {
 typedef struct {
     const kc_export_style *style;
     kc_export_view view;
+    const kc_export_request *request;
+    kc_export_columns columns;
     size_t line_room; /* enough for any edge or node */
     bool counts_while_writing;
     _Atomic int64_t exported;
@@ -86,7 +89,30 @@ static inline void end_line(kc_bytes *text, const char *end)
     text->length = (size_t)(end - (char *)text->data);
 }
 
-static kc_status print_edges(exporter *self, kc_edges *edges, kc_bytes *text, kc_error *error)
+static kc_status print_with_columns(const exporter *self, const kc_edges *edges, int thread,
+                                    kc_bytes *text, kc_error *error)
+{
+    const kc_export_columns *columns = &self->columns;
+    const kc_extra_values *extra = kc_feed_extra_values(self->view.feed, thread);
+    const kc_test_filter *filter = columns->test_names.count ? self->request->filter.tests : NULL;
+    for (size_t i = 0, offset = 0; i < edges->count; i++) {
+        const uint8_t *labels = kc_edges_next_labels(edges, &edges->items[i], &offset);
+        const double *values = kc_extra_values_of(extra, i);
+        for (int32_t line = 0; line < columns->lines; line++) {
+            if (filter && !kc_test_filter_passes(filter, line, values, extra->stride))
+                continue;
+            char *out = start_line(self, text, error);
+            if (!out)
+                return KC_FAILED;
+            out = self->style->put_edge(out, &self->view, &edges->items[i], labels);
+            end_line(text, kc_export_columns_put(out, columns, line, values, extra->stride));
+        }
+    }
+    return KC_OK;
+}
+
+static kc_status print_edges(exporter *self, kc_edges *edges, int thread, kc_bytes *text,
+                             kc_error *error)
 {
     size_t offset = 0;
     self->exported += (int64_t)edges->count;
@@ -94,6 +120,8 @@ static kc_status print_edges(exporter *self, kc_edges *edges, kc_bytes *text, kc
         count_edges(&self->view.census, edges);
     if (self->style->by_pair)
         keep_strongest(edges);
+    if (self->columns.headings.count > 0)
+        return print_with_columns(self, edges, thread, text, error);
     for (size_t i = 0; i < edges->count; i++) {
         const uint8_t *labels = kc_edges_next_labels(edges, &edges->items[i], &offset);
         char *line = start_line(self, text, error);
@@ -111,7 +139,7 @@ static kc_status write_batch(void *context, kc_network_reader *reader, int64_t b
     thread_space *space = &self->spaces[thread];
     kc_status status = kc_feed_read(self->view.feed, reader, batch, thread, &space->edges, error);
     if (status == KC_OK)
-        status = print_edges(self, &space->edges, &space->piece.text, error);
+        status = print_edges(self, &space->edges, thread, &space->piece.text, error);
     return kc_sink_write(&self->sink, 1 + batch, &space->piece, status, error);
 }
 
@@ -124,7 +152,8 @@ static kc_status print_head(const exporter *self, kc_bytes *text, kc_error *erro
 {
     const kc_export_style *style = self->style;
     char *line;
-    KC_CHECK(append_text(text, style->head, error));
+    KC_CHECK(kc_export_append_head(text, style, &self->columns.headings,
+                                   self->request->guard_formulas, error));
     if (style->put_sizes) {
         if (!(line = start_line(self, text, error)))
             return KC_FAILED;
@@ -185,7 +214,8 @@ static kc_status escape_names(exporter *self, const kc_names *genes, bool guard,
         KC_TRY(kc_names_add(&self->view.names, (const char *)name.data, name.length, error));
         longest = KC_MAX(longest, name.length);
     }
-    self->line_room = KC_EXPORT_EDGE_ROOM + 2 * longest + (size_t)self->view.samples;
+    self->line_room =
+        KC_EXPORT_EDGE_ROOM + self->columns.room + 2 * longest + (size_t)self->view.samples;
 cleanup:
     kc_bytes_free(&name);
     return status;
@@ -201,13 +231,17 @@ kc_status kc_export(kc_network_reader *reader, const kc_export_request *request,
     threads = KC_MIN(threads, MAX_THREADS);
     kc_feed *feed = NULL;
     exporter self = {.style = style,
+                     .request = request,
                      .view.samples = info->samples.count,
                      .counts_while_writing = request->nodes && !style->needs_census,
                      .sink = kc_sink_make(request->edges)};
+    KC_TRY(kc_export_columns_plan(&self.columns, style, &info->extras, request->guard_formulas,
+                                  error));
     KC_TRY(escape_names(&self, &info->genes, request->guard_formulas, error));
     KC_TRY(KC_ALLOCATE(self.view.census.degrees, info->genes.count, error));
     KC_TRY(KC_ALLOCATE(self.view.census.neighbours, info->genes.count, error));
-    KC_TRY(kc_feed_open(&feed, reader, &request->filter, style->has_samples, threads, error));
+    kc_feed_wishes wishes = {style->has_samples, self.columns.headings.count > 0};
+    KC_TRY(kc_feed_open(&feed, reader, &request->filter, wishes, threads, error));
     self.view.feed = feed;
     KC_TRY(write_edges(&self, reader, threads, error));
     if (request->nodes)
@@ -219,6 +253,7 @@ cleanup:
         kc_sink_piece_free(&self.spaces[thread].piece);
     }
     kc_feed_close(feed);
+    kc_export_columns_free(&self.columns);
     kc_names_free(&self.view.names);
     free((void *)self.view.census.degrees);
     free((void *)self.view.census.neighbours);

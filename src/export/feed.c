@@ -24,6 +24,9 @@ struct kc_feed {
     kc_device *device;               /* set if the edges are computed rather than read */
     kc_strings *strings;
     kc_cutoffs *cutoffs;
+    int threads;
+    kc_extra_values *extras; /* for each thread; NULL if no extra column is needed */
+    bool reads_every_column;
 };
 
 static kc_status list_batches(kc_feed *feed, kc_error *error)
@@ -64,7 +67,7 @@ static kc_status prepare_table(kc_feed *feed, int threads, kc_error *error)
 static bool should_compute(const kc_feed *feed, bool has_table)
 {
     const kc_network_info *info = kc_network_reader_info(feed->reader);
-    if (!feed->near.pairs || kc_network_has_mixtures(info) || feed->is_imported ||
+    if (!feed->near.pairs || kc_network_has_mixtures(info) || feed->is_imported || feed->extras ||
         info->spec_version != KC_SPEC_VERSION)
         return false;
     int64_t values = (int64_t)feed->near.pair_count * info->samples.count;
@@ -151,21 +154,32 @@ static bool passes(void *context, const kc_edge *edge, const uint8_t *labels)
            (filter->sign == KC_SIGN_ANY || has_sign(feed, edge, labels));
 }
 
+static void keep(const kc_feed *feed, int thread, kc_edges *edges, kc_edge_test test, void *context)
+{
+    if (feed->extras)
+        kc_extra_values_keep(&feed->extras[thread], edges, test, context);
+    else
+        kc_edges_keep(edges, test, context);
+}
+
 kc_status kc_feed_read(const kc_feed *feed, kc_network_reader *reader, int64_t batch, int thread,
                        kc_edges *edges, kc_error *error)
 {
-    int64_t first_row;
+    int64_t first_row = 0;
     KC_CHECK(feed->device
                  ? compute_batch(feed, batch, thread, edges, error)
                  : kc_network_reader_batch(reader, feed->batches[batch], edges, &first_row, error));
+    if (feed->extras)
+        KC_CHECK(kc_extra_values_read(&feed->extras[thread], reader, first_row, feed->filter.tests,
+                                      feed->reads_every_column, edges, error));
     if (feed->filter.genes) {
-        kc_edges_keep(edges, has_genes, (void *)&feed->filter);
+        keep(feed, thread, edges, has_genes, (void *)&feed->filter);
         for (size_t i = 0; i < edges->count; i++)
             if (!feed->near.genes[edges->items[i].source] ||
                 !feed->near.genes[edges->items[i].target])
                 return fail_on_index(error);
     }
-    kc_edges_keep(edges, passes, (void *)feed);
+    keep(feed, thread, edges, passes, (void *)feed);
     return KC_OK;
 }
 
@@ -176,7 +190,7 @@ static kc_status read_candidates(void *context, int64_t batch, kc_edges *edges, 
 }
 
 kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edge_filter *filter,
-                       bool wants_samples, int threads, kc_error *error)
+                       kc_feed_wishes wishes, int threads, kc_error *error)
 {
     kc_status status;
     const kc_network_info *info = kc_network_reader_info(reader);
@@ -185,17 +199,20 @@ kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edg
     KC_CHECK(KC_ALLOCATE(feed, 1, error));
     *feed = (kc_feed){.reader = reader,
                       .filter = *filter,
+                      .threads = threads,
                       .is_imported = info->origin == KC_ORIGIN_IMPORTED,
                       .bounds_r = filter->mincorr > info->params.mincorr ||
                                   filter->maxcorr < info->params.maxcorr};
+    if (wishes.extra_columns || (filter->tests && filter->tests->count > 0))
+        KC_TRY(KC_ALLOCATE(feed->extras, threads, error));
     if (filter->genes)
         KC_TRY(kc_neighbourhood_find(&feed->near, reader, filter, error));
     KC_TRY(list_batches(feed, error));
-    bool needs_table = wants_samples || feed->bounds_r || filter->sign != KC_SIGN_ANY;
+    bool needs_table = wishes.samples || feed->bounds_r || filter->sign != KC_SIGN_ANY;
     bool computes = should_compute(feed, needs_table);
     if (needs_table || computes)
         KC_TRY(prepare_table(feed, threads, error));
-    if (wants_samples)
+    if (wishes.samples)
         KC_TRY(kc_strings_create(&feed->strings, feed->table, threads, error));
     if (computes)
         KC_TRY(start_device(feed, threads, error));
@@ -204,6 +221,7 @@ kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edg
         KC_TRY(kc_cutoffs_find(&feed->cutoffs, filter->selection, &info->genes, source,
                                CUTOFFS_MEMORY, error));
     }
+    feed->reads_every_column = wishes.extra_columns;
     *opened = feed;
 cleanup:
     if (status != KC_OK)
@@ -214,6 +232,11 @@ cleanup:
 int64_t kc_feed_batch_count(const kc_feed *feed)
 {
     return feed->batch_count;
+}
+
+const kc_extra_values *kc_feed_extra_values(const kc_feed *feed, int thread)
+{
+    return &feed->extras[thread];
 }
 
 void kc_feed_samples(const kc_feed *feed, const kc_edge *edge, const uint8_t *labels, char *codes)
@@ -229,6 +252,9 @@ void kc_feed_close(kc_feed *feed)
     kc_cutoffs_free(feed->cutoffs);
     kc_neighbourhood_free(&feed->near);
     kc_strings_free(feed->strings);
+    for (int thread = 0; feed->extras && thread < feed->threads; thread++)
+        kc_extra_values_free(&feed->extras[thread]);
+    free(feed->extras);
     free(feed->table);
     free(feed->table_genes);
     free(feed->in_table);

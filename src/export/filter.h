@@ -2,6 +2,7 @@
 #ifndef KC_EXPORT_FILTER_H
 #define KC_EXPORT_FILTER_H
 
+#include "export/test_filter.h"
 #include "kernels/spec.h"
 #include "select/selection.h"
 
@@ -15,9 +16,10 @@ typedef struct {
     int32_t sign;            /* KC_SIGN_*, of the exact r; 0 has neither */
     int32_t min_size, max_size;
     double min_margin, max_margin;
-    const bool *genes;      /* a mark for each gene; NULL for all */
-    int32_t match;          /* KC_MATCH_*: which of an edge's genes must be marked */
-    kc_selection selection; /* among the edges that pass the rest */
+    const bool *genes;           /* a mark for each gene; NULL for all */
+    int32_t match;               /* KC_MATCH_*: which of an edge's genes must be marked */
+    const kc_test_filter *tests; /* of which an edge must pass one; NULL for all */
+    kc_selection selection;      /* among the edges that pass the rest */
 } kc_edge_filter;
 
 static inline kc_edge_filter kc_edge_filter_all(void)

@@ -5,6 +5,8 @@
 const char *const kc_export_format_names[] = {"text", "tidy",      "minimal",   "graphml",
                                               "csv",  "cytoscape", "adjacency", NULL};
 
+#define GRAPHML_GRAPH "  <graph id=\"G01\" edgedefault=\"undirected\">\n"
+
 #define PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
 
 static inline char *then(char *out, char separator)
@@ -23,7 +25,10 @@ static inline char *put_name(char *out, const kc_export_view *view, int32_t gene
 static inline char *put_samples(char *out, const kc_export_view *view, const kc_edge *edge,
                                 const uint8_t *labels)
 {
-    kc_feed_samples(view->feed, edge, labels, out);
+    if (view->feed)
+        kc_feed_samples(view->feed, edge, labels, out);
+    else
+        memcpy(out, labels, (size_t)view->samples);
     return out + view->samples;
 }
 
@@ -109,6 +114,41 @@ static char *put_adjacency(char *out, const kc_export_view *view, const kc_edge 
     return then(kc_digits_real(out, edge->r), '\n');
 }
 
+char *kc_export_add_cell(char *end, const kc_export_style *style, int32_t number, const char *text,
+                         size_t length)
+{
+    end -= strlen(style->line_end);
+    if (style->separator) {
+        end = mempcpy(then(end, style->separator), text, length);
+    } else if (length > 0) {
+        end = kc_digits_count(PUT(end, "      <data key=\"t"), (uint64_t)number);
+        end = PUT(mempcpy(PUT(end, "\">"), text, length), "</data>\n");
+    }
+    return stpcpy(end, style->line_end);
+}
+
+static kc_status append_heading(kc_bytes *text, const kc_export_style *style, int32_t number,
+                                const char *heading, bool guard, kc_error *error)
+{
+    char before[64] = {style->separator};
+    const char *after = style->separator ? "" : "\" attr.type=\"double\"/>\n";
+    if (!style->separator)
+        snprintf(before, sizeof before, "  <key id=\"t%d\" for=\"edge\" attr.name=\"", number);
+    KC_CHECK(kc_bytes_append(text, before, strlen(before), error));
+    KC_CHECK(kc_escape_append(text, heading, style->escape, guard, error));
+    return kc_bytes_append(text, after, strlen(after), error);
+}
+
+kc_status kc_export_append_head(kc_bytes *text, const kc_export_style *style,
+                                const kc_names *headings, bool guard_formulas, kc_error *error)
+{
+    const char *last = !style->line_end ? "" : style->separator ? "\n" : GRAPHML_GRAPH;
+    KC_CHECK(kc_bytes_append(text, style->head, strlen(style->head) - strlen(last), error));
+    for (int32_t i = 0; style->line_end && i < headings->count; i++)
+        KC_CHECK(append_heading(text, style, i, kc_names_get(headings, i), guard_formulas, error));
+    return kc_bytes_append(text, last, strlen(last), error);
+}
+
 /* clang-format off */
 #define SIX_HEADINGS(gap) \
     "Source" gap "Target" gap "Similarity_Score" gap "Interaction" gap "Cluster_Index" gap \
@@ -128,24 +168,29 @@ static const char graphml_head[] =
     GRAPHML_KEY("ci", "Cluster_Index", "int")
     GRAPHML_KEY("cs", "Cluster_Size", "int")
     GRAPHML_KEY("s", "Samples", "string")
-    "  <graph id=\"G01\" edgedefault=\"undirected\">\n";
+    GRAPHML_GRAPH;
 
 const kc_export_style kc_export_styles[] = {
     [KC_FORMAT_TEXT] = {
+        .separator = '\t', .line_end = "\n",
         .has_samples = true, .head = SIX_HEADINGS("\t") "Samples\n", .put_edge = put_text},
     [KC_FORMAT_TIDY] = {
+        .separator = '\t', .line_end = "\n", .by_test = true,
         .has_samples = true, .head = SIX_HEADINGS("\t") "Samples\n", .put_edge = put_text},
     [KC_FORMAT_MINIMAL] = {
         .head = "Source\tTarget\tSimilarity_Score\tCluster_Index\tNum_Clusters\n",
         .put_edge = put_minimal},
     [KC_FORMAT_GRAPHML] = {
+        .line_end = "    </edge>\n", .leaves_blanks = true,
         .escape = KC_ESCAPE_XML, .has_samples = true, .needs_census = true,
         .head = graphml_head, .put_node = put_graphml_node, .put_edge = put_graphml_edge,
         .tail = "  </graph>\n</graphml>\n"},
     [KC_FORMAT_CSV] = {
+        .separator = ',', .line_end = "\n",
         .escape = KC_ESCAPE_CSV, .guards_formulas = true, .has_samples = true,
         .head = SIX_HEADINGS(",") "Samples\n", .put_edge = put_csv},
     [KC_FORMAT_CYTOSCAPE] = {
+        .separator = '\t', .line_end = "\n", .leaves_blanks = true,
         .escape = KC_ESCAPE_TSV, .guards_formulas = true, .needs_nodes = true,
         .head = SIX_HEADINGS("\t") "Num_Clusters\tStrength\tSign\tMargin\n",
         .put_edge = put_cytoscape},

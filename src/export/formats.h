@@ -26,7 +26,7 @@ typedef struct {
 
 /* All that a format may draw on. */
 typedef struct {
-    const kc_feed *feed;
+    const kc_feed *feed; /* with NULL, an edge's `labels` are its sample string */
     int32_t samples;
     kc_names names;          /* the genes', escaped */
     kc_export_census census; /* if the format needs it */
@@ -43,6 +43,10 @@ typedef struct {
     bool by_pair;     /* it has only the strongest edge of each pair */
     bool needs_nodes; /* a table of them belongs beside it */
     bool lists_every_gene;
+    bool by_test;         /* an edge has a line for each test that it passes */
+    bool leaves_blanks;   /* where a value is missing */
+    char separator;       /* between columns; 0 for GraphML */
+    const char *line_end; /* that further columns go before; NULL if it takes none */
     const char *head, *tail;
     char *(*put_sizes)(char *out, const kc_export_view *view);              /* may be NULL */
     char *(*put_node)(char *out, const kc_export_view *view, int32_t gene); /* may be NULL */
@@ -51,5 +55,17 @@ typedef struct {
 } kc_export_style;
 
 extern const kc_export_style kc_export_styles[];
+
+/* The style's head, with headings for further columns. */
+kc_status kc_export_append_head(kc_bytes *text, const kc_export_style *style,
+                                const kc_names *headings, bool guard_formulas,
+                                kc_error *error) KC_MUST_USE;
+
+/* Bytes that a further cell takes besides its text. */
+enum { KC_EXPORT_CELL_ROOM = 48 };
+
+/* Adds further column `number`, from 0, to the edge that ends at `end`. Returns the new end. */
+char *kc_export_add_cell(char *end, const kc_export_style *style, int32_t number, const char *text,
+                         size_t length);
 
 #endif

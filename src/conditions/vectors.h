@@ -1,0 +1,74 @@
+/* Short vectors of doubles, padded with zeros to a multiple of four. Sums run in four fixed
+ * strands, so they are quick and have the same bits on every processor. */
+#ifndef KC_CONDITIONS_VECTORS_H
+#define KC_CONDITIONS_VECTORS_H
+
+#include <stdint.h>
+
+enum { KC_VECTOR_WIDTH = 4 };
+
+typedef double kc_duo __attribute__((vector_size(16), aligned(8), may_alias));
+
+#define KC_DUO(values, index) (*(kc_duo *)((values) + (index)))
+
+static inline void kc_vector_pad(double *values, int32_t count)
+{
+    for (int i = 0; i < KC_VECTOR_WIDTH; i++)
+        values[count + i] = 0;
+}
+
+static inline double kc_vector_dot(const double *a, const double *b, int32_t count)
+{
+    kc_duo low = {0, 0}, high = low;
+    for (int32_t i = 0; i < count; i += 4) {
+        low += KC_DUO(a, i) * KC_DUO(b, i);
+        high += KC_DUO(a, i + 2) * KC_DUO(b, i + 2);
+    }
+    low += high;
+    return low[0] + low[1];
+}
+
+static inline void kc_vector_centre(double *values, int32_t count)
+{
+    kc_duo low = {0, 0}, high = low;
+    for (int32_t i = 0; i < count; i += 4) {
+        low += KC_DUO(values, i);
+        high += KC_DUO(values, i + 2);
+    }
+    low += high;
+    double mean = (low[0] + low[1]) / count;
+    for (int32_t i = 0; i < count; i += 2)
+        KC_DUO(values, i) -= mean;
+    kc_vector_pad(values, count);
+}
+
+static inline void kc_vector_scale(double *values, double factor, int32_t count)
+{
+    for (int32_t i = 0; i < count; i += 2)
+        KC_DUO(values, i) *= factor;
+}
+
+static inline void kc_vector_add(double *values, double factor, const double *more, int32_t count)
+{
+    for (int32_t i = 0; i < count; i += 2)
+        KC_DUO(values, i) += factor * KC_DUO(more, i);
+}
+
+static inline void kc_vector_multiply(double *product, const double *a, const double *b,
+                                      int32_t count)
+{
+    for (int32_t i = 0; i < count; i += 2)
+        KC_DUO(product, i) = KC_DUO(a, i) * KC_DUO(b, i);
+}
+
+/* The influence function of Pearson's r, xy - r (x^2 + y^2) / 2, for standardised x and y. */
+static inline void kc_vector_pulls(double *pulls, const double *x, const double *y, double r,
+                                   int32_t count)
+{
+    for (int32_t i = 0; i < count; i += 2) {
+        kc_duo a = KC_DUO(x, i), b = KC_DUO(y, i);
+        KC_DUO(pulls, i) = a * b - r / 2 * (a * a + b * b);
+    }
+}
+
+#endif
