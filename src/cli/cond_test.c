@@ -67,7 +67,7 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
                        "that samples share",
                        settings->join.path));
     warn_without_mixtures(&input, &features);
-    KC_TRY(kc_cond_test(&input, files->output, &features, NULL, &outcome, error));
+    KC_TRY(kc_cond_test(&input, files->output, &features, &outcome, error));
     report(&outcome);
 cleanup:
     kc_cond_outcome_free(&outcome);

@@ -28,7 +28,6 @@ typedef struct {
 typedef struct {
     const kc_step_input *input;
     const kc_features *features;
-    const kc_cond_method *method;
     kc_names columns;
     const kc_catalogue *catalogue;
     kc_enrichment enrichment;
@@ -36,8 +35,6 @@ typedef struct {
     kc_scratch spool;
     thread_space *spaces;
 } tester;
-
-enum { FINDING_VALUES = sizeof(kc_finding) / sizeof(double) };
 
 static int32_t tests_of(const kc_feature *feature)
 {
@@ -66,14 +63,10 @@ static kc_status name_columns(tester *self, kc_error *error)
 static void test_feature(const tester *self, const kc_feature *feature, thread_space *space,
                          kc_finding *findings)
 {
-    if (self->method) {
-        self->method->test(self->method->context, feature, &space->points, findings);
-    } else if (feature->codes) {
+    if (feature->codes)
         kc_enrichment_test(&self->enrichment, feature, &space->points, space->counts, findings);
-    } else {
-        kc_dependence found = kc_dependence_test(&space->points, feature->numbers, space->scratch);
-        *findings = (kc_finding){found.log_p, found.slope, found.r_squared};
-    }
+    else
+        *findings = kc_dependence_test(&space->points, feature->numbers, space->scratch);
 }
 
 static kc_status reserve_findings(const tester *self, const kc_step_batch *batch, size_t *count,
@@ -83,6 +76,25 @@ static kc_status reserve_findings(const tester *self, const kc_step_batch *batch
     *count = batch->edges.count * (size_t)self->catalogue->count;
     return kc_memory_reserve(&space->findings, &space->capacity, *count + 1, sizeof(kc_finding),
                              error);
+}
+
+/* A p of 1, as most labels have, only adds to the number of tests. */
+static kc_status add_to_family(const tester *self, int32_t test, thread_space *space, size_t edges,
+                               kc_error *error)
+{
+    double run[512];
+    size_t count = 0;
+    for (size_t i = 0; i < edges; i++) {
+        double log_p = space->findings[i * (size_t)self->catalogue->count + (size_t)test].log_p;
+        space->tallies[test].untested += isnan(log_p) != 0;
+        run[count] = log_p;
+        count += log_p < 0;
+        if (count == KC_COUNT_OF(run) || i + 1 == edges) {
+            KC_CHECK(kc_qvalues_add(self->families[test], run, count, 1, error));
+            count = 0;
+        }
+    }
+    return KC_OK;
 }
 
 static kc_status test_batch(void *context, kc_step_batch *batch, kc_error *error)
@@ -101,9 +113,8 @@ static kc_status test_batch(void *context, kc_step_batch *batch, kc_error *error
             next += tests_of(&self->features->items[f]);
         }
     }
-    for (int32_t t = 0; t < self->catalogue->count && count > 0; t++)
-        KC_CHECK(kc_qvalues_add(self->families[t], &space->findings[t].log_p, batch->edges.count,
-                                (size_t)self->catalogue->count * FINDING_VALUES, error));
+    for (int32_t t = 0; t < self->catalogue->count; t++)
+        KC_CHECK(add_to_family(self, t, space, batch->edges.count, error));
     return KC_OK;
 }
 
@@ -118,34 +129,33 @@ static kc_status finish_family(void *context, int64_t test, int thread, kc_error
 {
     const tester *self = context;
     (void)thread;
-    return kc_qvalues_finish(self->families[test], 0, error);
+    int64_t tests = self->input->info->edges;
+    for (int t = 0; t < self->input->threads; t++)
+        tests -= self->spaces[t].tallies[test].untested;
+    return kc_qvalues_finish(self->families[test], tests, error);
 }
 
-/* Fills one edge's row, but for the q-values, which start as the p-values' natural logarithms. */
-static void lay_out(const kc_catalogue *catalogue, const kc_finding *findings, double *row)
+static kc_status fill_row(const tester *self, const kc_finding *findings, double level, double *row,
+                          thread_space *space, kc_error *error)
 {
-    for (int32_t t = 0; t < catalogue->count; t++) {
-        const int32_t *columns = catalogue->tests[t].columns;
-        row[columns[KC_TEST_LOG10_P]] = findings[t].log_p / KC_STATS_LN_10;
-        row[columns[KC_TEST_LOG10_Q]] = findings[t].log_p;
+    bool any = false;
+    for (int32_t t = 0; t < self->catalogue->count; t++) {
+        const int32_t *columns = self->catalogue->tests[t].columns;
+        double log_p = findings[t].log_p, log_q = log_p;
+        row[columns[KC_TEST_LOG10_P]] = row[columns[KC_TEST_LOG10_Q]] = log_p;
         row[columns[KC_TEST_EFFECT]] = findings[t].effect;
         if (columns[KC_TEST_R_SQUARED] >= 0)
             row[columns[KC_TEST_R_SQUARED]] = findings[t].r_squared;
-    }
-}
-
-static void finish_row(const kc_catalogue *catalogue, double level, double *row,
-                       thread_space *space)
-{
-    bool any = false;
-    for (int32_t t = 0; t < catalogue->count; t++) {
-        double *q = &row[catalogue->tests[t].columns[KC_TEST_LOG10_Q]];
-        space->tallies[t].untested += isnan(*q) != 0;
-        space->tallies[t].significant += *q <= level;
-        any |= *q <= level;
-        *q /= KC_STATS_LN_10;
+        if (!(log_p < 0))
+            continue;
+        KC_CHECK(kc_qvalues_look_up(self->families[t], &log_p, 1, 1, &log_q, error));
+        row[columns[KC_TEST_LOG10_P]] = log_p / KC_STATS_LN_10;
+        row[columns[KC_TEST_LOG10_Q]] = log_q / KC_STATS_LN_10;
+        space->tallies[t].significant += log_q <= level;
+        any |= log_q <= level;
     }
     space->significant += any;
+    return KC_OK;
 }
 
 static kc_status fill_batch(void *context, kc_step_batch *batch, kc_error *error)
@@ -159,13 +169,8 @@ static kc_status fill_batch(void *context, kc_step_batch *batch, kc_error *error
     KC_CHECK(kc_scratch_read(&self->spool, batch->first_row * (int64_t)(tests * sizeof(kc_finding)),
                              space->findings, count * sizeof(kc_finding), error));
     for (size_t i = 0; i < batch->edges.count; i++)
-        lay_out(catalogue, space->findings + i * tests, batch->values + i * width);
-    for (size_t t = 0; t < tests && count > 0; t++) {
-        double *q = batch->values + catalogue->tests[t].columns[KC_TEST_LOG10_Q];
-        KC_CHECK(kc_qvalues_look_up(self->families[t], q, batch->edges.count, width, q, error));
-    }
-    for (size_t i = 0; i < batch->edges.count; i++)
-        finish_row(catalogue, level, batch->values + i * width, space);
+        KC_CHECK(fill_row(self, space->findings + i * tests, level, batch->values + i * width,
+                          space, error));
     return KC_OK;
 }
 
@@ -214,9 +219,7 @@ static kc_status write_network(tester *self, kc_step_input *input, const char *o
     kc_catalogue earlier = {0};
     bool *discards = NULL;
     char *options = kc_features_describe(self->features, error), *history = NULL;
-    if (!options ||
-        !(history = kc_memory_printf(error, "%s %s",
-                                     self->method ? self->method->name : "cond-test", options)))
+    if (!options || !(history = kc_memory_printf(error, "cond-test %s", options)))
         goto cleanup;
     KC_TRY(kc_catalogue_read(&earlier, &input->info->extras, error));
     KC_TRY(KC_ALLOCATE(discards, input->info->extras.count + 1, error));
@@ -247,13 +250,12 @@ static void add_up(const tester *self, kc_cond_outcome *outcome)
 }
 
 kc_status kc_cond_test(kc_step_input *input, const char *output, const kc_features *features,
-                       const kc_cond_method *method, kc_cond_outcome *outcome, kc_error *error)
+                       kc_cond_outcome *outcome, kc_error *error)
 {
     kc_status status;
     kc_output place = {.path = (char *)output, .temporary = (char *)output};
     tester self = {.input = input,
                    .features = features,
-                   .method = method,
                    .catalogue = &outcome->catalogue,
                    .spool.output = &place};
     *outcome = (kc_cond_outcome){0};

@@ -95,9 +95,9 @@ static double share_of_freedom(double a, double b, double n)
     return KC_MIN(1, share);
 }
 
-kc_dependence kc_dependence_test(const kc_points *points, const double *numbers, double *scratch)
+kc_finding kc_dependence_test(const kc_points *points, const double *numbers, double *scratch)
 {
-    const kc_dependence untested = {NAN, NAN, NAN};
+    const kc_finding untested = {NAN, NAN, NAN};
     columns data = gather(points, numbers, scratch);
     int32_t n = data.count;
     if (n < KC_DEPENDENCE_LEAST_SAMPLES || !make_trends(&data) || !remove_trends(data.x, &data) ||
@@ -114,5 +114,5 @@ kc_dependence kc_dependence_test(const kc_points *points, const double *numbers,
     double fit = kc_vector_dot(pull, data.line, n), r_squared = KC_MIN(1, fit * fit);
     double share = share_of_freedom(fourth_powers(pull, n), fourth_powers(data.line, n), n);
     double log_p = kc_tail_beta(share * (n - 2) / 2, share / 2, 1 - r_squared, r_squared);
-    return isfinite(log_p) ? (kc_dependence){log_p, slope, r_squared} : untested;
+    return isfinite(log_p) ? (kc_finding){log_p, (float)slope, (float)r_squared} : untested;
 }

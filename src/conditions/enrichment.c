@@ -36,8 +36,8 @@ void kc_enrichment_test(const kc_enrichment *tables, const kc_feature *feature,
         finding->log_p =
             kc_tail_hypergeometric(hits, members, marked, members + others, tables->log_factorials);
         if (others > 0 && marked < members + others)
-            finding->effect = (log2_of[hits] - log2_of[members - hits]) -
-                              (log2_of[outside[label]] - log2_of[others - outside[label]]);
+            finding->effect = (float)((log2_of[hits] - log2_of[members - hits]) -
+                                      (log2_of[outside[label]] - log2_of[others - outside[label]]));
     }
 }
 

@@ -2,7 +2,9 @@
 #ifndef KC_CONDITIONS_ENRICHMENT_H
 #define KC_CONDITIONS_ENRICHMENT_H
 
-#include "conditions/cond_test.h"
+#include "conditions/features.h"
+#include "conditions/finding.h"
+#include "conditions/points.h"
 
 /* Tables for up to a number of samples. A zeroed one may be freed. */
 typedef struct {
