@@ -20,8 +20,23 @@ def write_seeds(program: str, folder: Path) -> None:
     for target in ("matrix", "journal", "network", "listing"):
         (folder / target).mkdir(parents=True, exist_ok=True)
     matrix = folder / "simulated.tsv"
-    kincc("simulate", "--output", matrix, "--genes", 6, "--samples", 24, "--modules", 1,
-          "--module-size", 4, "--specific", 1, "--missing", 0.05)
+    kincc(
+        "simulate",
+        "--output",
+        matrix,
+        "--genes",
+        6,
+        "--samples",
+        24,
+        "--modules",
+        1,
+        "--module-size",
+        4,
+        "--specific",
+        1,
+        "--missing",
+        0.05,
+    )
     for number, options in enumerate(RUNS):
         run = ["similarity", "--input", matrix, "--backend", "serial", "--minsamp", "5", *options]
         kincc(*run, "--output", folder / "network" / f"{number}.h5")
@@ -29,8 +44,15 @@ def write_seeds(program: str, folder: Path) -> None:
     for report in folder.glob("*/*.json"):
         report.unlink()
     for layout in ("text", "tidy", "minimal", "graphml", "csv"):
-        kincc("extract", "--input", folder / "network" / "1.h5", "--format", layout,
-              "--output", folder / "listing" / layout)
+        kincc(
+            "extract",
+            "--input",
+            folder / "network" / "1.h5",
+            "--format",
+            layout,
+            "--output",
+            folder / "listing" / layout,
+        )
     text = (CORPUS / "matrix" / "tabs").read_bytes()
     (folder / "matrix" / "gzip").write_bytes(gzip.compress(text))
     (folder / "matrix" / "utf-16").write_bytes(text.decode().encode("utf-16"))

@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from seeds import CORPUS, write_seeds
+
 from support import KINCC
 
 TARGETS = sorted(path.stem for path in (CORPUS.parent / "targets").glob("*.c"))

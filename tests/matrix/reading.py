@@ -32,8 +32,17 @@ def run(source, *flags, command="convert", output="-", status=0):
     """`source` is a path, or the text or bytes to pipe in."""
     piped = source.encode() if isinstance(source, str) else source
     is_piped = isinstance(piped, bytes)
-    return kincc(command, "--input", "-" if is_piped else source, "--output", output, *flags,
-                 input=piped if is_piped else None, text=False, status=status)
+    return kincc(
+        command,
+        "--input",
+        "-" if is_piped else source,
+        "--output",
+        output,
+        *flags,
+        input=piped if is_piped else None,
+        text=False,
+        status=status,
+    )
 
 
 def read(source, *flags, command="convert"):
@@ -41,8 +50,12 @@ def read(source, *flags, command="convert"):
     header, *rows = rows_of(done.stdout.decode())
     assert header[0] == "gene"
     values = [[NAN if cell == "NA" else float(cell) for cell in row[1:]] for row in rows]
-    return Read([row[0] for row in rows], header[1:], np.array(values, dtype=np.float32),
-                done.stderr.decode())
+    return Read(
+        [row[0] for row in rows],
+        header[1:],
+        np.array(values, dtype=np.float32),
+        done.stderr.decode(),
+    )
 
 
 def refusal(source, *flags, command="convert", status=1):

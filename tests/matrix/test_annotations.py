@@ -1,7 +1,6 @@
 """Annotation tables, joined to the samples a, b and c."""
 
 import pytest
-
 from reading import annotations, refusal
 
 MATRIX = "gene,a,b,c\nplate,p,q,r\ng,1,2,3\n"
@@ -16,18 +15,25 @@ def table(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("text", [
-    "sample\tdose\tgroup\na\t1.5\tnone\nb\tNA\té x\nc\t2\t-\n",
-    "dose;group;name\n2;-;c\n1,5;none;a\n?;é x;b\n",
-    'dose group\na 1.5 none\nb NA "é x"\nc 2 -\n',
-    '"","id","dose","group"\n"1","a",1.5,"none"\n"2","b",NA,"é\nx"\n"3","c",2,"-"\n',
-    "Our samples,,\n,,\nsample,dose,group\na,1.5,none\n# note\nb,,é x\nc,2,-\n,,\n",
-    "#SampleID\tdose\tgroup\r\na\t1.5\tnone\r\nb\t\té x\r\nc\t2\t-\r\nc\t2\t-\r\n",
-])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sample\tdose\tgroup\na\t1.5\tnone\nb\tNA\té x\nc\t2\t-\n",
+        "dose;group;name\n2;-;c\n1,5;none;a\n?;é x;b\n",
+        'dose group\na 1.5 none\nb NA "é x"\nc 2 -\n',
+        '"","id","dose","group"\n"1","a",1.5,"none"\n"2","b",NA,"é\nx"\n"3","c",2,"-"\n',
+        "Our samples,,\n,,\nsample,dose,group\na,1.5,none\n# note\nb,,é x\nc,2,-\n,,\n",
+        "#SampleID\tdose\tgroup\r\na\t1.5\tnone\r\nb\t\té x\r\nc\t2\t-\r\nc\t2\t-\r\n",
+    ],
+)
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_one_table_in_many_shapes(table, text, encoding):
     assert annotations(MATRIX, *table(text, encoding))[0] == {
-        "sample": list("abc"), "plate": list("pqr"), "dose": ["1.5", "NA", "2"], "group": ["none", "é x", "-"]}
+        "sample": list("abc"),
+        "plate": list("pqr"),
+        "dose": ["1.5", "NA", "2"],
+        "group": ["none", "é x", "-"],
+    }
 
 
 def test_unmatched_and_conflicting_rows_are_named(table):
@@ -52,12 +58,15 @@ def test_two_columns_of_names_need_a_choice(table):
     assert annotations(MATRIX, *flags, "--amx-sample-column", "y")[0]["x"] == list("cab")
 
 
-@pytest.mark.parametrize(("text", "cause"), [
-    ("id,x\nA,1\nB,2\n", "no row names a sample"),
-    ("id,a,b,c\nx,1,2,3\n", "samples are in its header"),
-    ("a,x\nb,y\nc,y\n", "not a header"),
-    ("id,x,y\na,1,2\nb,1\nc,1,2\n", "line 3 has 2 fields"),
-    ("", "empty"),
-])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("id,x\nA,1\nB,2\n", "no row names a sample"),
+        ("id,a,b,c\nx,1,2,3\n", "samples are in its header"),
+        ("a,x\nb,y\nc,y\n", "not a header"),
+        ("id,x,y\na,1,2\nb,1\nc,1,2\n", "line 3 has 2 fields"),
+        ("", "empty"),
+    ],
+)
 def test_a_bad_table_is_refused(table, text, cause):
     assert cause in refusal(MATRIX, *table(text))

@@ -12,7 +12,6 @@ import pytest
 import scipy.io
 import scipy.sparse
 import xlsxwriter
-
 from reading import NAN, annotations, read, refusal, run
 
 GENES, SAMPLES = ["g1", "gé", "g3"], ["a", "b"]
@@ -20,10 +19,20 @@ VALUES = np.array([[1.5, 0], [0, 0.1], [7, -2]])
 
 
 def cells(kind=np.asarray):
-    obs = pd.DataFrame({"group": pd.Categorical(["x", None]), "dose": [0.1, NAN], "ok": [True, False],
-                        "n": pd.array([None, 4], dtype="Int64"), "note": ["p", "q"]}, index=SAMPLES)
+    obs = pd.DataFrame(
+        {
+            "group": pd.Categorical(["x", None]),
+            "dose": [0.1, NAN],
+            "ok": [True, False],
+            "n": pd.array([None, 4], dtype="Int64"),
+            "note": ["p", "q"],
+        },
+        index=SAMPLES,
+    )
     var = pd.DataFrame({"symbol": ["A", "B", "A"]}, index=GENES)
-    return anndata.AnnData(kind(VALUES.T), obs, var, dtype=np.float64, layers={"twice": kind(2 * VALUES.T)})
+    return anndata.AnnData(
+        kind(VALUES.T), obs, var, dtype=np.float64, layers={"twice": kind(2 * VALUES.T)}
+    )
 
 
 @pytest.mark.parametrize("kind", [np.asarray, scipy.sparse.csr_matrix, scipy.sparse.csc_matrix])
@@ -33,10 +42,18 @@ def test_anndata(tmp_path, kind):
     data.write(path, compression="gzip")
     for source in (path, gzip.compress(path.read_bytes())):
         assert read(source).equals(GENES, SAMPLES, VALUES)
-    assert read(path, "--layer", "twice", "--id-column", "symbol").equals(["A", "B", "A_2"], SAMPLES, 2 * VALUES)
+    assert read(path, "--layer", "twice", "--id-column", "symbol").equals(
+        ["A", "B", "A_2"], SAMPLES, 2 * VALUES
+    )
     assert read(path, "--layer", "raw").equals(GENES[:2], SAMPLES, VALUES[:2])
-    assert annotations(path)[0] == {"sample": SAMPLES, "group": ["x", "NA"], "dose": ["0.1", "NA"],
-                                    "ok": ["True", "False"], "n": ["NA", "4"], "note": ["p", "q"]}
+    assert annotations(path)[0] == {
+        "sample": SAMPLES,
+        "group": ["x", "NA"],
+        "dose": ["0.1", "NA"],
+        "ok": ["True", "False"],
+        "n": ["NA", "4"],
+        "note": ["p", "q"],
+    }
     assert "twice, raw" in refusal(path, "--layer", "other", status=2)
     assert "cut short" in refusal(path.read_bytes()[:5000])
 
@@ -57,13 +74,16 @@ def test_anndata_of_other_versions(tmp_path):
     assert annotations(path)[0]["group"] == ["x", "NA"]
 
 
-@pytest.mark.parametrize(("name", "value", "cause"), [
-    ("X/indices", [0, 9, 1, 2], "X/indices"),
-    ("X/indptr", [0, 3, 2], "X/indptr"),
-    ("X/data", [1, 2, 3, 1e300], "too large"),
-    ("X", np.zeros((2, 2)), "names for 3 and 2"),
-    ("X", h5py.ExternalLink("other.h5ad", "X"), "no X of its own"),
-])
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("X/indices", [0, 9, 1, 2], "X/indices"),
+        ("X/indptr", [0, 3, 2], "X/indptr"),
+        ("X/data", [1, 2, 3, 1e300], "too large"),
+        ("X", np.zeros((2, 2)), "names for 3 and 2"),
+        ("X", h5py.ExternalLink("other.h5ad", "X"), "no X of its own"),
+    ],
+)
 def test_unsound_anndata_is_refused(tmp_path, name, value, cause):
     path = tmp_path / "m.h5ad"
     for copy in (path, tmp_path / "other.h5ad"):
@@ -103,9 +123,15 @@ def test_loom(tmp_path):
     with h5py.File(path, "w") as file:
         file["matrix"], file["layers/spliced"] = VALUES, -VALUES
         file["row_attrs/Gene"], file["row_attrs/Accession"] = GENES, np.bytes_(["x", "y", "z"])
-        file["col_attrs/CellID"], file["col_attrs/n"], file["col_attrs/xy"] = SAMPLES, [3, 4], np.eye(2)
+        file["col_attrs/CellID"], file["col_attrs/n"], file["col_attrs/xy"] = (
+            SAMPLES,
+            [3, 4],
+            np.eye(2),
+        )
     assert read(path).equals(GENES, SAMPLES, VALUES)
-    assert read(path, "--layer", "spliced", "--id-column", "Accession").equals("xyz", SAMPLES, -VALUES)
+    assert read(path, "--layer", "spliced", "--id-column", "Accession").equals(
+        "xyz", SAMPLES, -VALUES
+    )
     assert annotations(path)[0] == {"sample": SAMPLES, "n": ["3", "4"]}
 
 
@@ -129,7 +155,9 @@ def test_matrix_market(tmp_path, kind):
     assert read(path).equals("123", "12", VALUES)
     (tmp_path / "GSM1_barcodes.tsv.gz").write_bytes(gzip.compress(b"a\nb\n"))
     features = tmp_path / "GSM1_features.tsv"
-    features.write_text("".join(f"{g}\t{g.upper()}\t{t}\n" for g, t in zip(GENES, TYPES, strict=True)))
+    features.write_text(
+        "".join(f"{g}\t{g.upper()}\t{t}\n" for g, t in zip(GENES, TYPES, strict=True))
+    )
     assert read(tmp_path).equals(GENES[:2], SAMPLES, VALUES[:2])
     assert read(path, "--id-column", 2).genes == ["G1", "GÉ"]
     scipy.io.mmwrite(path, kind(VALUES.T))
@@ -138,10 +166,16 @@ def test_matrix_market(tmp_path, kind):
     assert "name 1 genes" in refusal(path)
 
 
-@pytest.mark.parametrize(("entries", "cause"), [
-    ("1 1 5\n", "fewer"), ("1 1 5\n1 2 5\n2 2 5\n", "more"), ("1 1 5\n3 1 5\n", "outside"),
-    ("1 1 5\n1 1 5\n", "second time"), ("1 1 5\n1 2 x\n", "line 4"),
-])
+@pytest.mark.parametrize(
+    ("entries", "cause"),
+    [
+        ("1 1 5\n", "fewer"),
+        ("1 1 5\n1 2 5\n2 2 5\n", "more"),
+        ("1 1 5\n3 1 5\n", "outside"),
+        ("1 1 5\n1 1 5\n", "second time"),
+        ("1 1 5\n1 2 x\n", "line 4"),
+    ],
+)
 def test_unsound_matrix_market_is_refused(entries, cause):
     assert cause in refusal(f"%%MatrixMarket matrix coordinate real general\n2 2 2\n{entries}")
 
@@ -151,8 +185,14 @@ def test_a_workbook_from_openpyxl(tmp_path):
     book.active.title = "Notes"
     book.active["A1"] = "About"
     sheet = book.create_sheet("Counts")
-    rows = [["Title"], [], [None, "gene", "a", 24], [None, "007", 0.1, "#N/A"],
-            [None, datetime.date(2020, 9, 2), "2.5"], *([None, f"g{i}", i, -i] for i in range(99))]
+    rows = [
+        ["Title"],
+        [],
+        [None, "gene", "a", 24],
+        [None, "007", 0.1, "#N/A"],
+        [None, datetime.date(2020, 9, 2), "2.5"],
+        *([None, f"g{i}", i, -i] for i in range(99)),
+    ]
     for row in rows:
         sheet.append(row)
     table = book.create_sheet("Samples")
@@ -160,8 +200,11 @@ def test_a_workbook_from_openpyxl(tmp_path):
         table.append(row)
     book.save(path)
     matrix = read(path)
-    assert matrix.equals(["007", "2020-09-02", *(f"g{i}" for i in range(99))], ["a", "24"],
-                         [[0.1, NAN], [2.5, NAN], *([i, -i] for i in range(99))])
+    assert matrix.equals(
+        ["007", "2020-09-02", *(f"g{i}" for i in range(99))],
+        ["a", "24"],
+        [[0.1, NAN], [2.5, NAN], *([i, -i] for i in range(99))],
+    )
     assert "left out the sheets Notes, Samples" in matrix.log
     assert "dates: 2020-09-02" in matrix.log
     columns = annotations(path, "--amx", path, "--amx-sheet", "samples")[0]
@@ -182,4 +225,6 @@ def test_a_workbook_from_xlsxwriter(tmp_path, inline):
         sheet.write_rich_string(1, 0, "a<b", book.add_format({"bold": True}), "&c")
         sheet.write_formula(1, 1, "=1/4", None, 0.25)
         sheet.write_number(1, 2, 1e-5, book.add_format({"num_format": '0.0 "days"'}))
-    assert read((tmp_path / "m.xlsx").read_bytes()).equals(["a<b&c"], ["a b", 'c"_x000D_'], [[0.25, 1e-5]])
+    assert read((tmp_path / "m.xlsx").read_bytes()).equals(
+        ["a<b&c"], ["a b", 'c"_x000D_'], [[0.25, 1e-5]]
+    )

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.stats
-
 from reading import NAN, annotations, read, refusal, run
+
 from support import kincc, shared, write_matrix
 
 
@@ -30,10 +30,19 @@ def in_r(package, expression, matrix, table="/dev/null"):
         delayedAssign("a", read.delim("{table}"))
         cat(sprintf("%.17g", {package}::{expression}))"""
     # preprocessCore cannot start its threads beside OpenBLAS, so R gets the reference libraries.
-    folders = [*Path("/usr/lib").glob("*/blas"), *Path("/usr/lib").glob("*/lapack"), "/usr/lib/R/lib"]
+    folders = [
+        *Path("/usr/lib").glob("*/blas"),
+        *Path("/usr/lib").glob("*/lapack"),
+        "/usr/lib/R/lib",
+    ]
     env = {**os.environ, "R_LD_LIBRARY_PATH": ":".join(map(str, folders))}
-    done = subprocess.run(["Rscript", "-e", script], env=env, input=matrix.astype(float).tobytes("F"),
-                          capture_output=True, check=False)
+    done = subprocess.run(
+        ["Rscript", "-e", script],
+        env=env,
+        input=matrix.astype(float).tobytes("F"),
+        capture_output=True,
+        check=False,
+    )
     if done.returncode == 77:
         pytest.skip(f"R's {package} is not installed")
     assert done.returncode == 0, done.stderr
@@ -48,7 +57,9 @@ def assert_rounds_from(found, exact):
 @pytest.fixture
 def counts():
     random = np.random.default_rng(1)
-    values = random.poisson(random.gamma(1, 30, (300, 1)) * random.uniform(0.5, 2, 40)).astype(float)
+    values = random.poisson(random.gamma(1, 30, (300, 1)) * random.uniform(0.5, 2, 40)).astype(
+        float
+    )
     values[:, 5:][random.random((300, 35)) < 0.1] = NAN
     values[7] = NAN
     return values
@@ -69,20 +80,33 @@ def test_log2_is_correctly_rounded_over_the_whole_range(tmp_path):
     np.testing.assert_array_equal(found, np.log2(values.astype(np.longdouble)).astype(np.float32))
 
 
-@pytest.mark.parametrize(("flags", "kept"), [
-    (["--max-missing", 0.25], "acd"), (["--max-missing", 0], "ad"),
-    (["--min-expression", 0.7], "abcd"), (["--min-expression", 2, "--min-samples", 3], "cd"),
-    (["--min-variance", 0], "bcd"), (["--min-variance", 1], "bd"), (["--top-variance", 1], "d"),
-])
+@pytest.mark.parametrize(
+    ("flags", "kept"),
+    [
+        (["--max-missing", 0.25], "acd"),
+        (["--max-missing", 0], "ad"),
+        (["--min-expression", 0.7], "abcd"),
+        (["--min-expression", 2, "--min-samples", 3], "cd"),
+        (["--min-variance", 0], "bcd"),
+        (["--min-variance", 1], "bd"),
+        (["--top-variance", 1], "d"),
+    ],
+)
 def test_filters(flags, kept):
-    assert prepare("id,w,x,y,z\na,.7,.7,.7,.7\nb,1,3,,\nc,2,3,4,\nd,0,9,9,9\n", *flags).genes == list(kept)
+    assert prepare(
+        "id,w,x,y,z\na,.7,.7,.7,.7\nb,1,3,,\nc,2,3,4,\nd,0,9,9,9\n", *flags
+    ).genes == list(kept)
 
 
 def test_ks_distances_are_scipys(tmp_path, counts):
     counts = np.tile(counts, (8, 1)) - 3
     pool = counts[~np.isnan(counts)]
-    distances = np.array([scipy.stats.ks_2samp(column[~np.isnan(column)], pool, method="asymp").statistic
-                          for column in counts.T])
+    distances = np.array(
+        [
+            scipy.stats.ks_2samp(column[~np.isnan(column)], pool, method="asymp").statistic
+            for column in counts.T
+        ]
+    )
     result = prepare(write_matrix(tmp_path / "m.tsv", counts), "--kstest", "--ks-threshold", 0.06)
     assert 2 < len(result.samples) < 38
     np.testing.assert_array_equal(result.values, counts[:, distances < 0.06])
@@ -104,18 +128,34 @@ def test_quantiles_are_preprocesscores(tmp_path, counts):
 @pytest.mark.heavy
 def test_quantiles_of_real_data_with_gaps():
     path = shared("data/mouse_liver.tsv.gz")
-    assert_rounds_from(prepare(path, "--quantile").values,
-                       in_r("preprocessCore", "normalize.quantiles(x)", read(path).values))
+    assert_rounds_from(
+        prepare(path, "--quantile").values,
+        in_r("preprocessCore", "normalize.quantiles(x)", read(path).values),
+    )
 
 
-@pytest.mark.parametrize(("flags", "design"), [([], "~1"), (["--protect", "group,age"], "~group+age")])
+@pytest.mark.parametrize(
+    ("flags", "design"), [([], "~1"), (["--protect", "group,age"], "~group+age")]
+)
 def test_batch_removal_is_limmas(tmp_path, counts, flags, design):
     random, table = np.random.default_rng(2), tmp_path / "t.tsv"
     plates = random.choice([2, 7, 10, 11], 40)
-    counts[8, plates == 7], counts[9, plates == 11], counts[10, plates != 2], counts[11] = NAN, NAN, NAN, 5
-    table.write_text("sample\tplate\tgroup\tage\n" + "".join(
-        f"s{i:05}\t{plate}\t{random.choice(list('xyz'))}\t{1000 + random.random()}\n" for i, plate in enumerate(plates)))
-    found = prepare(write_matrix(tmp_path / "m.tsv", counts), "--amx", table, "--batch", "plate", *flags).values
+    counts[8, plates == 7], counts[9, plates == 11], counts[10, plates != 2], counts[11] = (
+        NAN,
+        NAN,
+        NAN,
+        5,
+    )
+    table.write_text(
+        "sample\tplate\tgroup\tage\n"
+        + "".join(
+            f"s{i:05}\t{plate}\t{random.choice(list('xyz'))}\t{1000 + random.random()}\n"
+            for i, plate in enumerate(plates)
+        )
+    )
+    found = prepare(
+        write_matrix(tmp_path / "m.tsv", counts), "--amx", table, "--batch", "plate", *flags
+    ).values
     call = f"removeBatchEffect(x, a$plate, design = model.matrix({design}, a))"
     assert_rounds_from(found, in_r("limma", call, counts, table))
     assert (found[11] == 5).all()
@@ -131,28 +171,60 @@ def test_batch_removal_on_real_data():
 
 def test_the_bytes_are_pinned_for_any_threads_and_maths_library(tmp_path):
     path, table = tmp_path / "m.tsv", tmp_path / "t.tsv"
-    write_matrix(path, [[(g * 7919 + s * s * 104729) % 1009 for s in range(70)] for g in range(200)])
-    table.write_text("sample\tplate\tage\n" + "".join(f"s{s:05}\tp{s % 3}\t{s % 11}\n" for s in range(70)))
+    write_matrix(
+        path, [[(g * 7919 + s * s * 104729) % 1009 for s in range(70)] for g in range(200)]
+    )
+    table.write_text(
+        "sample\tplate\tage\n" + "".join(f"s{s:05}\tp{s % 3}\t{s % 11}\n" for s in range(70))
+    )
     first = ["--cpm", "--min-expression", 9900, "--log2", "--kstest"]
-    second = ["--max-missing", 0.01, "--quantile", "--amx", table, "--batch", "plate", "--protect", "age", "--top-variance", 99]
+    second = [
+        "--max-missing",
+        0.01,
+        "--quantile",
+        "--amx",
+        table,
+        "--batch",
+        "plate",
+        "--protect",
+        "age",
+        "--top-variance",
+        99,
+    ]
     outputs = {run(run(path, *first, command="prepare").stdout, *second, command="prepare").stdout}
     for threads, tunables in [(1, ""), (2, "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4"), (7, "")]:
-        outputs.add(kincc("prepare", "--input", path, "--output", "-", *first, *second, "--threads", threads,
-                          env={"GLIBC_TUNABLES": tunables}, text=False).stdout)
+        outputs.add(
+            kincc(
+                "prepare",
+                "--input",
+                path,
+                "--output",
+                "-",
+                *first,
+                *second,
+                "--threads",
+                threads,
+                env={"GLIBC_TUNABLES": tunables},
+                text=False,
+            ).stdout
+        )
     assert [hashlib.sha256(output).hexdigest()[:16] for output in outputs] == ["cf34cd0a32b7de8a"]
 
 
-@pytest.mark.parametrize(("flags", "status", "cause"), [
-    ([], 2, "at least one step"),
-    (["--quantile", "--log2-alpha", 1], 2, "needs --log2"),
-    (["--batch", "Plate"], 2, "did you mean 'plate'"),
-    (["--batch", "name"], 1, "a term for every sample"),
-    (["--batch", "gap"], 1, "missing for d"),
-    (["--batch", "plate", "--protect", "site"], 1, "cannot be told"),
-    (["--cpm"], 1, "gene 'g' is -4 in sample 'd'"),
-    (["--min-expression", 99], 1, "none of the 1 genes"),
-    (["--kstest"], 1, "too few samples"),
-])
+@pytest.mark.parametrize(
+    ("flags", "status", "cause"),
+    [
+        ([], 2, "at least one step"),
+        (["--quantile", "--log2-alpha", 1], 2, "needs --log2"),
+        (["--batch", "Plate"], 2, "did you mean 'plate'"),
+        (["--batch", "name"], 1, "a term for every sample"),
+        (["--batch", "gap"], 1, "missing for d"),
+        (["--batch", "plate", "--protect", "site"], 1, "cannot be told"),
+        (["--cpm"], 1, "gene 'g' is -4 in sample 'd'"),
+        (["--min-expression", 99], 1, "none of the 1 genes"),
+        (["--kstest"], 1, "too few samples"),
+    ],
+)
 def test_what_cannot_be_done_is_refused(flags, status, cause):
     text = "id,a,b,c,d\nplate,p,p,q,q\nsite,s,s,t,t\nname,k,l,m,n\ngap,x,x,y,\ng,1,2,3,-4\n"
     assert cause in refusal(text, *flags, command="prepare", status=status)

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from reading import NAN, annotations, read, refusal, run
+
 from support import kincc, write_matrix
 
 PLAIN = "gene\ta\tb\tc\ng1\t1.5\t2\t-3\ng2\t4\tNA\t6.25\n"
@@ -67,7 +67,9 @@ def test_zstd_is_known_by_content(tmp_path):
     assert "cut short" in refusal(zstd(PLAIN.encode())[:-5])
 
 
-NAME = st.text("abXY019 ,;\"'#=<&._-éµ€", min_size=1, max_size=6).map(lambda text: f"{text}q".strip())
+NAME = st.text("abXY019 ,;\"'#=<&._-éµ€", min_size=1, max_size=6).map(
+    lambda text: f"{text}q".strip()
+)
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -84,60 +86,100 @@ def test_what_pythons_csv_module_writes_reads_back(data):
     delimiter, header = pick("\t", ",", ";", " "), pick([], [""], ["gene"], ["x"]) + samples
     text = io.StringIO()
     hashed = any(name.startswith("#") for name in [*genes, *samples])
-    writer = csv.writer(text, delimiter=delimiter, lineterminator=pick("\n", "\r\n"),
-                        quoting=csv.QUOTE_ALL if hashed else pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL))
+    writer = csv.writer(
+        text,
+        delimiter=delimiter,
+        lineterminator=pick("\n", "\r\n"),
+        quoting=csv.QUOTE_ALL if hashed else pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
+    )
     writer.writerows([*pick([], [["Results"], []]), header])
     for gene, row in zip(genes, values, strict=True):
-        writer.writerow([gene, *(missing if v != v else f"{v:.4f}".replace(".", mark) for v in row)])
+        writer.writerow(
+            [gene, *(missing if v != v else f"{v:.4f}".replace(".", mark) for v in row)]
+        )
     encoded = text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16", "cp1252"))
     assert read(pick(bytes, gzip.compress)(encoded)).equals(genes, samples, values)
 
 
 def test_names_stay_as_typed():
-    names = ["007", "1e5", "1.10", "NA", "TRUE", "=SUM(A1)", "a<b&c", "5' end", 'x"y', '"z', "#3", "1-Mar"]
+    names = [
+        "007",
+        "1e5",
+        "1.10",
+        "NA",
+        "TRUE",
+        "=SUM(A1)",
+        "a<b&c",
+        "5' end",
+        'x"y',
+        '"z',
+        "#3",
+        "1-Mar",
+    ]
     matrix = read("gene\t01\t2.0\n" + "".join(f"{name}\t1\t2\n" for name in names))
     assert (matrix.genes, matrix.samples) == (names, ["01", "2.0"])
     assert "dates: 1-Mar" in matrix.log
 
 
 def test_every_spelling_of_missing():
-    words = ["", "NA", "na", "-NA", "NaN", "+nan", "Inf", "-INF", "-Infinity", "N/A", "null", "#VALUE!", "-", "."]
+    words = [
+        "",
+        "NA",
+        "na",
+        "-NA",
+        "NaN",
+        "+nan",
+        "Inf",
+        "-INF",
+        "-Infinity",
+        "N/A",
+        "null",
+        "#VALUE!",
+        "-",
+        ".",
+    ]
     matrix = read("gene\ta\tb\n" + "".join(f"g{i}\t{word}\t1\n" for i, word in enumerate(words)))
     assert np.isnan(matrix.values[:, 0]).sum() == len(words)
 
 
-@pytest.mark.parametrize(("text", "flags", "expected"), [
-    ("1\t2\ng\t5\t6\nh\t7\t8\n", [], ("gh", "12", [[5, 6], [7, 8]])),
-    ("\t0\t4\ng\t5\t6\n", [], ("g", "04", [[5, 6]])),
-    ("x\t0\t4\ng\t5\t6\n", ["--header", "yes"], ("g", "04", [[5, 6]])),
-    ("x\t0\t4\ng\t5\t6\n", ["--header", "no"], ("xg", "12", [[0, 4], [5, 6]])),
-    ("g\t5\t6\n__alignment_not_unique\t0\t0\n", [], ("g", "12", [[5, 6]])),
-    ("a,b\n.5,1\n.25,2\n", ["--id-column", "none"], ("12", "ab", [[0.5, 1], [0.25, 2]])),
-    ("id,symbol,a,b\n9,g,1,2\n", ["--id-column", "symbol"], ("g", "ab", [[1, 2]])),
-    ("id,n,s,a,b\ng,9,x,1,2\n", ["--ignore-columns", "n,3"], ("g", "ab", [[1, 2]])),
-    ("id,Length,b\ng,1,2\n", ["--keep-columns", "Length"], ("g", ["Length", "b"], [[1, 2]])),
-    ("id,start,end\ng,1,2\n", [], ("g", ["start", "end"], [[1, 2]])),
-    ("id\ta\tb\ng\t1,234\t5\n", ["--decimal", "point"], ("g", "ab", [[1234, 5]])),
-    ("id\ta\tb\ng\t1,234\t5\n", ["--decimal", "comma"], ("g", "ab", [[1.234, 5]])),
-    ("id\ta\tb\ng\t1,234\t1,234,567.5\n", [], ("g", "ab", [[1234, 1234567.5]])),
-    ("id;a;b\ng;1.234,5;7\u00a0000\n", [], ("g", "ab", [[1234.5, 7000]])),
-    ("id:a:b\ng:1:2\n", ["--delimiter", ":"], ("g", "ab", [[1, 2]])),
-    ("id,a,b\ng,-999,2\n", ["--missing-value", "-999"], ("g", "ab", [[NAN, 2]])),
-    ("id,a,b\ng,ND,2\n", ["--missing-value", "ND"], ("g", "ab", [[NAN, 2]])),
-    ("sample,g,h\na,1,2\nb,3,4\n", ["--transpose"], ("gh", "ab", [[1, 3], [2, 4]])),
-    ("id,a,b\ng,NA,NA\nh,NA,NA\n", [], ("gh", "ab", [[NAN, NAN], [NAN, NAN]])),
-    ("a\tb\ng\t1\tNA\nh\t2\tNA\n", [], ("gh", "ab", [[1, NAN], [2, NAN]])),
-])
+@pytest.mark.parametrize(
+    ("text", "flags", "expected"),
+    [
+        ("1\t2\ng\t5\t6\nh\t7\t8\n", [], ("gh", "12", [[5, 6], [7, 8]])),
+        ("\t0\t4\ng\t5\t6\n", [], ("g", "04", [[5, 6]])),
+        ("x\t0\t4\ng\t5\t6\n", ["--header", "yes"], ("g", "04", [[5, 6]])),
+        ("x\t0\t4\ng\t5\t6\n", ["--header", "no"], ("xg", "12", [[0, 4], [5, 6]])),
+        ("g\t5\t6\n__alignment_not_unique\t0\t0\n", [], ("g", "12", [[5, 6]])),
+        ("a,b\n.5,1\n.25,2\n", ["--id-column", "none"], ("12", "ab", [[0.5, 1], [0.25, 2]])),
+        ("id,symbol,a,b\n9,g,1,2\n", ["--id-column", "symbol"], ("g", "ab", [[1, 2]])),
+        ("id,n,s,a,b\ng,9,x,1,2\n", ["--ignore-columns", "n,3"], ("g", "ab", [[1, 2]])),
+        ("id,Length,b\ng,1,2\n", ["--keep-columns", "Length"], ("g", ["Length", "b"], [[1, 2]])),
+        ("id,start,end\ng,1,2\n", [], ("g", ["start", "end"], [[1, 2]])),
+        ("id\ta\tb\ng\t1,234\t5\n", ["--decimal", "point"], ("g", "ab", [[1234, 5]])),
+        ("id\ta\tb\ng\t1,234\t5\n", ["--decimal", "comma"], ("g", "ab", [[1.234, 5]])),
+        ("id\ta\tb\ng\t1,234\t1,234,567.5\n", [], ("g", "ab", [[1234, 1234567.5]])),
+        ("id;a;b\ng;1.234,5;7\u00a0000\n", [], ("g", "ab", [[1234.5, 7000]])),
+        ("id:a:b\ng:1:2\n", ["--delimiter", ":"], ("g", "ab", [[1, 2]])),
+        ("id,a,b\ng,-999,2\n", ["--missing-value", "-999"], ("g", "ab", [[NAN, 2]])),
+        ("id,a,b\ng,ND,2\n", ["--missing-value", "ND"], ("g", "ab", [[NAN, 2]])),
+        ("sample,g,h\na,1,2\nb,3,4\n", ["--transpose"], ("gh", "ab", [[1, 3], [2, 4]])),
+        ("id,a,b\ng,NA,NA\nh,NA,NA\n", [], ("gh", "ab", [[NAN, NAN], [NAN, NAN]])),
+        ("a\tb\ng\t1\tNA\nh\t2\tNA\n", [], ("gh", "ab", [[1, NAN], [2, NAN]])),
+    ],
+)
 def test_layouts_and_the_flags_that_settle_them(text, flags, expected):
     assert read(text, *flags).equals(*expected)
 
 
-@pytest.mark.parametrize(("rule", "genes", "values"), [
-    ("rename", ["g", "g_2", "g_3", "g_4"], [[1, NAN], [0, 0], [5, NAN], [0, 7]]),
-    ("mean", ["g", "g_2"], [[2, 7], [0, 0]]),
-    ("max", ["g", "g_2"], [[5, 7], [0, 0]]),
-    ("first", ["g", "g_2"], [[1, NAN], [0, 0]]),
-])
+@pytest.mark.parametrize(
+    ("rule", "genes", "values"),
+    [
+        ("rename", ["g", "g_2", "g_3", "g_4"], [[1, NAN], [0, 0], [5, NAN], [0, 7]]),
+        ("mean", ["g", "g_2"], [[2, 7], [0, 0]]),
+        ("max", ["g", "g_2"], [[5, 7], [0, 0]]),
+        ("first", ["g", "g_2"], [[1, NAN], [0, 0]]),
+    ],
+)
 def test_repeated_names(rule, genes, values):
     matrix = read("id,a,a\ng,1,\ng_2,0,0\ng,5,\ng,0,7\n", "--duplicates", rule)
     assert matrix.equals(genes, ["a", "a_2"], values)
@@ -155,9 +197,11 @@ def test_text_about_samples_becomes_annotations():
     assert annotations("id,group,g\na,x,1\nb,y,2\n", "--transpose")[0]["group"] == ["x", "y"]
 
 
-GEO = ('!Series_title\t"T"\n!Sample_geo_accession\t"a"\t"b"\n'
-       '!Sample_characteristics_ch1\t"age: 3"\t"sex: f"\n!Sample_characteristics_ch1\t"sex: m"\t""\n'
-       '!series_matrix_table_begin\n"ID_REF"\t"a"\t"b"\n"g"\t1\tnull\n!series_matrix_table_end\n')
+GEO = (
+    '!Series_title\t"T"\n!Sample_geo_accession\t"a"\t"b"\n'
+    '!Sample_characteristics_ch1\t"age: 3"\t"sex: f"\n!Sample_characteristics_ch1\t"sex: m"\t""\n'
+    '!series_matrix_table_begin\n"ID_REF"\t"a"\t"b"\n"g"\t1\tnull\n!series_matrix_table_end\n'
+)
 
 
 def test_geo_characteristics_are_sorted_by_key():
@@ -170,9 +214,18 @@ REFUSED = {
     "short first row": ("id\ta\tb\ng\t1\nh\t1\t2\ni\t1\t2\n", "line 2 has 2 fields where 3"),
     "long row": (PLAIN + "g3\t1\t2\t3\t4\n", "line 4 has 5 fields where 4"),
     "long row of two": ("gene\ta\tb\ng\t1\t2\nh\t1\t2\t3\n", "line 3 has 4 fields where 3"),
-    "short row under a short header": ("a\tb\tc\ng\t1\t2\t3\nh\t1\t2\n", "line 3 has 3 fields where 4"),
-    "short row among trailing tabs": ("a\tb\t\ng\t1\t2\t\nh\t1\t\ni\t1\t2\t\n", "line 3 has 3 fields where 4"),
-    "header without a sample": ("gene\ta\tb\ng\t1\t2\t3\nh\t1\t2\t3\n", "the header on line 1 has 3"),
+    "short row under a short header": (
+        "a\tb\tc\ng\t1\t2\t3\nh\t1\t2\n",
+        "line 3 has 3 fields where 4",
+    ),
+    "short row among trailing tabs": (
+        "a\tb\t\ng\t1\t2\t\nh\t1\t\ni\t1\t2\t\n",
+        "line 3 has 3 fields where 4",
+    ),
+    "header without a sample": (
+        "gene\ta\tb\ng\t1\t2\t3\nh\t1\t2\t3\n",
+        "the header on line 1 has 3",
+    ),
     "header too long": ("gene\ta\tb\tc\ng\t1\t2\nh\t1\t2\n", "the header on line 1 has 4"),
     "word": (PLAIN + "g3\t1\tlow\t3\n", "line 4, column 3 (b): 'low' is not a number"),
     "word in the first row": (PLAIN.replace("1.5", "x"), "line 2, column 2 (a): 'x'"),
@@ -227,7 +280,16 @@ def test_threads_and_batches_change_nothing(tmp_path):
 def test_info_counts_what_it_should():
     text = "id,a,b,c\ng,0,0,0\ng,5,,9\nh,,,\n"
     facts = json.loads(kincc("info", "-", "--json", input=text).stdout)
-    wanted = {"genes": 3, "samples": 3, "missing": 4, "zeros": 3, "constant_genes": 1, "empty_genes": 1,
-              "repeated_genes": 1, "raw_counts": True, "max": 9}
+    wanted = {
+        "genes": 3,
+        "samples": 3,
+        "missing": 4,
+        "zeros": 3,
+        "constant_genes": 1,
+        "empty_genes": 1,
+        "repeated_genes": 1,
+        "raw_counts": True,
+        "max": 9,
+    }
     assert {key: facts[key] for key in wanted} == wanted
     assert "not raw counts" in kincc("info", "-", input=text.replace("5", "5.5")).stdout
