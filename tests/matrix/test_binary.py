@@ -39,7 +39,7 @@ def cells(kind=np.asarray):
 def test_anndata(tmp_path, kind):
     path, data = tmp_path / "m.h5ad", cells(kind)
     data.raw = data[:, :2]
-    data.write(path, compression="gzip")
+    data.write(path, compression="gzip" if kind is np.asarray else "lzf")
     for source in (path, gzip.compress(path.read_bytes())):
         assert read(source).equals(GENES, SAMPLES, VALUES)
     assert read(path, "--layer", "twice", "--id-column", "symbol").equals(
@@ -111,7 +111,7 @@ def test_written_anndata_opens_in_anndata_and_reads_back(tmp_path):
 
 def test_large_anndata_in_tiles(tmp_path):
     values = np.random.default_rng(1).integers(0, 9, size=(70, 17000)).astype(np.float32)
-    anndata.AnnData(values).write(tmp_path / "dense.h5ad", compression="gzip", compression_opts=1)
+    anndata.AnnData(values).write(tmp_path / "dense.h5ad", compression="lzf")
     anndata.AnnData(scipy.sparse.csr_matrix(values)).write(tmp_path / "sparse.h5ad")
     for name in ("dense", "sparse"):
         run(tmp_path / f"{name}.h5ad", output=tmp_path / "out.h5ad")

@@ -124,6 +124,9 @@ kc_status kc_annotations_add(kc_annotations *annotations, kc_span name, kc_names
     bool recoded = false;
     if (name.length == 0)
         name = kc_span_of("unnamed");
+    if ((annotations->names.count + (int64_t)1) * cells->count > KC_MAX_ANNOTATION_CELLS)
+        KC_TRY(kc_fail(error, "its annotations have more than the limit of %d cells",
+                       KC_MAX_ANNOTATION_CELLS));
     KC_TRY(kc_names_add(&given, name.data, KC_MIN(name.length, KC_MAX_NAME_BYTES), error));
     KC_TRY(kc_clean_text(&given, &recoded, error));
     KC_TRY(kc_clean_text(cells, &recoded, error));

@@ -5,7 +5,11 @@
 #include "io/text/span.h"
 #include "model/names.h"
 
-enum { KC_MAX_ANNOTATIONS = 10000, KC_ANNOTATION_MISSING = -1 };
+enum {
+    KC_MAX_ANNOTATIONS = 10000,
+    KC_MAX_ANNOTATION_CELLS = 200000000,
+    KC_ANNOTATION_MISSING = -1
+};
 
 /* Every column has levels, so that batches numbered 1, 2, 3 can serve as categories. */
 typedef struct {

@@ -1,5 +1,7 @@
 #include "io/matrix/h5.h"
 
+#include "io/matrix/lzf.h"
+
 #include <sys/stat.h>
 
 enum { MAX_LISTED = KC_MAX_ANNOTATIONS + 1 };
@@ -172,6 +174,7 @@ static kc_status open_file(const kc_reading *reading, kc_stream *stream, hid_t *
 kc_status kc_hdf5_read(kc_reading *reading, kc_stream *stream, kc_error *error)
 {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    kc_lzf_register();
     KC_H5_ID file = H5I_INVALID_HID;
     KC_CHECK(open_file(reading, stream, &file, error));
     if (kc_h5_has(file, "obs") && kc_h5_has(file, "var"))

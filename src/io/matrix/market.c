@@ -64,8 +64,9 @@ static kc_status read_shape(kc_stream *stream, market_shape *shape, kc_error *er
                        "'integer general'",
                        KC_SHOW(line));
     KC_CHECK(next_line(stream, &line, error));
-    int64_t *fields[] = {&shape->rows, &shape->columns, &shape->entries};
-    for (int32_t i = 0; i < 3 - shape->is_dense; i++)
+    int64_t *fields[3] = {&shape->rows, &shape->columns, &shape->entries};
+    int32_t count = shape->is_dense ? 2 : 3;
+    for (int32_t i = 0; i < count; i++)
         if (!line.data || !kc_number_parse_count(kc_cells_pick(line, ' ', i).text, fields[i]))
             return kc_fail(error, "line %" PRId64 " must give the numbers of rows, columns%s",
                            kc_stream_line_number(stream), shape->is_dense ? "" : " and entries");

@@ -136,6 +136,12 @@ static bool is_numeric_header(const kc_survey *survey, int32_t row)
     return content.rising && content.columns >= 4;
 }
 
+static bool is_commented_header(const kc_survey *survey, int32_t row, int32_t used)
+{
+    return survey->head.rows[row].is_comment && is_full(survey, row, used) &&
+           (is_text(survey, row) || corner_of(survey, row) == KC_HEADING_GENE);
+}
+
 /* Finds the top of the table, and the first row that is neither text nor a title. */
 static void pass_text(kc_survey *survey, int32_t used)
 {
@@ -178,17 +184,19 @@ static void locate(kc_survey *survey, int32_t choice)
     survey->header = choose_among_text(survey, used);
     if (first == head->count)
         return;
-    bool is_settled = survey->header >= 0 && is_full(survey, survey->header, used);
-    bool has_corner = survey->header >= 0 && is_corner(corner_of(survey, survey->header));
-    if (is_settled ? !has_corner && corner_of(survey, first) == KC_HEADING_GENE &&
-                         inspect(survey, first).rising
-                   : survey->header < 0 && is_numeric_header(survey, first))
-        survey->header = survey->body++;
-    else if (survey->header < 0 && top > 0 && head->rows[top - 1].is_comment &&
-             is_full(survey, top - 1, used) &&
-             (is_text(survey, top - 1) || corner_of(survey, top - 1) == KC_HEADING_GENE))
-        survey->header = survey->top = top - 1;
-    else if (survey->header < 0 && choice == KC_HEADER_YES)
+    bool first_is_header;
+    if (survey->header >= 0) { /* unless that row only groups the samples 1, 2, 3 below it */
+        first_is_header = !is_corner(corner_of(survey, survey->header)) &&
+                          corner_of(survey, first) == KC_HEADING_GENE &&
+                          inspect(survey, first).rising;
+    } else {
+        first_is_header = is_numeric_header(survey, first);
+        if (!first_is_header && top > 0 && is_commented_header(survey, top - 1, used))
+            survey->header = survey->top = top - 1;
+        else
+            first_is_header |= choice == KC_HEADER_YES;
+    }
+    if (first_is_header)
         survey->header = survey->body++;
 }
 

@@ -103,18 +103,21 @@ static kc_status choose_names(const kc_survey *survey, kc_columns *columns, kc_e
 
 static void mark_labels(const kc_survey *survey, kc_columns *columns, bool transpose)
 {
-    bool has_chromosome = false, has_values = false;
+    enum { INDEX_COLUMNS = 8 }; /* row numbers stand among the first */
+    bool has_chromosome = false, has_names = false, has_values = false;
     for (int32_t i = 0; i < survey->width; i++)
         has_chromosome |= heading_of(columns, i) == KC_HEADING_CHROMOSOME;
     for (int32_t i = 0; i < survey->width; i++) {
+        has_names |= columns->roles[i] == KC_ROLE_NAME;
         if (columns->roles[i] != KC_ROLE_VALUE)
             continue;
         kc_heading heading = heading_of(columns, i);
         bool is_unnamed = !*kc_names_get(&columns->headings, i);
         bool describes_gene = kc_heading_describes_gene(heading, has_chromosome);
-        bool numbers_rows = heading == KC_HEADING_EMPTY && !has_values && survey->header >= 0 &&
-                            survey->tallies[i].counts == survey->tallied &&
-                            pattern_of(survey, i) != NUMBERS_REPEATED;
+        bool numbers_rows =
+            heading == KC_HEADING_EMPTY && i < INDEX_COLUMNS && !has_values &&
+            survey->header >= 0 && survey->tallies[i].counts == survey->tallied &&
+            pattern_of(survey, i) <= (has_names ? NUMBERS_CONSECUTIVE : NUMBERS_DISTINCT);
         /* After the values, a lone word is more likely a fault than a column of notes. */
         bool is_text = holds_text(survey, i) && (!has_values || survey->tallies[i].words > 1);
         if (is_text || (describes_gene && !transpose))

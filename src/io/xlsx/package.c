@@ -6,7 +6,7 @@
 #include <archive_entry.h>
 #include <expat.h>
 
-enum { BLOCK_BYTES = 256 << 10, MAX_TOKEN_BYTES = 1 << 20, MAX_DEPTH = 64, MAX_PARTS = 100000 };
+enum { BLOCK_BYTES = 256 << 10, MAX_TOKEN_BYTES = 1 << 20, MAX_DEPTH = 64, MAX_PARTS = 10000 };
 
 /* Sheets pack about ten to one; far more is no real workbook. */
 enum { MAX_RATIO = 500, ANY_RATIO_BYTES = 64 << 20 };
