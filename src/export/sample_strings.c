@@ -2,13 +2,7 @@
 
 #include "base/parallel.h"
 #include "kernels/masks.h"
-#include "model/layout.h"
-
-#ifdef __x86_64__
-#define FOR_EACH_CPU __attribute__((target_clones("avx2", "default")))
-#else
-#define FOR_EACH_CPU
-#endif
+#include "model/gene.h"
 
 enum { GENES_PER_TASK = 256, VECTOR = KC_STRINGS_SLACK };
 
@@ -33,11 +27,8 @@ KC_INLINE void mark_outliers(const kc_table *table, const kc_gene *gene, const k
     const float *values = KC_GENE_ARRAY(float, gene, table->job.at_values);
     const unsigned short *order = KC_GENE_ARRAY(unsigned short, gene, table->job.at_order);
     const unsigned short *columns = kc_layout_columns(table);
-    float lower = values[order[kc_mask_select(sorted, count / 4)]];
-    float upper = values[order[kc_mask_select(sorted, 3 * count / 4)]];
-    float reach = 1.5f * (upper - lower);
-    lower -= reach;
-    upper += reach;
+    float lower, upper;
+    kc_mask_fences(&table->job, gene, sorted, count, &lower, &upper);
     for (int place = 0; values[order[place]] < lower; place++)
         marks[columns[order[place]]] = mark;
     for (int place = gene->present - 1; values[order[place]] > upper; place--)
@@ -154,7 +145,7 @@ KC_INLINE uint8_t redo_outliers(const kc_strings *strings, int32_t number, int32
     return OUT_OF_RANGE | MISSING;
 }
 
-FOR_EACH_CPU static void write_codes(const kc_strings *strings, kc_pair pair, const uint8_t *labels,
+KC_ALSO_WIDE static void write_codes(const kc_strings *strings, kc_pair pair, const uint8_t *labels,
                                      char *codes)
 {
     if (labels)

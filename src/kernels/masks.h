@@ -49,8 +49,21 @@ KC_INLINE void kc_mask_sort(const kc_job *job, KC_GLOBAL const kc_gene *gene,
         }
 }
 
-/* Adds to `outliers` the members, of which there are `count` > 0, that lie strictly more than 1.5
- * interquartile ranges outside the quartiles. `sorted` is scratch for one mask. */
+/* Tukey's fences, 1.5 interquartile ranges outside the quartiles, of `count` > 0 sorted members. */
+KC_INLINE void kc_mask_fences(const kc_job *job, KC_GLOBAL const kc_gene *gene,
+                              KC_GLOBAL const kc_word *sorted, int count, float *lower, float *upper)
+{
+    KC_GLOBAL const float *values = KC_GENE_ARRAY(float, gene, job->at_values);
+    KC_GLOBAL const unsigned short *order = KC_GENE_ARRAY(unsigned short, gene, job->at_order);
+    float first = values[order[kc_mask_select(sorted, count / 4)]];
+    float third = values[order[kc_mask_select(sorted, 3 * count / 4)]];
+    float reach = 1.5f * (third - first);
+    *lower = first - reach;
+    *upper = third + reach;
+}
+
+/* Adds to `outliers` the members, of which there are `count` > 0, that lie strictly outside the
+ * fences. `sorted` is scratch for one mask. */
 KC_INLINE void kc_mask_outliers(const kc_job *job, KC_GLOBAL const kc_gene *gene,
                                 KC_GLOBAL const kc_word *members, int count,
                                 KC_GLOBAL kc_word *outliers, KC_GLOBAL kc_word *sorted)
@@ -58,11 +71,8 @@ KC_INLINE void kc_mask_outliers(const kc_job *job, KC_GLOBAL const kc_gene *gene
     KC_GLOBAL const float *values = KC_GENE_ARRAY(float, gene, job->at_values);
     KC_GLOBAL const unsigned short *order = KC_GENE_ARRAY(unsigned short, gene, job->at_order);
     kc_mask_sort(job, gene, members, sorted);
-    float lower = values[order[kc_mask_select(sorted, count / 4)]];
-    float upper = values[order[kc_mask_select(sorted, 3 * count / 4)]];
-    float reach = 1.5f * (upper - lower);
-    lower -= reach;
-    upper += reach;
+    float lower, upper;
+    kc_mask_fences(job, gene, sorted, count, &lower, &upper);
     /* Both walks end at a quartile at the latest. */
     for (int place = 0, s; values[s = order[place]] < lower; place++)
         KC_AT(outliers, s >> 5) |= KC_AT(members, s >> 5) & 1u << (s & 31);

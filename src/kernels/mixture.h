@@ -7,9 +7,7 @@
 #include "kernels/view.h"
 
 /* Samples worked on side by side. Sums take them in order, so this changes only the speed. */
-#ifndef KC_ABREAST
 #define KC_ABREAST (KC_LANES == 1 ? 1 : KC_FETCH)
-#endif
 
 /* Posteriors stop at 2^-60, clear of the subnormals, where CPUs are slow. */
 #define KC_LEAST_EXPONENT (-60.0f)
