@@ -51,7 +51,8 @@ KC_INLINE void kc_mask_sort(const kc_job *job, KC_GLOBAL const kc_gene *gene,
 
 /* Tukey's fences, 1.5 interquartile ranges outside the quartiles, of `count` > 0 sorted members. */
 KC_INLINE void kc_mask_fences(const kc_job *job, KC_GLOBAL const kc_gene *gene,
-                              KC_GLOBAL const kc_word *sorted, int count, float *lower, float *upper)
+                              KC_GLOBAL const kc_word *sorted, int count, float *lower,
+                              float *upper)
 {
     KC_GLOBAL const float *values = KC_GENE_ARRAY(float, gene, job->at_values);
     KC_GLOBAL const unsigned short *order = KC_GENE_ARRAY(unsigned short, gene, job->at_order);
