@@ -44,7 +44,7 @@ KC_INLINE void cluster(const kc_job *job, const kc_batch *batch, void *view)
     static void (*const unrolled[])(const kc_job *, const kc_batch *,
                                     void *) = {KC_UNROLLED_COUNTS(LIST_FIT)};
     for (int count = KC_FIRST_COUNT(job); count <= job->maxclus; count++)
-        if (count <= KC_MOST_UNROLLED)
+        if (count >= 1 && count <= KC_MOST_UNROLLED)
             unrolled[count - 1](job, batch, view);
         else
             fit_many(job, batch, view, count);

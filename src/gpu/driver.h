@@ -55,6 +55,6 @@ typedef struct kc_gpu_driver {
 #define KC_EMBED(name, path)                                                                       \
     __asm__(".pushsection .rodata\n.balign 64\n" #name ":\n.incbin \"" path                        \
             "\"\n.byte 0\n.popsection");                                                           \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 
 #endif

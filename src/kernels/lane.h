@@ -110,6 +110,7 @@ KC_INLINE kc_quad kc_quad_fma(kc_quad a, kc_quad b, kc_quad c)
 #define KC_ALL_LANES ((1u << KC_LANES) - 1)
 
 /* Runs the statement that follows for each lane whose bit is set in `lanes`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` is a name to declare
 #if KC_LANES == 1
 #define KC_FOR_LANES(lane, lanes) for (int lane = 0; lane < 1 && (lanes) != 0; lane++)
 #else
@@ -118,5 +119,6 @@ KC_INLINE kc_quad kc_quad_fma(kc_quad a, kc_quad b, kc_quad c)
          lane##_left && (lane = kc_lowest_bit((kc_word)lane##_left), true);                        \
          lane##_left &= lane##_left - 1)
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif
