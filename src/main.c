@@ -6,6 +6,7 @@
 #include "base/output.h"
 #include "cli/command.h"
 #include "kernels/spec.h"
+#include "kinc/kinc.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -54,6 +55,10 @@ static const struct {
     {NULL, &kc_diff_command},
     {NULL, &kc_explain_command},
     {NULL, &kc_doctor_command},
+    {"Run KINC's scripts and read its files", &kc_kinc_run_command},
+    {NULL, &kc_kinc_chunkrun_command},
+    {NULL, &kc_kinc_dump_command},
+    {NULL, &kc_kinc_settings_command},
 };
 
 static void print_overview(FILE *stream)
@@ -93,6 +98,8 @@ static kc_status dispatch(int argc, char **argv, kc_error *error)
         print_overview(stderr);
         return KC_USAGE;
     }
+    if (kc_kinc_claims(argc, argv))
+        return kc_kinc_dispatch(argc, argv, &kc_convert_command, error);
     if (strcmp(argv[1], "help") == 0 && argc > 2)
         return run_named(3, (char *[]){argv[0], argv[2], "--help", NULL}, error);
     if (strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 ||

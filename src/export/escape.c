@@ -63,3 +63,18 @@ kc_status kc_escape_append(kc_bytes *out, const char *name, kc_escape_kind kind,
     out->length += (size_t)(end - start);
     return KC_OK;
 }
+
+kc_status kc_escape_names(kc_names *escaped, const kc_names *names, kc_escape_kind kind, bool guard,
+                          size_t *longest, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_bytes name = {0};
+    for (int32_t i = 0; i < names->count; i++, name.length = 0) {
+        KC_TRY(kc_escape_append(&name, kc_names_get(names, i), kind, guard, error));
+        KC_TRY(kc_names_add(escaped, (const char *)name.data, name.length, error));
+        *longest = KC_MAX(*longest, name.length);
+    }
+cleanup:
+    kc_bytes_free(&name);
+    return status;
+}

@@ -2,7 +2,7 @@
 #ifndef KC_EXPORT_ESCAPE_H
 #define KC_EXPORT_ESCAPE_H
 
-#include "base/memory.h"
+#include "model/names.h"
 
 #include <stdbool.h>
 
@@ -19,5 +19,9 @@ bool kc_escape_is_formula(const char *name);
 /* With `guard`, an apostrophe goes before a formula. */
 kc_status kc_escape_append(kc_bytes *out, const char *name, kc_escape_kind kind, bool guard,
                            kc_error *error) KC_MUST_USE;
+
+/* Adds every name to `escaped`, and raises `*longest` to the length of any. */
+kc_status kc_escape_names(kc_names *escaped, const kc_names *names, kc_escape_kind kind, bool guard,
+                          size_t *longest, kc_error *error) KC_MUST_USE;
 
 #endif

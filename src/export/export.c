@@ -205,20 +205,12 @@ static kc_status write_nodes(exporter *self, const kc_names *genes,
 
 static kc_status escape_names(exporter *self, const kc_names *genes, bool guard, kc_error *error)
 {
-    kc_status status = KC_OK;
-    kc_bytes name = {0};
     size_t longest = 0;
-    for (int32_t gene = 0; gene < genes->count; gene++, name.length = 0) {
-        KC_TRY(
-            kc_escape_append(&name, kc_names_get(genes, gene), self->style->escape, guard, error));
-        KC_TRY(kc_names_add(&self->view.names, (const char *)name.data, name.length, error));
-        longest = KC_MAX(longest, name.length);
-    }
+    KC_CHECK(
+        kc_escape_names(&self->view.names, genes, self->style->escape, guard, &longest, error));
     self->line_room =
         KC_EXPORT_EDGE_ROOM + self->columns.room + 2 * longest + (size_t)self->view.samples;
-cleanup:
-    kc_bytes_free(&name);
-    return status;
+    return KC_OK;
 }
 
 kc_status kc_export(kc_network_reader *reader, const kc_export_request *request, int64_t *exported,

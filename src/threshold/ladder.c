@@ -191,6 +191,8 @@ static void deal_as_kinc(kc_ladder *ladder, const kc_ladder_link *links, size_t 
         int32_t gene = (int32_t)(i - count);
         kc_ladder_link link = i < count ? links[i] : (kc_ladder_link){gene, gene, 1};
         int32_t step = KC_MAX(step_of(ladder, fabsf(link.r)), joins_at[link.target]);
+        if (i < count && link.source == link.target)
+            continue;
         if (step < ladder->steps && ladder->band)
             put(ladder, 0, step, link);
         else if (step < ladder->steps)

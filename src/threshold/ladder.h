@@ -42,7 +42,7 @@ kc_status kc_ladder_open(kc_ladder *ladder, kc_step_input *input, kc_ladder_rang
                          int32_t reduction, kc_error *error) KC_MUST_USE;
 
 /* KINC's ladder: thresholds step in float32, and a gene joins only by a link to an earlier one,
- * along with a link to itself. */
+ * along with a link to itself. A given link of a gene to itself only lets it join. */
 kc_status kc_ladder_open_as_kinc(kc_ladder *ladder, const kc_ladder_link *links, size_t count,
                                  int32_t genes, kc_ladder_range range, kc_error *error) KC_MUST_USE;
 

@@ -30,7 +30,7 @@ def test_a_page_documents_exactly_the_options_of_its_command(command):
     if "kincc-formats (7)" in page:
         for section in source("kincc-formats.7").split("\n.SH ")[1:]:
             listed |= flags_of(section) if flags_of(section) <= offered else set()
-    assert offered
+    assert offered or command in ("dump", "settings")
     assert listed == offered
 
 

@@ -3,6 +3,7 @@
 import gzip
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 CORPUS = Path(__file__).parent / "corpus"
@@ -58,6 +59,49 @@ def write_seeds(program: str, folder: Path) -> None:
     (folder / "matrix" / "utf-16").write_bytes(text.decode().encode("utf-16"))
     packed = subprocess.run(["zstd"], input=text, check=True, capture_output=True).stdout
     (folder / "matrix" / "zstd").write_bytes(packed)
+    write_kinc_seeds(kincc, matrix, folder)
+
+
+def write_kinc_seeds(kincc: Callable[..., None], matrix: Path, folder: Path) -> None:
+    """Each of KINC's files alone, and sets of them as targets/kinc.c takes them."""
+    (folder / "kinc").mkdir(exist_ok=True)
+    emx, ccm, cmx, csm, cpm = (folder / "kinc" / k for k in ("emx", "ccm", "cmx", "csm", "cpm"))
+    edges, table = ["--ccm", ccm, "--cmx", cmx], folder / "conditions.tsv"
+    samples = matrix.read_text().split("\n")[0].split("\t")[1:]
+    table.write_text(
+        "s\tA\tB\n" + "".join(f"{s}\t{'xy'[i % 2]}\t{i}\n" for i, s in enumerate(samples))
+    )
+    kincc("run", "import-emx", "--input", matrix, "--output", emx)
+    kincc(
+        "run",
+        "similarity",
+        "--input",
+        emx,
+        *edges,
+        "--clusmethod",
+        "gmm",
+        "--minsamp",
+        5,
+        "--backend",
+        "serial",
+    )
+    kincc(
+        "run",
+        "cond-test",
+        "--emx",
+        emx,
+        *edges,
+        "--amx",
+        table,
+        "--feat-tests",
+        "A,B",
+        "--output",
+        csm,
+    )
+    kincc("run", "export-cpm", "--emx", emx, "--ccm", ccm, "--cpm", cpm)
+    cmx.with_suffix(".run.json").unlink()
+    for name, files in {"pair": [ccm, cmx], "all": [emx, ccm, cmx, csm]}.items():
+        (folder / "kinc" / name).write_bytes(b"\n@@@@\n".join(f.read_bytes() for f in files))
 
 
 if __name__ == "__main__":
