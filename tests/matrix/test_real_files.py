@@ -27,7 +27,15 @@ def test_a_real_file_reads_with_no_flags(name):
     done = kincc("info", path, "--json")
     facts = json.loads(done.stdout)
     underflows = sum(map(int, re.findall(r"read as 0: (\d+)", done.stderr)))
-    keys = ["genes", "samples", "missing", "zeros", "constant_genes", "empty_genes", "repeated_genes"]
+    keys = [
+        "genes",
+        "samples",
+        "missing",
+        "zeros",
+        "constant_genes",
+        "empty_genes",
+        "repeated_genes",
+    ]
     assert [facts[key] for key in keys] == [
         genes,
         samples,
