@@ -32,6 +32,7 @@ include src/base/local.am
 include src/model/local.am
 include src/backend/local.am
 include src/conditions/local.am
+include src/contrast/local.am
 include src/io/matrix/local.am
 include src/io/network/local.am
 include src/inspect/local.am

@@ -23,6 +23,7 @@ extern const kc_command kc_corrpower_command __attribute__((weak));
 extern const kc_command kc_cond_test_command __attribute__((weak));
 extern const kc_command kc_filter_bias_command __attribute__((weak));
 extern const kc_command kc_rank_command __attribute__((weak));
+extern const kc_command kc_contrast_command __attribute__((weak));
 extern const kc_command kc_convert_command __attribute__((weak));
 extern const kc_command kc_prepare_command __attribute__((weak));
 extern const kc_command kc_simulate_command __attribute__((weak));
@@ -47,6 +48,7 @@ static const struct {
     {"Tie edges to conditions", &kc_cond_test_command},
     {NULL, &kc_filter_bias_command},
     {NULL, &kc_rank_command},
+    {NULL, &kc_contrast_command},
     {"Get answers from a network", &kc_propagate_command},
     {"Get a matrix ready", &kc_convert_command},
     {NULL, &kc_prepare_command},

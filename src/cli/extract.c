@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "base/log.h"
+#include "cli/outputs.h"
 #include "export/export.h"
 #include "export/gene_list.h"
 
@@ -178,28 +179,13 @@ static kc_status open_output(kc_output *output, const char *path, const extract_
     return kc_output_open(output, path, error);
 }
 
-/* Neither need exist yet, so their folders are compared through the temporary files. */
-static bool share_a_target(const kc_output *first, const kc_output *second)
-{
-    if (!first->target || !second->target)
-        return strcmp(first->path, second->path) == 0;
-    const char *names[] = {basename(first->target), basename(second->target)};
-    char *paths[] = {realpath(first->temporary, NULL), realpath(second->temporary, NULL)};
-    bool same = paths[0] && paths[1] && strcmp(names[0], names[1]) == 0 &&
-                strlen(paths[0]) == strlen(paths[1]) &&
-                strncmp(paths[0], paths[1], (size_t)(basename(paths[0]) - paths[0])) == 0;
-    free(paths[0]);
-    free(paths[1]);
-    return same;
-}
-
 /* Leaves `nodes` zeroed if there is to be no such table. */
 static kc_status open_nodes(kc_output *nodes, const kc_output *edges,
                             const extract_settings *settings, kc_error *error)
 {
     if (settings->nodes) {
         KC_CHECK(open_output(nodes, settings->nodes, settings, error));
-        return share_a_target(edges, nodes)
+        return kc_outputs_are_one(edges, nodes)
                    ? kc_fail_usage(error, "--nodes and --output are the same; name two files")
                    : KC_OK;
     }

@@ -83,8 +83,7 @@ static double fourth_powers(double *unit, int32_t count)
 }
 
 /* Box and Watson (1962): the share of its degrees of freedom that gives the F test the variance
- * which r^2 has over all shuffles. `a` and `b` are the sums of fourth powers of the unit vectors.
- */
+ * which r^2 has over all shuffles. */
 static double share_of_freedom(double a, double b, double n)
 {
     double pairs = n * (n - 1), triples = pairs * (n - 2), mean = 1 / (n - 1);
@@ -93,6 +92,12 @@ static double share_of_freedom(double a, double b, double n)
     double variance = square - mean * mean;
     double share = variance > 0 ? 2 * mean * (mean * (1 - mean) / variance - 1) : 1;
     return KC_MIN(1, share);
+}
+
+double kc_dependence_log_p(double r_squared, double a, double b, double n)
+{
+    double share = share_of_freedom(a, b, n);
+    return kc_tail_beta(share * (n - 2) / 2, share / 2, 1 - r_squared, r_squared);
 }
 
 kc_finding kc_dependence_test(const kc_points *points, const double *numbers, double *scratch)
@@ -112,7 +117,7 @@ kc_finding kc_dependence_test(const kc_points *points, const double *numbers, do
     if (!normalise(pull, VANISHED / n, n))
         return untested;
     double fit = kc_vector_dot(pull, data.line, n), r_squared = KC_MIN(1, fit * fit);
-    double share = share_of_freedom(fourth_powers(pull, n), fourth_powers(data.line, n), n);
-    double log_p = kc_tail_beta(share * (n - 2) / 2, share / 2, 1 - r_squared, r_squared);
+    double log_p =
+        kc_dependence_log_p(r_squared, fourth_powers(pull, n), fourth_powers(data.line, n), n);
     return isfinite(log_p) ? (kc_finding){log_p, (float)slope, (float)r_squared} : untested;
 }

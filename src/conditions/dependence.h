@@ -17,4 +17,8 @@ static inline size_t kc_dependence_scratch(int32_t samples)
  * standard deviation of the number. */
 kc_finding kc_dependence_test(const kc_points *points, const double *numbers, double *scratch);
 
+/* Of the squared correlation of two vectors of n values, which holds where both have heavy tails.
+ * `a` and `b` are their sums of fourth powers, once centred and scaled to length 1. */
+double kc_dependence_log_p(double r_squared, double a, double b, double n);
+
 #endif

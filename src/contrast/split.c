@@ -1,0 +1,84 @@
+#include "contrast/split.h"
+
+#include "base/log.h"
+
+#include <math.h>
+#include <string.h>
+
+static kc_status copy_name(kc_names *names, const kc_names *from, int32_t index, kc_error *error)
+{
+    const char *name = kc_names_get(from, index);
+    return kc_names_add(names, name, strlen(name), error);
+}
+
+static kc_status take_samples(kc_matrix *half, const kc_matrix *matrix, const kc_groups *groups,
+                              int group, const kc_params *params, kc_error *error)
+{
+    for (int32_t sample = 0; sample < matrix->samples.count; sample++)
+        if (kc_groups_has(groups, group, sample))
+            KC_CHECK(copy_name(&half->samples, &matrix->samples, sample, error));
+    if (half->samples.count < params->minsamp)
+        return kc_fail(error,
+                       "%s %s has %d samples, and --minsamp is %d; lower that, or compare larger "
+                       "groups",
+                       groups->name, kc_groups_label(groups, group), half->samples.count,
+                       params->minsamp);
+    return KC_ALLOCATE(half->values, (size_t)matrix->genes.count * (size_t)half->samples.count + 1,
+                       error);
+}
+
+static bool can_be_tested(const float *row, int32_t samples, const kc_params *params)
+{
+    int32_t present = 0;
+    float first = NAN;
+    bool varies = false;
+    for (int32_t sample = 0; sample < samples; sample++) {
+        if (!(row[sample] >= (float)params->minexpr && row[sample] <= (float)params->maxexpr))
+            continue;
+        first = present++ ? first : row[sample];
+        varies |= row[sample] != first;
+    }
+    return varies && present >= params->minsamp;
+}
+
+static kc_status take_gene(kc_matrix halves[2], const kc_matrix *matrix, int32_t gene,
+                           const kc_groups *groups, const kc_params *params, kc_error *error)
+{
+    for (int group = 0; group < 2; group++) {
+        float *row = kc_matrix_row(&halves[group], halves[group].genes.count);
+        int32_t count = 0;
+        for (int32_t sample = 0; sample < matrix->samples.count; sample++)
+            if (kc_groups_has(groups, group, sample))
+                row[count++] = kc_matrix_row(matrix, gene)[sample];
+        if (!can_be_tested(row, count, params))
+            return KC_OK;
+    }
+    KC_CHECK(copy_name(&halves[0].genes, &matrix->genes, gene, error));
+    return copy_name(&halves[1].genes, &matrix->genes, gene, error);
+}
+
+kc_status kc_contrast_split(kc_matrix halves[2], const kc_matrix *matrix, const kc_groups *groups,
+                            const kc_params *params, kc_error *error)
+{
+    kc_status status;
+    int32_t *by_name = NULL;
+    for (int group = 0; group < 2; group++)
+        KC_TRY(take_samples(&halves[group], matrix, groups, group, params, error));
+    KC_TRY(kc_names_sort(&matrix->genes, &by_name, error));
+    for (int32_t i = 0; i < matrix->genes.count; i++)
+        KC_TRY(take_gene(halves, matrix, by_name[i], groups, params, error));
+    int32_t tested = halves[0].genes.count;
+    kc_log_info("%s: A is %s, with %d samples; B is %s, with %d", groups->name,
+                kc_groups_label(groups, 0), halves[0].samples.count, kc_groups_label(groups, 1),
+                halves[1].samples.count);
+    if (tested < matrix->genes.count)
+        kc_log_info("%d of %d genes cannot be tested: in a group they are constant, or have under "
+                    "%d values",
+                    matrix->genes.count - tested, matrix->genes.count, params->minsamp);
+    if (tested < 2)
+        status = kc_fail(error, "under 2 genes can be tested; lower --minsamp, or compare other "
+                                "groups");
+cleanup:
+    free(by_name);
+    return status;
+}

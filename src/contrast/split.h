@@ -1,0 +1,14 @@
+/* A matrix cut into two groups of samples. */
+#ifndef KC_CONTRAST_SPLIT_H
+#define KC_CONTRAST_SPLIT_H
+
+#include "conditions/groups.h"
+#include "model/matrix.h"
+#include "model/params.h"
+
+/* Both halves have the genes that vary over minsamp samples or more in each, in order of name.
+ * Logs what it found. Free them also after a failure. */
+kc_status kc_contrast_split(kc_matrix halves[2], const kc_matrix *matrix, const kc_groups *groups,
+                            const kc_params *params, kc_error *error) KC_MUST_USE;
+
+#endif
