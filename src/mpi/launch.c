@@ -200,7 +200,8 @@ kc_status kc_launch_join(kc_link **link, kc_error *error)
         return KC_OK;
     /* On one machine, looking for fabrics only costs time. A user's own choice stands. */
     long local_ranks = number_in_variable("OMPI_COMM_WORLD_LOCAL_SIZE");
-    if (local_ranks > 0 && local_ranks == number_in_variable("OMPI_COMM_WORLD_SIZE") && !getenv("OMPI_MCA_mtl"))
+    if (local_ranks > 0 && local_ranks == number_in_variable("OMPI_COMM_WORLD_SIZE") &&
+        !getenv("OMPI_MCA_mtl"))
         setenv("OMPI_MCA_pml", "ob1", 0);
     if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS ||
         threading < MPI_THREAD_FUNNELED)

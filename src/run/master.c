@@ -120,7 +120,7 @@ static kc_status listen_once(master *self, kc_error *error)
     if (link->ranks > 1) {
         bool has_come = link->receive(link, self->setup->budget.inbox_bytes, &message);
         /* A long message moves only while both ends poll. */
-if (has_come || (!link->is_quiet(link) && now - self->heard_at > 10 * longest_nap_seconds))
+        if (has_come || (!link->is_quiet(link) && now - self->heard_at > 10 * longest_nap_seconds))
             self->heard_at = now;
         patience = has_come ? 0 : kc_link_nap(now - self->heard_at, longest_nap_seconds);
         KC_CHECK(handle(self, &message, error));

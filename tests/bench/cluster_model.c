@@ -128,8 +128,9 @@ static int compare_stored(const void *left, const void *right)
 static double writer_ends_at(model *self)
 {
     double at = 0;
-    if (self->records)
-        qsort(self->records, self->record_count, sizeof *self->records, compare_stored);
+    if (!self->records)
+        return at;
+    qsort(self->records, self->record_count, sizeof *self->records, compare_stored);
     for (size_t i = 0; i < self->record_count; i++)
         at = fmax(at, self->records[i].at) + (double)kc_range_size(self->records[i].range) *
                                                  self->in.edges_per_pair / self->in.writer_rate;
