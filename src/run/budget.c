@@ -16,6 +16,7 @@ enum {
      * grows by copying. */
     CHUNK_COPIES = 5,
     READER_BYTES = 4 * KC_RECORD_EDGE_BYTES, /* a record on its way from journal to writer */
+    UNREAD_NAME_BYTES = 64,                  /* a generous guess, with its index */
     WRITER_EXTRA_BYTES = 24 * MIB,
     WRITER_THREAD_BYTES = 8 * MIB,
     /* Code that has yet to run, stacks, and what the allocator keeps. */
@@ -48,8 +49,10 @@ static size_t sum_of(const size_t parts[KC_MEMORY_PARTS])
 
 static size_t matrix_bytes(const kc_matrix *matrix)
 {
-    return (size_t)matrix->genes.count * ((size_t)matrix->samples.count * sizeof(float)) +
-           matrix->genes.text.length + matrix->samples.text.length;
+    size_t genes = (size_t)matrix->genes.count, samples = (size_t)matrix->samples.count;
+    size_t names = matrix->values ? matrix->genes.text.length + matrix->samples.text.length
+                                  : (genes + samples) * UNREAD_NAME_BYTES;
+    return genes * samples * sizeof(float) + names;
 }
 
 static size_t writer_bytes_at(const kc_network_header *header, int threads, double ease)
@@ -79,8 +82,9 @@ static void fill_parts(size_t parts[KC_MEMORY_PARTS], const kc_budget_question *
 {
     kc_budget buffers = buffers_at(question, link->ranks, ease);
     parts[KC_MEMORY_MATRIX] = question->header ? matrix_bytes(question->header->matrix) : 0;
+    bool holds_matrix = question->header && question->header->matrix->values;
     parts[KC_MEMORY_PROGRAM] =
-        use.own - KC_MIN(use.own, parts[KC_MEMORY_MATRIX]) + RANK_SLACK_BYTES;
+        use.own + RANK_SLACK_BYTES - (holds_matrix ? KC_MIN(use.own, parts[KC_MEMORY_MATRIX]) : 0);
     if (link->node_rank == 0) {
         parts[KC_MEMORY_PROGRAM] += use.shared + NODE_SLACK_BYTES;
         parts[KC_MEMORY_TABLE] = question->table_bytes;

@@ -33,7 +33,7 @@ typedef struct {
     const kc_roster *roster;
     int32_t genes;
     size_t table_bytes;
-    const kc_network_header *header; /* NULL but on the master */
+    const kc_network_header *header; /* NULL but on the master; its matrix may be only a shape */
     int writer_threads;
 } kc_budget_question;
 

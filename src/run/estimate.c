@@ -13,7 +13,7 @@ static const double serial_share_of_writing = 0.25;
 static const double usual_edge_bytes = 8; /* for when the sample has too few to measure */
 /* Between every selected edge being chosen by both of its genes, and by one. */
 static const double edges_per_choice = 0.75;
-enum { FEW_EDGES = 1000 };
+enum { FEW_EDGES = 1000, TOO_FEW_EDGES = 25 };
 
 typedef struct {
     double bytes, cpu_seconds;
@@ -64,7 +64,7 @@ static kc_status compare_trials(const kc_setup *setup, const char *path, const k
     double opening_seconds;
     KC_CHECK(write_trial(setup, path, &few, &with_few, &opening_seconds, error));
     costs->edge = (cost){usual_edge_bytes, 0};
-    if (few.count > 0) {
+    if (few.count > TOO_FEW_EDGES) {
         KC_CHECK(write_trial(setup, path, sample, &with_all, &opening_seconds, error));
         double further = (double)(sample->count - few.count);
         costs->edge = (cost){(with_all.bytes - with_few.bytes) / further,

@@ -7,13 +7,15 @@
 #include "run/scheduler.h"
 
 static const double timing_seconds = 1, drawing_seconds = 0.6, collecting_seconds = 0.6;
+/* A slow device may take longer to find enough edges, if that is little beside the job. */
+static const double longest_collecting_seconds = 5, greatest_collecting_share = 0.1;
 static const double tile_seconds = 0.02, longest_tile_seconds = 0.5;
 static const double golden_ratio = 0.6180339887498949;
 enum {
     ENOUGH_EDGES = 2000,
     FEW_EDGES = 100,
     FIRST_DRAW = 64,
-    LEAST_STRETCHES = 8,
+    LEAST_STRETCHES = 16,
     MOST_STRETCHES = 256,
 };
 
@@ -179,17 +181,28 @@ cleanup:
     return status;
 }
 
+static double pairs_to_collect(const kc_setup *setup, const kc_probe *probe)
+{
+    double rate = probe->rate / setup->local.seats[0].plan.slots;
+    double edges_per_pair = (double)(probe->edges + 1) / (double)probe->pairs;
+    double bytes_per_edge =
+        sizeof(kc_edge) + (setup->job.clusmethod == KC_CLUSTER_GMM
+                               ? (double)kc_edges_label_bytes(setup->job.samples)
+                               : 0);
+    double affordable = fmin(rate * longest_collecting_seconds,
+                             greatest_collecting_share * (double)all_pairs(setup));
+    double wanted =
+        fmax(rate * collecting_seconds, fmin(ENOUGH_EDGES / edges_per_pair, affordable));
+    return fmin(wanted, (double)setup->budget.host_chunk_bytes / bytes_per_edge / edges_per_pair);
+}
+
 kc_status kc_probe_edges(const kc_setup *setup, const kc_probe *probe, kc_edges *sample,
                          kc_error *error)
 {
     kc_status status = KC_OK;
     int64_t pairs = all_pairs(setup);
     kc_edges edges = kc_edges_empty(setup->job.samples);
-    double held_per_pair =
-        (double)(probe->edges * (int64_t)sizeof(kc_edge) + probe->record_bytes + 1) /
-        (double)probe->pairs;
-    double wanted = fmin(probe->rate / setup->local.seats[0].plan.slots * collecting_seconds,
-                         (double)setup->budget.host_chunk_bytes / held_per_pair);
+    double wanted = pairs_to_collect(setup, probe);
     double stretches =
         fmin(fmax(wanted / (double)probe->tile_pairs, LEAST_STRETCHES), MOST_STRETCHES);
     int64_t size = (int64_t)fmax(1, wanted / stretches);

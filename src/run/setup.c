@@ -20,6 +20,7 @@ typedef struct {
     char *path;
     kc_read_options options;
     kc_matrix matrix;
+    int64_t outgrown[2];
     double seconds;
     kc_status status;
     kc_error error;
@@ -41,6 +42,7 @@ static kc_status start_reading(const kc_setup *setup, reading **started, kc_erro
     KC_CHECK(KC_ALLOCATE(self, 1, error));
     self->options = setup->request->read;
     self->options.threads = setup->threads;
+    self->options.outgrown = self->outgrown;
     self->options.max_memory = kc_machine_memory_limit(setup->request->resources.max_memory).bytes;
     self->path = kc_memory_printf(error, "%s", setup->request->input);
     if (self->path && kc_wait_start_thread(&self->thread, read_matrix, self, error) == KC_OK) {
@@ -67,6 +69,12 @@ static kc_status finish_reading(kc_setup *setup, reading *self, kc_error *error)
     *error = self->error;
     setup->own_matrix = self->matrix;
     setup->reading_seconds = self->seconds;
+    if (status != KC_OK && self->outgrown[0] > 0) {
+        /* The budget will refuse it, and can tell from its shape what would do. */
+        setup->own_matrix.genes.count = (int32_t)self->outgrown[0];
+        setup->own_matrix.samples.count = (int32_t)self->outgrown[1];
+        status = KC_OK;
+    }
     free(self->path);
     free(self);
     return status;
@@ -153,7 +161,9 @@ static kc_status prepare(kc_setup *setup, kc_error *error)
     KC_CHECK(plan_memory(setup, &bare, error));
     KC_CHECK(kc_segment_create(&setup->table, link, kc_table_size(&bare), error));
     kc_status status = KC_OK;
-    if (link->rank == 0)
+    if (link->rank == 0 && !setup->header.matrix->values)
+        status = kc_fail(error, "the matrix does not fit in memory; raise --max-memory");
+    else if (link->rank == 0)
         status = kc_table_fill(setup->table.data, setup->header.matrix, &params, kind,
                                setup->threads, error);
     KC_CHECK(kc_link_agree(link, status, error));

@@ -157,6 +157,18 @@ def test_the_least_memory_that_a_refusal_names_is_enough_and_is_kept_to(tmp_path
     assert "--chunk" in flags or output.read_bytes() == job.expected
 
 
+@unsanitized
+def test_a_matrix_that_is_itself_too_large_is_measured_without_being_held(tmp_path):
+    matrix = tmp_path / "m.tsv"
+    with matrix.open("w") as file:
+        print("gene", *(f"s{i}" for i in range(2000)), sep="\t", file=file)
+        file.writelines(f"g{i}" + "\t1\t2" * 1000 + "\n" for i in range(2000))
+    words = "similarity", "--input", matrix, "--output", tmp_path / "n", "--chunk", "1/9999"
+    refusal = kincc(*words, "--backend", "cpu", "--max-memory", "1M", status=1).stderr
+    least = re.search(r"at least --max-memory (\d+M) .*matrix 15", refusal)[1]
+    kincc(*words, "--backend", "cpu", "--max-memory", least)
+
+
 def test_the_default_memory_follows_the_batch_system(job, tmp_path):
     slurm = {"SLURM_MEM_PER_CPU": "2", "SLURM_CPUS_ON_NODE": "3"}
     assert "Slurm allows 6.0 MiB" in job.run(tmp_path / "net.h5", env=slurm, status=1).stderr

@@ -14,7 +14,7 @@ static uint64_t checksum_of(const kc_run_job *job)
 
 void kc_run_job_matrix_pieces(const kc_matrix *matrix, kc_piece pieces[KC_MATRIX_PIECES])
 {
-    size_t cells = (size_t)matrix->genes.count * (size_t)matrix->samples.count;
+    size_t cells = matrix->values ? (size_t)matrix->genes.count * (size_t)matrix->samples.count : 0;
     pieces[0] = (kc_piece){matrix->values, cells * sizeof(float)};
     pieces[1] = (kc_piece){matrix->genes.text.data, matrix->genes.text.length};
     pieces[2] = (kc_piece){matrix->samples.text.data, matrix->samples.text.length};

@@ -56,7 +56,8 @@ bool kc_record_is_sound(const kc_record *record, const kc_run_job *job)
 
 static bool has_possible_fields(const kc_edge *edge, int32_t samples)
 {
-    return (edge->cluster >= 1) & (edge->cluster <= edge->clusters) & (edge->clusters <= KC_MAX_CLUSTERS) & (edge->size <= samples) & (fabsf(edge->r) <= 1);
+    return (edge->cluster >= 1) & (edge->cluster <= edge->clusters) &
+           (edge->clusters <= KC_MAX_CLUSTERS) & (edge->size <= samples) & (fabsf(edge->r) <= 1);
 }
 
 bool kc_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edges *edges)
@@ -69,7 +70,8 @@ bool kc_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edg
         const kc_edge *edge = &edges->items[i];
         int64_t number = kc_pair_number(edge->source, edge->target);
         sound &= (edge->target >= 0) & (edge->target < edge->source) &
-                 ((number > last) | ((number == last) & (edge->cluster > last_cluster))) & has_possible_fields(edge, job->samples);
+                 ((number > last) | ((number == last) & (edge->cluster > last_cluster))) &
+                 has_possible_fields(edge, job->samples);
         rows += kc_edge_has_labels(edge);
         last = number;
         last_cluster = edge->cluster;
@@ -194,15 +196,17 @@ kc_status kc_record_decode(const kc_record *record, const kc_run_job *job, const
     const uint8_t *next = payload, *end = payload + record->payload_bytes;
     int64_t number = record->range.begin, row_begin = 0;
     int32_t source = 1;
-size_t rows = 0;
+    size_t rows = 0;
     for (int64_t i = 0; i < record->edges; i++) {
         kc_edge *edge = &edges->items[i];
         uint64_t step = 0;
         next = take_edge(next, end, edge, &step);
-        if (!next || step >= (uint64_t)(record->range.end - number) || !has_possible_fields(edge, job->samples) || (step == 0 && i > 0 && edge->cluster <= edge[-1].cluster))
+        if (!next || step >= (uint64_t)(record->range.end - number) ||
+            !has_possible_fields(edge, job->samples) ||
+            (step == 0 && i > 0 && edge->cluster <= edge[-1].cluster))
             return malformed(error);
         rows += kc_edge_has_labels(edge);
-number += (int64_t)step;
+        number += (int64_t)step;
         if (number - row_begin >= source) {
             source = kc_pair_at(number).source;
             row_begin = kc_pair_count(source);

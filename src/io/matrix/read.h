@@ -17,6 +17,7 @@ enum { KC_HEADER_AUTO, KC_HEADER_YES, KC_HEADER_NO };
 typedef struct {
     int threads;       /* 0: every core */
     size_t max_memory; /* for the values, in bytes; 0: no limit */
+    int64_t *outgrown; /* NULL, or gets the genes and the samples if that limit is why it fails */
     bool transpose;
     int32_t duplicates, decimal, header;
     const char *delimiter; /* a word such as "tab", or the character itself */

@@ -37,8 +37,8 @@ void kc_reading_set_format(kc_reading *reading, const char *format, const char *
     snprintf(reading->kind, sizeof reading->kind, "%s", kind);
 }
 
-kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_t columns,
-                                 kc_error *error)
+kc_status kc_reading_check_limits(const kc_reading *reading, int64_t rows, int64_t columns,
+                                  kc_error *error)
 {
     bool transpose = reading->options->transpose;
     int64_t genes = transpose ? columns : rows, samples = transpose ? rows : columns;
@@ -53,13 +53,30 @@ kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_
                        "%" PRId64 " genes by %" PRId64
                        " samples are more than the limit of %" PRId64 " values; use a part of it",
                        genes, samples, KC_READ_MAX_CELLS);
-    size_t allowed = reading->options->max_memory;
-    if (allowed && (size_t)(genes * samples) * sizeof(float) * (transpose ? 2 : 1) > allowed)
-        return kc_fail(error,
-                       "its values need more than the %zu MiB that the run may use; raise "
-                       "--max-memory, or use fewer genes",
-                       allowed >> 20);
     return KC_OK;
+}
+
+bool kc_reading_has_room(const kc_reading *reading, int64_t rows, int64_t columns)
+{
+    size_t allowed = reading->options->max_memory, copies = reading->options->transpose ? 2 : 1;
+    return !allowed || (size_t)(rows * columns) * sizeof(float) * copies <= allowed;
+}
+
+kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_t columns,
+                                 kc_error *error)
+{
+    const kc_read_options *options = reading->options;
+    KC_CHECK(kc_reading_check_limits(reading, rows, columns, error));
+    if (kc_reading_has_room(reading, rows, columns))
+        return KC_OK;
+    if (options->outgrown) {
+        options->outgrown[0] = options->transpose ? columns : rows;
+        options->outgrown[1] = options->transpose ? rows : columns;
+    }
+    return kc_fail(error,
+                   "its values need more than the %zu MiB that the run may use; raise "
+                   "--max-memory, or use fewer genes",
+                   options->max_memory >> 20);
 }
 
 kc_status kc_reading_number(kc_names *names, int64_t count, kc_error *error)

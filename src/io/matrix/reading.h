@@ -29,6 +29,11 @@ void kc_reading_set_format(kc_reading *reading, const char *format, const char *
 kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_t columns,
                                  kc_error *error) KC_MUST_USE;
 
+/* Its two halves: the reader's own limits, and then the caller's memory. */
+kc_status kc_reading_check_limits(const kc_reading *reading, int64_t rows, int64_t columns,
+                                  kc_error *error) KC_MUST_USE;
+bool kc_reading_has_room(const kc_reading *reading, int64_t rows, int64_t columns);
+
 /* Appends the names 1, 2, 3 and so on until there are `count`. */
 kc_status kc_reading_number(kc_names *names, int64_t count, kc_error *error) KC_MUST_USE;
 

@@ -20,6 +20,7 @@ typedef struct {
     int32_t kept_count;
     kc_names *labels; /* for each of `kept` */
     bool at_marker;
+    bool only_counts; /* the values outgrew the memory, and the refusal needs the whole shape */
     int64_t comments;
     atomic_int_fast64_t underflows;
     size_t value_capacity;
@@ -196,7 +197,7 @@ static kc_status add_record(row_parser *parser, const kc_record *record, kc_erro
     KC_CHECK(kc_memory_reserve(&parser->batch, &parser->capacity, parser->count + 1,
                                sizeof *parser->batch, error));
     parser->batch[parser->count++] = *record;
-    return keep_texts(parser, record, error);
+    return parser->only_counts ? KC_OK : keep_texts(parser, record, error);
 }
 
 static kc_status parse_batch(row_parser *parser, size_t bytes, int threads, kc_error *error)
@@ -205,12 +206,16 @@ static kc_status parse_batch(row_parser *parser, size_t bytes, int threads, kc_e
     size_t rows = (size_t)parser->done + parser->count;
     if (parser->count == 0)
         return KC_OK;
-    KC_CHECK(kc_reading_check_shape(parser->reading, (int64_t)rows, matrix->samples.count, error));
-    KC_CHECK(kc_memory_reserve(&matrix->values, &parser->value_capacity,
-                               rows * (size_t)matrix->samples.count + 1, sizeof(float), error));
-    parser->rows_a_task = KC_DIVIDE_UP(parser->count, bytes / TASK_BYTES + 1);
-    KC_CHECK(kc_parallel_for(threads, (int64_t)KC_DIVIDE_UP(parser->count, parser->rows_a_task),
-                             parse_task, parser, error));
+    KC_CHECK(kc_reading_check_limits(parser->reading, (int64_t)rows, matrix->samples.count, error));
+    parser->only_counts =
+        !kc_reading_has_room(parser->reading, (int64_t)rows, matrix->samples.count);
+    if (!parser->only_counts) {
+        KC_CHECK(kc_memory_reserve(&matrix->values, &parser->value_capacity,
+                                   rows * (size_t)matrix->samples.count + 1, sizeof(float), error));
+        parser->rows_a_task = KC_DIVIDE_UP(parser->count, bytes / TASK_BYTES + 1);
+        KC_CHECK(kc_parallel_for(threads, (int64_t)KC_DIVIDE_UP(parser->count, parser->rows_a_task),
+                                 parse_task, parser, error));
+    }
     parser->done = (int32_t)rows;
     parser->count = 0;
     return KC_OK;
@@ -272,7 +277,7 @@ static kc_status plan_columns(row_parser *parser, kc_error *error)
     if (left_out.count)
         kc_reading_note(reading, "left out the column%s %s", left_out.count > 1 ? "s" : "",
                         kc_name_list_text(&left_out));
-    KC_CHECK(kc_reading_check_shape(reading, 1, reading->dataset->matrix.samples.count, error));
+    KC_CHECK(kc_reading_check_limits(reading, 1, reading->dataset->matrix.samples.count, error));
     return KC_ALLOCATE(parser->labels, parser->kept_count, error);
 }
 
@@ -300,6 +305,8 @@ kc_status kc_rows_read(kc_reading *reading, kc_records *records, const kc_column
     row_parser parser = {.reading = reading, .records = records, .columns = columns};
     KC_TRY(plan_columns(&parser, error));
     KC_TRY(parse_all(&parser, error));
+    KC_TRY(kc_reading_check_shape(reading, parser.done, reading->dataset->matrix.samples.count,
+                                  error));
     if (columns->end_marker && !parser.at_marker)
         KC_TRY(
             kc_fail(error, "it ends before the line %s; download it again", columns->end_marker));
