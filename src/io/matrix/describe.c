@@ -1,64 +1,24 @@
 #include "io/matrix/describe.h"
 
+#include "io/matrix/summary.h"
 #include "io/text/clean.h"
 
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 
-typedef struct {
-    int64_t missing, zeros, negative, fractional;
-    int32_t constant_genes, empty_genes;
-    float least, most;
-    double sum;
-} matrix_summary;
-
-static matrix_summary summarise(const kc_matrix *matrix)
+static const char *describe_values(const kc_matrix_summary *summary)
 {
-    matrix_summary summary = {.least = INFINITY, .most = -INFINITY};
-    for (int32_t gene = 0; gene < matrix->genes.count; gene++) {
-        const float *row = kc_matrix_row(matrix, gene);
-        float least = INFINITY, most = -INFINITY;
-        for (int32_t i = 0; i < matrix->samples.count; i++) {
-            float value = row[i];
-            if (isnan(value)) {
-                summary.missing++;
-                continue;
-            }
-            summary.zeros += value == 0;
-            summary.negative += value < 0;
-            summary.fractional += fabsf(value) < 0x1p23f && value != (float)(int32_t)value;
-            summary.sum += value;
-            least = KC_MIN(least, value);
-            most = KC_MAX(most, value);
-        }
-        summary.constant_genes += least == most;
-        summary.empty_genes += least > most;
-        summary.least = KC_MIN(summary.least, least);
-        summary.most = KC_MAX(summary.most, most);
-    }
-    return summary;
-}
-
-static bool looks_like_counts(const matrix_summary *summary)
-{
-    return summary->most > 1 && summary->negative == 0 && summary->fractional == 0;
-}
-
-static const char *describe_values(const matrix_summary *summary)
-{
-    /* The base 2 logarithm of a billion. */
-    const float largest_log = 30;
     if (summary->least > summary->most)
         return "all are missing";
-    if (looks_like_counts(summary))
+    if (kc_matrix_looks_like_counts(summary))
         return "look like raw counts; kincc prepare --cpm --log2 scales them";
-    if (summary->most > largest_log)
+    if (kc_matrix_looks_unlogged(summary))
         return "are not raw counts, and do not look logged; see kincc prepare --log2";
     return "are not raw counts, and may be logged";
 }
 
-static void print_text(const kc_dataset *dataset, const matrix_summary *summary, FILE *stream)
+static void print_text(const kc_dataset *dataset, const kc_matrix_summary *summary, FILE *stream)
 {
     const kc_matrix *matrix = &dataset->matrix;
     double percent = 100 / ((double)matrix->genes.count * matrix->samples.count);
@@ -89,8 +49,8 @@ static json_t *real_or_null(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static kc_status print_json(const kc_dataset *dataset, const matrix_summary *summary, FILE *stream,
-                            kc_error *error)
+static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *summary,
+                            FILE *stream, kc_error *error)
 {
     json_t *annotations = json_array();
     bool complete = true;
@@ -108,7 +68,7 @@ static kc_status print_json(const kc_dataset *dataset, const matrix_summary *sum
         "missing", (json_int_t)summary->missing, "zeros", (json_int_t)summary->zeros,
         "constant_genes", summary->constant_genes, "empty_genes", summary->empty_genes,
         "repeated_genes", dataset->repeated_genes, "repeated_samples", dataset->repeated_samples,
-        "raw_counts", looks_like_counts(summary),
+        "raw_counts", kc_matrix_looks_like_counts(summary),
         "min", real_or_null(summary->least), "max", real_or_null(summary->most),
         "sum", summary->sum, "annotations", annotations);
     /* clang-format on */
@@ -127,7 +87,7 @@ kc_status kc_matrix_describe(const char *path, const kc_read_options *options, b
     kc_status status = KC_OK;
     kc_dataset dataset;
     KC_CHECK(kc_dataset_read(&dataset, path, options, error));
-    matrix_summary summary = summarise(&dataset.matrix);
+    kc_matrix_summary summary = kc_matrix_summarise(&dataset.matrix);
     if (json)
         status = print_json(&dataset, &summary, stream, error);
     else

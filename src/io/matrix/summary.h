@@ -1,0 +1,21 @@
+/* What a matrix's values are like. */
+#ifndef KC_IO_MATRIX_SUMMARY_H
+#define KC_IO_MATRIX_SUMMARY_H
+
+#include "model/matrix.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    int64_t missing, zeros, negative, fractional;
+    int32_t constant_genes, empty_genes;
+    float least, most;
+    double sum;
+} kc_matrix_summary;
+
+kc_matrix_summary kc_matrix_summarise(const kc_matrix *matrix);
+
+bool kc_matrix_looks_like_counts(const kc_matrix_summary *summary);
+bool kc_matrix_looks_unlogged(const kc_matrix_summary *summary);
+
+#endif
