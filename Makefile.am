@@ -42,6 +42,7 @@ include src/run/local.am
 include src/simulate/local.am
 include src/stats/local.am
 include src/steps/local.am
+include src/study/local.am
 include src/threshold/local.am
 include tests/fuzz/local.am
 include tests/local.am

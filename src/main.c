@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <string.h>
 
+extern const kc_command kc_network_command __attribute__((weak));
 extern const kc_command kc_similarity_command __attribute__((weak));
 extern const kc_command kc_extract_command __attribute__((weak));
 extern const kc_command kc_info_command __attribute__((weak));
@@ -37,7 +38,8 @@ static const struct {
     const char *heading; /* starts a group in --help */
     const kc_command *command;
 } commands[] = {
-    {"Build and read a network", &kc_similarity_command},
+    {"Build and read a network", &kc_network_command},
+    {NULL, &kc_similarity_command},
     {NULL, &kc_extract_command},
     {NULL, &kc_info_command},
     {NULL, &kc_merge_command},

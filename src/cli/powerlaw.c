@@ -2,7 +2,6 @@
 #include "cli/command.h"
 
 #include "cli/threshold_scan.h"
-#include "steps/derive.h"
 #include "threshold/powerlaw.h"
 
 #include <math.h>
@@ -39,13 +38,11 @@ static kc_status scan(const void *settings, kc_ladder *ladder, kc_curve *curve, 
 static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *error)
 {
     powerlaw_settings *settings = untyped;
-    char own[120], fit[32];
-    snprintf(own, sizeof own, "--min-fit %s --min-genes %d --patience %d",
-             kc_step_number(settings->fit.min_fit, fit), settings->fit.min_genes,
-             settings->fit.patience);
+    kc_curve_command command = kc_powerlaw_describe(&settings->fit);
     (void)arguments;
     return kc_scan_run(&settings->scan,
-                       &(kc_scan_method){"powerlaw", own, scan, kc_curve_print_powerlaw}, error);
+                       &(kc_scan_method){"powerlaw", command.text, scan, kc_curve_print_powerlaw},
+                       error);
 }
 
 const kc_command kc_powerlaw_command = {

@@ -3,7 +3,6 @@
 
 #include "cli/threshold_scan.h"
 #include "run/machine.h"
-#include "steps/derive.h"
 #include "threshold/rmt.h"
 
 #include <math.h>
@@ -54,18 +53,14 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
 {
     rmt_settings *settings = untyped;
     const kc_spacing_options *spacing = &settings->rmt.spacing;
-    char own[200], epsilon[32];
     if (spacing->minpace > spacing->maxpace)
         return kc_fail_usage(error, "--minpace is above --maxpace; change one of them");
     if (!kc_options_given(arguments, "max-memory"))
         settings->rmt.memory = kc_machine_memory_limit(0).bytes / 2;
     settings->rmt.threads = settings->scan.threads;
-    snprintf(own, sizeof own,
-             "--epsilon %s --mineigens %d --spline %s --minpace %d --maxpace %d --bins %d",
-             kc_step_number(spacing->epsilon, epsilon), spacing->mineigens,
-             spacing->spline ? "true" : "false", spacing->minpace, spacing->maxpace, spacing->bins);
-    return kc_scan_run(&settings->scan, &(kc_scan_method){"rmt", own, scan, kc_curve_print_rmt},
-                       error);
+    kc_curve_command command = kc_rmt_describe(spacing);
+    return kc_scan_run(&settings->scan,
+                       &(kc_scan_method){"rmt", command.text, scan, kc_curve_print_rmt}, error);
 }
 
 const kc_command kc_rmt_command = {

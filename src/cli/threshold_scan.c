@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "run/paths.h"
 #include "run/units.h"
-#include "steps/derive.h"
 
 #include <string.h>
 
@@ -57,21 +56,16 @@ kc_status kc_scan_open_log(kc_output *log, const char *path, const char *input, 
         return KC_OK;
     KC_CHECK(kc_output_check_not_input(path, input, error));
     if (output && (are_one_place(path, output) || kc_output_check_not_input(path, output, error)))
-        return kc_fail_usage(error, "--log and --output are the same; name two files");
+        return kc_fail_usage(error, "%s is also the --output; name two files", path);
     return kc_output_open(log, path, error);
 }
 
 static kc_status write_network(kc_step_input *input, const kc_scan_settings *settings,
                                const kc_scan_method *method, double threshold, kc_error *error)
 {
-    char command[512], numbers[3][32];
     kc_network_summary file;
-    snprintf(command, sizeof command, "%s --tstart %s --tstep %s --tstop %s --reduction %s %s",
-             method->name, kc_step_number(settings->range.start, numbers[0]),
-             kc_step_number(settings->range.step, numbers[1]),
-             kc_step_number(KC_MAX(settings->range.stop, input->info->params.mincorr), numbers[2]),
-             kc_reduction_names[settings->reduction], method->own_options);
-    KC_CHECK(kc_curve_cut(input, settings->output, threshold, command, &file, error));
+    KC_CHECK(kc_curve_cut(input, settings->output, threshold, method->command, settings->range,
+                          settings->reduction, &file, error));
     kc_log_info("kept %s of %s edges", kc_units_count(file.edges).text,
                 kc_units_count(input->info->edges).text);
     return KC_OK;

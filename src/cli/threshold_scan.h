@@ -18,7 +18,7 @@ extern const kc_option kc_scan_option_table[];
 
 typedef struct {
     const char *name;
-    const char *own_options; /* as typed, for the history */
+    const char *command; /* with its own options, for the history */
     kc_status (*scan)(const void *settings, kc_ladder *ladder, kc_curve *curve, kc_error *error);
     void (*print)(const kc_curve *curve, FILE *stream);
 } kc_scan_method;

@@ -59,3 +59,12 @@ kc_axis kc_axis_make(double least, double greatest, bool whole_numbers)
     write_labels(&axis, step);
     return axis;
 }
+
+kc_axis kc_axis_make_log(double least, double greatest)
+{
+    kc_axis axis = least > greatest ? kc_axis_make(0, 1, true)
+                                    : kc_axis_make(floor(least), floor(greatest) + 1, true);
+    for (int i = 0; i < axis.tick_count; i++)
+        snprintf(axis.labels[i], sizeof axis.labels[i], "%.7g", pow(10, axis.ticks[i]));
+    return axis;
+}

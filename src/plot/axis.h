@@ -17,4 +17,7 @@ typedef struct {
  * pass least > greatest. */
 kc_axis kc_axis_make(double least, double greatest, bool whole_numbers);
 
+/* For logarithms to base 10: whole decades, labelled with their powers. */
+kc_axis kc_axis_make_log(double least, double greatest);
+
 #endif

@@ -14,8 +14,7 @@ static bool is_continuation(char byte)
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
-/* The bytes in the printable character that starts here, or 0 if none does. */
-static size_t character_length(const char *text)
+size_t kc_label_character_length(const char *text)
 {
     static const unsigned least[] = {0, 0, 0xa0, 0x800, 0x10000};
     unsigned first = (unsigned char)text[0];
@@ -55,7 +54,7 @@ static void copy_printable(const char *text, char *copy, size_t capacity)
 {
     size_t used = 0;
     while (*text && used + 4 < capacity) {
-        size_t length = character_length(text);
+        size_t length = kc_label_character_length(text);
         size_t written = length ? length : sizeof REPLACEMENT - 1;
         memcpy(copy + used, length ? text : REPLACEMENT, written);
         used += written;

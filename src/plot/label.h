@@ -22,4 +22,7 @@ kc_label kc_label_fit(const char *text, double size, double room);
  * texts can give one result, so number the files too. */
 void kc_label_file_part(const char *text, char *part, size_t capacity);
 
+/* The bytes of the printable character that starts here; 0 if none does. */
+size_t kc_label_character_length(const char *text);
+
 #endif

@@ -15,6 +15,7 @@ enum {
     FRAME_WIDTH = 420,
     NARROW_FRAME_WIDTH = 240,
     FRAME_HEIGHT = 360,
+    LOW_FRAME_HEIGHT = 240,
     PANEL_GAP = 28,
     BELOW_FRAME = 54, /* for the ticks' labels and the axis's */
     LEGEND_ROW = 19,
@@ -45,11 +46,15 @@ static bool is_drawable(kc_canvas_point point)
     return isfinite(point.x) && isfinite(point.y);
 }
 
-static frame make_frame(const kc_plot_panel *panel, double left, double top)
+static double frame_height(const kc_plot_figure *figure)
 {
-    frame f = {.top = top,
-               .width = panel->narrow ? NARROW_FRAME_WIDTH : FRAME_WIDTH,
-               .height = FRAME_HEIGHT};
+    return figure->low ? LOW_FRAME_HEIGHT : FRAME_HEIGHT;
+}
+
+static frame make_frame(const kc_plot_panel *panel, double left, double top, double height)
+{
+    frame f = {
+        .top = top, .width = panel->narrow ? NARROW_FRAME_WIDTH : FRAME_WIDTH, .height = height};
     kc_canvas_point least = {INFINITY, INFINITY}, greatest = {-INFINITY, -INFINITY};
     for (size_t s = 0; s < panel->series_count; s++) {
         for (size_t i = 0; i < panel->series[s].count; i++) {
@@ -61,8 +66,10 @@ static frame make_frame(const kc_plot_panel *panel, double left, double top)
             f.points++;
         }
     }
-    f.x = kc_axis_make(least.x, greatest.x, panel->whole_x);
-    f.y = kc_axis_make(least.y, greatest.y, false);
+    f.x = panel->log_x ? kc_axis_make_log(least.x, greatest.x)
+                       : kc_axis_make(least.x, greatest.x, panel->whole_x);
+    f.y = panel->log_y ? kc_axis_make_log(least.y, greatest.y)
+                       : kc_axis_make(least.y, greatest.y, false);
     for (int i = 0; i < f.y.tick_count; i++)
         f.gutter = fmax(f.gutter, ceil(kc_label_width(f.y.labels[i], TICK_FONT)) + 34);
     f.left = left + f.gutter;
@@ -217,14 +224,15 @@ static kc_canvas_point page_size(const kc_plot_figure *figure)
     int most_rows = 0;
     for (size_t p = 0; p < figure->panel_count; p++) {
         const kc_plot_panel *panel = &figure->panels[p];
-        frame f = make_frame(panel, left, top);
+        frame f = make_frame(panel, left, top, frame_height(figure));
         left = f.left + f.width + PANEL_GAP;
         int rows = 0;
         for (size_t s = 0; s < panel->series_count; s++)
             rows += panel->series[s].label != NULL;
         most_rows = KC_MAX(most_rows, rows);
     }
-    return (kc_canvas_point){left, top + FRAME_HEIGHT + BELOW_FRAME + most_rows * LEGEND_ROW + 14};
+    return (kc_canvas_point){left, top + frame_height(figure) + BELOW_FRAME +
+                                       most_rows * LEGEND_ROW + 14};
 }
 
 kc_status kc_plot_render(const kc_plot_figure *figure, kc_plot_format format, kc_bytes *image,
@@ -241,7 +249,7 @@ kc_status kc_plot_render(const kc_plot_figure *figure, kc_plot_format format, kc
                    figure->subtitle, (kc_canvas_font){TEXT_FONT, MUTED_INK, .room = room});
     for (size_t p = 0; p < figure->panel_count; p++) {
         const kc_plot_panel *panel = &figure->panels[p];
-        frame f = make_frame(panel, left, frames_top(figure));
+        frame f = make_frame(panel, left, frames_top(figure), frame_height(figure));
         draw_axes(canvas, &f);
         for (size_t s = 0; s < panel->series_count; s++)
             draw_series(canvas, &f, &panel->series[s]);

@@ -47,6 +47,7 @@ typedef struct {
     bool narrow;                  /* for a small chart beside the main one */
     const kc_plot_series *series; /* later ones are drawn on top */
     size_t series_count;
+    bool log_x, log_y; /* the points are logarithms to base 10, and the ticks show their powers */
 } kc_plot_panel;
 
 /* Panels stand side by side, each above its legend. */
@@ -54,6 +55,7 @@ typedef struct {
     const char *title, *subtitle;
     const kc_plot_panel *panels;
     size_t panel_count;
+    bool low; /* for a page of many figures */
 } kc_plot_figure;
 
 /* Appends the image. An SVG is one element with no ids, so several can stand in one HTML page. */

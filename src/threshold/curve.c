@@ -22,11 +22,16 @@ static kc_status keep_strong(void *context, kc_step_batch *batch, kc_error *erro
 }
 
 kc_status kc_curve_cut(kc_step_input *input, const char *output, double threshold,
-                       const char *command, kc_network_summary *summary, kc_error *error)
+                       const char *command, kc_ladder_range range, int32_t reduction,
+                       kc_network_summary *summary, kc_error *error)
 {
     KC_CHECK(kc_step_load_table(input, error));
-    char number[32], *history = kc_memory_printf(error, "%s: |r| >= %s", command,
-                                                 kc_step_number(threshold, number));
+    char numbers[4][32];
+    char *history = kc_memory_printf(
+        error, "%s --tstart %s --tstep %s --tstop %s --reduction %s: |r| >= %s", command,
+        kc_step_number(range.start, numbers[0]), kc_step_number(range.step, numbers[1]),
+        kc_step_number(KC_MAX(range.stop, input->info->params.mincorr), numbers[2]),
+        kc_reduction_names[reduction], kc_step_number(threshold, numbers[3]));
     if (!history)
         return KC_FAILED;
     cut self = {input->table, threshold};

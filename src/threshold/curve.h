@@ -3,7 +3,7 @@
 #define KC_THRESHOLD_CURVE_H
 
 #include "io/network/writer.h"
-#include "steps/input.h"
+#include "threshold/ladder.h"
 
 #include <stdio.h>
 
@@ -24,11 +24,16 @@ typedef struct {
     kc_error why_none; /* then the cause, and what to try */
 } kc_curve;
 
+/* A scan's command, with the options that are its own. */
+typedef struct {
+    char text[200];
+} kc_curve_command;
+
 /* Writes the edges whose exact |r| reaches the threshold, which becomes the network's mincorr.
- * `command` is for its history. */
+ * The next three are for its history. */
 kc_status kc_curve_cut(kc_step_input *input, const char *output, double threshold,
-                       const char *command, kc_network_summary *summary,
-                       kc_error *error) KC_MUST_USE;
+                       const char *command, kc_ladder_range range, int32_t reduction,
+                       kc_network_summary *summary, kc_error *error) KC_MUST_USE;
 
 /* As tab-separated tables, with a header. */
 void kc_curve_print_rmt(const kc_curve *curve, FILE *stream);

@@ -53,10 +53,10 @@ kc_status kc_eigen_open(kc_eigen **solver, int32_t kind, kc_error *error)
     made->kind = kind;
     if (kind == KC_SOLVER_CUSOLVER)
         return kc_cusolver_open(&made->gpu, error);
-    if (kind != KC_SOLVER_AUTO)
+    if (kind == KC_SOLVER_LAPACK || kind == KC_SOLVER_GSL)
         return kind == KC_SOLVER_LAPACK ? load_lapack(made, error) : KC_OK;
     kc_error absence;
-    made->may_try_gpu = true;
+    made->may_try_gpu = kind == KC_SOLVER_AUTO;
     made->kind = load_lapack(made, &absence) == KC_OK ? KC_SOLVER_LAPACK : KC_SOLVER_GSL;
     if (made->kind == KC_SOLVER_GSL)
         kc_log_warning("using gsl, which is slower, as %s", absence.message);

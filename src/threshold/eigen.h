@@ -7,7 +7,8 @@
 
 #include <stdint.h>
 
-enum { KC_SOLVER_AUTO, KC_SOLVER_LAPACK, KC_SOLVER_GSL, KC_SOLVER_CUSOLVER };
+/* The last, auto without a GPU, has no name. */
+enum { KC_SOLVER_AUTO, KC_SOLVER_LAPACK, KC_SOLVER_GSL, KC_SOLVER_CUSOLVER, KC_SOLVER_HOST };
 extern const char *const kc_solver_names[];
 
 typedef struct kc_eigen kc_eigen;

@@ -10,7 +10,8 @@
 #include <inttypes.h>
 
 enum { SORT_MEMORY = 256 << 20, PRINTED_BINS = 100 };
-enum { FEWEST_SHUFFLED = 1 << 16, FIRST_SHUFFLED = 1 << 18, PLENTY_SHUFFLED = 1 << 26 };
+enum { FEWEST_SHUFFLED = 1 << 16, FIRST_SHUFFLED = 1 << 18 };
+enum { CHEAP_WITH_MIXTURES = 1 << 22, CHEAP_WITHOUT = 1 << 26 };
 
 /* A q-value is never stated as 0. */
 #define LEAST_Q 1e-300
@@ -94,6 +95,14 @@ static int64_t first_draw(int64_t pairs)
     return KC_MIN(KC_MAX(pairs, FEWEST_SHUFFLED), FIRST_SHUFFLED);
 }
 
+/* Enough for a stratum with one true edge where that is cheap, and otherwise for one with ten. */
+static double most_shuffled(double pairs, double level, bool has_mixtures)
+{
+    double for_one = KC_MIN(pairs / level, has_mixtures ? CHEAP_WITH_MIXTURES : CHEAP_WITHOUT);
+    double for_ten = pairs * KC_MIN(KC_MAX(0.1 / level, 1), 20);
+    return KC_MAX(KC_MAX(for_one, for_ten), FIRST_SHUFFLED);
+}
+
 /* Doubles the shuffled pairs until more could hardly change which edges are kept. */
 static kc_status shuffle_enough(estimate *self, kc_step_input *input, kc_chance *chance,
                                 kc_error *error)
@@ -102,8 +111,7 @@ static kc_status shuffle_enough(estimate *self, kc_step_input *input, kc_chance 
     kc_strata *shuffled = self->outcome->shuffled;
     int64_t pairs = self->outcome->real->pairs, kept, hoped;
     double level = options->max_q < 1 ? options->max_q : USUAL_LEVEL;
-    double ceiling = KC_MAX((double)pairs / USUAL_LEVEL, PLENTY_SHUFFLED);
-    double most = KC_MAX(KC_MIN((double)pairs / level, ceiling), FIRST_SHUFFLED);
+    double most = most_shuffled((double)pairs, level, kc_network_has_mixtures(input->info));
     int64_t target = options->shuffled_pairs ? options->shuffled_pairs : first_draw(pairs);
     for (;;) {
         KC_CHECK(kc_chance_draw(chance, &input->matrix, &input->info->params,
@@ -199,14 +207,6 @@ cleanup:
     return status;
 }
 
-static int64_t sum_cells(const kc_strata *strata, int32_t first, int32_t count)
-{
-    int64_t sum = 0;
-    for (int32_t cell = first; cell < first + count; cell++)
-        sum += strata->counts[cell];
-    return sum;
-}
-
 void kc_fdr_print_counts(const kc_fdr_outcome *outcome, FILE *stream)
 {
     const int32_t *starts = outcome->real->band_starts, width = KC_STRATA_BINS / PRINTED_BINS;
@@ -214,13 +214,13 @@ void kc_fdr_print_counts(const kc_fdr_outcome *outcome, FILE *stream)
     fputs("min_size\tmax_size\tsplit\tmin_r\tedges\tkept\tby_chance\n", stream);
     for (int32_t cell = 0; cell < KC_STRATA_CELLS; cell += width) {
         int32_t stratum = cell / KC_STRATA_BINS;
-        int64_t real = sum_cells(outcome->real, cell, width);
-        int64_t shuffled = sum_cells(outcome->shuffled, cell, width);
+        int64_t real = kc_strata_sum(outcome->real, cell, width);
+        int64_t shuffled = kc_strata_sum(outcome->shuffled, cell, width);
         if (real + shuffled > 0)
             fprintf(stream, "%d\t%d\t%s\t%.2f\t%" PRId64 "\t%" PRId64 "\t%.6g\n",
                     starts[stratum / 2], starts[stratum / 2 + 1] - 1, stratum % 2 ? "yes" : "no",
                     (double)(cell % KC_STRATA_BINS) / KC_STRATA_BINS, real,
-                    sum_cells(outcome->kept, cell, width), (double)shuffled * scale);
+                    kc_strata_sum(outcome->kept, cell, width), (double)shuffled * scale);
     }
 }
 

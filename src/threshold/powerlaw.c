@@ -1,6 +1,7 @@
 #include "threshold/powerlaw.h"
 
 #include "stats/elementary.h"
+#include "steps/derive.h"
 
 #include <math.h>
 
@@ -10,6 +11,16 @@ enum { BINS = 10, LEAST_BINS = 4 };
 typedef struct {
     double count, mean_x, mean_y, xx, xy, yy;
 } line;
+
+kc_curve_command kc_powerlaw_describe(const kc_powerlaw_options *options)
+{
+    kc_curve_command command;
+    char fit[32];
+    snprintf(command.text, sizeof command.text,
+             "powerlaw --min-fit %s --min-genes %d --patience %d",
+             kc_step_number(options->min_fit, fit), options->min_genes, options->patience);
+    return command;
+}
 
 static void add_point(line *fit, double x, double y)
 {

@@ -12,6 +12,8 @@ typedef struct {
     bool as_kinc; /* the score is KINC's correlation, and every step is taken; none is chosen */
 } kc_powerlaw_options;
 
+kc_curve_command kc_powerlaw_describe(const kc_powerlaw_options *options);
+
 /* Finding no threshold is no failure: the curve then says why. */
 kc_status kc_powerlaw_scan(kc_ladder *ladder, const kc_powerlaw_options *options, kc_curve *curve,
                            kc_error *error) KC_MUST_USE;

@@ -7,12 +7,14 @@
 #include "base/parallel.h"
 #include "stats/elementary.h"
 #include "stats/tails.h"
+#include "steps/derive.h"
 #include "threshold/components.h"
 
 #include <math.h>
 
 /* OpenBLAS has buffers for a limited number of callers. */
 enum { MOST_THREADS = 32 };
+enum { FEW_EIGENVALUES = 100 };
 
 /* Failed tests, with none passed, after which the scan gives up: when chi-square is at the upper
  * cut-off and one component holds half the genes, and when only one of those is so. */
@@ -47,6 +49,17 @@ kc_rmt_cutoffs kc_rmt_cutoffs_for(const kc_rmt_options *options)
     }
     double pass = round(high * 1000) / 1000;
     return (kc_rmt_cutoffs){pass, usual.end * (pass / usual.pass)};
+}
+
+kc_curve_command kc_rmt_describe(const kc_spacing_options *spacing)
+{
+    kc_curve_command command;
+    char epsilon[32];
+    snprintf(command.text, sizeof command.text,
+             "rmt --epsilon %s --mineigens %d --spline %s --minpace %d --maxpace %d --bins %d",
+             kc_step_number(spacing->epsilon, epsilon), spacing->mineigens,
+             spacing->spline ? "true" : "false", spacing->minpace, spacing->maxpace, spacing->bins);
+    return command;
 }
 
 static size_t matrix_bytes(int32_t genes)
@@ -115,6 +128,10 @@ static void judge(scan *self, const kc_curve_step *step, bool has_changed)
         self->candidate = (int32_t)(step - curve->steps);
     if (is_past && self->candidate >= 0) {
         curve->chosen = self->candidate;
+        if (!self->options->as_kinc && step->distinct < FEW_EIGENVALUES)
+            kc_log_warning("rmt's scan ended with only %d eigenvalues, where chi-square is noisy; "
+                           "check its threshold with kincc rmt --mineigens %d",
+                           step->distinct, FEW_EIGENVALUES);
         self->is_over = true;
         return;
     }
@@ -211,8 +228,8 @@ kc_status kc_rmt_scan(kc_ladder *ladder, const kc_rmt_options *options, kc_curve
         KC_TRY(judge_steps(&self, end, error));
         const kc_curve_step *step = &curve->steps[end - 1];
         if (!self.is_over && kc_clock_now() > noted_at + seconds_between_notes) {
-            kc_log_info("rmt: at %g, %d genes have an edge and chi-square is %.1f", step->threshold,
-                        step->genes, step->score);
+            kc_log_info("rmt: at %g, the largest component has %d genes", step->threshold,
+                        step->largest);
             noted_at = kc_clock_now();
         }
     }

@@ -25,6 +25,8 @@ typedef struct {
 
 kc_rmt_cutoffs kc_rmt_cutoffs_for(const kc_rmt_options *options);
 
+kc_curve_command kc_rmt_describe(const kc_spacing_options *spacing);
+
 /* Finding no threshold is no failure: the curve then says why. */
 kc_status kc_rmt_scan(kc_ladder *ladder, const kc_rmt_options *options, kc_curve *curve,
                       kc_error *error) KC_MUST_USE;

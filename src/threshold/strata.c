@@ -24,6 +24,14 @@ int32_t kc_strata_cell(const kc_strata *strata, const kc_edge *edge)
     return stratum * KC_STRATA_BINS + KC_MIN(bin, KC_STRATA_BINS - 1);
 }
 
+int64_t kc_strata_sum(const kc_strata *strata, int32_t first, int32_t count)
+{
+    int64_t sum = 0;
+    for (int32_t cell = first; cell < first + count; cell++)
+        sum += strata->counts[cell];
+    return sum;
+}
+
 typedef struct {
     double q;
     int32_t cell;

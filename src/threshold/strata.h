@@ -37,6 +37,9 @@ static inline void kc_strata_add(kc_strata *strata, int32_t cell, int64_t count)
     atomic_fetch_add_explicit(&strata->counts[cell], count, memory_order_relaxed);
 }
 
+/* The edges in `count` cells from `first` on. */
+int64_t kc_strata_sum(const kc_strata *strata, int32_t first, int32_t count);
+
 /* How to read a count of shuffled edges. A q-value uses {.unseen = 1}; the rest ask what more
  * shuffles might bring. */
 typedef struct {

@@ -122,7 +122,7 @@ def test_planted_edges_are_found_with_few_false_ones(tmp_path, flags):
 )
 @pytest.mark.parametrize(
     ("genes", "flags"),
-    [(1000, ("--mincorr=0.2",)), (1000, OUTLIERS_KEPT), (120, MIXTURES)],
+    [(1000, ("--mincorr=0.2",)), (1000, (*OUTLIERS_KEPT, "--mincorr=0.2")), (120, MIXTURES)],
     ids=["bh", "outliers-kept", "mixtures"],
 )
 def test_shuffled_real_data_keeps_almost_nothing(tmp_path, name, genes, flags):

@@ -1,0 +1,11 @@
+/* A drawing of the network's backbone: its best-linked genes, each with its strongest edges. */
+#ifndef KC_REPORT_PICTURE_H
+#define KC_REPORT_PICTURE_H
+
+#include "report/sections.h"
+
+/* `colours` has one for each of the network's genes. With NULL, edges are coloured by condition. */
+kc_status kc_report_picture(kc_report *report, const uint32_t *colours,
+                            kc_error *error) KC_MUST_USE;
+
+#endif

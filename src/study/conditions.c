@@ -1,0 +1,117 @@
+/* The steps that relate edges to the samples' conditions. */
+#include "study/parts.h"
+
+#include "base/log.h"
+#include "conditions/cond_test.h"
+#include "export/escape.h"
+#include "inspect/wording.h"
+#include "run/units.h"
+
+#include <inttypes.h>
+
+static kc_status run_bias(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    kc_bias_outcome outcome;
+    (void)facts;
+    KC_CHECK(kc_filter_bias(&study->network, network, &study->settings.bias,
+                            &study->dataset.annotations, &outcome, error));
+    kc_log_info("filter-bias: kept %s of %s edges", kc_units_count(outcome.file.edges).text,
+                kc_units_count(study->network.info->edges).text);
+    return KC_OK;
+}
+
+kc_status kc_study_filter_bias(kc_study *study, kc_error *error)
+{
+    const kc_bias_options *bias = &study->settings.bias;
+    if (!study->settings.filter_bias)
+        return KC_OK;
+    char *options =
+        kc_memory_printf(error, "%a %a %a %" PRIx64 " %s", bias->max_shift_p, bias->min_missing_p,
+                         bias->max_mismatch, bias->base ? kc_study_digest_annotations(study) : 0,
+                         bias->base ? bias->base : "");
+    if (!options)
+        return KC_FAILED;
+    kc_status status = kc_study_do(
+        study,
+        &(kc_study_step){"filter-bias", options, "Not due to one gene alone", .run = run_bias},
+        error);
+    free(options);
+    KC_CHECK(status);
+    return kc_study_describe(study, error,
+                             "Clusters in which only one gene shifted (p > %g), and pairs with "
+                             "unlike missing values, were removed, leaving %s.",
+                             bias->max_shift_p,
+                             kc_wording_count(study->network.info->edges, "edge").text);
+}
+
+static kc_status print_tests(const kc_cond_outcome *outcome, FILE *stream, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_bytes names = {0};
+    fputs("test\tfeature\tlabel\tsignificant_edges\tuntested_edges\n", stream);
+    for (int32_t t = 0; t < outcome->catalogue.count; t++) {
+        const kc_test *test = &outcome->catalogue.tests[t];
+        const char *cells[] = {test->name, test->feature, test->label ? test->label : ""};
+        names.length = 0;
+        for (size_t i = 0; i < KC_COUNT_OF(cells); i++) {
+            KC_TRY(kc_escape_append(&names, cells[i], KC_ESCAPE_TSV, true, error));
+            KC_TRY(kc_bytes_append(&names, "\t", 1, error));
+        }
+        fprintf(stream, "%.*s%" PRId64 "\t%" PRId64 "\n", (int)names.length,
+                (const char *)names.data, outcome->counts[t].significant,
+                outcome->counts[t].untested);
+    }
+cleanup:
+    kc_bytes_free(&names);
+    return status;
+}
+
+static kc_status run_tests(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    kc_status status;
+    kc_output table = {0};
+    kc_cond_outcome outcome = {0};
+    KC_TRY(kc_study_open_output(study, "conditions.tsv", &table, error));
+    KC_TRY(kc_cond_test(&study->network, network, &study->features, &outcome, error));
+    KC_TRY(print_tests(&outcome, table.stream, error));
+    KC_TRY(kc_output_commit(&table, error));
+    KC_TRY(kc_study_set_fact(facts, "significant", json_integer(outcome.significant), error));
+    KC_TRY(kc_study_set_fact(facts, "tests", json_array(), error));
+    for (int32_t t = 0; t < outcome.catalogue.count; t++)
+        KC_TRY(kc_study_append(json_object_get(facts, "tests"),
+                               json_pack("[II]", (json_int_t)outcome.counts[t].significant,
+                                         (json_int_t)outcome.counts[t].untested),
+                               error));
+    kc_log_info("cond-test: %s edges have q <= %g in any of %s",
+                kc_units_count(outcome.significant).text, KC_COND_TEST_LEVEL,
+                kc_wording_count(outcome.catalogue.count, "test").text);
+cleanup:
+    kc_output_discard(&table);
+    kc_cond_outcome_free(&outcome);
+    return status;
+}
+
+kc_status kc_study_test_conditions(kc_study *study, kc_error *error)
+{
+    if (study->features.count == 0)
+        return KC_OK;
+    char *options = kc_features_describe(&study->features, error);
+    if (!options)
+        return KC_FAILED;
+    kc_study_step step = {"cond-test",
+                          options,
+                          "Tests of conditions, which drop none",
+                          {{"conditions.tsv", "each test, with its number of significant edges"}},
+                          run_tests};
+    kc_status status = kc_study_do(study, &step, error);
+    free(options);
+    KC_CHECK(status);
+    return kc_study_describe(
+        study, error,
+        "Each edge was tested against %s: a label by an exact test of its enrichment in the edge's "
+        "cluster, and a number by a "
+        "test of whether the correlation changes with it. In some test, %s had q \u2264 %g.",
+        kc_wording_count(study->features.count, "sample annotation").text,
+        kc_wording_count(kc_study_count(study, "cond-test", "significant"), "edge").text,
+        KC_COND_TEST_LEVEL);
+}

@@ -1,0 +1,103 @@
+/* The final network, as the files that users take away. */
+#include "study/parts.h"
+
+#include "export/export.h"
+#include "io/matrix/write.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+static kc_status copy_network(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    kc_status status;
+    kc_output copy = {0};
+    char block[1 << 16];
+    FILE *original = fopen(study->network.path, "rbe");
+    (void)network, (void)facts;
+    KC_TRY(kc_study_open_output(study, "network.h5", &copy, error));
+    for (size_t length; original && (length = fread(block, 1, sizeof block, original)) > 0;)
+        KC_TRY(kc_output_write(&copy, block, length, error));
+    if (!original || ferror(original))
+        KC_TRY(kc_fail(error, "%s: cannot be read: %s", study->network.path, strerror(errno)));
+    KC_TRY(kc_output_commit(&copy, error));
+cleanup:
+    if (original)
+        fclose(original);
+    kc_output_discard(&copy);
+    return status;
+}
+
+static kc_status export_as(kc_study *study, kc_export_format format, const char *edges_name,
+                           const char *nodes_name, kc_error *error)
+{
+    kc_status status;
+    kc_output edges = {0}, nodes = {0};
+    int64_t exported;
+    kc_export_request request = {.format = format,
+                                 .filter = kc_edge_filter_all(),
+                                 .guard_formulas = kc_export_styles[format].guards_formulas,
+                                 .threads = study->network.threads,
+                                 .edges = &edges,
+                                 .nodes = nodes_name ? &nodes : NULL};
+    KC_TRY(kc_study_open_output(study, edges_name, &edges, error));
+    if (nodes_name)
+        KC_TRY(kc_study_open_output(study, nodes_name, &nodes, error));
+    KC_TRY(kc_export(study->network.reader, &request, &exported, error));
+    KC_TRY(kc_output_commit(&edges, error));
+    if (nodes_name)
+        KC_TRY(kc_output_commit(&nodes, error));
+cleanup:
+    kc_output_discard(&edges);
+    kc_output_discard(&nodes);
+    return status;
+}
+
+static kc_status write_tables(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    (void)network, (void)facts;
+    return export_as(study, KC_FORMAT_CYTOSCAPE, "edges.tsv", "nodes.tsv", error);
+}
+
+static kc_status write_graphml(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    (void)network, (void)facts;
+    return export_as(study, KC_FORMAT_GRAPHML, "network.graphml", NULL, error);
+}
+
+static kc_status write_samples(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    kc_status status;
+    kc_output table = {0};
+    (void)network, (void)facts;
+    KC_TRY(kc_study_open_output(study, "samples.tsv", &table, error));
+    KC_TRY(kc_dataset_write_annotations(&study->dataset, false, &table, error));
+    KC_TRY(kc_output_commit(&table, error));
+cleanup:
+    kc_output_discard(&table);
+    return status;
+}
+
+kc_status kc_study_export(kc_study *study, kc_error *error)
+{
+    char annotations[32];
+    snprintf(annotations, sizeof annotations, "%" PRIx64, kc_study_digest_annotations(study));
+    const kc_study_step steps[] = {
+        {"network",
+         .files = {{"network.h5", "the network with its matrix, for other kincc commands"}},
+         .run = copy_network},
+        {"tables",
+         .files = {{"edges.tsv", "an edge a row, with its q-value and tests"},
+                   {"nodes.tsv", "a gene a row, with its degree"}},
+         .run = write_tables},
+        {"graphml", .files = {{"network.graphml", "the network, for Cytoscape or Gephi"}},
+         .run = write_graphml},
+        {"samples", annotations,
+         .files = {{"samples.tsv", "the samples used, with their annotations"}},
+         .run = write_samples},
+    };
+    size_t count = KC_COUNT_OF(steps) - (study->dataset.annotations.names.count == 0);
+    for (size_t i = 0; i < count; i++)
+        KC_CHECK(kc_study_do(study, &steps[i], error));
+    return KC_OK;
+}

@@ -1,0 +1,205 @@
+/* From the user's files to a matrix that is ready to score, and the options to score it with. */
+#include "study/parts.h"
+
+#include "inspect/json.h"
+#include "inspect/wording.h"
+#include "io/matrix/summary.h"
+#include "run/machine.h"
+#include "run/units.h"
+
+enum { USUAL_MINSAMP = 25, LEAST_MINSAMP = 4 };
+#define MOST_ZEROS 0.05
+
+static int32_t minsamp_for(const kc_study *study)
+{
+    int32_t most = KC_MAX(2 * study->dataset.matrix.samples.count / 3, LEAST_MINSAMP);
+    return study->settings.params.minsamp ? study->settings.params.minsamp
+                                          : KC_MIN(USUAL_MINSAMP, most);
+}
+
+static kc_status record_input(kc_study *study, const kc_matrix_summary *summary, kc_error *error)
+{
+    const kc_dataset *dataset = &study->dataset;
+    /* clang-format off */
+    return kc_study_set_fact(study->facts, "input", json_pack("{si si sI sI si si si so so}",
+        "genes", dataset->matrix.genes.count, "samples", dataset->matrix.samples.count,
+        "missing", (json_int_t)summary->missing, "zeros", (json_int_t)summary->zeros,
+        "constant", summary->constant_genes, "empty", summary->empty_genes,
+        "repeated", dataset->repeated_genes + dataset->repeated_samples,
+        "least", kc_json_real(summary->least), "most", kc_json_real(summary->most)), error);
+    /* clang-format on */
+}
+
+static kc_status choose_scale(kc_study *study, const kc_matrix_summary *summary, kc_error *error)
+{
+    kc_prepare_params *steps = &study->settings.prepare;
+    if (steps->cpm || steps->log2)
+        return KC_OK;
+    bool is_unlogged = kc_matrix_looks_unlogged(summary);
+    if (!is_unlogged || summary->negative)
+        return kc_study_explain(study, error, "The values are used as they are, since %s.",
+                                is_unlogged ? "some are negative" : "they may be logged already");
+    steps->log2 = true;
+    steps->log2_alpha = 1;
+    if (!kc_matrix_looks_like_counts(summary))
+        return kc_study_explain(
+            study, error,
+            "The values reach %g, so they are not logged: log2(x + 1) is taken. "
+            "--prepare none leaves them as they are.",
+            summary->most);
+    steps->cpm = true;
+    KC_CHECK(kc_study_explain(study, error,
+                              "The values look like raw counts, so log2(counts per million + 1) is "
+                              "taken. --prepare none leaves them as they are."));
+    if (steps->filter_expression)
+        return KC_OK;
+    steps->filter_expression = true;
+    steps->min_expression = 1;
+    steps->min_samples = KC_MIN(minsamp_for(study), study->dataset.matrix.samples.count);
+    return kc_study_explain(study, error,
+                            "A gene must reach 1 count per million in %s (--min-expression, "
+                            "--min-samples).",
+                            kc_wording_count(steps->min_samples, "sample").text);
+}
+
+static kc_status choose_preparation(kc_study *study, const kc_matrix_summary *summary,
+                                    kc_error *error)
+{
+    kc_prepare_params *steps = &study->settings.prepare;
+    int32_t flat = summary->constant_genes + summary->empty_genes;
+    if (study->settings.preparation == KC_STUDY_PREPARE_NONE)
+        return KC_OK;
+    KC_CHECK(choose_scale(study, summary, error));
+    if (flat == 0 || steps->filter_variance || flat > study->dataset.matrix.genes.count - 2)
+        return KC_OK;
+    steps->filter_variance = true;
+    return kc_study_explain(study, error,
+                            "Genes that do not vary can have no edge, and are left out.");
+}
+
+static kc_status describe_preparation(kc_study *study, kc_error *error)
+{
+    const kc_prepare_params *steps = &study->settings.prepare;
+    if (steps->cpm)
+        KC_CHECK(kc_study_describe(study, error, "Samples were scaled to counts per million."));
+    if (steps->filter_expression)
+        KC_CHECK(kc_study_describe(study, error, "Genes had to reach %g in %s.",
+                                   steps->min_expression,
+                                   kc_wording_count(steps->min_samples, "sample").text));
+    if (steps->log2)
+        KC_CHECK(kc_study_describe(study, error, "Values were transformed as log2(x + %g).",
+                                   steps->log2_alpha));
+    if (steps->kstest)
+        KC_CHECK(kc_study_describe(study, error,
+                                   "Samples at a Kolmogorov-Smirnov distance of %g or more from "
+                                   "the pool were removed.",
+                                   steps->ks_threshold));
+    if (steps->filter_missing)
+        KC_CHECK(kc_study_describe(study, error,
+                                   "Genes missing in over %g%% of samples were removed.",
+                                   100 * steps->max_missing));
+    if (steps->quantile)
+        KC_CHECK(kc_study_describe(study, error, "Samples were quantile-normalised."));
+    if (steps->batch)
+        KC_CHECK(kc_study_describe(
+            study, error, "The effect of %s was removed with a linear model%s%s.", steps->batch,
+            steps->protect ? " that kept those of " : "", steps->protect ? steps->protect : ""));
+    if (steps->filter_variance)
+        KC_CHECK(kc_study_describe(study, error,
+                                   "Genes with a variance of %g or less were removed.",
+                                   steps->min_variance));
+    if (steps->top_variance)
+        KC_CHECK(kc_study_describe(study, error, "The %s most variable genes were kept.",
+                                   kc_units_count(steps->top_variance).text));
+    return KC_OK;
+}
+
+/* NULL if nothing speaks against them. */
+static const char *objection_to_mixtures(const kc_study *study)
+{
+    const kc_params *params = &study->settings.params;
+    const kc_matrix *matrix = &study->dataset.matrix;
+    double cells = (double)matrix->genes.count * matrix->samples.count;
+    bool has_labels = false;
+    for (int32_t i = 0; i < study->features.count; i++)
+        has_labels |= study->features.items[i].type == KC_FEATURE_CATEGORICAL;
+    if (!has_labels)
+        return "there are no labels to relate clusters to (--amx)";
+    if (matrix->samples.count / 2 < params->minsamp)
+        return "they are too few for two clusters";
+    if (params->minexpr <= 0 && (double)kc_matrix_summarise(matrix).zeros > MOST_ZEROS * cells)
+        return "over 5% of the values are zero, and clusters then form around the zeros, which "
+               "hides real edges among false ones";
+    return NULL;
+}
+
+static kc_status choose_mixtures(kc_study *study, kc_error *error)
+{
+    const char *objection = objection_to_mixtures(study);
+    study->settings.params.clusmethod = objection ? KC_CLUSTER_NONE : KC_CLUSTER_GMM;
+    if (objection)
+        return kc_study_explain(
+            study, error,
+            "Each pair is correlated over all its samples, since %s. --clusmethod "
+            "gmm splits them into clusters.",
+            objection);
+    return kc_study_explain(study, error,
+                            "The samples have labels, so each pair is split into clusters, to "
+                            "find edges that hold in some conditions only. --clusmethod none is "
+                            "much faster.");
+}
+
+static kc_status choose_scoring(kc_study *study, kc_error *error)
+{
+    kc_params *params = &study->settings.params;
+    const kc_matrix *matrix = &study->dataset.matrix;
+    bool is_chosen = !params->minsamp;
+    params->minsamp = minsamp_for(study);
+    kc_status status =
+        kc_params_check_shape(params, matrix->genes.count, matrix->samples.count, error);
+    if (status != KC_OK)
+        kc_error_prefix(error, "%s", study->settings.input);
+    KC_CHECK(status);
+    if (is_chosen && params->minsamp < USUAL_MINSAMP)
+        KC_CHECK(
+            kc_study_explain(study, error,
+                             "With only %d samples, an edge needs %d of them and not the usual "
+                             "%d (--minsamp). So few give little power.",
+                             matrix->samples.count, params->minsamp, USUAL_MINSAMP));
+    if (params->clusmethod == KC_STUDY_CLUSTER_AUTO)
+        KC_CHECK(choose_mixtures(study, error));
+    KC_CHECK(kc_params_check(params, error));
+    kc_params_normalise(params);
+    return kc_study_explain(study, error,
+                            "An edge needs %s |r| of %g or more over at least %d samples, and a "
+                            "q-value of %g or less (--corrmethod, --mincorr, --minsamp, --max-q).",
+                            kc_wording_method(params), params->mincorr, params->minsamp,
+                            study->settings.fdr.max_q);
+}
+
+kc_status kc_study_prepare(kc_study *study, kc_error *error)
+{
+    kc_study_settings *settings = &study->settings;
+    kc_dataset *dataset = &study->dataset;
+    settings->read.threads = settings->resources.threads;
+    settings->read.max_memory = kc_machine_memory_limit(settings->resources.max_memory).bytes;
+    KC_CHECK(kc_dataset_read(dataset, settings->input, &settings->read, error));
+    if (settings->join.path)
+        KC_CHECK(kc_annotations_join(&dataset->annotations, &dataset->matrix.samples,
+                                     &settings->join, error));
+    kc_matrix_summary summary = kc_matrix_summarise(&dataset->matrix);
+    KC_CHECK(record_input(study, &summary, error));
+    KC_CHECK(kc_study_describe(study, error, "The expression matrix had %s and %s.",
+                               kc_wording_count(dataset->matrix.genes.count, "gene").text,
+                               kc_wording_count(dataset->matrix.samples.count, "sample").text));
+    KC_CHECK(choose_preparation(study, &summary, error));
+    KC_CHECK(kc_prepare(dataset, &settings->prepare, settings->resources.threads, error));
+    KC_CHECK(describe_preparation(study, error));
+    KC_CHECK(kc_features_choose(&study->features, &dataset->annotations, &dataset->matrix.samples,
+                                &settings->features, error));
+    if (settings->join.path && study->features.count == 0)
+        KC_CHECK(kc_study_explain(study, error,
+                                  "No annotation can be tested: one needs numbers that differ, or "
+                                  "labels that samples share."));
+    return choose_scoring(study, error);
+}

@@ -1,0 +1,136 @@
+/* The scans of rmt and powerlaw, with their defaults, and the cut at one of them if it is wanted.
+ */
+#include "study/parts.h"
+
+#include "inspect/json.h"
+#include "inspect/wording.h"
+#include "run/machine.h"
+#include "threshold/powerlaw.h"
+#include "threshold/rmt.h"
+
+/* A scan that is only shown must not outlast the rest of the run. */
+enum { LARGEST_SHOWN_COMPONENT = 2000 };
+
+static const kc_spacing_options spacing = {1e-6, 50, true, 10, 40, 60};
+static const kc_powerlaw_options fit = {.min_fit = 0.8, .min_genes = 50, .patience = 5};
+
+static kc_ladder_range range_for(const kc_study *study, bool is_rmt)
+{
+    double stop = study->settings.params.mincorr;
+    return (kc_ladder_range){KC_MAX(0.99, stop), is_rmt ? 0.001 : 0.01, stop};
+}
+
+static kc_status record_curve(const kc_curve *curve, json_t *facts, kc_error *error)
+{
+    KC_CHECK(kc_study_set_fact(facts, "steps", json_array(), error));
+    for (const kc_curve_step *step = curve->steps; step < curve->steps + curve->count; step++)
+        KC_CHECK(
+            kc_study_append(json_object_get(facts, "steps"),
+                            json_pack("[fo]", step->threshold,
+                                      kc_json_real(step->slope > 0 ? -step->score : step->score)),
+                            error));
+    if (curve->chosen < 0)
+        return kc_study_set_fact(facts, "why_none", json_string(curve->why_none.message), error);
+    const kc_curve_step *chosen = &curve->steps[curve->chosen];
+    KC_CHECK(kc_study_set_fact(facts, "genes", json_integer(chosen->genes), error));
+    KC_CHECK(kc_study_set_fact(facts, "pairs", json_integer(chosen->pairs), error));
+    KC_CHECK(kc_study_set_fact(facts, "score", json_real(chosen->score), error));
+    return kc_study_set_fact(facts, "threshold", json_real(chosen->threshold), error);
+}
+
+static kc_status scan(kc_study *study, bool is_rmt, json_t *facts, kc_error *error)
+{
+    const kc_study_settings *settings = &study->settings;
+    kc_status status;
+    kc_ladder ladder = {0};
+    kc_curve curve = {0};
+    kc_output table = {0};
+    kc_rmt_options rmt = {
+        .spacing = spacing,
+        .threads = study->network.threads,
+        .memory = kc_machine_memory_limit(settings->resources.max_memory).bytes / 2,
+        .most_genes = settings->cut == KC_STUDY_CUT_RMT ? 0 : LARGEST_SHOWN_COMPONENT,
+        .solver = settings->resources.backends[0] == KC_BACKEND_AUTO ||
+                          settings->resources.backends[0] == KC_BACKEND_CUDA
+                      ? KC_SOLVER_AUTO
+                      : KC_SOLVER_HOST,
+        .is_quiet = true};
+    KC_TRY(kc_study_open_output(study, is_rmt ? "rmt.tsv" : "powerlaw.tsv", &table, error));
+    KC_TRY(kc_ladder_open(&ladder, &study->network, range_for(study, is_rmt), KC_REDUCTION_MAXCORR,
+                          error));
+    KC_TRY(is_rmt ? kc_rmt_scan(&ladder, &rmt, &curve, error)
+                  : kc_powerlaw_scan(&ladder, &fit, &curve, error));
+    (is_rmt ? kc_curve_print_rmt : kc_curve_print_powerlaw)(&curve, table.stream);
+    KC_TRY(kc_output_commit(&table, error));
+    KC_TRY(record_curve(&curve, facts, error));
+    KC_TRY(kc_study_set_fact(
+        facts, "cutoff", json_real(is_rmt ? kc_rmt_cutoffs_for(&rmt).pass : fit.min_fit), error));
+    /* A failure is not recorded, so that more memory gets another try. */
+    if (curve.chosen < 0 && settings->cut == (is_rmt ? KC_STUDY_CUT_RMT : KC_STUDY_CUT_POWERLAW))
+        status = kc_fail(
+            error,
+            "--threshold %s found none: %.1500s. Without --threshold, the run goes on from here",
+            is_rmt ? "rmt" : "powerlaw", curve.why_none.message);
+cleanup:
+    kc_output_discard(&table);
+    free(curve.steps);
+    kc_ladder_close(&ladder);
+    return status;
+}
+
+static kc_status run_rmt(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    (void)network;
+    return scan(study, true, facts, error);
+}
+
+static kc_status run_powerlaw(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    (void)network;
+    return scan(study, false, facts, error);
+}
+
+static double chosen_threshold(const kc_study *study)
+{
+    const char *step = study->settings.cut == KC_STUDY_CUT_RMT ? "rmt" : "powerlaw";
+    return json_number_value(kc_study_fact(study, step, "threshold"));
+}
+
+static kc_status run_cut(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    bool is_rmt = study->settings.cut == KC_STUDY_CUT_RMT;
+    kc_network_summary file;
+    kc_curve_command command = is_rmt ? kc_rmt_describe(&spacing) : kc_powerlaw_describe(&fit);
+    (void)facts;
+    return kc_curve_cut(&study->network, network, chosen_threshold(study), command.text,
+                        range_for(study, is_rmt), KC_REDUCTION_MAXCORR, &file, error);
+}
+
+kc_status kc_study_scan_thresholds(kc_study *study, kc_error *error)
+{
+    int32_t cut = study->settings.cut;
+    kc_study_step rmt = {"rmt",
+                         cut == KC_STUDY_CUT_RMT ? "to cut" : "to show",
+                         NULL,
+                         {{"rmt.tsv", "the scan of thresholds by random matrix theory"}},
+                         run_rmt};
+    kc_study_step powerlaw = {"powerlaw",
+                              cut == KC_STUDY_CUT_POWERLAW ? "to cut" : "to show",
+                              NULL,
+                              {{"powerlaw.tsv", "the scan of thresholds by scale-free fit"}},
+                              run_powerlaw};
+    KC_CHECK(kc_study_do(study, &rmt, error));
+    KC_CHECK(kc_study_do(study, &powerlaw, error));
+    if (cut == KC_STUDY_CUT_NONE)
+        return KC_OK;
+    char stage[96];
+    double threshold = chosen_threshold(study);
+    snprintf(stage, sizeof stage, "%s: |r| \u2265 %g",
+             cut == KC_STUDY_CUT_RMT ? "Random matrix theory" : "Scale-free fit", threshold);
+    KC_CHECK(
+        kc_study_do(study, &(kc_study_step){"threshold", stage, stage, .run = run_cut}, error));
+    return kc_study_describe(
+        study, error, "A threshold of |r| \u2265 %g, chosen by %s, left %s.", threshold,
+        cut == KC_STUDY_CUT_RMT ? "random matrix theory" : "the fit of the degrees to a power law",
+        kc_wording_count(study->network.info->edges, "edge").text);
+}

@@ -1,0 +1,304 @@
+"""kincc network: its files, its choices, running it again, and its report."""
+
+import fcntl
+import html.parser
+import json
+import os
+import shlex
+import shutil
+import subprocess
+
+import h5py
+import networkx
+import numpy as np
+import pandas as pd
+import pytest
+
+from support import KINCC, ROOT, kincc, mpirun, require, shared, write_matrix
+
+QUICK = "--backend=cpu", "--shuffled-pairs=6000", "--maxclus=2"
+SECTIONS = "picture input steps chance thresholds degrees conditions top-edges methods files"
+
+
+class Report(html.parser.HTMLParser):
+    def __init__(self, folder):
+        super().__init__()
+        self.tags, self.open, self.section, self.links = set(), [], "top", []
+        self.text, self.figures, self.command = {"top": ""}, {}, ""
+        self.feed((folder / "report.html").read_bytes().decode("utf-8"))
+        assert self.open == []
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        self.tags.add(tag)
+        self.open += [tag] if tag != "meta" else []
+        self.links += [attributes[name] for name in ("href", "src") if name in attributes]
+        assert not {"nan", "inf", "-nan"} & set(attributes.values())
+        if tag == "section":
+            self.section = attributes["id"]
+            self.text[self.section] = ""
+        self.figures[self.section] = self.figures.get(self.section, 0) + (tag == "svg")
+
+    def handle_endtag(self, tag):
+        assert self.open.pop() == tag
+
+    def handle_data(self, data):
+        self.text[self.section] += data
+        self.command += data if self.open[-1:] == ["pre"] else ""
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    kincc("simulate", "--output", folder / "m.tsv", "--genes=90", "--modules=3", "--specific=1",
+          "--module-size=20", "--samples=100", "--missing=0.02")  # fmt: skip
+    return folder
+
+
+def network(data, output, *flags, amx=True, **options):
+    table = ["--amx", data / "m.annotations.tsv"] if amx else []
+    arguments = "--input", data / "m.tsv", *table, "--output", output, *QUICK, *flags
+    return kincc("network", *arguments, **options).stderr
+
+
+@pytest.fixture(scope="module")
+def first(data):
+    network(data, data / "first")
+    return data / "first"
+
+
+def results(folder):
+    files = [path for path in folder.iterdir() if path.is_file() and path.suffix != ".html"]
+    return {path.name: path.read_bytes() for path in files}
+
+
+def redone(folder, run):
+    def times():
+        return {path.stem: path.stat().st_ino for path in folder.glob("steps/*.json")}
+
+    before = times()
+    with_links = folder.with_name("links")  # keeps the old inodes from being used again
+    shutil.rmtree(with_links, ignore_errors=True)
+    shutil.copytree(folder / "steps", with_links, copy_function=os.link)
+    run()
+    return {
+        step for step, inode in times().items() if before.get(step) != inode and "." not in step
+    }
+
+
+def test_the_files_agree_and_hold_the_planted_network(data, first):
+    edges, nodes = (pd.read_csv(first / f"{name}.tsv", sep="\t") for name in ("edges", "nodes"))
+    graph = networkx.read_graphml(first / "network.graphml", force_multigraph=True)
+    with h5py.File(first / "network.h5") as file:
+        assert len(edges) == len(file["edges/r"]) == graph.number_of_edges()
+    assert dict(graph.degree) == dict(zip(nodes.name, nodes.Degree, strict=True))
+    assert 0 < edges.q_value.min() <= edges.q_value.max() <= 0.05
+    truth = pd.read_csv(data / "m.truth.tsv", sep="\t", index_col=0).iloc[:, 0]
+    planted = truth[edges.Source].to_numpy() == truth[edges.Target].to_numpy()
+    assert planted.mean() > 0.9
+    assert planted.sum() > 0.9 * 3 * 190
+    tests = pd.read_csv(first / "conditions.tsv", sep="\t")
+    assert tests.significant_edges.max() > 0.8 * 190
+    for test in tests.itertuples():
+        assert (edges[f"{test.test}_qVal"] <= 0.05).sum() == test.significant_edges
+    assert not any(str(data).encode() in content for content in results(first).values())
+
+
+def test_it_equals_the_commands_run_one_by_one(data, tmp_path):
+    data = shutil.copytree(data, tmp_path / "data", ignore=shutil.ignore_patterns("first"))
+    samples = list(pd.read_csv(data / "m.annotations.tsv", sep="\t").iloc[:, 0])
+    random = np.random.default_rng(0)
+    values = random.normal(size=(200, 25)) ** 3 @ random.normal(size=(25, 100))
+    write_matrix(data / "m.tsv", values, samples=samples)
+    network(data, tmp_path / "one", "--threshold=powerlaw", "--mincorr=0.2", "--max-q=0.9")
+    a, b, c, d = (tmp_path / f"{name}.h5" for name in "abcd")
+    kincc("similarity", "--input", data / "m.tsv", "--output", a, "--corrmethod=spearman",
+          "--clusmethod=gmm", "--maxclus=2", "--minsamp=25", "--mincorr=0.2")  # fmt: skip
+    kincc("fdr", "--input", a, "--output", b, "--max-q=0.9", *QUICK[:2], "--log", tmp_path / "fdr")
+    kincc("rmt", "--input", b, "--log", tmp_path / "rmt", status=None)
+    kincc("powerlaw", "--input", b, "--output", c, "--log", tmp_path / "powerlaw")
+    kincc("cond-test", "--input", c, "--output", d, "--amx", data / "m.annotations.tsv")
+    made = results(tmp_path / "one")
+    assert made["network.h5"] == d.read_bytes()
+    for step in ("fdr", "rmt", "powerlaw"):
+        assert made[f"{step}.tsv"] == (tmp_path / step).read_bytes()
+
+
+def test_threads_and_ranks_change_no_byte(data, first, tmp_path):
+    network(data, tmp_path / "threads", "--threads=3")
+    assert results(tmp_path / "threads") == results(first)
+    require("mpirun")
+    said = network(data, tmp_path / "ranks", launcher=mpirun(3))
+    assert said.count("report.html") == 1
+    assert results(tmp_path / "ranks") == results(first)
+    said = network(data, tmp_path / "ranks", "--seed=2", launcher=mpirun(2))
+    assert "similarity: skipped" in said
+    assert "fdr: kept" in said
+    said = network(data, tmp_path / "ranks", "--feat-tests=no", launcher=mpirun(2), status=2)
+    assert said.count("kincc: error") == 1
+
+
+def test_a_second_run_redoes_only_what_changed(data, first, tmp_path):
+    folder = shutil.copytree(first, tmp_path / "again")
+
+    def again(*flags, **options):
+        return redone(folder, lambda: network(data, folder, *flags, **options))
+
+    assert again() == {"report"}  # its command names another folder
+    assert again() == set()
+    (folder / "edges.tsv").write_text("cut short")
+    (folder / "steps/fdr.h5").write_bytes((folder / "steps/fdr.h5").read_bytes()[:-9])
+    (folder / "steps/rmt.json").write_text("{")
+    assert again() == {"tables", "fdr", "rmt"}
+    assert results(folder) == results(first)
+    changed = again("--max-q=0.01")
+    assert {"fdr", "cond-test", "tables", "report"} <= changed
+    assert "similarity" not in changed
+    (folder / "samples.tsv").write_text("my own notes")
+    assert "fdr" not in again("--max-q=0.01", "--clusmethod=gmm", amx=False)
+    assert not (folder / "conditions.tsv").exists()
+    assert (folder / "samples.tsv").read_text() == "my own notes"
+
+
+def test_a_changed_input_is_not_taken_for_the_old_one(data, first, tmp_path):
+    folder, data = shutil.copytree(first, tmp_path / "again"), shutil.copytree(data, tmp_path / "d")
+    table = pd.read_csv(data / "m.annotations.tsv", sep="\t")
+    table.iloc[[0, 1], 1] = table.iloc[[1, 0], 1]
+    table.to_csv(data / "m.annotations.tsv", sep="\t", index=False)
+    assert {"cond-test", "fdr"} & redone(folder, lambda: network(data, folder)) == {"cond-test"}
+    matrix = pd.read_csv(data / "m.tsv", sep="\t", index_col=0)
+    matrix.iloc[5, 5] = 1.25
+    matrix.to_csv(data / "m.tsv", sep="\t")
+    assert "similarity" in redone(folder, lambda: network(data, folder))
+
+
+def test_the_report_is_whole_and_needs_nothing_else(data, first):
+    report = Report(first)
+    assert set(SECTIONS.split()) <= set(report.text)
+    assert set(report.links) == {f"#{section}" for section in report.text} - {"#top"}
+    assert not report.tags & {"script", "link", "img", "iframe"}
+    for section in ("picture", "input", "chance", "degrees", "top-edges"):
+        assert report.figures[section] > 0, section
+    edges = len(pd.read_csv(first / "edges.tsv", sep="\t"))
+    assert f"{edges:,} edges remained" in report.text["methods"]
+    assert shlex.split(report.command) == [
+        "kincc", "network", "--input", f"{data}/m.tsv", "--amx", f"{data}/m.annotations.tsv",
+        "--output", str(first), *QUICK,
+    ]  # fmt: skip
+
+
+def test_names_stay_text(data, tmp_path):
+    hostile = "=<script>alert('é')</script>&"
+    matrix = pd.read_csv(data / "m.tsv", sep="\t", index_col=0)
+    table = pd.read_csv(data / "m.annotations.tsv", sep="\t", index_col=0)
+    matrix.index = [f"{hostile}{gene}" for gene in matrix.index]
+    table = (hostile + table.iloc[:, :1]).add_prefix(hostile)
+    matrix.to_csv(tmp_path / "m.tsv", sep="\t")
+    table.to_csv(tmp_path / "m.annotations.tsv", sep="\t")
+    folder = tmp_path / "it's <b>"
+    network(tmp_path, folder)
+    report = Report(folder)
+    assert not report.tags & {"script"}
+    assert hostile in report.text["degrees"]
+    assert hostile in report.text["conditions"]
+    assert str(folder) in shlex.split(report.command)
+    for name in ("edges", "nodes", "conditions"):
+        assert "\n=" not in (folder / f"{name}.tsv").read_text()
+        assert "\t=" not in (folder / f"{name}.tsv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        (np.random.default_rng(0).normal(size=(30, 100)), "No pair reached"),
+        (np.random.default_rng(0).normal(size=(30, 8)), "no stronger than those of shuffled"),
+        (np.ones((2, 4)), "No pair reached"),
+    ],
+)
+def test_an_empty_network_is_a_result_with_its_cause(tmp_path, values, cause):
+    write_matrix(tmp_path / "m.tsv", values)
+    network(tmp_path, tmp_path / "a/b", "--preout=false", amx=False)
+    assert cause in Report(tmp_path / "a/b").text["top"]
+    assert len(pd.read_csv(tmp_path / "a/b/edges.tsv", sep="\t")) == 0
+    assert len(networkx.read_graphml(tmp_path / "a/b/network.graphml")) == 0
+
+
+@pytest.mark.parametrize(
+    ("scale", "flags", "said", "expected"),
+    [
+        (np.round, [], "raw counts", lambda x: np.log2(x / x.sum(0) * 1e6 + 1)),
+        (np.abs, [], "not logged", lambda x: np.log2(x + 1)),
+        (np.log, [], "logged already", lambda x: x),
+        (np.abs, ["--prepare=none"], "no labels", lambda x: x),
+        (np.abs, ["--log2"], "no labels", np.log2),
+    ],
+)
+def test_values_are_scaled_as_they_need(tmp_path, scale, flags, said, expected):
+    values = scale(np.random.default_rng(1).lognormal(4, 1, size=(20, 40)))
+    write_matrix(tmp_path / "m.tsv", values)
+    assert said in network(tmp_path, tmp_path / "o", *flags, amx=False)
+    assert said in Report(tmp_path / "o").text["steps"]
+    with h5py.File(tmp_path / "o/network.h5") as file:
+        np.testing.assert_allclose(file["matrix"][:], expected(values), rtol=1e-5, atol=1e-6)
+
+
+def test_mixtures_are_not_chosen_for_values_with_many_zeros(data, tmp_path):
+    data = shutil.copytree(data, tmp_path / "data", ignore=shutil.ignore_patterns("first"))
+    matrix = pd.read_csv(data / "m.tsv", sep="\t", index_col=0)
+    (matrix - 6).clip(lower=0).to_csv(data / "m.tsv", sep="\t")
+    assert "values are zero" in network(data, tmp_path / "o")
+    assert "--clusmethod gmm" in Report(tmp_path / "o").text["conditions"]
+
+
+def test_a_sample_unlike_the_rest_is_named(tmp_path):
+    values = np.random.default_rng(2).normal(8, 1, size=(60, 40))
+    values[:, 7] += 3
+    values[:40, 9] = np.nan
+    write_matrix(tmp_path / "m.tsv", values)
+    network(tmp_path, tmp_path / "o", amx=False)
+    text = Report(tmp_path / "o").text["input"]
+    assert [s for s in range(40) if f"s{s:05}" in text] == [7, 9]
+
+
+def test_what_would_lose_data_or_mislead_is_refused(data, first, tmp_path):
+    matrix = shutil.copy(data / "m.tsv", tmp_path / "edges.tsv")
+    kincc("network", "--input", matrix, "--output", tmp_path, status=2)
+    assert "must name a folder" in network(data, matrix, status=2)
+    assert matrix.read_bytes() == (data / "m.tsv").read_bytes()
+    assert "needs --filter-bias" in network(data, tmp_path, "--max-mismatch=0.5", status=2)
+    assert "found none" in network(data, tmp_path / "o", "--threshold=rmt", amx=False, status=1)
+    held = os.open(first / "steps", os.O_RDONLY)
+    fcntl.flock(held, fcntl.LOCK_EX)
+    assert "another kincc network" in network(data, first, status=1)
+    os.close(held)
+
+
+def test_filter_bias_is_a_step(data, first, tmp_path):
+    folder = shutil.copytree(first, tmp_path / "again")
+    network(data, folder, "--filter-bias", "--max-mismatch=0.03")
+    before, after = (len(pd.read_csv(path / "edges.tsv", sep="\t")) for path in (first, folder))
+    assert 0 < after < before
+    assert f"leaving {after:,} edges" in Report(folder).text["methods"]
+
+
+def test_a_dry_run_writes_nothing(data, tmp_path):
+    flags = "--input", data / "m.tsv", "--output", tmp_path / "o", "--dry-run", "--json"
+    assert json.loads(kincc("network", *flags).stdout)
+    assert not (tmp_path / "o").exists()
+
+
+def test_the_example_shows_the_report(data, tmp_path):
+    settings = {**os.environ, "KINCC": str(KINCC), "KINCC_BUILD": str(tmp_path)}
+    command = [ROOT / "example/run", data / "m.tsv"]
+    done = subprocess.run(command, env=settings, capture_output=True, text=True, check=True)
+    assert "report.html" in done.stderr.splitlines()[-1]
+    assert Report(tmp_path / "example").figures["picture"] == 1
+
+
+@pytest.mark.heavy
+def test_rice_has_edges_of_heat(tmp_path):
+    matrix, table = (shared(f"kinc/outputs/input/{n}.txt.gz") for n in ("g200", "annotations"))
+    kincc("network", "--input", matrix, "--amx", table, "--output", tmp_path)
+    tests = pd.read_csv(tmp_path / "conditions.tsv", sep="\t", index_col="test")
+    assert tests.significant_edges.idxmax().startswith("Treatment")
+    assert Report(tmp_path).figures["thresholds"] == 2
