@@ -175,6 +175,10 @@ def test_every_spelling_of_false(here, word):
             ["7", "8", "9"],
         ),
         ("7\t8\t9\t\nx\t1\tNA\t3\ny\t4\t5\tNA\n", "", ["7", "8", "9"]),
+        ("Start End Length\nx\t1\tNA\t3\ny\t\t4\t5\tNA\n", "", ["Start", "End", "Length"]),
+        ('"a" "b" "a"\n"x" 1 NA 3\n"y" 4 5 NA\n', "", ["a", "b", "a_2"]),
+        ("gene,a,b,c\nx,1,?,3\ny,4,5,\n", "--nan ?", ["a", "b", "c"]),
+        ("x,1,,3\ny,4,5,\n", "--samples 3", ["0", "1", "2"]),
         ("x\t1\t?\t3\ny\t4\t5\t?\n", "--nan ? --samples 3", ["0", "1", "2"]),
     ],
 )
@@ -325,3 +329,30 @@ def test_annotations_in_other_shapes(here):
     assert load(here / "a.csm").user["Test Names"] == ["Group__on", "Group__off", "Time"]
     del table[1]
     assert "no row for s00060" in run(status=1)
+
+
+def test_a_dropped_device_leaves_no_trace(here):
+    line = f"run similarity {SCORE} --ccm b.ccm --cmx b.cmx --backend serial,cpu --bsize 3"
+    assert "dropped" in sh(here, line, env={"KINCC_FAULT": "serial:error:2"}).stderr
+    for kind in ("ccm", "cmx"):
+        ours, expected = (load(here / f"{stem}.{kind}") for stem in "ba")
+        assert (ours.head, ours.records.tobytes()) == (expected.head, expected.records.tobytes())
+
+
+@pytest.mark.parametrize("samples", [1, 8, 33, 9001])  # the last takes several batches
+def test_any_edge_list_survives_import_shares_and_export(tmp_path, samples):
+    random, lines = np.random.default_rng(samples), []
+    for x, y in zip(*np.tril_indices(14, -1), strict=True):
+        clusters = random.integers(0, 9)
+        for k in range(clusters):
+            codes = "".join(random.choice(list("016789"), samples))
+            r = np.float32(random.uniform(-1, 1) * 10.0 ** -random.integers(0, 9))
+            r = np.float32(f"{r:.8g}")
+            lines.append(f"{x}\t{y}\t{k + 1}\t{clusters}\t{codes.count('1')}\t{r:.8g}\t{codes}")
+    (tmp_path / "list").write_text("\n".join(lines))
+    sh(tmp_path, f"{IMPORT} --samples {samples} --maxclusters 8")
+    flags = "corrpower --ccm-in b.ccm --cmx-in b.cmx --ccm-out c.ccm --cmx-out c.cmx --power 0"
+    for verb in ("chunkrun 0 2", "chunkrun 1 2", "merge 2"):
+        sh(tmp_path, f"{verb} {flags}")
+    listed = sh(tmp_path, "run export-cmx --ccm c.ccm --cmx c.cmx --output -").stdout
+    assert listed.splitlines() == lines

@@ -1,45 +1,74 @@
 /* import-emx and export-emx: an expression matrix between text and an .emx. */
 #include "kinc/analytic.h"
 
+#include "base/log.h"
 #include "export/escape.h"
 #include "export/sink.h"
 #include "io/matrix/read.h"
 #include "kinc/files/writer.h"
+#include "kinc/plain_matrix.h"
+
+#include <sys/stat.h>
 
 enum { MOST_DIGITS = 120 }; /* a float32 has no more */
 
 typedef struct {
-    const char *input, *output, *nan;
-    int32_t samples, precision;
-    bool contains_row_id; /* the reader sees that by itself */
+    const char *input, *output;
+    kc_kinc_plain_options plain;
+    int32_t precision;
 } expression_settings;
 #define SETTINGS expression_settings
 
 static const kc_option import_options[] = {
     KC_KINC_FILE("input", input, "IN.txt", "the matrix, genes in rows"),
     KC_KINC_FILE("output", output, "OUT.emx", "the file to write"),
-    KC_KINC_TEXT("nan", nan, "TEXT", "NA", "what stands for a missing value"),
-    KC_KINC_COUNT("samples", samples, 0, INFINITY, "0",
+    KC_KINC_TEXT("nan", plain.nan, "TEXT", "NA", "what stands for a missing value"),
+    KC_KINC_COUNT("samples", plain.samples, 0, INFINITY, "0",
                   "the number of samples if there is no header; they are then named 0, 1, ..."),
-    KC_KINC_FLAG("contains-row-id", BOOL, contains_row_id, .initial = "false",
-                 .help = "the header has a field above the genes; either form is read"),
+    KC_KINC_FLAG("contains-row-id", BOOL, plain.contains_row_id, .initial = "false",
+                 .help = "the header has a field above the genes"),
     {0},
 };
+
+/* What is not text by KINC's rules goes to the general reader, which also explains any fault. */
+static kc_status read_matrix(kc_matrix *matrix, const expression_settings *settings,
+                             kc_error *error)
+{
+    const kc_kinc_plain_options *plain = &settings->plain;
+    kc_read_options options = {.header = plain->samples ? KC_HEADER_NO : KC_HEADER_YES,
+                               .missing = *plain->nan ? plain->nan : NULL};
+    kc_stream *stream = NULL;
+    struct stat facts;
+    bool is_read = stat(settings->input, &facts) == 0 && S_ISREG(facts.st_mode) &&
+                   kc_stream_open(&stream, settings->input, error) == KC_OK &&
+                   kc_stream_as_text(&stream, error) == KC_OK &&
+                   kc_kinc_plain_matrix_read(matrix, stream, plain, error) == KC_OK &&
+                   matrix->values;
+    kc_stream_close(stream);
+    if (is_read) {
+        kc_log_info("%s: %d genes by %d samples", settings->input, matrix->genes.count,
+                    matrix->samples.count);
+        return KC_OK;
+    }
+    if (kc_matrix_read(matrix, settings->input, &options, error) != KC_OK)
+        return kc_fail(error, "%s%s", error->message,
+                       strstr(error->message, "--")
+                           ? "; kincc convert takes such flags, and writes text that imports"
+                           : "");
+    if (plain->samples && plain->samples != matrix->samples.count)
+        return kc_fail(error, "%s: its rows have %d values, and --samples is %d; correct the flag",
+                       settings->input, matrix->samples.count, plain->samples);
+    return plain->samples ? kc_kinc_meta_number_names(&matrix->samples, plain->samples, error)
+                          : KC_OK;
+}
 
 static kc_status import(void *untyped, const kc_kinc_call *call, kc_error *error)
 {
     kc_status status;
     const expression_settings *settings = untyped;
-    kc_read_options options = {.header = settings->samples ? KC_HEADER_NO : KC_HEADER_YES,
-                               .missing = *settings->nan ? settings->nan : NULL};
-    kc_matrix matrix;
+    kc_matrix matrix = {0};
     kc_kinc_writer writer = {0};
-    KC_CHECK(kc_matrix_read(&matrix, settings->input, &options, error));
-    if (settings->samples && settings->samples != matrix.samples.count)
-        KC_TRY(kc_fail(error, "%s: its rows have %d values, and --samples is %d; correct the flag",
-                       settings->input, matrix.samples.count, settings->samples));
-    if (settings->samples)
-        KC_TRY(kc_kinc_meta_number_names(&matrix.samples, settings->samples, error));
+    KC_TRY(read_matrix(&matrix, settings, error));
     KC_TRY(kc_kinc_writer_open_matrix(&writer, settings->output, &matrix, call->origin, error));
     KC_TRY(kc_kinc_writer_commit(&writer, 1, error));
 cleanup:
@@ -61,7 +90,7 @@ const kc_kinc_analytic kc_kinc_import_emx = {
 static const kc_option export_options[] = {
     KC_KINC_FILE("input", input, "IN.emx", "the matrix"),
     KC_KINC_FILE("output", output, "OUT.txt", "the text to write"),
-    KC_KINC_TEXT("nan", nan, "TEXT", "NA", "what to write for a missing value"),
+    KC_KINC_TEXT("nan", plain.nan, "TEXT", "NA", "what to write for a missing value"),
     KC_KINC_COUNT("precision", precision, 0, INFINITY, "8", "significant digits"),
     {0},
 };
@@ -84,7 +113,7 @@ static kc_status print_gene(const expression_settings *settings, const kc_kinc_f
         char number[2 * MOST_DIGITS];
         snprintf(number, sizeof number, "%.*g", KC_MIN(settings->precision, MOST_DIGITS),
                  values[s]);
-        const char *cell = isnan(values[s]) ? settings->nan : number;
+        const char *cell = isnan(values[s]) ? settings->plain.nan : number;
         KC_CHECK(kc_bytes_append(text, "\t", 1, error));
         KC_CHECK(kc_bytes_append(text, cell, strlen(cell), error));
     }

@@ -1,10 +1,11 @@
-/* The text that KINC's analytics read: an edge list, or annotations after three lines that
- * give --feat-tests, --feat-types and --filter-pvalue. */
+/* The text that KINC's analytics read: an edge list, a matrix, or annotations after three lines
+ * that give --feat-tests, --feat-types and --filter-pvalue. */
 #include "../fuzz.h"
 
 #include "kinc/edge_list.h"
 #include "kinc/features.h"
 #include "kinc/filters.h"
+#include "kinc/plain_matrix.h"
 
 #include <math.h>
 
@@ -20,6 +21,22 @@ static void read_list(const uint8_t *data, size_t size)
             assert(list.edge.target < list.edge.source && list.edge.source < GENES &&
                    fabsf(list.edge.r) <= 1 && strchr("016789", list.codes[SAMPLES - 1]));
     kc_stream_close(list.stream);
+}
+
+static void read_matrix(const uint8_t *data, size_t size)
+{
+    kc_error error;
+    kc_stream *stream;
+    kc_matrix matrix = {0};
+    kc_kinc_plain_options options = {"?", size % 3 == 0 ? SAMPLES : 0, size % 3 == 1};
+    if (kc_stream_open_memory(&stream, data, size, &error) == KC_OK &&
+        kc_stream_as_text(&stream, &error) == KC_OK &&
+        kc_kinc_plain_matrix_read(&matrix, stream, &options, &error) == KC_OK)
+        for (int32_t gene = 0; gene < matrix.genes.count; gene++)
+            assert(!isinf(kc_matrix_row(&matrix, gene)[matrix.samples.count - 1]) &&
+                   kc_clean_is_utf8(kc_clean_span(&matrix.genes, gene)));
+    kc_matrix_free(&matrix);
+    kc_stream_close(stream);
 }
 
 static void read_features(kc_span rest)
@@ -54,5 +71,6 @@ static void read_features(kc_span rest)
 KC_FUZZ_TARGET(kinc_text)
 {
     read_list(data, size);
+    read_matrix(data, size);
     read_features((kc_span){(const char *)data, size});
 }
