@@ -1,6 +1,7 @@
 /* export-cmx and import-cmx: edges between a .ccm with its .cmx, and text. */
 #include "kinc/analytic.h"
 
+#include "base/log.h"
 #include "export/sink.h"
 #include "io/matrix/read.h"
 #include "io/text/clean.h"
@@ -113,6 +114,7 @@ static kc_status import(void *untyped, const kc_kinc_call *call, kc_error *error
         KC_TRY(kc_kinc_writer_add_edges(both, &list.edge, 1, codes_of, &list, 1, error));
     }
     KC_TRY(kc_kinc_writer_commit(both, 2, error));
+    kc_log_info("imported %lld edges", (long long)both[1].records);
 cleanup:
     kc_kinc_writer_close(&both[0]);
     kc_kinc_writer_close(&both[1]);
