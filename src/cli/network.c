@@ -36,6 +36,8 @@ static const kc_option main_options[] = {
      .help = "also cut at the |r| that this rule chooses; the report shows both rules anyway"},
     {.name = "filter-bias", .kind = KC_OPTION_SWITCH, FIELD(filter_bias),
      .help = "also drop the edges that one gene alone could have made"},
+    {.name = "fdr-method", .kind = KC_OPTION_CHOICE, FIELD(fdr.method),
+     .choices = kc_fdr_method_names, .initial = "auto", .help = "as --method in kincc fdr"},
     {.name = "seed", .kind = KC_OPTION_LONG, FIELD(fdr.seed), .placeholder = "N", .max = INFINITY,
      .initial = "1", .help = "of the shuffles"},
     {.name = "shuffled-pairs", .kind = KC_OPTION_LONG, FIELD(fdr.shuffled_pairs), .placeholder = "N",

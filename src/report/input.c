@@ -19,7 +19,7 @@ static void write_facts(kc_report *report)
     int64_t genes = kc_study_count(study, "input", "genes"),
             samples = kc_study_count(study, "input", "samples");
     kc_page_paragraph(page,
-                      "The matrix has %s genes and %s samples, with values from %.4g to %.4g. "
+                      "The matrix has %s genes and %s samples, with values from %.5g to %.5g. "
                       "After preparation, %s genes and %s samples were scored.",
                       kc_units_count(genes).text, kc_units_count(samples).text,
                       json_number_value(kc_study_fact(study, "input", "least")),
@@ -120,6 +120,9 @@ static kc_status draw_samples(kc_page *page, kc_canvas_point *const *series, int
         {"Median", kc_report_line(KC_REPORT_BLUE, KC_LINE_SOLID), series[MEDIAN], count}};
     const kc_plot_series gaps[] = {{"Missing", kc_plot_group_style(1), series[MISSING], count},
                                    {"Zero", kc_plot_group_style(2), series[ZERO], count}};
+    bool has_gaps = false;
+    for (size_t i = 0; i < count; i++)
+        has_gaps |= series[MISSING][i].y + series[ZERO][i].y > 0;
     const char *axis = stride > 1 ? "Sample (an evenly spaced selection)" : "Sample";
     const kc_plot_panel panels[] = {
         {"Expression in each sample, as scored", axis, "Value", true, false, levels,
@@ -127,7 +130,7 @@ static kc_status draw_samples(kc_page *page, kc_canvas_point *const *series, int
         {"Gaps in each sample", axis, "Share of genes (%)", true, false, gaps, KC_COUNT_OF(gaps),
          false, false},
     };
-    return kc_page_panels(page, panels, KC_COUNT_OF(panels), error);
+    return kc_page_panels(page, panels, has_gaps ? 2 : 1, error);
 }
 
 kc_status kc_section_input(kc_report *report, kc_error *error)

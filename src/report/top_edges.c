@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { MOST_PLOTS = 4 };
+#define NEAR_COPY 0.99
 
 /* The marks of a sample in an edge, for a condition: those that have the label, or the lower half
  * of the number; and the rest. */
@@ -76,10 +77,14 @@ static kc_status add_by_condition(const kc_study *study, const kc_test *test, ch
         if (codes[s] == KC_CODE_MEMBER && (text || test->label))
             codes[s] = is_first ? MARK_FIRST : MARK_SECOND;
     }
-    const char *level = test->label ? test->label : kc_names_get(&column->levels, middle);
-    snprintf(first, sizeof first, "In the edge, %s%.200s", test->label ? "" : "at or below ",
+    char level[200];
+    if (test->label || !column->numbers)
+        snprintf(level, sizeof level, "%s", test->label ? test->label : kc_names_get(&column->levels, middle));
+    else
+        snprintf(level, sizeof level, "%g", column->numbers[middle]);
+    snprintf(first, sizeof first, "In the edge, %s%s", test->label ? "" : "at or below ",
              level);
-    snprintf(second, sizeof second, "In the edge, %s %.200s", test->label ? "not" : "above", level);
+    snprintf(second, sizeof second, "In the edge, %s %s", test->label ? "not" : "above", level);
     KC_CHECK(
         kc_scatter_add(&made->scatter, codes, MARK_FIRST, kc_plot_group_style(0), first, error));
     return kc_scatter_add(&made->scatter, codes, MARK_SECOND, kc_plot_group_style(1), second,
@@ -147,8 +152,13 @@ kc_status kc_section_top_edges(kc_report *report, kc_error *error)
     const kc_highlights *found = &report->highlights;
     kc_highlight shown[MOST_PLOTS];
     int32_t count = 0;
+    int32_t copies = 0;
+    while (copies < found->linked_genes && fabsf(found->of_gene[found->genes[copies]][0].edge.r) >= NEAR_COPY)
+        copies++;
+    if (copies > 0)
+        kc_page_warning(report->page, "%d genes have an edge with |r| of %g or more. Such pairs are often one transcript counted twice, so others are drawn first.", copies, NEAR_COPY);
     for (int32_t i = 0; i < found->linked_genes; i++)
-        pick(shown, &count, &found->of_gene[found->genes[i]][0]);
+        pick(shown, &count, &found->of_gene[found->genes[(copies + i) % found->linked_genes]][0]);
     kc_page_paragraph(report->page, "%s",
                       count ? "The strongest edges, with no gene twice. Each point is a sample; "
                               "kincc explain draws any pair."

@@ -8,6 +8,8 @@
 #include "threshold/powerlaw.h"
 #include "threshold/rmt.h"
 
+#include <string.h>
+
 /* A scan that is only shown must not outlast the rest of the run. */
 enum { LARGEST_SHOWN_COMPONENT = 2000 };
 
@@ -18,6 +20,14 @@ static kc_ladder_range range_for(const kc_study *study, bool is_rmt)
 {
     double stop = study->settings.params.mincorr;
     return (kc_ladder_range){KC_MAX(0.99, stop), is_rmt ? 0.001 : 0.01, stop};
+}
+
+/* Without the remedy, which names flags that only rmt and powerlaw have. */
+static void drop_remedy(kc_curve *curve)
+{
+    char *remedy = strrchr(curve->why_none.message, ';');
+    if (remedy)
+        *remedy = '\0';
 }
 
 static kc_status record_curve(const kc_curve *curve, json_t *facts, kc_error *error)
@@ -45,15 +55,14 @@ static kc_status scan(kc_study *study, bool is_rmt, json_t *facts, kc_error *err
     kc_ladder ladder = {0};
     kc_curve curve = {0};
     kc_output table = {0};
+    kc_backend_kind backend = settings->resources.backends[0];
+    bool may_use_gpu = backend == KC_BACKEND_AUTO || backend == KC_BACKEND_CUDA;
     kc_rmt_options rmt = {
         .spacing = spacing,
         .threads = study->network.threads,
         .memory = kc_machine_memory_limit(settings->resources.max_memory).bytes / 2,
         .most_genes = settings->cut == KC_STUDY_CUT_RMT ? 0 : LARGEST_SHOWN_COMPONENT,
-        .solver = settings->resources.backends[0] == KC_BACKEND_AUTO ||
-                          settings->resources.backends[0] == KC_BACKEND_CUDA
-                      ? KC_SOLVER_AUTO
-                      : KC_SOLVER_HOST,
+        .solver = may_use_gpu ? KC_SOLVER_AUTO : KC_SOLVER_HOST,
         .is_quiet = true};
     KC_TRY(kc_study_open_output(study, is_rmt ? "rmt.tsv" : "powerlaw.tsv", &table, error));
     KC_TRY(kc_ladder_open(&ladder, &study->network, range_for(study, is_rmt), KC_REDUCTION_MAXCORR,
@@ -62,6 +71,7 @@ static kc_status scan(kc_study *study, bool is_rmt, json_t *facts, kc_error *err
                   : kc_powerlaw_scan(&ladder, &fit, &curve, error));
     (is_rmt ? kc_curve_print_rmt : kc_curve_print_powerlaw)(&curve, table.stream);
     KC_TRY(kc_output_commit(&table, error));
+    drop_remedy(&curve);
     KC_TRY(record_curve(&curve, facts, error));
     KC_TRY(kc_study_set_fact(
         facts, "cutoff", json_real(is_rmt ? kc_rmt_cutoffs_for(&rmt).pass : fit.min_fit), error));
@@ -69,7 +79,7 @@ static kc_status scan(kc_study *study, bool is_rmt, json_t *facts, kc_error *err
     if (curve.chosen < 0 && settings->cut == (is_rmt ? KC_STUDY_CUT_RMT : KC_STUDY_CUT_POWERLAW))
         status = kc_fail(
             error,
-            "--threshold %s found none: %.1500s. Without --threshold, the run goes on from here",
+            "--threshold %s found none: %.1500s. Try a lower --mincorr, or leave --threshold out; finished steps are kept",
             is_rmt ? "rmt" : "powerlaw", curve.why_none.message);
 cleanup:
     kc_output_discard(&table);

@@ -21,7 +21,7 @@ typedef struct {
     kc_curve_step *steps;
     int32_t count;
     int32_t chosen;    /* the step, or -1 */
-    kc_error why_none; /* then the cause, and what to try */
+    kc_error why_none; /* then the cause, and after its last semicolon what to try */
 } kc_curve;
 
 /* A scan's command, with the options that are its own. */
