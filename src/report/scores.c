@@ -5,7 +5,12 @@
 #include "threshold/shuffle.h"
 
 /* Work is pairs times samples; these keep it to about a second. */
-enum { MOST_GENES = 500, MOST_PAIRS = 20000, WORK_WITH_MIXTURES = 1000000, WORK_WITHOUT = 30000000 };
+enum {
+    MOST_GENES = 500,
+    MOST_PAIRS = 20000,
+    WORK_WITH_MIXTURES = 1000000,
+    WORK_WITHOUT = 30000000
+};
 
 static kc_status count_scores(kc_device *device, const kc_matrix *matrix, const kc_params *params,
                               const kc_pair *pairs, size_t count, int64_t *bins, kc_error *error)
@@ -36,7 +41,8 @@ kc_status kc_scores_sample(kc_scores *scores, const kc_matrix *matrix, kc_params
     int32_t rows[MOST_GENES] = {0};
     int32_t work = params.clusmethod == KC_CLUSTER_GMM ? WORK_WITH_MIXTURES : WORK_WITHOUT;
     int32_t wanted = KC_MIN(work / matrix->samples.count, MOST_PAIRS);
-    kc_shuffle ring = {.genes = KC_MIN(KC_MIN(matrix->genes.count, MOST_GENES), wanted), .copies = 1};
+    kc_shuffle ring = {.genes = KC_MIN(KC_MIN(matrix->genes.count, MOST_GENES), wanted),
+                       .copies = 1};
     if (kc_pair_count(ring.genes) > wanted)
         ring.partners = wanted / ring.genes;
     *scores = (kc_scores){.pairs = kc_shuffle_scored_pairs(ring)};
@@ -58,7 +64,8 @@ kc_status kc_scores_sample(kc_scores *scores, const kc_matrix *matrix, kc_params
     KC_TRY(kc_device_find(KC_BACKEND_CPU, KC_ISA_AUTO, &found, error));
     KC_TRY(kc_device_open(&device, found.items, error));
     KC_TRY(count_scores(device, &real, &params, pairs, (size_t)scores->pairs, scores->real, error));
-    KC_TRY(count_scores(device, &shuffled, &params, pairs, (size_t)scores->pairs, scores->shuffled, error));
+    KC_TRY(count_scores(device, &shuffled, &params, pairs, (size_t)scores->pairs, scores->shuffled,
+                        error));
 cleanup:
     kc_device_close(device);
     kc_matrix_free(&real);

@@ -79,11 +79,11 @@ static kc_status add_by_condition(const kc_study *study, const kc_test *test, ch
     }
     char level[200];
     if (test->label || !column->numbers)
-        snprintf(level, sizeof level, "%s", test->label ? test->label : kc_names_get(&column->levels, middle));
+        snprintf(level, sizeof level, "%s",
+                 test->label ? test->label : kc_names_get(&column->levels, middle));
     else
         snprintf(level, sizeof level, "%g", column->numbers[middle]);
-    snprintf(first, sizeof first, "In the edge, %s%s", test->label ? "" : "at or below ",
-             level);
+    snprintf(first, sizeof first, "In the edge, %s%s", test->label ? "" : "at or below ", level);
     snprintf(second, sizeof second, "In the edge, %s %s", test->label ? "not" : "above", level);
     KC_CHECK(
         kc_scatter_add(&made->scatter, codes, MARK_FIRST, kc_plot_group_style(0), first, error));
@@ -153,10 +153,14 @@ kc_status kc_section_top_edges(kc_report *report, kc_error *error)
     kc_highlight shown[MOST_PLOTS];
     int32_t count = 0;
     int32_t copies = 0;
-    while (copies < found->linked_genes && fabsf(found->of_gene[found->genes[copies]][0].edge.r) >= NEAR_COPY)
+    while (copies < found->linked_genes &&
+           fabsf(found->of_gene[found->genes[copies]][0].edge.r) >= NEAR_COPY)
         copies++;
     if (copies > 0)
-        kc_page_warning(report->page, "%d genes have an edge with |r| of %g or more. Such pairs are often one transcript counted twice, so others are drawn first.", copies, NEAR_COPY);
+        kc_page_warning(report->page,
+                        "%d genes have an edge with |r| of %g or more. Such pairs are often one "
+                        "transcript counted twice, so others are drawn first.",
+                        copies, NEAR_COPY);
     for (int32_t i = 0; i < found->linked_genes; i++)
         pick(shown, &count, &found->of_gene[found->genes[(copies + i) % found->linked_genes]][0]);
     kc_page_paragraph(report->page, "%s",

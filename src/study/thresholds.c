@@ -77,10 +77,10 @@ static kc_status scan(kc_study *study, bool is_rmt, json_t *facts, kc_error *err
         facts, "cutoff", json_real(is_rmt ? kc_rmt_cutoffs_for(&rmt).pass : fit.min_fit), error));
     /* A failure is not recorded, so that more memory gets another try. */
     if (curve.chosen < 0 && settings->cut == (is_rmt ? KC_STUDY_CUT_RMT : KC_STUDY_CUT_POWERLAW))
-        status = kc_fail(
-            error,
-            "--threshold %s found none: %.1500s. Try a lower --mincorr, or leave --threshold out; finished steps are kept",
-            is_rmt ? "rmt" : "powerlaw", curve.why_none.message);
+        status = kc_fail(error,
+                         "--threshold %s found none: %.1500s. Try a lower --mincorr, or leave "
+                         "--threshold out; finished steps are kept",
+                         is_rmt ? "rmt" : "powerlaw", curve.why_none.message);
 cleanup:
     kc_output_discard(&table);
     free(curve.steps);

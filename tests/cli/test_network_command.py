@@ -6,7 +6,9 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
+import time
 
 import h5py
 import networkx
@@ -179,6 +181,7 @@ def test_the_report_is_whole_and_needs_nothing_else(data, first):
     assert not report.tags & {"script", "link", "img", "iframe"}
     for section in ("picture", "input", "chance", "degrees", "top-edges"):
         assert report.figures[section] > 0, section
+    assert "--fdr-method" not in report.text["chance"]
     edges = len(pd.read_csv(first / "edges.tsv", sep="\t"))
     assert f"{edges:,} edges remained" in report.text["methods"]
     assert shlex.split(report.command) == [
@@ -248,6 +251,27 @@ def test_mixtures_are_not_chosen_for_values_with_many_zeros(data, tmp_path):
     (matrix - 6).clip(lower=0).to_csv(data / "m.tsv", sep="\t")
     assert "values are zero" in network(data, tmp_path / "o")
     assert "--clusmethod gmm" in Report(tmp_path / "o").text["conditions"]
+
+
+def test_the_report_warns_where_ties_fool_the_t_test(tmp_path):
+    write_matrix(tmp_path / "m.tsv", np.random.default_rng(3).random((200, 60)) < 0.02)
+    network(tmp_path, tmp_path / "o", "--preout=false", amx=False)
+    assert "Use --fdr-method shuffle" in Report(tmp_path / "o").text["chance"]
+    network(tmp_path, tmp_path / "o", "--preout=false", "--fdr-method=shuffle", amx=False)
+    assert "no edges" in Report(tmp_path / "o").text["top"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_run_that_was_stopped_while_shuffling_carries_on(data, first, tmp_path, stop):
+    files = "--input", data / "m.tsv", "--amx", data / "m.annotations.tsv", "--output", tmp_path
+    command = [KINCC, "network", *files, *QUICK, "--shuffled-pairs=1000000000"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
+        while run.poll() is None and not (tmp_path / "steps/similarity.json").exists():
+            time.sleep(0.02)
+        run.send_signal(stop)
+        assert run.wait(60) == -stop
+    assert "similarity: skipped" in network(data, tmp_path)
+    assert results(tmp_path) == results(first)
 
 
 def test_a_sample_unlike_the_rest_is_named(tmp_path):
