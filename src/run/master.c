@@ -230,6 +230,7 @@ static void sum_up(const master *self)
         kc_device_outcome *device = &self->devices[worker->device];
         device->pairs += worker->pairs;
         device->chunks += worker->chunks;
+        device->useful_seconds += worker->useful_seconds;
         device->busy_seconds += worker->busy_seconds;
     }
     self->outcome->borderline = self->store.borderline;

@@ -7,7 +7,8 @@
 
 typedef struct {
     int64_t pairs, chunks; /* that this run used */
-    double busy_seconds;   /* summed over slots */
+    double busy_seconds;   /* summed over slots, from dealing to result */
+    double useful_seconds; /* of those, scoring the pairs that were used */
     char *fault;           /* why it was dropped, or NULL */
     kc_farewell farewell;  /* zero if its rank did not answer */
 } kc_device_outcome;

@@ -75,10 +75,11 @@ json_t *kc_report_of_seat(const kc_seat *seat)
 static json_t *describe_worker(const kc_seat *seat, const kc_device_outcome *device)
 {
     const kc_farewell *farewell = &device->farewell;
-    json_t *worker = kc_report_join(kc_report_of_seat(seat), json_pack("{so sI sI so sb so sI}",
+    json_t *worker = kc_report_join(kc_report_of_seat(seat), json_pack("{so sI sI so so sb so sI}",
         "host", text_of(seat->host.text),
         "pairs", (json_int_t)device->pairs, "chunks", (json_int_t)device->chunks,
         "busy_seconds", kc_report_seconds(device->busy_seconds),
+        "useful_seconds", kc_report_seconds(device->useful_seconds),
         "dropped", device->fault != NULL, "fault", text_of(device->fault),
         "peak_memory_bytes", (json_int_t)farewell->peak_memory));
     if (!farewell->has_totals)

@@ -149,6 +149,7 @@ kc_status kc_scheduler_complete(kc_scheduler *scheduler, int worker_number, kc_e
     if (*is_new) {
         worker->pairs += pairs;
         worker->chunks++;
+        worker->useful_seconds += seconds;
         KC_CHECK(kc_ranges_add(&scheduler->done, scored, error));
         KC_CHECK(kc_ranges_remove(&scheduler->waiting, scored, error));
     }
@@ -171,6 +172,7 @@ kc_status kc_scheduler_retire(kc_scheduler *scheduler, int device, double now, k
         set_rate(scheduler, worker, 0);
         worker->chunk = (kc_pair_range){0, 0};
         worker->pairs = worker->chunks = 0;
+        worker->useful_seconds = 0;
         worker->is_retired = true;
         scheduler->live_workers--;
     }

@@ -22,6 +22,7 @@ typedef struct {
     double rate, bytes_per_pair; /* of its latest chunks; 0: not known yet */
     int64_t last_pairs;
     int64_t pairs, chunks; /* that were used */
+    double useful_seconds; /* spent on those, by its own clock */
     double busy_seconds;
 } kc_worker;
 

@@ -61,6 +61,7 @@ def test_the_report_and_the_last_line_tell_of_the_file(job, tmp_path):
     info = json.loads(kincc("info", output, "--json").stdout)
     assert (report["edges"], report["digest"]) == (len(edges_of(output)), info["digest"])
     assert report["file_bytes"] == size_of(output)
+    assert 0 < report["workers"][0]["useful_seconds"] <= report["workers"][0]["busy_seconds"]
     assert 0 < report["scoring_seconds"] < report["total_seconds"]
     assert "--backend auto chose" in report["log"] and "\r" not in report["log"]
     last = f"1,770 pairs, {report['edges']:,} edges in .* pairs/s, peak memory .* [MG]iB\n$"
