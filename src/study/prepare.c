@@ -168,6 +168,13 @@ static kc_status choose_scoring(kc_study *study, kc_error *error)
                              matrix->samples.count, params->minsamp, USUAL_MINSAMP));
     if (params->clusmethod == KC_STUDY_CLUSTER_AUTO)
         KC_CHECK(choose_mixtures(study, error));
+    if (params->minsamp < USUAL_MINSAMP && study->settings.fdr.method == KC_FDR_AUTO &&
+        !kc_fdr_objection(params)) {
+        study->settings.fdr.method = KC_FDR_SHUFFLE;
+        KC_CHECK(kc_study_explain(study, error,
+                                  "The t test is unreliable for so few samples, so q-values come "
+                                  "from shuffled genes (--fdr-method)."));
+    }
     KC_CHECK(kc_params_check(params, error));
     kc_params_normalise(params);
     return kc_study_explain(study, error,

@@ -26,6 +26,7 @@ typedef struct {
     kc_fdr_outcome *outcome;
     kc_qvalues *family; /* Benjamini-Hochberg */
     double *cell_q;     /* shuffles */
+    bool is_of_ranks;
     atomic_llong untested;
 } estimate;
 
@@ -38,10 +39,16 @@ const char *kc_fdr_objection(const kc_params *params)
     return NULL;
 }
 
-static void set_log_p(kc_step_batch *batch)
+static void set_log_p(const estimate *self, kc_step_batch *batch)
 {
-    for (size_t i = 0; i < batch->edges.count; i++)
-        batch->values[i] = kc_tail_correlation(batch->edges.items[i].r, batch->edges.items[i].size);
+    for (size_t i = 0; i < batch->edges.count; i++) {
+        const kc_edge *edge = &batch->edges.items[i];
+        double log_p = kc_tail_correlation(edge->r, edge->size);
+        /* Ranks have only n! orders, so two of them are the rarest that chance can give. */
+        double least =
+            self->is_of_ranks ? KC_STATS_LN_2 - kc_stats_log_gamma(edge->size + 1) : -INFINITY;
+        batch->values[i] = log_p < least ? least : log_p;
+    }
 }
 
 static kc_status gather(void *context, kc_step_batch *batch, kc_error *error)
@@ -52,7 +59,7 @@ static kc_status gather(void *context, kc_step_batch *batch, kc_error *error)
         kc_strata_add(real, kc_strata_cell(real, &batch->edges.items[i]), 1);
     if (!self->family)
         return KC_OK;
-    set_log_p(batch);
+    set_log_p(self, batch);
     return kc_qvalues_add(self->family, batch->values, batch->edges.count, 1, error);
 }
 
@@ -61,7 +68,7 @@ static kc_status judge(void *context, kc_step_batch *batch, kc_error *error)
     estimate *self = context;
     kc_strata *kept = self->outcome->kept;
     if (self->family) {
-        set_log_p(batch);
+        set_log_p(self, batch);
         KC_CHECK(kc_qvalues_look_up(self->family, batch->values, batch->edges.count, 1,
                                     batch->values, error));
     }
@@ -178,7 +185,9 @@ kc_status kc_fdr(kc_step_input *input, const char *output, const kc_fdr_options 
                  kc_chance *chance, kc_fdr_outcome *outcome, kc_error *error)
 {
     kc_status status;
-    estimate self = {.options = options, .outcome = outcome};
+    estimate self = {.options = options,
+                     .outcome = outcome,
+                     .is_of_ranks = input->info->params.corrmethod == KC_CORRELATION_SPEARMAN};
     kc_names columns = {0};
     char history[256];
     const char *objection = kc_fdr_objection(&input->info->params);

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from networks import RICE, edges_of, history_of, reordered, score
-from scipy import stats
+from scipy import special, stats
 
 from support import kincc, mpirun, require, shared
 
@@ -38,11 +38,20 @@ def test_without_mixtures_q_is_benjamini_hochberg_over_all_pairs(tmp_path, metho
     edges = edges_of(fdr(network, "--max-q=1"))
     tested = edges[edges["size"] > 2]
     assert 0 < edges.q_value.isna().sum() == len(edges) - len(tested)
-    r, df = tested.r.abs().astype(float), tested["size"] - 2
-    p = np.sort(2 * stats.t.sf(r * np.sqrt(df / (1 - r**2)), df))
+    r, df = tested.r.abs().astype(float), tested["size"].astype(float) - 2
+    p = 2 * stats.t.sf(r * np.sqrt(df / (1 - r**2)), df)
+    p = np.sort(p.clip(2 / special.factorial(df + 2) * (method == "spearman")))
     q = np.minimum.accumulate((p * 4950 / np.arange(1, len(p) + 1))[::-1])[::-1].clip(1e-300, 1)
     np.testing.assert_allclose(np.sort(tested.q_value), q, rtol=1e-6)
     assert list(edges_of(fdr(network)).pair) == list(edges.pair[edges.q_value <= 0.05])
+
+
+@pytest.mark.parametrize("samples", [4, 6])
+def test_a_perfect_order_of_few_samples_is_no_discovery(tmp_path, samples):
+    values = np.random.default_rng(6).normal(size=(200, samples))
+    network = score(values, tmp_path / "n.h5", "--corrmethod=spearman", "--minsamp=4")
+    assert (edges_of(network).r == 1).any()
+    assert len(edges_of(fdr(network))) == 0
 
 
 def test_shuffles_agree_with_the_textbook_where_it_holds(tmp_path):
