@@ -1,9 +1,8 @@
 #include "simulate/tables.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "io/text/blocks.h"
 
-#include <libdeflate.h>
 #include <math.h>
 #include <string.h>
 
@@ -13,19 +12,10 @@
 
 enum {
     BLOCK_CELLS = 1 << 17,
-    BLOCKS_A_THREAD = 4,
     FIELD_BYTES = 24, /* holds any name or value, with its separator */
     DECIMALS = 5,
     DECIMAL_SCALE = 100000,
 };
-
-/* Blocks of rows that are made in parallel, then written in order. */
-typedef struct {
-    const kc_simulation *simulation;
-    bool gzip;
-    int64_t block_rows, first_block;
-    kc_bytes *blocks;
-} block_batch;
 
 /* With printf, the text would be most of the work. */
 static char *put_value(char *text, double value)
@@ -64,35 +54,18 @@ static char *put_row(char *text, int32_t gene, const double *values, int32_t sam
     return stpcpy(text, "\n");
 }
 
-/* Gzip members may simply follow each other, so each block becomes one. */
-static kc_status compress_block(kc_bytes *block, kc_error *error)
+static int64_t block_rows(const kc_simulation_params *params)
 {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
-    if (!compressor)
-        return kc_fail(error, "out of memory for compression");
-    kc_bytes packed = {0};
-    size_t bound = libdeflate_gzip_compress_bound(compressor, block->length);
-    kc_status status = kc_bytes_reserve(&packed, bound, error);
-    if (status == KC_OK) {
-        packed.length =
-            libdeflate_gzip_compress(compressor, block->data, block->length, packed.data, bound);
-        kc_bytes_free(block);
-        *block = packed;
-    }
-    libdeflate_free_compressor(compressor);
-    return status;
+    return KC_DIVIDE_UP(BLOCK_CELLS, params->samples);
 }
 
-static kc_status make_block(void *context, int64_t index, int thread, kc_error *error)
+static kc_status make_block(const void *context, int64_t index, kc_bytes *block, kc_error *error)
 {
-    (void)thread;
-    const block_batch *batch = context;
-    const kc_simulation_params *params = &batch->simulation->params;
-    int64_t first = (batch->first_block + index) * batch->block_rows;
-    int64_t end = KC_MIN(first + batch->block_rows, params->genes);
-    kc_bytes *block = &batch->blocks[index];
+    const kc_simulation *simulation = context;
+    const kc_simulation_params *params = &simulation->params;
+    int64_t first = index * block_rows(params);
+    int64_t end = KC_MIN(first + block_rows(params), params->genes);
     double *values;
-    block->length = 0;
     KC_CHECK(
         kc_bytes_reserve(block, (end - first + 1) * (params->samples + 1) * FIELD_BYTES, error));
     KC_CHECK(KC_ALLOCATE(values, params->samples, error));
@@ -100,35 +73,19 @@ static kc_status make_block(void *context, int64_t index, int thread, kc_error *
     if (first == 0)
         text = put_header(text, params->samples);
     for (int32_t gene = (int32_t)first; gene < end; gene++) {
-        kc_simulation_row(batch->simulation, gene, values);
+        kc_simulation_row(simulation, gene, values);
         text = put_row(text, gene, values, params->samples);
     }
     free(values);
     block->length = (size_t)(text - (char *)block->data);
-    return batch->gzip ? compress_block(block, error) : KC_OK;
+    return KC_OK;
 }
 
 kc_status kc_tables_write_matrix(const kc_simulation *simulation, bool gzip, int threads,
                                  kc_output *output, kc_error *error)
 {
-    kc_status status = KC_OK;
-    block_batch batch = {.simulation = simulation,
-                         .gzip = gzip,
-                         .block_rows = KC_DIVIDE_UP(BLOCK_CELLS, simulation->params.samples)};
-    int64_t blocks = KC_DIVIDE_UP(simulation->params.genes, batch.block_rows);
-    int64_t capacity = BLOCKS_A_THREAD * (threads ? threads : kc_parallel_cores());
-    KC_CHECK(KC_ALLOCATE(batch.blocks, capacity, error));
-    for (; batch.first_block < blocks; batch.first_block += capacity) {
-        int64_t count = KC_MIN(capacity, blocks - batch.first_block);
-        KC_TRY(kc_parallel_for(threads, count, make_block, &batch, error));
-        for (int64_t i = 0; i < count; i++)
-            KC_TRY(kc_output_write(output, batch.blocks[i].data, batch.blocks[i].length, error));
-    }
-cleanup:
-    for (int64_t i = 0; i < capacity; i++)
-        kc_bytes_free(&batch.blocks[i]);
-    free(batch.blocks);
-    return status;
+    int64_t blocks = KC_DIVIDE_UP(simulation->params.genes, block_rows(&simulation->params));
+    return kc_blocks_write(make_block, simulation, blocks, gzip, threads, output, error);
 }
 
 static void print_membership(const kc_simulation *simulation, int32_t gene, FILE *stream)
