@@ -145,7 +145,10 @@ def test_10x_hdf5(tmp_path):
             file[f"matrix/{name}"] = getattr(sparse, name)
         file["matrix/barcodes"], file["matrix/features/id"] = SAMPLES, GENES
         file["matrix/features/feature_type"] = TYPES
+        file["matrix/features/name"] = list("xyz")
     assert read(tmp_path / "m.h5").equals(GENES[:2], SAMPLES, VALUES[:2])
+    for symbols in (2, "name"):
+        assert read(tmp_path / "m.h5", "--id-column", symbols).genes == ["x", "y"]
 
 
 @pytest.mark.parametrize("kind", [np.asarray, scipy.sparse.coo_matrix])
@@ -159,7 +162,8 @@ def test_matrix_market(tmp_path, kind):
         "".join(f"{g}\t{g.upper()}\t{t}\n" for g, t in zip(GENES, TYPES, strict=True))
     )
     assert read(tmp_path).equals(GENES[:2], SAMPLES, VALUES[:2])
-    assert read(path, "--id-column", 2).genes == ["G1", "GÉ"]
+    for symbols in (2, "name"):
+        assert read(path, "--id-column", symbols).genes == ["G1", "GÉ"]
     scipy.io.mmwrite(path, kind(VALUES.T))
     assert read(path).equals(GENES[:2], SAMPLES, VALUES[:2])
     features.write_text("g1\n")

@@ -48,6 +48,18 @@ SAME = {
     "names last": "a,b,c,gene\n1.5,2,-3,g1\n4,,6.25,g2\n",
     "facts about genes": "ID,Entrez,Chr,Start,End,a,b,c,Note\n"
     "g1,7,1,5,9,1.5,2,-3,x y\ng2,8,2,5,9,4,,6.25,z\n",
+    "biomart": "Gene stable ID,Gene start (bp),Gene % GC content,NCBI gene ID,a,b,c\n"
+    "g1,500,41.5,7157,1.5,2,-3\ng2,900,38.2,672,4,,6.25\n",
+    "bed": "#chr\tstart\tend\tgene_id\ta\tb\tc\n"
+    "chr1\t5\t6\tg1\t1.5\t2\t-3\nchr1\t8\t9\tg2\t4\tNA\t6.25\n",
+    "bed with numbers": "Chr,start,end,pid,a,b,c\n1,5,6,g1,1.5,2,-3\n2,8,9,g2,4,,6.25\n",
+    "detection p-values": "ID_REF,a,Detection Pval,b,b.Detection Pval,c,c_pvalue\n"
+    "g1,1.5,0.1,2,0,-3,0.5\ng2,4,0,,1,6.25,0\n",
+    "units under the names": "Hybridization REF,a,b,c\ngene_id,count,count,count\n"
+    "g1,1.5,2,-3\ng2,4,,6.25\n",
+    "groups under the names": "x,a,b,c\ngroup,wt,wt,ko\ng1,1.5,2,-3\ng2,4,,6.25\n",
+    "groups over the names": "group,wt,wt,ko\nx,a,b,c\ng1,1.5,2,-3\ng2,4,,6.25\n",
+    "rows of sums and means": PLAIN + "Sum\t5.5\t2\t3.25\nMean\t2.75\t2\t1.6\n",
     "summary rows": PLAIN.replace("g1", "N_noFeature\t1\t1\t1\ng1") + "__ambiguous\t9\t9\t9\n",
     "gct 1.2": "#1.2\n2\t3\nName\tDescription\ta\tb\tc\ng1\t7\t1.5\t2\t-3\ng2\tna\t4\t\t6.25\n",
     "spellings": "gene\ta\tb\tc\ng1\t+15e-1\t2.\t\u22123\ng2\t.4E1\t-nan\t006.250\n",
@@ -152,6 +164,7 @@ def test_every_spelling_of_missing():
         ("x\t0\t4\ng\t5\t6\n", ["--header", "yes"], ("g", "04", [[5, 6]])),
         ("x\t0\t4\ng\t5\t6\n", ["--header", "no"], ("xg", "12", [[0, 4], [5, 6]])),
         ("g\t5\t6\n__alignment_not_unique\t0\t0\n", [], ("g", "12", [[5, 6]])),
+        ("N_unmapped,7,8,9\ng,1,2,3\n", ["--header", "no"], ("g", "123", [[1, 2, 3]])),
         ("a,b\n.5,1\n.25,2\n", ["--id-column", "none"], ("12", "ab", [[0.5, 1], [0.25, 2]])),
         ("id,symbol,a,b\n9,g,1,2\n", ["--id-column", "symbol"], ("g", "ab", [[1, 2]])),
         ("id,n,s,a,b\ng,9,x,1,2\n", ["--ignore-columns", "n,3"], ("g", "ab", [[1, 2]])),
@@ -192,6 +205,10 @@ def test_doubts_are_spoken():
     assert "--id-column none" in read("a,b,c\n7,2,3\n4,5,6\n").log
     assert "--transpose" in read("Sample,TP53,MYC\ns1,1,2\n").log
     assert "warning" not in read(PLAIN).log
+    lengths = "gene,Laenge,a,b\n" + "".join(f"g{i},{900 + i},1.5,{i}.25\n" for i in range(20))
+    assert "whole numbers: Laenge; " in read(lengths).log
+    assert "warning" not in read(lengths, "--keep-columns", "Laenge").log
+    assert "warning" not in read(lengths.replace(".", "")).log
 
 
 def test_text_about_samples_becomes_annotations():
@@ -252,6 +269,11 @@ REFUSED = {
     "prose": ("Dear all,\nplease find the data attached.\n", "not an expression matrix"),
     "salmon": ("Name\tLength\tEffectiveLength\tTPM\tNumReads\nt\t9\t8\t1.5\t2\n", "one sample"),
     "deseq2": (",baseMean,log2FoldChange,pvalue,padj\ng,1,2,.1,.2\n", "differential"),
+    "seurat": ("p_val,avg_log2FC,pct.1,pct.2,p_val_adj\ng,.1,2,.5,.2,1\n", "differential"),
+    "star with a header": ("gene,none,fwd,rev\nN_unmapped,9,9,9\ng,5,1,4\n", "STAR"),
+    "featurecounts summary": ("Status,a,b\nAssigned,9,8\nUnassigned_Unmapped,0,1\n", "summary"),
+    "long table": ("gene,sample,count,tpm\ng,a,1,.5\ng,b,2,.7\n", "pivot"),
+    "places without names": ("chr,start,end,a,b\nchr1,5,6,1,2\n", "chromosomes"),
     "binary": (bytes(range(256)), "binary"),
     "web page": ("<!DOCTYPE html>\n<p>1 2 3", "web page"),
     "cut gzip": (gzip.compress(LONG.encode())[:-4], "cut short"),

@@ -60,7 +60,7 @@ static kc_status clean_names(kc_names *names, const char *what, bool *recoded, k
     return kc_clean_text(names, recoded, error);
 }
 
-static bool is_summary(kc_span name, bool is_last)
+static bool is_counter(kc_span name)
 {
     /* clang-format off */
     static const char *const counters[] = {
@@ -68,8 +68,18 @@ static bool is_summary(kc_span name, bool is_last)
         "no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique",
         "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous", NULL};
     /* clang-format on */
-    static const char *const totals[] = {"total", "totals", "total:", "grand total", NULL};
-    return kc_span_among(name, counters) || (is_last && kc_span_among(name, totals));
+    return kc_span_among(name, counters);
+}
+
+/* The first of the rows that a spreadsheet's user has added below the genes. */
+static int32_t find_footer(const kc_names *genes)
+{
+    static const char *const totals[] = {"total", "totals",  "total:", "grand total", "sum",
+                                         "mean",  "average", "median", NULL};
+    int32_t row = genes->count;
+    while (row > 0 && kc_span_among(kc_clean_span(genes, row - 1), totals))
+        row--;
+    return row;
 }
 
 static bool is_date(const char *name)
@@ -95,14 +105,14 @@ static kc_status drop_other_rows(kc_reading *reading, kc_error *error)
 {
     const kc_names *genes = &reading->dataset->matrix.genes;
     kc_name_list summaries = {0}, dates = {0}, empty = {0};
-    int32_t unnamed = 0;
+    int32_t unnamed = 0, footer = find_footer(genes);
     bool *keep;
     KC_CHECK(KC_ALLOCATE(keep, genes->count, error));
     for (int32_t i = 0; i < genes->count; i++) {
         kc_span name = kc_clean_span(genes, i);
         if (name.length == 0)
             unnamed++;
-        else if (is_summary(name, i == genes->count - 1))
+        else if (i >= footer || is_counter(name))
             kc_name_list_add(&summaries, name);
         else
             keep[i] = true;

@@ -135,6 +135,8 @@ static kc_status name_axis(kc_reading *reading, bool of_genes, kc_bytes *others,
     const char *asked = of_genes ? reading->options->id_column : NULL;
     int64_t column = 1;
     char *path;
+    if (asked && (strcmp(asked, "id") == 0 || strcmp(asked, "name") == 0))
+        asked = strcmp(asked, "id") == 0 ? "1" : "2";
     if (asked && (!kc_number_parse_count(kc_span_of(asked), &column) || column < 1 || column > 99))
         return kc_fail_usage(error, "--id-column: a file of features has no headings; give 1 for "
                                     "the IDs or 2 for the symbols");

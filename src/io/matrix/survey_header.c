@@ -103,14 +103,40 @@ static bool is_full(const kc_survey *survey, int32_t row, int32_t used)
            measured->width >= survey->width - 1 - (survey->width > used);
 }
 
+/* Whether two samples side by side have the same text, as in a row of units or groups. */
+static bool repeats_itself(const kc_survey *survey, int32_t row)
+{
+    kc_cells cells = cells_of(survey, row);
+    kc_span last = {"", 0};
+    kc_cell cell;
+    for (int32_t i = 0; i < survey->width && kc_cells_next(&cells, &cell); i++) {
+        if (survey->tallies[i].numbers <= survey->tallies[i].words || cell.text.length == 0)
+            continue;
+        if (cell.text.length == last.length && !memcmp(cell.text.data, last.data, last.length))
+            return true;
+        last = cell.text;
+    }
+    return false;
+}
+
+static bool names_every_sample(const kc_survey *survey, int32_t row)
+{
+    row_content content = inspect(survey, row);
+    return content.words == content.columns && !repeats_itself(survey, row);
+}
+
 /* Among rows of text above the values, a full one with a corner like "gene"; else the last full
- * one, as titles come first; else the last. */
+ * one, as titles come first; else the last. A row that repeats itself displaces none that does not.
+ */
 static int32_t choose_among_text(const kc_survey *survey, int32_t used)
 {
     int32_t chosen = -1;
     for (int32_t row = survey->top; row < survey->body; row++) {
         if (survey->head.rows[row].is_comment || !is_full(survey, row, used) ||
             !is_text(survey, row))
+            continue;
+        if (chosen >= 0 && survey->delimiter != ' ' && repeats_itself(survey, row) &&
+            names_every_sample(survey, chosen))
             continue;
         if (corner_of(survey, row) == KC_HEADING_GENE)
             return row;

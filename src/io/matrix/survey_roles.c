@@ -62,7 +62,22 @@ static int32_t next_filled(const kc_survey *survey, int32_t column)
     return column;
 }
 
-/* The first column, unless it numbers the rows or holds values. */
+/* In a table that starts with the genes' places, as BED does: the first column headed like their
+ * names, or else the first of other text; or -1. */
+static int32_t find_names_after_place(const kc_survey *survey, const kc_columns *columns)
+{
+    int32_t text = -1;
+    for (int32_t i = next_filled(survey, 0); i < survey->width; i = next_filled(survey, i + 1)) {
+        kc_heading heading = heading_of(columns, i);
+        if (heading == KC_HEADING_GENE)
+            return i;
+        if (text < 0 && heading == KC_HEADING_OTHER && holds_text(survey, i))
+            text = i;
+    }
+    return text;
+}
+
+/* The first column, unless it numbers the rows or holds chromosomes or values. */
 static kc_status choose_names(const kc_survey *survey, kc_columns *columns, kc_error *error)
 {
     int32_t first = next_filled(survey, 0), chosen = first;
@@ -70,6 +85,16 @@ static kc_status choose_names(const kc_survey *survey, kc_columns *columns, kc_e
         return kc_fail(error, "this is not an expression matrix: it has no rows of numbers");
     const kc_tally *tally = &survey->tallies[first];
     kc_heading heading = heading_of(columns, first);
+    if (heading == KC_HEADING_CHROMOSOME) {
+        chosen = find_names_after_place(survey, columns);
+        if (chosen < 0)
+            return kc_fail(error,
+                           "column %d (%.*s) holds chromosomes, not gene names; name the column of "
+                           "genes with --id-column, or number the genes with --id-column none",
+                           first + 1, KC_SHOW(kc_clean_span(&columns->headings, first)));
+        columns->roles[chosen] = KC_ROLE_NAME;
+        return KC_OK;
+    }
     int32_t second = next_filled(survey, first + 1);
     bool is_whole = tally->counts == tally->filled;
     count_pattern pattern = is_whole ? pattern_of(survey, first) : NUMBERS_REPEATED;
@@ -135,13 +160,17 @@ static void mark_labels(const kc_survey *survey, kc_columns *columns, bool trans
 static kc_status check_values(const kc_columns *columns, const kc_read_options *options,
                               kc_error *error)
 {
+    enum { LONG_TABLE_VALUES = 4 }; /* such as a count, TPM and FPKM */
     int32_t values = 0, kept = 0, measures = 0, statistics = 0, label = -1, first = 0;
+    int32_t sample_names = -1;
     for (int32_t i = 0; i < columns->headings.count; i++) {
         kc_heading heading = heading_of(columns, i);
         statistics += heading == KC_HEADING_STATISTIC;
         if (columns->roles[i] == KC_ROLE_LABEL && values && label < 0 &&
             heading != KC_HEADING_STATISTIC)
             label = i;
+        if (columns->roles[i] == KC_ROLE_LABEL && heading == KC_HEADING_SAMPLE)
+            sample_names = i;
         kept += columns->roles[i] == KC_ROLE_KEPT;
         if (columns->roles[i] != KC_ROLE_VALUE)
             continue;
@@ -158,6 +187,12 @@ static kc_status check_values(const kc_columns *columns, const kc_read_options *
     }
     if (kept)
         return KC_OK;
+    if (sample_names >= 0 && values && values <= LONG_TABLE_VALUES && !options->transpose)
+        return kc_fail(error,
+                       "column %d (%.*s) names samples, so this seems to have a row for each gene "
+                       "and sample; pivot it to a column for each sample, or list that column in "
+                       "--ignore-columns",
+                       sample_names + 1, KC_SHOW(kc_clean_span(&columns->headings, sample_names)));
     if (values && measures == values && !options->transpose)
         return kc_fail(
             error,

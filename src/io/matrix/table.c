@@ -10,15 +10,37 @@
 /* Fewer samples than this, or fewer than genes, raise no doubt about the orientation. */
 enum { DOUBTFUL_SAMPLES = 1000 };
 
-static kc_status refuse_star(const kc_survey *survey, kc_error *error)
+/* How many rows may tell a file that is no matrix, and how many a column that is no sample. */
+enum { LOOKALIKE_ROWS = 3, TELLING_ROWS = 20 };
+
+/* STAR's first counter is the same in its three strand modes, unlike in three merged samples. */
+static bool is_one_star_sample(const kc_head_row *row, char delimiter)
 {
-    const kc_head_row *first = &survey->head.rows[0];
-    if (first->extent != 4 ||
-        !kc_span_equals(kc_cells_pick(first->record.text, survey->delimiter, 0).text, "N_unmapped"))
-        return KC_OK;
-    return kc_fail(error,
-                   "this is not an expression matrix but STAR's counts for one sample, in "
-                   "three strand modes; merge one column of each sample's file into a table");
+    int64_t counts[3];
+    if (row->extent != 4 ||
+        !kc_span_equals(kc_cells_pick(row->record.text, delimiter, 0).text, "N_unmapped"))
+        return false;
+    for (int32_t i = 0; i < 3; i++)
+        if (!kc_number_parse_count(kc_cells_pick(row->record.text, delimiter, i + 1).text,
+                                   &counts[i]))
+            return false;
+    return counts[0] == counts[1] && counts[1] == counts[2];
+}
+
+/* Files that lie beside a matrix and look like one. */
+static kc_status refuse_lookalikes(const kc_survey *survey, kc_error *error)
+{
+    for (int32_t i = 0; i < KC_MIN(survey->head.count, LOOKALIKE_ROWS); i++) {
+        const kc_head_row *row = &survey->head.rows[i];
+        if (is_one_star_sample(row, survey->delimiter))
+            return kc_fail(
+                error, "this is not an expression matrix but STAR's counts for one sample, in "
+                       "three strand modes; merge one column of each sample's file into a table");
+        if (kc_span_starts(row->record.text, "Unassigned_"))
+            return kc_fail(error, "this is not an expression matrix but the summary of "
+                                  "featureCounts; give the file of counts beside it");
+    }
+    return KC_OK;
 }
 
 static bool is_title(const kc_survey *survey, const kc_head_row *row)
@@ -81,6 +103,29 @@ static kc_status check_headerless(kc_reading *reading, int64_t line, kc_error *e
                    line);
 }
 
+/* Whole numbers before samples that have fractions are likely IDs or lengths under a heading that
+ * we do not know. */
+static void warn_of_whole_numbers(kc_reading *reading, const kc_survey *survey,
+                                  const kc_columns *columns)
+{
+    kc_name_list whole = {0};
+    int32_t others = 0;
+    for (int32_t i = 0; i < survey->width; i++) {
+        const kc_tally *tally = &survey->tallies[i];
+        if (columns->roles[i] != KC_ROLE_VALUE)
+            continue;
+        if (!others && tally->counts == tally->numbers && tally->counts >= TELLING_ROWS)
+            kc_name_list_add(&whole, kc_clean_span(&columns->headings, i));
+        else
+            others += tally->counts < tally->numbers;
+    }
+    if (whole.count && others > whole.count)
+        kc_reading_warn(reading,
+                        "unlike the other samples, these hold only whole numbers: %s; if they are "
+                        "no samples, list them in --ignore-columns",
+                        kc_name_list_text(&whole));
+}
+
 static void warn_of_doubts(kc_reading *reading, const kc_survey *survey, const kc_columns *columns)
 {
     const kc_matrix *matrix = &reading->dataset->matrix;
@@ -116,7 +161,7 @@ kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_erro
     survey.missing = records->missing = options->missing;
     KC_TRY(kc_head_read(&survey.head, records, true, error));
     survey.delimiter = records->delimiter;
-    KC_TRY(refuse_star(&survey, error));
+    KC_TRY(refuse_lookalikes(&survey, error));
     KC_TRY(kc_survey_find_header(&survey, options, error));
     KC_TRY(kc_survey_assign_roles(&survey, &columns, options, error));
     KC_TRY(kc_survey_find_style(&survey, &columns, options, error));
@@ -134,6 +179,8 @@ kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_erro
         KC_TRY(check_headerless(reading, first_line, error));
     if (!options->id_column)
         warn_of_doubts(reading, &survey, &columns);
+    if (!options->transpose && !options->keep_columns)
+        warn_of_whole_numbers(reading, &survey, &columns);
 cleanup:
     free(survey.head.rows);
     free(survey.tallies);

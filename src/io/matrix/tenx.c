@@ -23,6 +23,8 @@ kc_status kc_tenx_read(kc_reading *reading, hid_t file, kc_error *error)
 {
     kc_matrix *matrix = &reading->dataset->matrix;
     const char *asked = reading->options->id_column;
+    if (asked && (strcmp(asked, "1") == 0 || strcmp(asked, "2") == 0))
+        asked = *asked == '1' ? "id" : "name"; /* as in features.tsv */
     kc_reading_set_format(reading, "10x", "10x HDF5");
     KC_CHECK(kc_h5_check_layer(reading, H5I_INVALID_HID, false, error));
     KC_H5_ID group = kc_h5_open(file, "matrix");
