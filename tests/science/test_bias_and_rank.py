@@ -95,7 +95,9 @@ def ranked_by_pandas(rows, top_n, weights=(1, 1, 1, 1), unique="none", together=
         effect = test.r_squared.fillna(test.effect) * (not together)
         keys = [-test.Similarity_Score.abs(), test.p_value, -effect, test.shift_log10_p]
         ranks = [key.fillna(np.inf).rank(method="dense") for key in keys]
-        ranked = test.assign(rank=pd.Series(np.dot(weights, ranks), test.index).rank(method="dense"))
+        ranked = test.assign(
+            rank=pd.Series(np.dot(weights, ranks), test.index).rank(method="dense")
+        )
         best.append(ranked.sort_values(["rank", "pair", "Cluster_Index"], kind="stable")[:top_n])
     return {tuple(row) for row in pd.concat(best)[["Test_Name", *EDGE, "rank"]].to_numpy()}
 
@@ -112,7 +114,10 @@ def exactly(network):
     ("flags", "options"),
     [
         ([], {}),
-        (["--score-weight", 3, "--p-weight", 0.5, "--shift-weight", 0], {"weights": (3, 0.5, 1, 0)}),
+        (
+            ["--score-weight", 3, "--p-weight", 0.5, "--shift-weight", 0],
+            {"weights": (3, 0.5, 1, 0)},
+        ),
         (["--unique", "label"], {"unique": "label"}),
         (["--unique", "class"], {"unique": "class"}),
         (["--together"], {"together": True}),

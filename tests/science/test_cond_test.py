@@ -148,7 +148,9 @@ def test_wrong_features_are_refused(study, tmp_path, flags, words):
 def test_untestable_edges_are_counted_and_an_empty_network_passes(tmp_path):
     x = np.random.default_rng(2).normal(size=(2, 40))
     few = np.where(np.arange(40) < 7, np.arange(40), np.nan)
-    table = write_annotations(tmp_path / "t.tsv", Few=few, Huge=1e300 * x[1], Own=x[0].astype("f4").astype(float))
+    table = write_annotations(
+        tmp_path / "t.tsv", Few=few, Huge=1e300 * x[1], Own=x[0].astype("f4").astype(float)
+    )
     network = score(np.array([x[0], x[0], x[0] + x[1] ** 2 / 9]), tmp_path / "n.h5")
     said = kincc("cond-test", "--input", network, "--amx", table, "--output", tmp_path / "o.h5")
     assert "Few: 0 edges at q <= 0.05; 3 could not be tested" in said.stderr
@@ -204,7 +206,9 @@ def test_planted_clusters_are_tied_to_their_condition(tmp_path):
     network = score(np.r_[x, y] + 4 * heat, tmp_path / "n.h5", *MIXTURES)
     table = write_annotations(tmp_path / "t.tsv", T=np.where(heat, "Heat", "Control"))
     edges = edges_of(cond_test(network, table))
-    found = edges[(edges.source - edges.target == 25) & (10 ** edges["test/T/Heat/log10_q"] <= 0.05)]
+    found = edges[
+        (edges.source - edges.target == 25) & (10 ** edges["test/T/Heat/log10_q"] <= 0.05)
+    ]
     assert len(found) >= 0.8 * 25
 
 

@@ -57,7 +57,9 @@ def expected_p(halves, by_rank):
     z = abs(np.diff(np.arctanh(r))[0]) / np.sqrt(v.sum() * (1.06 if by_rank else 1))
     fisher = 2 * stats.t.sf(z, 4 + 3 * v.sum() ** 2 / np.sum(v * v / (n - 1)))
     genes = [gene for half in halves for gene in half]
-    skew = sum(len(g) * (stats.skew(g) ** 2 + max(0, stats.kurtosis(g)) ** 2 / 4) / 6 for g in genes)
+    skew = sum(
+        len(g) * (stats.skew(g) ** 2 + max(0, stats.kurtosis(g)) ** 2 / 4) / 6 for g in genes
+    )
     own = [pulls_of(*half, q, False) / (1 - q * q) for half, q in zip(halves, r, strict=True)]
     spread = np.mean(np.concatenate(own) ** 2)
     if not by_rank and min(n) >= 30 and skew <= 16 and spread <= 1 + 2.5 * np.sqrt(8 / n.sum()):
@@ -128,7 +130,9 @@ def test_shuffled_groups_of_skewed_data_give_almost_nothing(tmp_path, name, flag
     matrix, found = write_matrix(tmp_path / "matrix.tsv", values), []
     for size in (20, 69, 130):
         groups = np.where(random.permutation(count) < size, "a", "b")
-        found.append(len(links(matrix, write_annotations(tmp_path / "g.tsv", Group=groups), *flags)))
+        found.append(
+            len(links(matrix, write_annotations(tmp_path / "g.tsv", Group=groups), *flags))
+        )
     assert sum(found) <= 3
 
 
