@@ -36,6 +36,9 @@ static const kc_option main_options[] = {
      .help = "also cut at the |r| that this rule chooses; the report shows both rules anyway"},
     {.name = "filter-bias", .kind = KC_OPTION_SWITCH, FIELD(filter_bias),
      .help = "also drop the edges that one gene alone could have made"},
+    {.name = "groups", .kind = KC_OPTION_TEXT, FIELD(groups), .placeholder = "COLUMN,A,B",
+     .initial = "auto", .help = "two groups to contrast, or none; auto takes the annotation with "
+                                "two labels that has the most edges"},
     {.name = "fdr-method", .kind = KC_OPTION_CHOICE, FIELD(fdr.method),
      .choices = kc_fdr_method_names, .initial = "auto", .help = "as --method in kincc fdr"},
     {.name = "seed", .kind = KC_OPTION_LONG, FIELD(fdr.seed), .placeholder = "N", .max = INFINITY,

@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-enum { FAMILIES_MEMORY = 512 << 20 };
+enum { FAMILIES_MEMORY = 512 << 20, RUN = 512 };
 
 typedef struct {
     kc_points points;
@@ -82,7 +82,7 @@ static kc_status reserve_findings(const tester *self, const kc_step_batch *batch
 static kc_status add_to_family(const tester *self, int32_t test, thread_space *space, size_t edges,
                                kc_error *error)
 {
-    double run[512];
+    double run[RUN];
     size_t count = 0;
     for (size_t i = 0; i < edges; i++) {
         double log_p = space->findings[i * (size_t)self->catalogue->count + (size_t)test].log_p;
@@ -135,27 +135,40 @@ static kc_status finish_family(void *context, int64_t test, int thread, kc_error
     return kc_qvalues_finish(self->families[test], tests, error);
 }
 
-static kc_status fill_row(const tester *self, const kc_finding *findings, double level, double *row,
-                          thread_space *space, kc_error *error)
+/* Only the p-values under 1 are looked up, and all at once, so that their cache misses overlap. */
+static kc_status fill_q_values(const tester *self, int32_t test, kc_step_batch *batch, size_t begin,
+                               size_t count, bool *any, kc_error *error)
 {
-    bool any = false;
-    for (int32_t t = 0; t < self->catalogue->count; t++) {
-        const int32_t *columns = self->catalogue->tests[t].columns;
-        double log_p = findings[t].log_p, log_q = log_p;
-        row[columns[KC_TEST_LOG10_P]] = row[columns[KC_TEST_LOG10_Q]] = log_p;
+    thread_space *space = &self->spaces[batch->thread];
+    size_t tests = (size_t)self->catalogue->count, width = (size_t)self->columns.count, found = 0;
+    double *column = batch->values + self->catalogue->tests[test].columns[KC_TEST_LOG10_Q];
+    double run[RUN], level = kc_stats_log(KC_COND_TEST_LEVEL);
+    size_t edges[RUN];
+    for (size_t i = begin; i < begin + count; i++) {
+        edges[found] = i;
+        run[found] = space->findings[i * tests + (size_t)test].log_p;
+        found += run[found] < 0;
+    }
+    KC_CHECK(kc_qvalues_look_up(self->families[test], run, found, 1, run, error));
+    for (size_t i = 0; i < found; i++) {
+        column[edges[i] * width] = run[i] / KC_STATS_LN_10;
+        space->tallies[test].significant += run[i] <= level;
+        any[edges[i] - begin] |= run[i] <= level;
+    }
+    return KC_OK;
+}
+
+/* Each q starts as its p, which is right for 1 and for NaN. */
+static void fill_row(const kc_catalogue *catalogue, const kc_finding *findings, double *row)
+{
+    for (int32_t t = 0; t < catalogue->count; t++) {
+        const int32_t *columns = catalogue->tests[t].columns;
+        row[columns[KC_TEST_LOG10_P]] = row[columns[KC_TEST_LOG10_Q]] =
+            findings[t].log_p / KC_STATS_LN_10;
         row[columns[KC_TEST_EFFECT]] = findings[t].effect;
         if (columns[KC_TEST_R_SQUARED] >= 0)
             row[columns[KC_TEST_R_SQUARED]] = findings[t].r_squared;
-        if (!(log_p < 0))
-            continue;
-        KC_CHECK(kc_qvalues_look_up(self->families[t], &log_p, 1, 1, &log_q, error));
-        row[columns[KC_TEST_LOG10_P]] = log_p / KC_STATS_LN_10;
-        row[columns[KC_TEST_LOG10_Q]] = log_q / KC_STATS_LN_10;
-        space->tallies[t].significant += log_q <= level;
-        any |= log_q <= level;
     }
-    space->significant += any;
-    return KC_OK;
 }
 
 static kc_status fill_batch(void *context, kc_step_batch *batch, kc_error *error)
@@ -164,13 +177,19 @@ static kc_status fill_batch(void *context, kc_step_batch *batch, kc_error *error
     const kc_catalogue *catalogue = self->catalogue;
     thread_space *space = &self->spaces[batch->thread];
     size_t count, tests = (size_t)catalogue->count, width = (size_t)self->columns.count;
-    double level = kc_stats_log(KC_COND_TEST_LEVEL);
     KC_CHECK(reserve_findings(self, batch, &count, error));
     KC_CHECK(kc_scratch_read(&self->spool, batch->first_row * (int64_t)(tests * sizeof(kc_finding)),
                              space->findings, count * sizeof(kc_finding), error));
-    for (size_t i = 0; i < batch->edges.count; i++)
-        KC_CHECK(fill_row(self, space->findings + i * tests, level, batch->values + i * width,
-                          space, error));
+    for (size_t begin = 0; begin < batch->edges.count; begin += RUN) {
+        size_t edges = KC_MIN(RUN, batch->edges.count - begin);
+        bool any[RUN] = {false};
+        for (size_t i = begin; i < begin + edges; i++)
+            fill_row(catalogue, space->findings + i * tests, batch->values + i * width);
+        for (int32_t t = 0; t < catalogue->count; t++)
+            KC_CHECK(fill_q_values(self, t, batch, begin, edges, any, error));
+        for (size_t i = 0; i < edges; i++)
+            space->significant += any[i];
+    }
     return KC_OK;
 }
 

@@ -8,78 +8,102 @@
 /* A sum of squares that a fit shrinks by so much holds only rounding. */
 #define VANISHED 1e-12
 
-/* Columns of `count` values, padded with zeros. */
+/* The same for the parabola, whose squares are found as a difference. */
+#define NO_PARABOLA 1e-9
+
+/* Columns of `count` values, padded with zeros. `used` is 1 up to there. */
 typedef struct {
     int32_t count;
-    double *x, *y, *line, *curve;
+    double *x, *y, *z, *used;
+    double mean_x, mean_y, mean_z, widest_z;
 } columns;
+
+/* Sums of products of the centred columns. */
+typedef struct {
+    double zz, zzz, zzzz, xx, xz, xzz, yy, yz, yzz;
+} products;
+
+typedef struct {
+    double xx, xy, yy;
+} residuals;
+
+static double total(kc_duo strands)
+{
+    return strands[0] + strands[1];
+}
 
 /* Starting from the first sample makes a constant exactly 0. Halves cannot overflow. */
 static columns gather(const kc_points *points, const double *numbers, double *scratch)
 {
     size_t stride = (size_t)points->member_count + KC_VECTOR_WIDTH;
-    columns data = {0, scratch, scratch + stride, scratch + 2 * stride, scratch + 3 * stride};
-    double widest = 0;
-    for (int32_t i = 0, first = -1; i < points->member_count; i++) {
+    double *x = scratch, *y = x + stride, *z = y + stride, *used = z + stride;
+    double sum_x = 0, sum_y = 0, sum_z = 0, widest = 0;
+    int32_t count = 0, i = 0;
+    while (i < points->member_count && isnan(numbers[points->members[i]]))
+        i++;
+    if (i == points->member_count)
+        return (columns){0};
+    int32_t first = points->members[i];
+    double origin_x = points->x[first], origin_y = points->y[first], origin_z = numbers[first] / 2;
+    for (; i < points->member_count; i++) {
         int32_t place = points->members[i];
-        if (isnan(numbers[place]))
+        double offset = numbers[place] / 2 - origin_z;
+        if (isnan(offset))
             continue;
-        first = first < 0 ? place : first;
-        data.x[data.count] = (double)points->x[place] - points->x[first];
-        data.y[data.count] = (double)points->y[place] - points->y[first];
-        double offset = data.line[data.count++] = numbers[place] / 2 - numbers[first] / 2;
+        sum_x += x[count] = points->x[place] - origin_x;
+        sum_y += y[count] = points->y[place] - origin_y;
+        sum_z += z[count] = offset;
         widest = KC_MAX(widest, fabs(offset));
+        used[count++] = 1;
     }
-    for (int column = 0; column < 4; column++)
-        kc_vector_pad(scratch + (size_t)column * stride, data.count);
-    if (widest > 0)
-        kc_vector_scale(data.line, 1 / widest, data.count);
-    return data;
+    x[count] = y[count] = z[count] = used[count] = 0;
+    return (columns){count, x, y, z, used, sum_x / count, sum_y / count, sum_z / count, widest};
 }
 
-/* Takes out the part along a unit vector. */
-static void project_out(double *values, const double *unit, int32_t count)
+static products centre(const columns *data)
 {
-    kc_vector_add(values, -kc_vector_dot(values, unit, count), unit, count);
+    kc_duo zz = {0, 0}, zzz = zz, zzzz = zz, xx = zz, xz = zz, xzz = zz, yy = zz, yz = zz, yzz = zz;
+    const columns at = *data;
+    double scale = 1 / at.widest_z;
+    for (int32_t i = 0; i < at.count; i += 2) {
+        kc_duo used = KC_DUO(at.used, i);
+        kc_duo x = KC_DUO(at.x, i) = (KC_DUO(at.x, i) - at.mean_x) * used;
+        kc_duo y = KC_DUO(at.y, i) = (KC_DUO(at.y, i) - at.mean_y) * used;
+        kc_duo z = KC_DUO(at.z, i) = (KC_DUO(at.z, i) - at.mean_z) * scale * used;
+        kc_duo square = z * z;
+        zz += square;
+        zzz += square * z;
+        zzzz += square * square;
+        xx += x * x;
+        xz += x * z;
+        xzz += x * square;
+        yy += y * y;
+        yz += y * z;
+        yzz += y * square;
+    }
+    return (products){total(zz),  total(zzz), total(zzzz), total(xx), total(xz),
+                      total(xzz), total(yy),  total(yz),   total(yzz)};
 }
 
-/* To length 1, unless next to nothing is left of `before`: then to 0, and false. */
-static bool normalise(double *values, double before, int32_t count)
+/* Takes out of each gene its line, and its part along the parabola that is orthogonal to that. */
+static residuals remove_trends(const columns *data, const products *sums)
 {
-    double squares = kc_vector_dot(values, values, count);
-    bool is_left = squares > VANISHED * before;
-    kc_vector_scale(values, is_left ? 1 / sqrt(squares) : 0, count);
-    return is_left;
-}
-
-/* An orthonormal line and parabola in the number. With two values, the parabola is 0. */
-static bool make_trends(const columns *data)
-{
-    kc_vector_centre(data->line, data->count);
-    if (!normalise(data->line, 0, data->count))
-        return false;
-    kc_vector_multiply(data->curve, data->line, data->line, data->count);
-    double before = kc_vector_dot(data->curve, data->curve, data->count);
-    kc_vector_centre(data->curve, data->count);
-    project_out(data->curve, data->line, data->count);
-    normalise(data->curve, before, data->count);
-    return true;
-}
-
-static bool remove_trends(double *gene, const columns *data)
-{
-    kc_vector_centre(gene, data->count);
-    double before = kc_vector_dot(gene, gene, data->count);
-    project_out(gene, data->line, data->count);
-    project_out(gene, data->curve, data->count);
-    return normalise(gene, before, data->count);
-}
-
-/* It overwrites `unit`. */
-static double fourth_powers(double *unit, int32_t count)
-{
-    kc_vector_multiply(unit, unit, unit, count);
-    return kc_vector_dot(unit, unit, count);
+    const columns at = *data;
+    double level = sums->zz / at.count, tilt = sums->zzz / sums->zz;
+    double squares = sums->zzzz - level * sums->zz - tilt * sums->zzz;
+    double per_square = squares > NO_PARABOLA * sums->zzzz ? 1 / squares : 0;
+    double slope_x = sums->xz / sums->zz, bend_x = (sums->xzz - tilt * sums->xz) * per_square;
+    double slope_y = sums->yz / sums->zz, bend_y = (sums->yzz - tilt * sums->yz) * per_square;
+    kc_duo xx = {0, 0}, xy = xx, yy = xx;
+    for (int32_t i = 0; i < at.count; i += 2) {
+        kc_duo z = KC_DUO(at.z, i), parabola = (z - tilt) * z - level * KC_DUO(at.used, i);
+        kc_duo x = KC_DUO(at.x, i) -= slope_x * z + bend_x * parabola;
+        kc_duo y = KC_DUO(at.y, i) -= slope_y * z + bend_y * parabola;
+        xx += x * x;
+        xy += x * y;
+        yy += y * y;
+    }
+    return (residuals){total(xx), total(xy), total(yy)};
 }
 
 /* Box and Watson (1962): the share of its degrees of freedom that gives the F test the variance
@@ -103,21 +127,30 @@ double kc_dependence_log_p(double r_squared, double a, double b, double n)
 kc_finding kc_dependence_test(const kc_points *points, const double *numbers, double *scratch)
 {
     const kc_finding untested = {NAN, NAN, NAN};
-    columns data = gather(points, numbers, scratch);
-    int32_t n = data.count;
-    if (n < KC_DEPENDENCE_LEAST_SAMPLES || !make_trends(&data) || !remove_trends(data.x, &data) ||
-        !remove_trends(data.y, &data))
+    const columns data = gather(points, numbers, scratch);
+    if (data.count < KC_DEPENDENCE_LEAST_SAMPLES || data.widest_z == 0)
         return untested;
+    products sums = centre(&data);
+    residuals left = remove_trends(&data, &sums);
+    if (!(left.xx > VANISHED * sums.xx && left.yy > VANISHED * sums.yy))
+        return untested;
+    double n = data.count, scale_x = sqrt(n / left.xx), scale_y = sqrt(n / left.yy);
+    double r = left.xy * scale_x * scale_y / n;
+
     /* Each sample's pull on r. They sum to 0, and a gene's spread alone moves them little. */
-    double r = kc_vector_dot(data.x, data.y, n), *pull = data.curve;
-    if (!((1 - r) * (1 + r) > VANISHED))
+    kc_duo along = {0, 0}, squares = along, fourths = along;
+    for (int32_t i = 0; i < data.count; i += 2) {
+        kc_duo pull = kc_duo_pull(KC_DUO(data.x, i) * scale_x, KC_DUO(data.y, i) * scale_y, r);
+        along += pull * KC_DUO(data.z, i);
+        squares += pull * pull;
+        fourths += (pull * pull) * (pull * pull);
+    }
+    double uz = total(along), uu = total(squares);
+    if (!(uu > VANISHED * VANISHED * n && (1 - r) * (1 + r) > VANISHED))
         return untested;
-    kc_vector_pulls(pull, data.x, data.y, r, n);
-    double slope = kc_vector_dot(pull, data.line, n) * sqrt(n);
-    if (!normalise(pull, VANISHED / n, n))
-        return untested;
-    double fit = kc_vector_dot(pull, data.line, n), r_squared = KC_MIN(1, fit * fit);
-    double log_p =
-        kc_dependence_log_p(r_squared, fourth_powers(pull, n), fourth_powers(data.line, n), n);
-    return isfinite(log_p) ? (kc_finding){log_p, (float)slope, (float)r_squared} : untested;
+    double r_squared = KC_MIN(1, uz * uz / (uu * sums.zz));
+    double log_p = kc_dependence_log_p(r_squared, total(fourths) / (uu * uu),
+                                       sums.zzzz / (sums.zz * sums.zz), n);
+    return isfinite(log_p) ? (kc_finding){log_p, (float)(uz / sqrt(n * sums.zz)), (float)r_squared}
+                           : untested;
 }

@@ -15,12 +15,26 @@ kc_status kc_enrichment_create(kc_enrichment *tables, int32_t samples, kc_error 
     return KC_OK;
 }
 
+/* Most pairs have one cluster, where all that matters is which labels it has. */
+static void test_lone_cluster(const kc_feature *feature, const kc_points *points, int32_t *seen,
+                              kc_finding *findings)
+{
+    for (int32_t i = 0; i < points->member_count; i++)
+        seen[feature->codes[points->members[i]]] = 1;
+    for (int32_t label = 0; label < feature->labels.count; label++)
+        findings[label] = (kc_finding){seen[label] ? 0 : NAN, NAN, NAN};
+}
+
 void kc_enrichment_test(const kc_enrichment *tables, const kc_feature *feature,
                         const kc_points *points, int32_t *scratch, kc_finding *findings)
 {
     int32_t labels = feature->labels.count, *inside = scratch, *outside = scratch + labels + 1;
     const double *log2_of = tables->log2_halves;
     memset(scratch, 0, 2 * ((size_t)labels + 1) * sizeof *scratch);
+    if (points->other_count == 0) {
+        test_lone_cluster(feature, points, scratch, findings);
+        return;
+    }
     for (int32_t i = 0; i < points->member_count; i++)
         inside[feature->codes[points->members[i]]]++;
     for (int32_t i = 0; i < points->other_count; i++)

@@ -9,8 +9,9 @@
 typedef struct {
     const float *x, *y; /* the genes' values by place; x has the earlier name */
     int32_t member_count, other_count;
-    uint16_t *members; /* the edge's cluster */
-    uint16_t *others;  /* the pair's other clusters, without outliers */
+    uint16_t *members;   /* the edge's cluster */
+    uint16_t *others;    /* the pair's other clusters, without outliers */
+    unsigned int *masks; /* scratch */
 } kc_points;
 
 /* Makes room for any edge. Free it also after a failure. */

@@ -62,13 +62,16 @@ static inline void kc_vector_multiply(double *product, const double *a, const do
 }
 
 /* The influence function of Pearson's r, xy - r (x^2 + y^2) / 2, for standardised x and y. */
+static inline kc_duo kc_duo_pull(kc_duo x, kc_duo y, double r)
+{
+    return x * y - r / 2 * (x * x + y * y);
+}
+
 static inline void kc_vector_pulls(double *pulls, const double *x, const double *y, double r,
                                    int32_t count)
 {
-    for (int32_t i = 0; i < count; i += 2) {
-        kc_duo a = KC_DUO(x, i), b = KC_DUO(y, i);
-        KC_DUO(pulls, i) = a * b - r / 2 * (a * a + b * b);
-    }
+    for (int32_t i = 0; i < count; i += 2)
+        KC_DUO(pulls, i) = kc_duo_pull(KC_DUO(x, i), KC_DUO(y, i), r);
 }
 
 #endif

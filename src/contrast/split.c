@@ -27,34 +27,49 @@ static kc_status take_samples(kc_matrix *half, const kc_matrix *matrix, const kc
                        error);
 }
 
-static bool can_be_tested(const float *row, int32_t samples, const kc_params *params)
+static bool varies_in(const float *row, int32_t samples, const kc_groups *groups, int group,
+                      const kc_params *params)
 {
     int32_t present = 0;
     float first = NAN;
     bool varies = false;
     for (int32_t sample = 0; sample < samples; sample++) {
-        if (!(row[sample] >= (float)params->minexpr && row[sample] <= (float)params->maxexpr))
+        if (!kc_groups_has(groups, group, sample) ||
+            !(row[sample] >= (float)params->minexpr && row[sample] <= (float)params->maxexpr))
             continue;
         first = present++ ? first : row[sample];
         varies |= row[sample] != first;
+        if (varies && present >= params->minsamp)
+            return true;
     }
-    return varies && present >= params->minsamp;
+    return false;
 }
 
-static kc_status take_gene(kc_matrix halves[2], const kc_matrix *matrix, int32_t gene,
-                           const kc_groups *groups, const kc_params *params, kc_error *error)
+static bool can_be_tested(const kc_matrix *matrix, int32_t gene, const kc_groups *groups,
+                          const kc_params *params)
 {
-    for (int group = 0; group < 2; group++) {
-        float *row = kc_matrix_row(&halves[group], halves[group].genes.count);
-        int32_t count = 0;
-        for (int32_t sample = 0; sample < matrix->samples.count; sample++)
-            if (kc_groups_has(groups, group, sample))
-                row[count++] = kc_matrix_row(matrix, gene)[sample];
-        if (!can_be_tested(row, count, params))
-            return KC_OK;
-    }
-    KC_CHECK(copy_name(&halves[0].genes, &matrix->genes, gene, error));
-    return copy_name(&halves[1].genes, &matrix->genes, gene, error);
+    const float *row = kc_matrix_row(matrix, gene);
+    return varies_in(row, matrix->samples.count, groups, 0, params) &&
+           varies_in(row, matrix->samples.count, groups, 1, params);
+}
+
+bool kc_contrast_is_possible(const kc_matrix *matrix, const kc_groups *groups,
+                             const kc_params *params)
+{
+    int32_t found = 0;
+    for (int32_t gene = 0; gene < matrix->genes.count && found < 2; gene++)
+        found += can_be_tested(matrix, gene, groups, params);
+    return found == 2;
+}
+
+static kc_status take_gene(kc_matrix *half, const kc_matrix *matrix, int32_t gene,
+                           const kc_groups *groups, int group, kc_error *error)
+{
+    float *next = kc_matrix_row(half, half->genes.count);
+    for (int32_t sample = 0; sample < matrix->samples.count; sample++)
+        if (kc_groups_has(groups, group, sample))
+            *next++ = kc_matrix_row(matrix, gene)[sample];
+    return copy_name(&half->genes, &matrix->genes, gene, error);
 }
 
 kc_status kc_contrast_split(kc_matrix halves[2], const kc_matrix *matrix, const kc_groups *groups,
@@ -66,7 +81,8 @@ kc_status kc_contrast_split(kc_matrix halves[2], const kc_matrix *matrix, const 
         KC_TRY(take_samples(&halves[group], matrix, groups, group, params, error));
     KC_TRY(kc_names_sort(&matrix->genes, &by_name, error));
     for (int32_t i = 0; i < matrix->genes.count; i++)
-        KC_TRY(take_gene(halves, matrix, by_name[i], groups, params, error));
+        for (int group = 0; group < 2 && can_be_tested(matrix, by_name[i], groups, params); group++)
+            KC_TRY(take_gene(&halves[group], matrix, by_name[i], groups, group, error));
     int32_t tested = halves[0].genes.count;
     kc_log_info("%s: A is %s, with %d samples; B is %s, with %d", groups->name,
                 kc_groups_label(groups, 0), halves[0].samples.count, kc_groups_label(groups, 1),

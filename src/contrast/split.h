@@ -11,4 +11,8 @@
 kc_status kc_contrast_split(kc_matrix halves[2], const kc_matrix *matrix, const kc_groups *groups,
                             const kc_params *params, kc_error *error) KC_MUST_USE;
 
+/* Whether two genes or more would be left. */
+bool kc_contrast_is_possible(const kc_matrix *matrix, const kc_groups *groups,
+                             const kc_params *params);
+
 #endif

@@ -3,14 +3,22 @@
 typedef struct {
     kc_extra_values *extra;
     size_t next, kept;
-    kc_edge_test passes; /* NULL: go by `filter` */
+    kc_edge_test passes;
     void *context;
-    const kc_test_filter *filter;
 } row_walk;
 
-static bool passes_a_test(const row_walk *walk)
+typedef struct {
+    const kc_extra_values *extra;
+    const kc_test_filter *filter;
+    size_t next;
+} test_walk;
+
+static bool passes_a_test(void *context, const kc_edge *edge, const uint8_t *labels)
 {
-    const double *values = kc_extra_values_of(walk->extra, walk->next);
+    test_walk *walk = context;
+    const double *values = walk->extra->values + walk->next++;
+    (void)edge;
+    (void)labels;
     for (int32_t test = 0; test < walk->filter->catalogue.count; test++)
         if (kc_test_filter_passes(walk->filter, test, values, walk->extra->stride))
             return true;
@@ -20,7 +28,7 @@ static bool passes_a_test(const row_walk *walk)
 static bool keep_row(void *context, const kc_edge *edge, const uint8_t *labels)
 {
     row_walk *walk = context;
-    bool stays = walk->passes ? walk->passes(walk->context, edge, labels) : passes_a_test(walk);
+    bool stays = walk->passes(walk->context, edge, labels);
     walk->extra->rows[walk->kept] = walk->extra->rows[walk->next++];
     walk->kept += stays;
     return stays;
@@ -52,7 +60,7 @@ kc_status kc_extra_values_read(kc_extra_values *extra, kc_network_reader *reader
             KC_CHECK(kc_network_reader_extra(reader, column, first_row, first_row + (int64_t)count,
                                              extra->values + (size_t)column * count, error));
     if (filter && filter->count > 0)
-        kc_edges_keep(edges, keep_row, &(row_walk){.extra = extra, .filter = filter});
+        kc_extra_values_keep(extra, edges, passes_a_test, &(test_walk){extra, filter, 0});
     return KC_OK;
 }
 

@@ -82,6 +82,7 @@ static const struct {
     {"thresholds", "Thresholds", kc_section_thresholds, NULL},
     {"degrees", "Degrees", kc_section_degrees, NULL},
     {"conditions", "Edges by condition", kc_section_conditions, NULL},
+    {"contrast", "Between two groups", kc_section_contrast, "contrast"},
     {"top-edges", "Top edges", kc_section_top_edges, NULL},
     {"methods", "Methods", methods, NULL},
     {"files", "Files", files, NULL},

@@ -19,6 +19,7 @@ kc_section kc_section_chance;
 kc_section kc_section_thresholds;
 kc_section kc_section_degrees;
 kc_section kc_section_conditions;
+kc_section kc_section_contrast;
 kc_section kc_section_top_edges;
 
 enum { KC_REPORT_BLUE = 0x0072b2, KC_REPORT_RED = 0xd55e00 };

@@ -7,11 +7,13 @@
 /* Reads and prepares the matrix, and makes the choices that depend on it. */
 kc_study_part kc_study_prepare;
 
+kc_study_part kc_study_check_groups;
 kc_study_part kc_study_score;
 kc_study_part kc_study_control_errors;
 kc_study_part kc_study_scan_thresholds;
 kc_study_part kc_study_filter_bias;
 kc_study_part kc_study_test_conditions;
+kc_study_part kc_study_contrast;
 kc_study_part kc_study_export;
 
 /* What the other ranks do: they score and shuffle when the first one asks. */

@@ -79,11 +79,10 @@ static kc_status report(kc_study *study, kc_error *error)
 static kc_status lead(kc_study *study, kc_error *error)
 {
     static kc_study_part *const parts[] = {
-        kc_study_prepare,     make_folders,
-        kc_study_score,       kc_study_control_errors,
-        kc_study_dismiss,     kc_study_scan_thresholds,
-        kc_study_filter_bias, kc_study_test_conditions,
-        kc_study_export,      report,
+        kc_study_prepare,         kc_study_check_groups,   make_folders,
+        kc_study_score,           kc_study_control_errors, kc_study_dismiss,
+        kc_study_scan_thresholds, kc_study_filter_bias,    kc_study_test_conditions,
+        kc_study_contrast,        kc_study_export,         report,
     };
     study->facts = json_object();
     study->stages = json_array();

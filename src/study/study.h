@@ -33,6 +33,7 @@ typedef struct {
     bool filter_bias;
     kc_bias_options bias;
     kc_feature_options features;
+    const char *groups; /* to contrast: COLUMN,A,B, auto or none */
     kc_run_resources resources;
     int32_t progress;
     bool dry_run, json;

@@ -5,7 +5,7 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pandas as pd
 import pytest
-from conditions import correlated, extracted, step, write_annotations
+from conditions import benjamini_hochberg, correlated, extracted, step, write_annotations
 from networks import edges_of, history_of, matrix_of, reordered, score
 from scipy import stats
 
@@ -165,7 +165,8 @@ def test_a_network_without_tests_is_ranked_by_strength(study):
         (["--filter-pvalue", "Treatment,1e-3"], "Test_Name.str.match('Tr') and p_value < 1e-3"),
         (
             ["--filter-pvalue", "Soil,<wet>, cold,lt,1e-3::Time,0.1"],
-            "Test_Name == 'Soil__<wet>, cold' and p_value < 1e-3 or Test_Name == 'Time' and p_value < 0.1",
+            "Test_Name == 'Soil__<wet>, cold' and p_value < 1e-3 "
+            "or Test_Name == 'Time' and p_value < 0.1",
         ),
         (["--filter-rsquare", "Time,0.05"], "r_squared > 0.05"),
         (
@@ -174,7 +175,8 @@ def test_a_network_without_tests_is_ranked_by_strength(study):
         ),
         (
             ["--filter-qvalue", "Treatment__Heat,0.05", "--genes", "g00003"],
-            "Test_Name == 'Treatment__Heat' and q_value < 0.05 and (Source == 'g00003' or Target == 'g00003')",
+            "Test_Name == 'Treatment__Heat' and q_value < 0.05 "
+            "and (Source == 'g00003' or Target == 'g00003')",
         ),
     ],
 )
@@ -241,3 +243,20 @@ def test_steps_refuse_what_they_cannot_do(study, tmp_path):
     ]:
         assert words in kincc(arguments[0], *files, *arguments[1:], status=status).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_many_batches_give_the_same_results_as_one(study, tmp_path):
+    values = np.random.default_rng(3).normal(size=(270, 80))
+    values[::3] += 6 * HEAT
+    network = score(values, tmp_path / "n.h5", *FLAGS[:-1], 0, "--maxclus", 2)
+    flags = ["--amx", study[1], "--feat-tests", "Treatment,Time", "--threads"]
+    tested = [step("cond-test", network, f"{n}.h5", *flags, n) for n in (1, 4)]
+    assert tested[0].read_bytes() == tested[1].read_bytes()
+    checked = step("filter-bias", tested[0], "b.h5", "--threads", 3)
+    rows = exactly(checked)
+    assert len(edges_of(checked)) > 16384
+    for _, test in extracted(tested[0]).groupby("Test_Name"):
+        np.testing.assert_allclose(test.q_value, benjamini_hochberg(test.p_value), rtol=2e-7)
+    best = extracted(step("rank", checked, "r.h5", "--top-n", 300), "--filter-rank", 1e9)
+    found = {tuple(row) for row in best[["Test_Name", *EDGE, "rank"]].to_numpy()}
+    assert found == ranked_by_pandas(rows, 300)

@@ -187,3 +187,21 @@ def test_a_faulty_device_is_caught(mixed, tmp_path):
     done = contrast(*mixed[0], "--output", tmp_path / "out.tsv", env=fault, status=1)
     assert "no device is left" in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_network_contrasts_two_groups_and_reports_on_them(mixed, tmp_path):
+    (matrix, table), folder = mixed[0], tmp_path / "out"
+    command = ["network", "--input", matrix, "--amx", table, "--output", folder, "--prepare", "none"]
+    command += ["--clusmethod", "none", "--backend", "cpu"]
+    assert "no label 'c'" in kincc(*command, "--groups", "Group,a,c", status=2).stderr
+    assert not folder.exists()
+    kincc(*command)
+    written = tuple((folder / name).read_bytes() for name in ("contrast.tsv", "contrast.nodes.tsv"))
+    assert written == both_tables(tmp_path, matrix, table, "--corrmethod", "spearman")
+    section = (folder / "report.html").read_text().split('id="contrast"')[1].split("</section>")[0]
+    assert f"to Group b (40), {len(written[0].splitlines()) - 1} of all pairs" in section
+    assert section.count("<svg") + section.count("<img") == 4
+    assert "contrast: skipped" in kincc(*command, "--groups", "Group,a,b").stderr
+    kincc(*command, "--groups", "none")
+    assert 'id="contrast"' not in (folder / "report.html").read_text()
+    assert not list(folder.glob("*contrast*"))
