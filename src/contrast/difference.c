@@ -62,7 +62,7 @@ double kc_difference_z(const kc_difference *test, const kc_contrast_link *link, 
 }
 
 /* z has an excess kurtosis of 2 / (n - 1), which matters far out: so Student's t with the same. */
-static double fisher_log_p(double z, const kc_contrast_link *link)
+static double fisher_freedom(const kc_contrast_link *link)
 {
     double variance = 0, cumulant = 0;
     for (int group = 0; group < 2; group++) {
@@ -70,7 +70,15 @@ static double fisher_log_p(double z, const kc_contrast_link *link)
         variance += own;
         cumulant += 2 * own * own / (link->sizes[group] - 1);
     }
-    return kc_tail_t_two_sided(z, 4 + 6 * variance * variance / cumulant);
+    return 4 + 6 * variance * variance / cumulant;
+}
+
+/* The tail is under (1 + z^2 / df)^(-df / 2), which often settles it. */
+static double at_least_fishers(double log_p, double z, double freedom)
+{
+    if (log_p >= -freedom / 2 * kc_stats_log1p(z * z / freedom))
+        return log_p;
+    return fmax(log_p, kc_tail_t_two_sided(z, freedom));
 }
 
 /* The pair's scores over the samples of one group in which both genes are present. */
@@ -150,7 +158,7 @@ double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *li
     if (test->by_rank || lost_outliers || !looks_normal(halves, space))
         log_p = shuffle_log_p(test, halves, space);
     if (log_p <= most_log_p)
-        log_p = fmax(log_p, fisher_log_p(kc_difference_z(test, link, 0), link));
+        log_p = at_least_fishers(log_p, kc_difference_z(test, link, 0), fisher_freedom(link));
     return log_p <= most_log_p ? log_p : NAN;
 }
 

@@ -15,7 +15,8 @@ enum { LINE_ROOM = 12 * KC_NUMBERS_ROOM };
 
 typedef struct {
     kc_contrast_link *links;
-    size_t capacity;
+    double *log_q;
+    size_t capacity, q_capacity;
     kc_sink_piece piece;
     char own_cache_line[64];
 } thread_space;
@@ -120,9 +121,14 @@ static kc_status print_block(writer *self, const kc_contrast_block *block, threa
         kc_memory_reserve(&space->links, &space->capacity, count + 1, sizeof *space->links, error));
     KC_CHECK(kc_scratch_read(&self->comparison->spool, block->offset, space->links,
                              count * sizeof *space->links, error));
+    KC_CHECK(
+        kc_memory_reserve(&space->log_q, &space->q_capacity, count + 1, sizeof(double), error));
+    for (size_t i = 0; i < count; i++)
+        space->log_q[i] = space->links[i].log_p;
+    KC_CHECK(
+        kc_qvalues_look_up(self->comparison->family, space->log_q, count, 1, space->log_q, error));
     for (const kc_contrast_link *link = space->links; link < space->links + count; link++) {
-        double log_q;
-        KC_CHECK(kc_qvalues_look_up(self->comparison->family, &link->log_p, 1, 1, &log_q, error));
+        double log_q = space->log_q[link - space->links];
         if (log_q > self->most_log_q)
             continue;
         KC_CHECK(kc_bytes_reserve(text, self->line_room, error));
@@ -214,6 +220,7 @@ kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_c
 cleanup:
     for (int thread = 0; self.spaces && thread < threads; thread++) {
         free(self.spaces[thread].links);
+        free(self.spaces[thread].log_q);
         kc_sink_piece_free(&self.spaces[thread].piece);
     }
     free(self.spaces);
