@@ -12,7 +12,7 @@ from kinc_files import CMX, CSM, load, sh
 from support import shared
 
 KINC_ROUNDING = 1e-4  # its one-pass float32 sums are off by up to 4e-5 on these data
-LEAST_AGREEMENT = 0.98  # of mixtures, where KINC's own builds differ as much
+LEAST_AGREEMENT = 0.98  # of mixtures, whose fit turns last-bit differences into other clusters
 
 
 def reference(name):
