@@ -12,6 +12,7 @@ typedef struct {
     int minsamp, minclus, maxclus; /* without mixtures, minclus and maxclus are 1 */
     int preout, postout;
     float least_r, most_r; /* mincorr and maxcorr, widened to take in borderline edges */
+    int most_gaps;         /* with preout, in a gene that is screened */
 
     /* A gene's record is a kc_gene and then these arrays; one that is not needed has offset 0. */
     int gene_words;
@@ -22,7 +23,7 @@ typedef struct {
     int at_order;    /* shorts: the present samples by rising value */
     int at_position; /* shorts: each sample's place in that order */
     int at_ties;     /* where each sample's run of equal values starts, and << 16, where it ends */
-    int at_core;     /* for the screen: mask of the present samples less the gene's own outliers */
+    int at_core;     /* for the screen: mask of the present samples that are never its outliers */
     int at_levels;   /* for the screen: signed bytes; 0 outside the core */
 
     /* A pair's state is the KC_ITEM_* words and then these arrays. */
@@ -46,6 +47,7 @@ typedef struct {
     /* For the screen, in levels; see screen.h. */
     int core;
     float level_norm, level_error, rank_step;
+    float doubtful, doubtful_squares; /* the count of such samples, and the sum of their squares */
 } kc_gene;
 
 enum {

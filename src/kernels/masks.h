@@ -49,18 +49,23 @@ KC_INLINE void kc_mask_sort(const kc_job *job, KC_GLOBAL const kc_gene *gene,
         }
 }
 
-/* Tukey's fences, 1.5 interquartile ranges outside the quartiles, of `count` > 0 sorted members. */
+/* Tukey's fences lie 1.5 interquartile ranges outside the quartiles. */
+KC_INLINE void kc_fences(float first, float third, float *lower, float *upper)
+{
+    float reach = 1.5f * (third - first);
+    *lower = first - reach;
+    *upper = third + reach;
+}
+
+/* The fences of `count` > 0 members, whose mask is in the gene's sorted order. */
 KC_INLINE void kc_mask_fences(const kc_job *job, KC_GLOBAL const kc_gene *gene,
                               KC_GLOBAL const kc_word *sorted, int count, float *lower,
                               float *upper)
 {
     KC_GLOBAL const float *values = KC_GENE_ARRAY(float, gene, job->at_values);
     KC_GLOBAL const unsigned short *order = KC_GENE_ARRAY(unsigned short, gene, job->at_order);
-    float first = values[order[kc_mask_select(sorted, count / 4)]];
-    float third = values[order[kc_mask_select(sorted, 3 * count / 4)]];
-    float reach = 1.5f * (third - first);
-    *lower = first - reach;
-    *upper = third + reach;
+    kc_fences(values[order[kc_mask_select(sorted, count / 4)]],
+              values[order[kc_mask_select(sorted, 3 * count / 4)]], lower, upper);
 }
 
 /* Adds to `outliers` the members, of which there are `count` > 0, that lie strictly outside the

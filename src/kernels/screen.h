@@ -7,7 +7,11 @@
  *
  *     |r| <= |r of the levels| + 1.2 (Ex / |levels of x| + Ey / |levels of y|)
  *
- * whenever the right side is under 1. kincc-spec(7) accounts for the rounding below. */
+ * whenever the right side is under 1.
+ *
+ * Whether a sample near a fence is an outlier depends on the partner's gaps. Such doubtful samples
+ * are left out of the core, and the bar is lowered by the most that they could add to |r|.
+ * kincc-spec(7) has the whole argument, and accounts for the rounding below. */
 #ifndef KC_KERNELS_SCREEN_H
 #define KC_KERNELS_SCREEN_H
 
@@ -47,7 +51,7 @@ KC_INLINE int kc_screen_plane_of_y(int product)
 
 /* The screen's fields of a kc_gene, in lanes. */
 typedef struct {
-    kc_lane core, norm, error, rank_step;
+    kc_lane core, norm, error, rank_step, doubtful, doubtful_squares;
 } kc_screen_gene;
 
 KC_INLINE kc_screen_gene kc_screen_gene_of(KC_GLOBAL const kc_gene *gene)
@@ -57,6 +61,8 @@ KC_INLINE kc_screen_gene kc_screen_gene_of(KC_GLOBAL const kc_gene *gene)
     lanes.norm = kc_splat(gene->level_norm);
     lanes.error = kc_splat(gene->level_error);
     lanes.rank_step = kc_splat(gene->rank_step);
+    lanes.doubtful = kc_splat(gene->doubtful);
+    lanes.doubtful_squares = kc_splat(gene->doubtful_squares);
     return lanes;
 }
 
@@ -66,14 +72,16 @@ KC_INLINE void kc_screen_gene_load(kc_screen_gene *lanes, int lane, KC_GLOBAL co
     kc_lane_at(lanes->norm, lane) = gene->level_norm;
     kc_lane_at(lanes->error, lane) = gene->level_error;
     kc_lane_at(lanes->rank_step, lane) = gene->rank_step;
+    kc_lane_at(lanes->doubtful, lane) = gene->doubtful;
+    kc_lane_at(lanes->doubtful_squares, lane) = gene->doubtful_squares;
 }
 
 /* The bound above, times both lengths. A NaN anywhere rules nothing out. */
-KC_INLINE kc_word kc_screen_is_weak(const kc_job *job, kc_lane product, kc_lane norm_x,
-                                    kc_lane error_x, kc_lane norm_y, kc_lane error_y)
+KC_INLINE kc_word kc_screen_is_weak(kc_lane bar, kc_lane product, kc_lane norm_x, kc_lane error_x,
+                                    kc_lane norm_y, kc_lane error_y)
 {
     kc_lane angle = kc_splat(KC_ANGLE_FACTOR);
-    kc_lane room_x = kc_splat(job->least_r - KC_SCREEN_SLACK) * norm_x - angle * error_x;
+    kc_lane room_x = bar * norm_x - angle * error_x;
     kc_lane room = kc_fma(room_x, norm_y, -(angle * error_y) * norm_x);
     return kc_mask_bits(kc_less(kc_abs(product), room));
 }
@@ -82,7 +90,8 @@ KC_INLINE kc_word kc_screen_is_weak(const kc_job *job, kc_lane product, kc_lane 
 KC_INLINE kc_word kc_screen_complete(const kc_job *job, kc_lane xy, const kc_screen_gene *x,
                                      const kc_screen_gene *y)
 {
-    return kc_screen_is_weak(job, xy, x->norm, x->error, y->norm, y->error);
+    return kc_screen_is_weak(kc_splat(job->least_r - KC_SCREEN_SLACK), xy, x->norm, x->error,
+                             y->norm, y->error);
 }
 
 /* At most the length of the centred levels on the pair's samples; the squares were rounded down. */
@@ -92,23 +101,50 @@ KC_INLINE kc_lane kc_screen_least_norm(kc_lane sum, kc_lane squares, kc_lane per
     return kc_sqrt(kc_max(spread, kc_splat(0.0f)));
 }
 
-/* Losing m samples moves every rank by the same amount, give or take m / 2. */
-KC_INLINE kc_lane kc_screen_error(const kc_screen_gene *gene, kc_lane count, kc_lane root_count)
+/* Losing or gaining m samples moves every rank by the same amount, give or take m / 2. */
+KC_INLINE kc_lane kc_screen_error(const kc_screen_gene *gene, kc_lane count, kc_lane doubtful,
+                                  kc_lane root_count)
 {
-    return kc_fma(kc_splat(0.5f) * gene->rank_step * (gene->core - count), root_count, gene->error);
+    return kc_fma(kc_splat(0.5f) * gene->rank_step * (gene->core - count + doubtful), root_count,
+                  gene->error);
+}
+
+/* At least the share of the gene's length that the pair's doubtful samples could make up, where
+ * `length` is at most that of the others and `mean` is their levels'. */
+KC_INLINE kc_lane kc_screen_sway(const kc_job *job, const kc_screen_gene *gene, kc_lane doubtful,
+                                 kc_lane count, kc_lane mean, kc_lane length)
+{
+    kc_lane root = kc_sqrt(doubtful), added;
+    if (job->corrmethod == KC_CORRELATION_SPEARMAN)
+        added = root * gene->rank_step * kc_fma(kc_splat(0.5f), count, doubtful);
+    else
+        added = kc_sqrt(kc_fma(kc_splat(KC_TOP_LEVEL * KC_TOP_LEVEL), doubtful - gene->doubtful,
+                               gene->doubtful_squares)) +
+                root * (kc_abs(mean) + kc_splat(0.5f));
+    length = kc_max(length, kc_splat(0.0f));
+    return kc_splat(1.001f) * added / kc_sqrt(kc_fma(added, added, length * length));
 }
 
 /* The same where cores have gaps, from the KC_PRODUCTS sums. */
 KC_INLINE kc_word kc_screen_masked(const kc_job *job, const kc_lane *sums, const kc_screen_gene *x,
                                    const kc_screen_gene *y)
 {
-    kc_lane count = kc_max(sums[KC_SUM_COUNT], kc_splat(1.0f));
+    kc_lane count = kc_max(sums[KC_SUM_COUNT], kc_splat(1.0f)),
+            doubtful = x->doubtful + y->doubtful;
     kc_lane per_sample = kc_splat(1.0f) / count, root_count = kc_sqrt(count);
-    return kc_screen_is_weak(job, sums[KC_SUM_XY] - sums[KC_SUM_X] * sums[KC_SUM_Y] * per_sample,
-                             kc_screen_least_norm(sums[KC_SUM_X], sums[KC_SUM_XX], per_sample),
-                             kc_screen_error(x, sums[KC_SUM_COUNT], root_count),
-                             kc_screen_least_norm(sums[KC_SUM_Y], sums[KC_SUM_YY], per_sample),
-                             kc_screen_error(y, sums[KC_SUM_COUNT], root_count));
+    kc_lane norm_x = kc_screen_least_norm(sums[KC_SUM_X], sums[KC_SUM_XX], per_sample);
+    kc_lane norm_y = kc_screen_least_norm(sums[KC_SUM_Y], sums[KC_SUM_YY], per_sample);
+    kc_lane error_x = kc_screen_error(x, sums[KC_SUM_COUNT], doubtful, root_count);
+    kc_lane error_y = kc_screen_error(y, sums[KC_SUM_COUNT], doubtful, root_count);
+    kc_lane bar = kc_splat(job->least_r - KC_SCREEN_SLACK);
+    if (job->most_gaps > 0) {
+        kc_lane sway =
+            kc_screen_sway(job, x, doubtful, count, sums[KC_SUM_X] * per_sample, norm_x - error_x) *
+            kc_screen_sway(job, y, doubtful, count, sums[KC_SUM_Y] * per_sample, norm_y - error_y);
+        bar = kc_select(kc_less(sway, bar), (bar - sway) / (kc_splat(1.0f) - sway), kc_splat(0.0f));
+    }
+    return kc_screen_is_weak(bar, sums[KC_SUM_XY] - sums[KC_SUM_X] * sums[KC_SUM_Y] * per_sample,
+                             norm_x, error_x, norm_y, error_y);
 }
 
 #endif

@@ -75,18 +75,12 @@ static void sort_samples(const kc_job *job, kc_gene *gene, uint64_t *keys)
     }
 }
 
-static double sorted_value(const kc_job *job, const kc_gene *gene, int place)
-{
-    int sample = KC_GENE_ARRAY(unsigned short, gene, job->at_order)[place];
-    return KC_GENE_ARRAY(float, gene, job->at_values)[sample];
-}
-
 static void mark_ties(const kc_job *job, kc_gene *gene)
 {
     const unsigned short *order = KC_GENE_ARRAY(unsigned short, gene, job->at_order);
     for (int start = 0, end = 0; start < gene->present; start = end) {
         while (end < gene->present &&
-               sorted_value(job, gene, end) == sorted_value(job, gene, start))
+               kc_gene_sorted(job, gene, end) == kc_gene_sorted(job, gene, start))
             end++;
         for (int place = start; place < end; place++)
             KC_GENE_FIELD(kc_word, gene, job->at_ties)[order[place]] = (kc_word)(end << 16 | start);
@@ -100,7 +94,7 @@ static double winsorised_deviation(const kc_job *job, const kc_gene *gene, doubl
     double sum = 0, squares = 0;
     for (int place = 0; place < count; place++) {
         int pulled_in = KC_MIN(KC_MAX(place, tail), count - 1 - tail);
-        double offset = sorted_value(job, gene, pulled_in) - median;
+        double offset = kc_gene_sorted(job, gene, pulled_in) - median;
         sum += offset;
         squares += offset * offset;
     }
@@ -112,7 +106,7 @@ static double nearest_gap(const kc_job *job, const kc_gene *gene, double median)
 {
     double nearest = INFINITY;
     for (int place = 0; place < gene->present; place++) {
-        double gap = fabs(sorted_value(job, gene, place) - median);
+        double gap = fabs(kc_gene_sorted(job, gene, place) - median);
         if (gap > 0 && gap < nearest)
             nearest = gap;
     }
@@ -125,13 +119,13 @@ static void standardise(const kc_job *job, kc_gene *gene)
     if (count == 0)
         return;
     double median =
-        (sorted_value(job, gene, (count - 1) / 2) + sorted_value(job, gene, count / 2)) / 2;
+        (kc_gene_sorted(job, gene, (count - 1) / 2) + kc_gene_sorted(job, gene, count / 2)) / 2;
     double scale = winsorised_deviation(job, gene, median);
     if (scale == 0)
         scale = nearest_gap(job, gene, median);
     gene->scale = (float)KC_MIN(KC_MAX(scale, LEAST_SCALE), MOST_SCALE);
     for (int place = 0; place < count; place++) {
-        double standard = (sorted_value(job, gene, place) - median) / scale;
+        double standard = (kc_gene_sorted(job, gene, place) - median) / scale;
         int sample = KC_GENE_ARRAY(unsigned short, gene, job->at_order)[place];
         KC_GENE_FIELD(float, gene, job->at_standard)
         [sample] = (float)KC_MIN(KC_MAX(standard, -FARTHEST_STANDARD), FARTHEST_STANDARD);

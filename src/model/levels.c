@@ -4,6 +4,8 @@
 #include "kernels/correlation.h"
 #include "kernels/screen.h"
 
+#include <float.h>
+
 /* Added to each gene's error, as a share of its length, to cover the screen's own rounding. */
 #define ROUNDING_ALLOWANCE 0x1p-9
 
@@ -83,26 +85,88 @@ KC_ALSO_WIDE static void round_to_levels(const kc_job *job, kc_gene *gene,
     gene->level_error = (float)(1.001 * sqrt(loss_sum) + ROUNDING_ALLOWANCE * sqrt(square_sum));
 }
 
+/* Places in the gene's order: those that pass its fences whatever the partner, within those that
+ * pass them with some partner. */
+typedef struct {
+    int outer_begin, begin, end, outer_end;
+} fenced_places;
+
+/* A partner takes up to most_gaps samples away, of which `below` lie under the first quartile.
+ * Each fence moves one way with each quartile, also when rounded, so the extremes bound it. */
+static fenced_places bound_fences(const kc_job *job, const kc_gene *gene)
+{
+    int count = gene->present, gaps = job->most_gaps, least_third = 3 * (count - gaps) / 4;
+    float lower = -INFINITY, upper = INFINITY, low, high;
+    for (int below = 0; below <= gaps; below++) {
+        kc_fences(kc_gene_sorted(job, gene, (count - below) / 4 + below),
+                  kc_gene_sorted(job, gene, least_third + below), &low, &high);
+        lower = KC_MAX(lower, low);
+        upper = KC_MIN(upper, high);
+    }
+    kc_fences(kc_gene_sorted(job, gene, (count - gaps) / 4),
+              kc_gene_sorted(job, gene, least_third + gaps), &low, &high);
+    fenced_places places = {0, 0, count, count};
+    while (places.begin < places.end && kc_gene_sorted(job, gene, places.begin) < lower)
+        places.outer_begin += kc_gene_sorted(job, gene, places.begin++) < low;
+    while (places.end > places.begin && kc_gene_sorted(job, gene, places.end - 1) > upper)
+        places.outer_end -= kc_gene_sorted(job, gene, --places.end) > high;
+    return places;
+}
+
+static void mark_core(const kc_job *job, kc_gene *gene, fenced_places places)
+{
+    kc_word *core = KC_GENE_FIELD(kc_word, gene, job->at_core);
+    const unsigned short *order = KC_GENE_ARRAY(unsigned short, gene, job->at_order);
+    memcpy(core, KC_GENE_ARRAY(kc_word, gene, job->at_present),
+           (size_t)job->mask_words * sizeof *core);
+    for (int place = 0; place < places.begin; place++)
+        core[order[place] / 32] &= ~(1u << order[place] % 32);
+    for (int place = places.end; place < gene->present; place++)
+        core[order[place] / 32] &= ~(1u << order[place] % 32);
+    gene->core = places.end - places.begin;
+    gene->doubtful = (float)(places.outer_end - places.outer_begin - gene->core);
+}
+
+/* `mean` is that of the core's offsets from its first value. */
+static float doubtful_squares(const kc_job *job, const kc_gene *gene, fenced_places places,
+                              double mean, double step)
+{
+    int first = kc_mask_select(KC_GENE_ARRAY(kc_word, gene, job->at_core), 0);
+    double origin = KC_GENE_ARRAY(float, gene, job->at_values)[first], sum = 0;
+    for (int place = places.outer_begin; place < places.outer_end; place++)
+        if (place < places.begin || place >= places.end) {
+            double level = ((kc_gene_sorted(job, gene, place) - origin) - mean) * step;
+            sum += level * level;
+        }
+    return (float)KC_MIN(sum, FLT_MAX);
+}
+
 bool kc_levels_fill(const kc_job *job, kc_gene *gene, void *scratch)
 {
-    kc_word masks[2 * KC_MAX_MASK_WORDS];
-    if (job->preout && gene->present < job->samples) {
-        gene->level_error = INFINITY;
-        return false;
+    double *offsets = scratch, mean = 0, farthest = 0;
+    bool screened = !job->preout || job->samples - gene->present <= job->most_gaps;
+    fenced_places places = {0, 0, gene->present, gene->present};
+    if (screened) {
+        if (job->preout)
+            places = bound_fences(job, gene);
+        mark_core(job, gene, places);
     }
-    kc_word *core = KC_GENE_FIELD(kc_word, gene, job->at_core);
-    gene->core = kc_mask_usable(job, (kc_gene_pair){gene, gene}, core, masks);
-    if (gene->core == 0)
-        return true;
-    double *offsets = scratch;
-    double farthest = centre(job, gene, offsets, gather_offsets(job, gene, offsets) / gene->core);
+    if (gene->core > 0) {
+        mean = gather_offsets(job, gene, offsets) / gene->core;
+        farthest = centre(job, gene, offsets, mean);
+    }
     if (farthest == 0) {
-        gene->level_norm = 1; /* a constant gene has no edges, so may count as orthogonal to all */
-        return true;
+        /* A constant gene has no edges, so may count as orthogonal to all. */
+        screened &= gene->doubtful == 0;
+        gene->level_norm = 1;
+        gene->level_error = screened ? 0 : INFINITY;
+        return screened;
     }
     double step = KC_TOP_LEVEL / farthest;
     round_to_levels(job, gene, offsets, step);
     if (job->corrmethod == KC_CORRELATION_SPEARMAN)
         gene->rank_step = (float)step;
+    else if (gene->doubtful > 0)
+        gene->doubtful_squares = doubtful_squares(job, gene, places, mean, step);
     return true;
 }

@@ -9,7 +9,11 @@
 enum { TASK_BYTES = 2 << 20 };
 
 /* A pair can be ruled out only if both genes allow it; with fewer, the products are wasted. */
-#define LEAST_SCREENED_SHARE 0.4
+#define LEAST_SCREENED_SHARE 0.3
+
+/* About how far the screen's bar falls, for each share of the samples that may be gaps. */
+#define SWAY_OF_GAPS(params) ((params)->corrmethod == KC_CORRELATION_SPEARMAN ? 8.0 : 2.0)
+enum { SAMPLED_GENES = 256 };
 
 typedef struct {
     kc_table *table;
@@ -63,6 +67,36 @@ static kc_status order_samples(kc_table *table, const kc_names *samples, kc_erro
     return KC_OK;
 }
 
+static int compare_counts(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+/* The more gaps are allowed for, the more genes are screened, and the weaker the screen is for all.
+ * This takes the best product of the two over a sample of genes. Only the speed depends on it. */
+static int choose_most_gaps(const kc_matrix *matrix, const kc_params *params)
+{
+    int gaps[SAMPLED_GENES] = {0}, count = KC_MIN(matrix->genes.count, SAMPLED_GENES), chosen = 0;
+    int samples = matrix->samples.count;
+    for (int i = 0; i < count; i++) {
+        const float *row =
+            kc_matrix_row(matrix, (int32_t)((int64_t)i * matrix->genes.count / count));
+        for (int s = 0; s < samples; s++)
+            gaps[i] += !(row[s] >= params->minexpr && row[s] <= params->maxexpr);
+    }
+    qsort(gaps, (size_t)count, sizeof *gaps, compare_counts);
+    double best = 0;
+    for (int i = 0; i < count && gaps[i] <= samples / 4; i++) {
+        double strength = params->mincorr - SWAY_OF_GAPS(params) * gaps[i] / samples;
+        double worth = strength * (i + 1) * (i + 1);
+        if (worth > best) {
+            best = worth;
+            chosen = gaps[i];
+        }
+    }
+    return chosen;
+}
+
 static kc_screen_kind choose_screen(const filling *work)
 {
     if (work->screened == 0 || work->screened < LEAST_SCREENED_SHARE * work->table->genes)
@@ -80,6 +114,8 @@ kc_status kc_table_fill(kc_table *table, const kc_matrix *matrix, const kc_param
     kc_table header = kc_layout_plan(params, genes, matrix->samples.count, kind);
     memset(table, 0, header.records_offset);
     *table = header;
+    if (table->job.at_levels && params->preout)
+        table->job.most_gaps = choose_most_gaps(matrix, params);
     KC_TRY(order_samples(table, &matrix->samples, error));
     KC_TRY(kc_names_sort(&matrix->genes, &by_name, error));
     KC_TRY(KC_ALLOCATE(name_ranks, genes, error));

@@ -84,6 +84,21 @@ def outliers(x, noise, t):
     return x, y
 
 
+def let_in_by_gaps(x, noise, t):
+    """Both genes' extremes coincide, and pass the fences only because the partner's gaps, all in
+    the middle, spread the quartiles. The rest is uniform, and so far inside the fences."""
+    samples = x.shape[1]
+    x, y = (
+        np.argsort(np.argsort(gene)) / samples - 0.5 for gene in normal(x, noise - 0.3 * x, t)
+    )
+    middle_x, middle_y = (np.argsort(np.abs(gene))[:, : samples // 20] for gene in (x, y))
+    x[:, : samples // 50] = y[:, : samples // 50] = 1.03
+    x[:, -(samples // 50) :] = y[:, -(samples // 50) :] = -1.03
+    np.put_along_axis(x, middle_y, np.nan, axis=1)
+    np.put_along_axis(y, middle_x, np.nan, axis=1)
+    return x, y
+
+
 def straddle(family, samples, threshold, method, preout):
     """Rows of pairs just above the threshold, then of pairs just below; and how far above."""
     base, noise = np.random.default_rng(9).normal(size=(2, PAIRS, samples))
@@ -113,7 +128,7 @@ def screened_out(network):
 
 FAMILIES = [
     *(normal, skewed, tied, spiked, rounded_apart),
-    *(gaps, gaps_at_one_end, gaps_in_the_middle, hidden_spike, outliers),
+    *(gaps, gaps_at_one_end, gaps_in_the_middle, hidden_spike, outliers, let_in_by_gaps),
 ]
 
 
@@ -132,6 +147,7 @@ def test_no_edge_at_the_threshold_is_screened_out(tmp_path, family, preout, meth
         unscreened = similarity(matrix.path, tmp_path / "all.h5", **options, no_screen=None)
         assert unscreened.read_bytes() == matrix.network.read_bytes()
         assert screened_out(unscreened) == 0
-    # A hidden spike leaves too few levels, and fences that move with gaps forbid a screen.
-    if family is not hidden_spike and not (preout and np.isnan(values).any()):
+    # A hidden spike leaves too few levels, and many gaps move the fences and ranks too far.
+    few_gaps = family in (gaps, let_in_by_gaps) and method == "pearson"
+    if family is not hidden_spike and (few_gaps or not (preout and np.isnan(values).any())):
         assert ruled_out > 0
