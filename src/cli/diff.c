@@ -93,7 +93,7 @@ static kc_status settle_inputs(diff_settings *settings, char **operands, kc_erro
         for (int j = 0; j < 2 && inputs[j]; j++) {
             from_stdin += strcmp(inputs[j], "-") == 0;
             if (settings->output)
-                KC_CHECK(kc_output_check_not_input(settings->output, inputs[j], error));
+                KC_CHECK(kc_matrix_check_output(settings->output, inputs[j], error));
         }
     }
     if (settings->matrix && text_networks == 0)

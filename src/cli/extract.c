@@ -6,6 +6,7 @@
 #include "export/export.h"
 #include "export/gene_list.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -122,6 +123,13 @@ static kc_status settle(extract_settings *settings, const kc_arguments *argument
 {
     kc_edge_filter *filter = &settings->filter;
     size_t stem;
+    if (!kc_options_given(arguments, "format") &&
+        fnmatch("*.@(xls|xlsx|h5|h5ad|zst|bz2|xz|zip|json|gml|gexf|sif)?(.gz)", settings->output,
+                FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        return kc_fail_usage(error,
+                             "%s: extract writes no such format; end the name in .tsv, .csv, "
+                             ".graphml or .mtx, with .gz to compress it, or insist with --format",
+                             settings->output);
     if (!kc_options_given(arguments, "format"))
         settings->format = (int32_t)read_suffix(settings->output, &stem);
     if (!kc_options_given(arguments, "guard-formulas"))

@@ -1,6 +1,7 @@
 #include "cli/matrix_files.h"
 
 #include "base/log.h"
+#include "cli/outputs.h"
 #include "io/matrix/write.h"
 #include "io/text/clean.h"
 #include "io/text/heading.h"
@@ -49,7 +50,7 @@ static kc_status settle(kc_matrix_files *files, kc_error *error)
         files->format = matches("*.h5ad", files->output) ? FORMAT_H5AD : FORMAT_TSV;
     for (size_t i = 0; i < 4; i++)
         if (inputs[i / 2] && outputs[i % 2])
-            KC_CHECK(kc_output_check_not_input(outputs[i % 2], inputs[i / 2], error));
+            KC_CHECK(kc_matrix_check_output(outputs[i % 2], inputs[i / 2], error));
     if (inputs[1] && strcmp(inputs[0], "-") == 0 && strcmp(inputs[1], "-") == 0)
         return kc_fail_usage(error, "--input and --amx cannot both be standard input");
     files->read.threads = files->threads;
@@ -63,17 +64,9 @@ static kc_status open_outputs(const kc_matrix_files *files, kc_output *matrix, k
     if (!files->output_annotations)
         return KC_OK;
     KC_CHECK(kc_output_open(table, files->output_annotations, error));
-    /* Two names of one file that does not exist yet have one folder and one last part. */
-    bool same = strcmp(files->output, files->output_annotations) == 0;
-    if (!same && matrix->target && table->target) {
-        char *one = realpath(matrix->temporary, NULL), *other = realpath(table->temporary, NULL);
-        same = one && other && basename(one) - one == basename(other) - other &&
-               strncmp(one, other, (size_t)(basename(one) - one)) == 0 &&
-               strcmp(basename(matrix->target), basename(table->target)) == 0;
-        free(one);
-        free(other);
-    }
-    return same ? kc_fail_usage(error, "--output and --output-amx are the same file") : KC_OK;
+    return kc_outputs_are_one(matrix, table)
+               ? kc_fail_usage(error, "--output and --output-amx are the same file")
+               : KC_OK;
 }
 
 static void warn_of_headings(const kc_names *samples)

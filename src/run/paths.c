@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "io/journal/journal.h"
+#include "io/matrix/read.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -18,7 +19,7 @@ kc_status kc_paths_check_output(const char *output, const char *input, kc_error 
                              output);
     for (size_t i = 0; input && i < KC_COUNT_OF(suffixes); i++) {
         char *path = kc_memory_printf(error, "%s%s", output, suffixes[i]);
-        kc_status status = path ? kc_output_check_not_input(path, input, error) : KC_FAILED;
+        kc_status status = path ? kc_matrix_check_output(path, input, error) : KC_FAILED;
         free(path);
         KC_CHECK(status);
     }

@@ -278,3 +278,12 @@ def test_a_full_disk_is_an_error_and_leaves_the_old_file(network, tmp_path):
 
 def test_asking_for_weaker_edges_than_the_file_has_gets_a_warning(network):
     assert "holds only the edges with |r| from 0.1" in extract(network, "--mincorr", 0).stderr
+
+
+def test_a_name_that_promises_another_format_is_refused(tmp_path):
+    matrix = write_matrix(tmp_path / "m.tsv", np.random.default_rng(1).normal(size=(4, 40)))
+    network, output = build(matrix, "n.h5", "--mincorr", 0), tmp_path / "edges.xlsx"
+    assert "--format" in extract(network, output=output, status=2).stderr
+    assert not output.exists()
+    extract(network, "--format", "text", output=output)
+    assert output.read_text() == extract(network).stdout

@@ -170,6 +170,20 @@ def test_matrix_market(tmp_path, kind):
     assert "name 1 genes" in refusal(path)
 
 
+@pytest.mark.parametrize("command", ["convert", "similarity"])
+@pytest.mark.parametrize("source", [".", "matrix.mtx"])
+@pytest.mark.parametrize("victim", ["matrix.mtx", "barcodes.tsv", "genes.tsv"])
+def test_no_file_of_a_10x_folder_is_overwritten(tmp_path, command, source, victim):
+    scipy.io.mmwrite(tmp_path / "matrix.mtx", VALUES)
+    (tmp_path / "barcodes.tsv").write_text("a\nb\n")
+    (tmp_path / "genes.tsv").write_text("g\nh\ni\n")
+    before = (tmp_path / victim).read_bytes()
+    flags = ["--format", "tsv"] if command == "convert" else ["--minsamp", 2]
+    done = run(tmp_path / source, *flags, command=command, output=tmp_path / victim, status=2)
+    assert b"also the input" in done.stderr
+    assert (tmp_path / victim).read_bytes() == before
+
+
 @pytest.mark.parametrize(
     ("entries", "cause"),
     [

@@ -1,4 +1,5 @@
 /* MatrixMarket, with the files of names that 10x Genomics and others put beside it. */
+#include "base/output.h"
 #include "io/matrix/reading.h"
 #include "io/text/number.h"
 
@@ -96,6 +97,18 @@ static kc_status find_names(const char *matrix, bool of_genes, char **found, kc_
                 *found = NULL;
             }
     return KC_OK;
+}
+
+kc_status kc_market_check_output(const char *output, const char *matrix, kc_error *error)
+{
+    kc_status status = kc_output_check_not_input(output, matrix, error);
+    for (int of_genes = 0; of_genes < 2 && status == KC_OK; of_genes++) {
+        char *names;
+        KC_CHECK(find_names(matrix, of_genes, &names, error));
+        status = names ? kc_output_check_not_input(output, names, error) : KC_OK;
+        free(names);
+    }
+    return status;
 }
 
 /* One column of a file of names. `others` gets a byte for each row: whether 10x calls it something

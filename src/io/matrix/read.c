@@ -66,6 +66,24 @@ static void report(kc_reading *reading, const char *name, const kc_stream *strea
             kc_log_warning("%s: %s", name, line);
 }
 
+static bool is_folder(const char *path)
+{
+    struct stat facts;
+    return strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+kc_status kc_matrix_check_output(const char *output, const char *path, kc_error *error)
+{
+    kc_error reported_on_reading;
+    char *in_folder = NULL;
+    if (is_folder(path) &&
+        kc_market_find_in_folder(path, &in_folder, &reported_on_reading) == KC_OK)
+        path = in_folder;
+    kc_status status = kc_market_check_output(output, path, error);
+    free(in_folder);
+    return status;
+}
+
 kc_status kc_dataset_read(kc_dataset *dataset, const char *path, const kc_read_options *options,
                           kc_error *error)
 {
@@ -73,10 +91,9 @@ kc_status kc_dataset_read(kc_dataset *dataset, const char *path, const kc_read_o
     kc_reading reading = {.dataset = dataset, .options = options, .path = path};
     kc_source source = {0};
     char *in_folder = NULL;
-    struct stat facts;
     kc_span start;
     *dataset = (kc_dataset){0};
-    if (strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)) {
+    if (is_folder(path)) {
         KC_TRY(kc_market_find_in_folder(path, &in_folder, error));
         reading.path = in_folder;
     }

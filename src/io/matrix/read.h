@@ -42,4 +42,7 @@ void kc_dataset_free(kc_dataset *dataset);
 kc_status kc_matrix_read(kc_matrix *matrix, const char *path, const kc_read_options *options,
                          kc_error *error) KC_MUST_USE;
 
+/* A usage error if `output` is a file that reading `path` would open. */
+kc_status kc_matrix_check_output(const char *output, const char *path, kc_error *error) KC_MUST_USE;
+
 #endif

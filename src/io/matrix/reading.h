@@ -59,6 +59,10 @@ kc_status kc_market_read(kc_reading *reading, kc_stream *stream, kc_error *error
 /* The matrix file in a 10x folder, as a new string. */
 kc_status kc_market_find_in_folder(const char *folder, char **path, kc_error *error) KC_MUST_USE;
 
+/* A usage error if `output` is the matrix or one of its files of names. */
+kc_status kc_market_check_output(const char *output, const char *matrix,
+                                 kc_error *error) KC_MUST_USE;
+
 bool kc_hdf5_detect(kc_span start);
 kc_status kc_hdf5_read(kc_reading *reading, kc_stream *stream, kc_error *error) KC_MUST_USE;
 
