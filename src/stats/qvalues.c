@@ -9,7 +9,7 @@
 #include <math.h>
 #include <pthread.h>
 
-enum { BLOCK_STEPS = 256, LEAST_RUN = 1024, LEAST_WINDOW = 64 };
+enum { BLOCK_STEPS = 256, LEAST_RUN = 1024, LEAST_WINDOW = 64, LANES = 16 };
 
 /* The q of this p, and of smaller ones down to the next step. */
 typedef struct {
@@ -186,9 +186,20 @@ static size_t steps_at_or_above(const step *steps, size_t count, double log_p)
     return low + (count == 1 && steps[low].log_p >= log_p);
 }
 
-static kc_status look_up_one(const kc_qvalues *family, double log_p, double *log_q, kc_error *error)
+/* Narrows several searches in step to one place each, so that their cache misses overlap. */
+static void search_together(const kc_qvalues *family, const double *log_p, size_t lanes,
+                            size_t stride, size_t *low)
 {
-    size_t above = steps_at_or_above(family->steps, family->held_steps, log_p);
+    for (size_t count = family->held_steps; count > 1; count -= count / 2)
+        for (size_t lane = 0; lane < lanes; lane++)
+            low[lane] +=
+                (family->steps[low[lane] + count / 2].log_p >= log_p[lane * stride]) * (count / 2);
+}
+
+static kc_status look_up_one(const kc_qvalues *family, double log_p, size_t low, double *log_q,
+                             kc_error *error)
+{
+    size_t above = low + (family->held_steps > 0 && family->steps[low].log_p >= log_p);
     *log_q = isnan(log_p) ? NAN : above ? family->steps[above - 1].log_q : 0;
     if (!above || !family->runs)
         return KC_OK;
@@ -204,8 +215,12 @@ static kc_status look_up_one(const kc_qvalues *family, double log_p, double *log
 kc_status kc_qvalues_look_up(const kc_qvalues *family, const double *log_p, size_t count,
                              size_t stride, double *log_q, kc_error *error)
 {
-    for (size_t i = 0; i < count; i++)
-        KC_CHECK(look_up_one(family, log_p[i * stride], &log_q[i * stride], error));
+    for (size_t first = 0; first < count; first += LANES) {
+        size_t lanes = KC_MIN(count - first, LANES), low[LANES] = {0};
+        search_together(family, log_p + first * stride, lanes, stride, low);
+        for (size_t lane = 0, at = first * stride; lane < lanes; lane++, at += stride)
+            KC_CHECK(look_up_one(family, log_p[at], low[lane], &log_q[at], error));
+    }
     return KC_OK;
 }
 

@@ -88,6 +88,15 @@ def test_the_output_is_the_network_of_that_mincorr(rice, tmp_path, command):
     assert "/" not in line
 
 
+def test_a_large_component_matches_a_dense_solve(tmp_path):
+    values = np.random.default_rng(7).normal(size=(1250, 50))
+    network = score(values, tmp_path / "n.h5", "--mincorr=0.4")
+    (step,) = scan("rmt", network, "--tstart=0.4", "--solver=lapack", status=1)[0].itertuples()
+    assert step.largest_component > 1200  # where LAPACK's two-stage routine takes over
+    expected = dense_chi_square(edges_of(network))
+    assert (step.genes, step.eigenvalues, step.chi_square) == pytest.approx(expected, rel=1e-6)
+
+
 def test_a_link_on_a_threshold_joins_at_it(tmp_path):
     # Spearman's r is exactly 0.7 and 0.9 here, and its float32 is lower.
     values = np.array([[1, 2, 3, 4, 5], [1, 2, 3, 5, 4], [2, 3, 1, 4, 5]])
