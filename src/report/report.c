@@ -129,7 +129,7 @@ static void write_top(kc_report *report)
     write_tile(page, info->genes.count, "genes scored");
     write_tile(page, info->samples.count, "samples");
     if (study->features.count)
-        write_tile(page, kc_study_count(study, "cond-test", "significant"), "tied to a condition");
+        write_tile(page, kc_study_count(study, "cond-test", "significant"), "condition edges");
     kc_page_markup(page, "</div>");
     if (info->edges == 0)
         explain_emptiness(report);
