@@ -36,6 +36,7 @@ include src/contrast/local.am
 include src/io/matrix/local.am
 include src/io/network/local.am
 include src/inspect/local.am
+include src/modules/local.am
 include src/propagate/local.am
 include src/kinc/local.am
 include src/run/local.am

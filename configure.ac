@@ -36,6 +36,7 @@ KC_REQUIRE([JANSSON], [jansson], [libjansson-dev])
 KC_REQUIRE([ARCHIVE], [libarchive], [libarchive-dev])
 KC_REQUIRE([EXPAT], [expat], [libexpat1-dev])
 KC_REQUIRE([CAIRO], [cairo], [libcairo2-dev])
+KC_REQUIRE([IGRAPH], [igraph >= 0.10 igraph < 0.11], [libigraph-dev])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

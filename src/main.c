@@ -28,6 +28,7 @@ extern const kc_command kc_contrast_command __attribute__((weak));
 extern const kc_command kc_convert_command __attribute__((weak));
 extern const kc_command kc_prepare_command __attribute__((weak));
 extern const kc_command kc_simulate_command __attribute__((weak));
+extern const kc_command kc_modules_command __attribute__((weak));
 extern const kc_command kc_propagate_command __attribute__((weak));
 extern const kc_command kc_doctor_command __attribute__((weak));
 extern const kc_command kc_verify_command __attribute__((weak));
@@ -51,7 +52,8 @@ static const struct {
     {NULL, &kc_filter_bias_command},
     {NULL, &kc_rank_command},
     {NULL, &kc_contrast_command},
-    {"Get answers from a network", &kc_propagate_command},
+    {"Get answers from a network", &kc_modules_command},
+    {NULL, &kc_propagate_command},
     {"Get a matrix ready", &kc_convert_command},
     {NULL, &kc_prepare_command},
     {NULL, &kc_simulate_command},

@@ -1,0 +1,33 @@
+#include "cli/module_options.h"
+
+#include "modules/enrichment.h"
+
+#define LEIDEN(field) offsetof(kc_leiden_options, field)
+#define SETS(field) offsetof(kc_set_test_options, field)
+
+const kc_option kc_leiden_option_table[] = {
+    {"resolution", KC_OPTION_REAL, LEIDEN(resolution), "X", .initial = "1", .max = 1e6,
+     .help = "higher gives more and smaller modules"},
+    {"leiden-rounds", KC_OPTION_INT, LEIDEN(rounds), "N", .initial = "4", .min = 1, .max = 10000,
+     .help = "improve the modules at most this often"},
+    {"leiden-seed", KC_OPTION_LONG, LEIDEN(seed), "N", .initial = "1", .max = 1e15,
+     .help = "for the order in which genes are visited"},
+    {0},
+};
+
+const kc_option kc_set_test_option_table[] = {
+    {"gene-sets", KC_OPTION_TEXT, SETS(path), "FILE",
+     .help = "test each module for these sets: a GMT file, or a table of sets and genes"},
+    {"gene-sets-format", KC_OPTION_CHOICE, SETS(layout), .initial = "auto",
+     .choices = kc_gene_set_layout_names, .help = "the file's layout"},
+    {"background", KC_OPTION_CHOICE, SETS(background), .initial = "linked",
+     .choices = kc_background_names,
+     .help = "compare with the genes that have a link, or with all of the matrix"},
+    {"annotated-only", KC_OPTION_SWITCH, SETS(annotated_only),
+     .help = "leave the genes that are in no set out of the background"},
+    {"min-set-genes", KC_OPTION_INT, SETS(min_genes), "N", .initial = "3", .min = 1, .max = 1e9,
+     .help = "test only sets with so many genes in the background"},
+    {"max-set-genes", KC_OPTION_INT, SETS(max_genes), "N", .min = 1, .max = 1e9,
+     .help = "and no more than this (default: no limit)"},
+    {0},
+};

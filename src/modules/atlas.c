@@ -1,0 +1,101 @@
+#include "modules/atlas.h"
+
+#include "base/log.h"
+#include "base/output.h"
+#include "modules/tables.h"
+
+#include <errno.h>
+#include <string.h>
+
+kc_status kc_atlas_prepare(kc_atlas *atlas, const kc_atlas_options *options, const kc_names *genes,
+                           kc_error *error)
+{
+    *atlas = (kc_atlas){.options = options};
+    if (options->modules.method == KC_METHOD_LEIDEN)
+        KC_CHECK(kc_leiden_load(error));
+    if (!options->sets.path)
+        return KC_OK;
+    return kc_gene_sets_read(&atlas->sets, options->sets.path, options->sets.layout, genes, error);
+}
+
+kc_status kc_atlas_run(kc_atlas *atlas, kc_step_input *input, const kc_features *features,
+                       kc_error *error)
+{
+    const kc_atlas_options *options = atlas->options;
+    KC_CHECK(kc_modules_find(&atlas->modules, input, &options->modules, error));
+    KC_CHECK(kc_associations_test(&atlas->associations, &atlas->modules, features, error));
+    if (!options->sets.path)
+        return KC_OK;
+    return kc_set_tests_run(&atlas->enrichment, &atlas->modules, &atlas->sets, &options->sets,
+                            error);
+}
+
+static char *path_of(const char *folder, int table, kc_error *error)
+{
+    return kc_memory_printf(error, "%s/%s", folder, kc_module_tables[table].name);
+}
+
+kc_status kc_atlas_check_not_input(const char *folder, const char *input, kc_error *error)
+{
+    kc_status status = KC_OK;
+    for (int table = 0; input && table < KC_MODULE_TABLES && status == KC_OK; table++) {
+        char *path = path_of(folder, table, error);
+        status = path ? kc_output_check_not_input(path, input, error) : KC_FAILED;
+        free(path);
+    }
+    return status;
+}
+
+static kc_status write_table(const kc_atlas *atlas, int table, const char *path, kc_output *output,
+                             kc_error *error)
+{
+    KC_CHECK(kc_output_open(output, path, error));
+    KC_CHECK(kc_module_table_print(&kc_module_tables[table], atlas, output->stream, error));
+    return fflush(output->stream) == 0 ? KC_OK : kc_output_fail(path, errno, error);
+}
+
+/* Only a file with our heading is ours to remove. */
+static kc_status remove_outdated(const char *path, const char *heading, kc_error *error)
+{
+    char start[256];
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return KC_OK;
+    bool is_ours = fgets(start, sizeof start, file) && strcmp(start, heading) == 0;
+    fclose(file);
+    if (!is_ours)
+        return KC_OK;
+    kc_log_info("removing %s, which describes an earlier run's modules", path);
+    return remove(path) == 0 ? KC_OK : kc_output_fail(path, errno, error);
+}
+
+kc_status kc_atlas_write(const kc_atlas *atlas, const char *folder, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_output outputs[KC_MODULE_TABLES] = {0};
+    char *paths[KC_MODULE_TABLES] = {0};
+    for (int table = 0; table < KC_MODULE_TABLES; table++) {
+        paths[table] = path_of(folder, table, error);
+        KC_TRY(paths[table] ? KC_OK : KC_FAILED);
+        if (!kc_module_tables[table].is_wanted || kc_module_tables[table].is_wanted(atlas))
+            KC_TRY(write_table(atlas, table, paths[table], &outputs[table], error));
+    }
+    for (int table = 0; table < KC_MODULE_TABLES; table++)
+        KC_TRY(outputs[table].stream
+                   ? kc_output_commit(&outputs[table], error)
+                   : remove_outdated(paths[table], kc_module_tables[table].heading, error));
+cleanup:
+    for (int table = 0; table < KC_MODULE_TABLES; table++) {
+        kc_output_discard(&outputs[table]);
+        free(paths[table]);
+    }
+    return status;
+}
+
+void kc_atlas_free(kc_atlas *atlas)
+{
+    kc_modules_free(&atlas->modules);
+    kc_associations_free(&atlas->associations);
+    kc_gene_sets_free(&atlas->sets);
+    kc_set_tests_free(&atlas->enrichment);
+}

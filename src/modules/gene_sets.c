@@ -1,0 +1,154 @@
+#include "modules/gene_sets.h"
+
+#include "base/log.h"
+#include "modules/set_rows.h"
+#include "run/units.h"
+
+const char *const kc_gene_set_layout_names[] = {"auto", "gmt", "set-gene", "gene-set", NULL};
+
+/* The rows that name a known gene, before those of one set are brought together. */
+typedef struct {
+    kc_names names, descriptions;
+    int64_t *entries; /* the row, and later the set, times 2^32, plus the gene */
+    size_t count, capacity;
+    kc_name_list unknown;
+} harvest;
+
+static kc_status add_entry(harvest *self, int32_t gene, kc_error *error)
+{
+    KC_CHECK(kc_memory_reserve(&self->entries, &self->capacity, self->count + 1,
+                               sizeof *self->entries, error));
+    self->entries[self->count++] = (int64_t)self->names.count << 32 | gene;
+    return KC_OK;
+}
+
+static kc_status add_cell(harvest *self, kc_set_rows *rows, int32_t column, kc_error *error)
+{
+    kc_span rest = kc_clean_span(&rows->cells, column);
+    size_t before = self->count;
+    for (int32_t gene; (gene = kc_set_rows_next_gene(rows, &rest)) >= 0;)
+        KC_CHECK(add_entry(self, gene, error));
+    if (self->count == before && *kc_names_get(&rows->cells, column))
+        kc_name_list_add(&self->unknown, kc_clean_span(&rows->cells, column));
+    return KC_OK;
+}
+
+static kc_status add_row(harvest *self, kc_set_rows *rows, int32_t layout, kc_error *error)
+{
+    const kc_names *cells = &rows->cells;
+    size_t before = self->count;
+    int32_t first = layout == KC_SETS_GMT ? 2 : layout == KC_SETS_SET_GENE;
+    int32_t end = layout == KC_SETS_GMT ? cells->count : first + 1;
+    if (cells->count < 2)
+        return KC_OK;
+    for (int32_t column = first; column < end; column++)
+        KC_CHECK(add_cell(self, rows, column, error));
+    kc_span name = kc_clean_span(cells, layout == KC_SETS_GENE_SET), description = kc_span_of("");
+    if (cells->count > 2)
+        description = kc_clean_span(cells, layout == KC_SETS_GMT ? 1 : 2);
+    /* Tables of every gene leave the set empty for those that have none. */
+    if (name.length == 0 || kc_span_equals(name, "NA"))
+        self->count = before;
+    if (self->count == before)
+        return KC_OK;
+    KC_CHECK(kc_names_add(&self->names, name.data, name.length, error));
+    return kc_names_add(&self->descriptions, description.data, description.length, error);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* A set keeps a description only if all its rows agree on it. */
+static kc_status name_sets(kc_gene_sets *sets, const harvest *self, const int32_t *rows,
+                           int32_t *set_of, kc_error *error)
+{
+    for (int32_t first = 0, end = 0; first < self->names.count; first = end) {
+        kc_span name = kc_clean_span(&self->names, rows[first]);
+        kc_span description = kc_clean_span(&self->descriptions, rows[first]);
+        for (; end < self->names.count && kc_span_equals(name, kc_names_get(&self->names, rows[end]));
+             end++) {
+            set_of[rows[end]] = sets->names.count;
+            if (!kc_span_equals(description, kc_names_get(&self->descriptions, rows[end])))
+                description.length = 0;
+        }
+        KC_CHECK(kc_names_add(&sets->names, name.data, name.length, error));
+        KC_CHECK(kc_names_add(&sets->descriptions, description.data, description.length, error));
+    }
+    return KC_OK;
+}
+
+static kc_status assemble(kc_gene_sets *sets, harvest *self, kc_error *error)
+{
+    kc_status status;
+    int32_t *rows = NULL, *set_of = NULL;
+    int64_t *entries = self->entries, kept = 0;
+    KC_TRY(kc_names_sort(&self->names, &rows, error));
+    KC_TRY(KC_ALLOCATE(set_of, self->names.count, error));
+    KC_TRY(name_sets(sets, self, rows, set_of, error));
+    KC_TRY(KC_ALLOCATE(sets->starts, sets->names.count + 1, error));
+    KC_TRY(KC_ALLOCATE(sets->genes, self->count, error));
+    for (size_t i = 0; i < self->count; i++)
+        entries[i] = (int64_t)set_of[entries[i] >> 32] << 32 | (entries[i] & INT32_MAX);
+    qsort(entries, self->count, sizeof *entries, compare_entries);
+    for (size_t i = 0; i < self->count; i++)
+        if (i == 0 || entries[i] != entries[i - 1]) {
+            sets->genes[kept++] = (int32_t)(entries[i] & INT32_MAX);
+            sets->starts[(entries[i] >> 32) + 1] = kept;
+        }
+cleanup:
+    free(rows);
+    free(set_of);
+    return status;
+}
+
+static void report(const kc_gene_sets *sets, harvest *self, const char *path, int32_t layout)
+{
+    kc_log_info("%s: read as %s; %s sets hold genes of the network", kc_stream_name(path),
+                kc_gene_set_layout_names[layout], kc_units_count(sets->names.count).text);
+    if (self->unknown.count > 0)
+        kc_log_info("%s: %s of %s entries name no gene of the network: %s", kc_stream_name(path),
+                    kc_units_count(self->unknown.count).text,
+                    kc_units_count(self->unknown.count + (int64_t)self->count).text,
+                    kc_name_list_text(&self->unknown));
+}
+
+kc_status kc_gene_sets_read(kc_gene_sets *sets, const char *path, int32_t layout,
+                            const kc_names *genes, kc_error *error)
+{
+    kc_status status;
+    kc_set_rows rows;
+    harvest self = {0};
+    *sets = (kc_gene_sets){0};
+    KC_TRY(kc_set_rows_open(&rows, path, genes, &layout, error));
+    for (int32_t row = rows.first; row < rows.lines.count; row++) {
+        KC_TRY(kc_set_rows_split(&rows, row, error));
+        KC_TRY(add_row(&self, &rows, layout, error));
+    }
+    if (self.count == 0)
+        KC_TRY(kc_fail(error,
+                       "no set holds a gene of the network, whose names look like '%s'; give a GMT "
+                       "file, or a table of sets and genes, that uses those names",
+                       kc_names_get(genes, 0)));
+    KC_TRY(assemble(sets, &self, error));
+    report(sets, &self, path, layout);
+cleanup:
+    if (status != KC_OK)
+        kc_error_prefix(error, "%s", kc_stream_name(path));
+    kc_set_rows_close(&rows);
+    kc_names_free(&self.names);
+    kc_names_free(&self.descriptions);
+    free(self.entries);
+    return status;
+}
+
+void kc_gene_sets_free(kc_gene_sets *sets)
+{
+    kc_names_free(&sets->names);
+    kc_names_free(&sets->descriptions);
+    free(sets->starts);
+    free(sets->genes);
+    *sets = (kc_gene_sets){0};
+}
