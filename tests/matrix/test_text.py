@@ -62,6 +62,8 @@ SAME = {
     "rows of sums and means": PLAIN + "Sum\t5.5\t2\t3.25\nMean\t2.75\t2\t1.6\n",
     "summary rows": PLAIN.replace("g1", "N_noFeature\t1\t1\t1\ng1") + "__ambiguous\t9\t9\t9\n",
     "gct 1.2": "#1.2\n2\t3\nName\tDescription\ta\tb\tc\ng1\t7\t1.5\t2\t-3\ng2\tna\t4\t\t6.25\n",
+    "gct 1.3 of gtex": "#1.3\n2\t3\t2\t0\nid\tName\tDescription\ta\tb\tc\n"
+    "0\tg1\tx\t1.5\t2\t-3\n1\tg2\ty\t4\t\t6.25\n",
     "spellings": "gene\ta\tb\tc\ng1\t+15e-1\t2.\t\u22123\ng2\t.4E1\t-nan\t006.250\n",
     "gzip members": gzip.compress(PLAIN[:20].encode()) + gzip.compress(PLAIN[20:].encode()),
     "gzip twice": gzip.compress(gzip.compress(PLAIN.encode())),
@@ -204,6 +206,8 @@ def test_repeated_names(rule, genes, values):
 def test_doubts_are_spoken():
     assert "--id-column none" in read("a,b,c\n7,2,3\n4,5,6\n").log
     assert "--transpose" in read("Sample,TP53,MYC\ns1,1,2\n").log
+    assert "taken for genes: Age; " in read(PLAIN.replace("g1", "Age")).log
+    assert "taken for genes: batch; " in read("id,batch,g\na,1,2\nb,2,5\n", "--transpose").log
     assert "warning" not in read(PLAIN).log
     lengths = "gene,Laenge,a,b\n" + "".join(f"g{i},{900 + i},1.5,{i}.25\n" for i in range(20))
     assert "whole numbers: Laenge; " in read(lengths).log

@@ -82,6 +82,15 @@ static int32_t find_footer(const kc_names *genes)
     return row;
 }
 
+/* Numbers about the samples look like any gene's, so only the row's name can raise a doubt. */
+static bool is_trait(kc_span name)
+{
+    static const char *const traits[] = {
+        "age",       "time",  "timepoint", "day",   "days",      "hours",     "dose", "batch",
+        "replicate", "group", "class",     "label", "condition", "treatment", "sex",  NULL};
+    return kc_span_among(name, traits);
+}
+
 static bool is_date(const char *name)
 {
     static const char *const patterns[] = {"[0-9]-[MSDOFAN][aecpo][rpctbv]",
@@ -104,7 +113,7 @@ static bool has_values(const kc_matrix *matrix, int32_t gene)
 static kc_status drop_other_rows(kc_reading *reading, kc_error *error)
 {
     const kc_names *genes = &reading->dataset->matrix.genes;
-    kc_name_list summaries = {0}, dates = {0}, empty = {0};
+    kc_name_list summaries = {0}, dates = {0}, traits = {0}, empty = {0};
     int32_t unnamed = 0, footer = find_footer(genes);
     bool *keep;
     KC_CHECK(KC_ALLOCATE(keep, genes->count, error));
@@ -118,6 +127,8 @@ static kc_status drop_other_rows(kc_reading *reading, kc_error *error)
             keep[i] = true;
         if (keep[i] && !has_values(&reading->dataset->matrix, i))
             kc_name_list_add(&empty, name);
+        if (is_trait(name))
+            kc_name_list_add(&traits, name);
         if (is_date(name.data))
             kc_name_list_add(&dates, name);
     }
@@ -129,6 +140,11 @@ static kc_status drop_other_rows(kc_reading *reading, kc_error *error)
         kc_reading_warn(reading,
                         "left out genes with no name: %d; --id-column takes names from elsewhere",
                         unnamed);
+    if (traits.count)
+        kc_reading_warn(reading,
+                        "these are taken for genes: %s; if they describe the samples, move them to "
+                        "an annotation table",
+                        kc_name_list_text(&traits));
     if (dates.count)
         kc_reading_warn(reading, "a spreadsheet may have turned these gene names into dates: %s",
                         kc_name_list_text(&dates));

@@ -2,6 +2,8 @@
  */
 #include "io/matrix/rows.h"
 
+#include "io/text/heading.h"
+
 #include <inttypes.h>
 
 typedef struct {
@@ -43,6 +45,20 @@ static kc_status next_record(kc_records *records, kc_record *record, kc_error *e
                              : kc_fail(error, "it ends before its first gene; copy it again");
 }
 
+/* GTEx's files have row numbers from 0 as their IDs, and the genes in the next column. */
+static kc_status pass_row_numbers(kc_records *records, kc_columns *columns, kc_error *error)
+{
+    kc_span next;
+    KC_CHECK(kc_stream_peek(records->stream, 2, &next, error));
+    if (kc_span_starts(next, (const char[]){'0', records->delimiter, '\0'}) &&
+        columns->headings.count > 1 && columns->roles[1] == KC_ROLE_LABEL &&
+        kc_heading_classify(kc_clean_span(&columns->headings, 1)) == KC_HEADING_GENE) {
+        columns->roles[0] = KC_ROLE_IGNORED;
+        columns->roles[1] = KC_ROLE_NAME;
+    }
+    return KC_OK;
+}
+
 static kc_status read_table(kc_reading *reading, kc_records *records, const gct_shape *shape,
                             kc_columns *columns, kc_error *error)
 {
@@ -67,6 +83,8 @@ static kc_status read_table(kc_reading *reading, kc_records *records, const gct_
                                      kc_cells_of(record.text, records->delimiter), 0,
                                      &reading->dataset->annotations, error));
     }
+    if (!reading->options->id_column)
+        KC_CHECK(pass_row_numbers(records, columns, error));
     KC_CHECK(kc_rows_read(reading, records, columns, error));
     if (reading->dataset->matrix.genes.count != shape->rows)
         return kc_fail(error,
