@@ -142,7 +142,7 @@ static kc_status fill_q_values(const tester *self, int32_t test, kc_step_batch *
     thread_space *space = &self->spaces[batch->thread];
     size_t tests = (size_t)self->catalogue->count, width = (size_t)self->columns.count, found = 0;
     double *column = batch->values + self->catalogue->tests[test].columns[KC_TEST_LOG10_Q];
-    double run[RUN], level = kc_stats_log(KC_COND_TEST_LEVEL);
+    double run[RUN] = {0}, level = kc_stats_log(KC_COND_TEST_LEVEL);
     size_t edges[RUN];
     for (size_t i = begin; i < begin + count; i++) {
         edges[found] = i;

@@ -104,8 +104,8 @@ kc_status kc_contrast(const kc_contrast_options *options, const kc_contrast_data
     kc_link *link = options->link ? options->link : kc_link_solo();
     int threads = options->resources.threads > 0 ? options->resources.threads : kc_parallel_cores();
     job shared = {0};
-    char spool[PATH_MAX + 16] = "";
-    kc_output place = {.path = shared.folder, .temporary = spool};
+    kc_output place = {.path = shared.folder,
+                       .temporary = shared.folder}; /* spools lie beside it */
     kc_links links[2] = {{.edges.output = &place}, {.edges.output = &place}};
     kc_contrast_comparison comparison = {.spool.output = &place};
     *outcome = (kc_contrast_outcome){0};
@@ -113,13 +113,13 @@ kc_status kc_contrast(const kc_contrast_options *options, const kc_contrast_data
         status = plan(options, data, &shared, outcome, error);
     KC_TRY(kc_link_agree(link, status, error));
     KC_TRY(kc_link_broadcast(link, &shared, sizeof shared, error));
-    snprintf(spool, sizeof spool, "%s/spool", shared.folder);
     for (int group = 0; group < 2; group++)
         KC_TRY(find_links(options, link, &shared, &outcome->groups[group], "AB"[group],
                           &links[group], error));
     if (link->rank == 0) {
+        remove_folder(shared.folder); /* now, as a closed pipe ends the process at once */
         KC_TRY(kc_contrast_comparison_make(&comparison, links, options, threads, outcome, error));
-        KC_TRY(kc_contrast_write(&comparison, data, options->max_q, threads, outcome, error));
+        KC_TRY(kc_contrast_write(&comparison, data, options, threads, outcome, error));
     }
 cleanup:
     kc_contrast_comparison_free(&comparison);

@@ -6,6 +6,7 @@
 #include "export/escape.h"
 #include "export/numbers.h"
 #include "export/sink.h"
+#include "run/stop.h"
 #include "stats/elementary.h"
 
 /* Sums are taken in whole units of this, so that their order cannot show. */
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     const kc_contrast_comparison *comparison;
     double most_log_q;
+    const atomic_int *stop_signal;
     kc_names names; /* the genes', escaped */
     size_t line_room;
     kc_sink sink;
@@ -117,6 +119,7 @@ static kc_status print_block(writer *self, const kc_contrast_block *block, threa
 {
     size_t count = (size_t)block->count, kept = 0;
     kc_bytes *text = &space->piece.text;
+    KC_CHECK(kc_stop_check(self->stop_signal, error));
     KC_CHECK(
         kc_memory_reserve(&space->links, &space->capacity, count + 1, sizeof *space->links, error));
     KC_CHECK(kc_scratch_read(&self->comparison->spool, block->offset, space->links,
@@ -199,13 +202,14 @@ static kc_status write_genes(writer *self, kc_output *output, kc_error *error)
 }
 
 kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_contrast_data *data,
-                            double max_q, int threads, kc_contrast_outcome *outcome,
-                            kc_error *error)
+                            const kc_contrast_options *options, int threads,
+                            kc_contrast_outcome *outcome, kc_error *error)
 {
     kc_status status;
     int32_t genes = outcome->groups[0].genes.count;
     writer self = {.comparison = comparison,
-                   .most_log_q = kc_stats_log(max_q),
+                   .most_log_q = kc_stats_log(options->max_q),
+                   .stop_signal = options->stop_signal,
                    .sink = kc_sink_make(data->pairs),
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .outcome = outcome};

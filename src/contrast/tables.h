@@ -6,7 +6,7 @@
 
 /* Writes both, and fills the outcome's changes, ranking and pictures. */
 kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_contrast_data *data,
-                            double max_q, int threads, kc_contrast_outcome *outcome,
-                            kc_error *error) KC_MUST_USE;
+                            const kc_contrast_options *options, int threads,
+                            kc_contrast_outcome *outcome, kc_error *error) KC_MUST_USE;
 
 #endif

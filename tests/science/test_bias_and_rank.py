@@ -230,6 +230,14 @@ def test_a_misspelt_filter_is_an_error(study, flag, terms, words):
     assert done.stdout == ""
 
 
+def test_an_edges_q_value_stands_beside_its_tests(study):
+    both = step("fdr", study[2], "fdr.h5", "--max-q", 1, "--shuffled-pairs", 2000)
+    tidy, stored = extracted(both), edges_of(both).q_value
+    np.testing.assert_allclose(tidy.drop_duplicates(EDGE).edge_q_value, stored, rtol=6e-8)
+    np.testing.assert_allclose(extracted(both, form="text").q_value, stored, rtol=6e-8)
+    assert tidy.q_value.equals(extracted(study[2]).q_value)
+
+
 def test_steps_refuse_what_they_cannot_do(study, tmp_path):
     files = ["--input", study[0], "--output", tmp_path / "out"]
     for arguments, status, words in [

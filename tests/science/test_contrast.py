@@ -1,6 +1,8 @@
 """contrast against SciPy, on shuffled groups and on planted changes, and on every back end."""
 
 import io
+import os
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ import pytest
 from conditions import benjamini_hochberg, box_watson_p, correlated, write_annotations
 from scipy import stats
 
-from support import kincc, mpirun, require, shared, write_matrix
+from support import KINCC, kincc, mpirun, require, shared, write_matrix
 
 IN_B = np.arange(200) % 2
 
@@ -182,6 +184,19 @@ def test_bad_requests_leave_nothing(mixed, tmp_path, flags, status, words):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_closed_pipe_leaves_nothing(mixed, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [KINCC, "contrast", "--input", mixed[0][0], "--amx", mixed[0][1], "--backend", "cpu"]
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    done = subprocess.run(
+        [*command, "--groups", "Group,a,b"], stdout=writing, env=environment, check=False
+    )
+    os.close(writing)
+    assert done.returncode != 0
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_faulty_device_is_caught(mixed, tmp_path):
     fault = {"KINCC_FAULT": "cpu:bits:0"}
     done = contrast(*mixed[0], "--output", tmp_path / "out.tsv", env=fault, status=1)
@@ -191,7 +206,17 @@ def test_a_faulty_device_is_caught(mixed, tmp_path):
 
 def test_network_contrasts_two_groups_and_reports_on_them(mixed, tmp_path):
     (matrix, table), folder = mixed[0], tmp_path / "out"
-    command = ["network", "--input", matrix, "--amx", table, "--output", folder, "--prepare", "none"]
+    command = [
+        "network",
+        "--input",
+        matrix,
+        "--amx",
+        table,
+        "--output",
+        folder,
+        "--prepare",
+        "none",
+    ]
     command += ["--clusmethod", "none", "--backend", "cpu"]
     assert "no label 'c'" in kincc(*command, "--groups", "Group,a,c", status=2).stderr
     assert not folder.exists()
