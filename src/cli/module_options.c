@@ -31,3 +31,12 @@ const kc_option kc_set_test_option_table[] = {
      .help = "and no more than this (default: no limit)"},
     {0},
 };
+
+kc_status kc_options_refuse_unless(bool applies, const kc_option *table, const char *needs,
+                                   const kc_arguments *arguments, kc_error *error)
+{
+    for (; table->name && !applies; table++)
+        if (kc_options_given(arguments, table->name))
+            return kc_fail_usage(error, "--%s needs %s", table->name, needs);
+    return KC_OK;
+}

@@ -68,25 +68,19 @@ static const kc_option_group groups[] = {
     {0},
 };
 
-static kc_status refuse_unless(bool applies, const kc_option *table, const char *needs,
-                               const kc_arguments *arguments, kc_error *error)
-{
-    for (; table->name && !applies; table++)
-        if (kc_options_given(arguments, table->name))
-            return kc_fail_usage(error, "--%s needs %s", table->name, needs);
-    return KC_OK;
-}
-
 static kc_status check_options(const modules_settings *settings, const kc_arguments *arguments,
                                kc_error *error)
 {
     const kc_atlas_options *atlas = &settings->atlas;
     bool is_leiden = atlas->modules.method == KC_METHOD_LEIDEN;
-    KC_CHECK(refuse_unless(is_leiden, kc_leiden_option_table, "--method leiden", arguments, error));
-    KC_CHECK(refuse_unless(!is_leiden, link_options, "--method links", arguments, error));
-    KC_CHECK(refuse_unless(atlas->sets.path, kc_set_test_option_table, "--gene-sets", arguments,
-                           error));
-    KC_CHECK(refuse_unless(settings->join.path, kc_feature_option_table, "--amx", arguments, error));
+    KC_CHECK(kc_options_refuse_unless(is_leiden, kc_leiden_option_table, "--method leiden",
+                                      arguments, error));
+    KC_CHECK(
+        kc_options_refuse_unless(!is_leiden, link_options, "--method links", arguments, error));
+    KC_CHECK(kc_options_refuse_unless(atlas->sets.path, kc_set_test_option_table, "--gene-sets",
+                                      arguments, error));
+    KC_CHECK(kc_options_refuse_unless(settings->join.path, kc_feature_option_table, "--amx",
+                                      arguments, error));
     if (!atlas->modules.condition && kc_options_given(arguments, "max-q"))
         return kc_fail_usage(error, "--max-q needs --condition");
     if (settings->output && strcmp(settings->output, "-") == 0)
@@ -99,7 +93,8 @@ static char *name_folder(const modules_settings *settings, kc_error *error)
     if (settings->output)
         return kc_memory_printf(error, "%s", settings->output);
     const char *name = basename(settings->input), *ending = strrchr(name, '.');
-    return kc_memory_printf(error, "%.*s-modules", (int)(ending ? (size_t)(ending - name) : strlen(name)), name);
+    return kc_memory_printf(error, "%.*s-modules",
+                            (int)(ending ? (size_t)(ending - name) : strlen(name)), name);
 }
 
 /* Sets `*is_new` if it made the folder. */

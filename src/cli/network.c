@@ -3,6 +3,7 @@
 
 #include "cli/condition_options.h"
 #include "cli/device_options.h"
+#include "cli/module_options.h"
 #include "cli/prepare_options.h"
 #include "mpi/launch.h"
 #include "study/run.h"
@@ -39,6 +40,8 @@ static const kc_option main_options[] = {
     {.name = "groups", .kind = KC_OPTION_TEXT, FIELD(groups), .placeholder = "COLUMN,A,B",
      .initial = "auto", .help = "two groups to contrast, or none; auto takes the annotation with "
                                 "two labels that has the most edges"},
+    {.name = "no-modules", .kind = KC_OPTION_SWITCH, FIELD(no_modules),
+     .help = "do not look for modules"},
     {.name = "fdr-method", .kind = KC_OPTION_CHOICE, FIELD(fdr.method),
      .choices = kc_fdr_method_names, .initial = "auto", .help = "as --method in kincc fdr"},
     {.name = "seed", .kind = KC_OPTION_LONG, FIELD(fdr.seed), .placeholder = "N", .max = INFINITY,
@@ -70,6 +73,16 @@ static const kc_option scoring_options[] = {
     {0},
 };
 
+static const kc_option seed_options[] = {
+    {.name = "seeds", .kind = KC_OPTION_TEXT, FIELD(seeds), .placeholder = "FILE",
+     .help = "rank all genes by closeness to these, a name a line"},
+    {.name = "lambda", .kind = KC_OPTION_REAL, FIELD(propagation.lambda), .placeholder = "X",
+     .max = 1e15, .initial = "1", .help = "how far the seeds' score spreads"},
+    {.name = "normalised", .kind = KC_OPTION_SWITCH, FIELD(propagation.normalised),
+     .help = "use the degree-normalised Laplacian"},
+    {0},
+};
+
 static const kc_option planning_options[] = {
     {.name = "max-memory", .kind = KC_OPTION_SIZE, .offset = AT(devices.resources.max_memory),
      .placeholder = "SIZE", .help = "most memory for scoring, on each machine, and for rmt"},
@@ -89,6 +102,9 @@ static const kc_option_group groups[] = {
     {"Scoring", scoring_options, 0},
     {"Preparation, as in kincc prepare", kc_prepare_option_table, AT(study.prepare)},
     {"For --filter-bias", kc_bias_option_table, AT(study.bias)},
+    {"Modules, as in kincc modules", kc_leiden_option_table, AT(study.atlas.modules.leiden)},
+    {"Gene sets", kc_set_test_option_table, AT(study.atlas.sets)},
+    {"Candidate genes, as in kincc propagate", seed_options, 0},
     {"Devices (none of these changes a result)", kc_device_option_table, AT(devices)},
     {"Running", planning_options, 0},
     {"Reading the matrix", kc_read_option_table, AT(study.read)},
@@ -113,6 +129,19 @@ static kc_status quote_command(const kc_arguments *arguments, kc_bytes *command,
     return kc_bytes_append(command, "", 1, error);
 }
 
+static kc_status check_answers(const kc_study_settings *study, const kc_arguments *arguments,
+                               kc_error *error)
+{
+    const char *modules = "modules; leave out --no-modules";
+    KC_CHECK(kc_options_refuse_unless(!study->no_modules, kc_leiden_option_table, modules,
+                                      arguments, error));
+    KC_CHECK(kc_options_refuse_unless(!study->no_modules, kc_set_test_option_table, modules,
+                                      arguments, error));
+    KC_CHECK(kc_options_refuse_unless(study->atlas.sets.path, kc_set_test_option_table,
+                                      "--gene-sets", arguments, error));
+    return kc_options_refuse_unless(study->seeds, seed_options, "--seeds", arguments, error);
+}
+
 static kc_status settle(network_settings *settings, const kc_arguments *arguments, kc_error *error)
 {
     kc_study_settings *study = &settings->study;
@@ -126,6 +155,7 @@ static kc_status settle(network_settings *settings, const kc_arguments *argument
     for (const kc_option *option = kc_bias_option_table; option->name; option++)
         if (!study->filter_bias && kc_options_given(arguments, option->name))
             return kc_fail_usage(error, "--%s needs --filter-bias", option->name);
+    KC_CHECK(check_answers(study, arguments, error));
     study->params.maxcorr = usual.maxcorr;
     study->params.maxexpr = usual.maxexpr;
     study->params.minclus = usual.minclus;
@@ -160,7 +190,8 @@ const kc_command kc_network_command = {
     .synopsis = "--input MATRIX [--amx TABLE] --output DIR [OPTIONS]",
     .description =
         "Reads and prepares the matrix, scores every pair of genes, keeps the edges within a false "
-        "discovery rate, and tests them against the samples' annotations. It says which choices it "
+        "discovery rate, tests them against the samples' annotations, and finds modules. It says "
+        "which choices it "
         "made, and why. DIR gets network.h5, edges.tsv, nodes.tsv, network.graphml and "
         "report.html.\n"
         "Run again, it skips the steps whose inputs and options have not changed. Under mpirun the "

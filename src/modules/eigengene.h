@@ -7,7 +7,8 @@
 #include <stdbool.h>
 
 typedef struct {
-    double *values; /* the caller's, one for each sample: of length 1, and NaN where no gene has it */
+    double
+        *values; /* the caller's, one for each sample: of length 1, and NaN where no gene has it */
     double variance_explained;
     bool converged; /* if not, the first two components are all but tied */
 } kc_eigengene;

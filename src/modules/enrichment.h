@@ -1,4 +1,5 @@
-/* Whether a module holds more of a gene set than chance would put there: the hypergeometric test. */
+/* Whether a module holds more of a gene set than chance would put there: the hypergeometric test.
+ */
 #ifndef KC_MODULES_ENRICHMENT_H
 #define KC_MODULES_ENRICHMENT_H
 

@@ -68,7 +68,8 @@ static kc_status name_sets(kc_gene_sets *sets, const harvest *self, const int32_
     for (int32_t first = 0, end = 0; first < self->names.count; first = end) {
         kc_span name = kc_clean_span(&self->names, rows[first]);
         kc_span description = kc_clean_span(&self->descriptions, rows[first]);
-        for (; end < self->names.count && kc_span_equals(name, kc_names_get(&self->names, rows[end]));
+        for (;
+             end < self->names.count && kc_span_equals(name, kc_names_get(&self->names, rows[end]));
              end++) {
             set_of[rows[end]] = sets->names.count;
             if (!kc_span_equals(description, kc_names_get(&self->descriptions, rows[end])))

@@ -13,9 +13,9 @@ enum { KC_MODULE_SIGN_AUTO, KC_MODULE_SIGN_ANY, KC_MODULE_SIGN_POSITIVE, KC_MODU
 extern const char *const kc_module_method_names[], *const kc_module_sign_names[];
 
 typedef struct {
-    int32_t method;    /* KC_METHOD_* */
-    int32_t sign;      /* KC_MODULE_SIGN_* */
-    int32_t min_genes; /* 0: the method's own */
+    int32_t method;        /* KC_METHOD_* */
+    int32_t sign;          /* KC_MODULE_SIGN_* */
+    int32_t min_genes;     /* 0: the method's own */
     const char *condition; /* a test of the network, or NULL for every edge */
     double max_q;
     kc_leiden_options leiden;

@@ -78,7 +78,8 @@ cleanup:
 static kc_status survey(kc_set_rows *rows, evidence *found, kc_error *error)
 {
     *found = (evidence){0};
-    for (int32_t line = 0; line < rows->lines.count && found->lines[KC_SETS_AUTO] < ENOUGH; line++) {
+    for (int32_t line = 0; line < rows->lines.count && found->lines[KC_SETS_AUTO] < ENOUGH;
+         line++) {
         bool seen[KC_SETS_LAYOUTS] = {false};
         KC_CHECK(kc_set_rows_split(rows, line, error));
         for (int32_t i = 0; rows->cells.count > 1 && i < rows->cells.count; i++) {

@@ -23,12 +23,6 @@ static const json_t *fact(const kc_report *report, const char *name)
     return kc_study_fact(report->study, "contrast", name);
 }
 
-static const char *text_at(const json_t *list, size_t index)
-{
-    const char *text = json_string_value(json_array_get(list, index));
-    return text ? text : "";
-}
-
 static int64_t count_at(const json_t *list, size_t index)
 {
     return json_integer_value(json_array_get(list, index));
@@ -44,7 +38,7 @@ static group_name name_of(const kc_report *report, size_t group)
     const char *column = json_string_value(fact(report, "column"));
     group_name name;
     snprintf(name.text, sizeof name.text, "%.100s %.100s", column ? column : "",
-             text_at(fact(report, "labels"), group));
+             kc_report_text(fact(report, "labels"), group));
     return name;
 }
 
@@ -94,7 +88,7 @@ static kc_status mark_groups(const kc_report *report, pictures *made, kc_error *
     for (int32_t sample = 0; sample < dataset->matrix.samples.count; sample++) {
         const char *label = kc_annotation_text(column, sample);
         for (size_t group = 0; label && group < 2; group++)
-            if (strcmp(label, text_at(fact(report, "labels"), group)) == 0)
+            if (strcmp(label, kc_report_text(fact(report, "labels"), group)) == 0)
                 made->marks[sample] = (char)(1 + group);
     }
     return KC_OK;
@@ -107,8 +101,8 @@ static kc_status draw_link(const kc_report *report, pictures *made, size_t index
     const kc_network_reader *reader = report->study->network.reader;
     kc_scatter *scatter = &made->scatters[index];
     *scatter = (kc_scatter){.matrix = &report->study->dataset.matrix,
-                            .x_gene = kc_network_reader_find_gene(reader, text_at(link, 0)),
-                            .y_gene = kc_network_reader_find_gene(reader, text_at(link, 1))};
+                            .x_gene = kc_network_reader_find_gene(reader, kc_report_text(link, 0)),
+                            .y_gene = kc_network_reader_find_gene(reader, kc_report_text(link, 1))};
     if (scatter->x_gene < 0 || scatter->y_gene < 0)
         return kc_fail(error, "steps/contrast.json names an unknown gene; remove it and run again");
     for (int group = 0; group < 2; group++)
@@ -151,7 +145,7 @@ static void list_genes(kc_report *report)
     kc_page_table(page, "Gene|>Gained|>Lost|>Reversed|>Rewiring|");
     for (size_t i = 0; i < json_array_size(genes); i++) {
         const json_t *gene = json_array_get(genes, i);
-        kc_page_cell(page, "%s", text_at(gene, 0));
+        kc_page_cell(page, "%s", kc_report_text(gene, 0));
         for (size_t change = 0; change < KC_LINK_CHANGES; change++)
             kc_page_count(page, count_at(gene, 2 + change));
         kc_page_number(page, "%.1f", kc_report_number(gene, 1));

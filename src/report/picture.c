@@ -177,6 +177,15 @@ cleanup:
     return status;
 }
 
+uint32_t *kc_report_colours(const kc_report *report, uint32_t colour, kc_error *error)
+{
+    size_t genes = (size_t)report->study->network.info->genes.count;
+    uint32_t *colours = kc_memory_zeroed(genes, sizeof *colours, error);
+    for (size_t gene = 0; colours && gene < genes; gene++)
+        colours[gene] = colour;
+    return colours;
+}
+
 kc_status kc_section_picture(kc_report *report, kc_error *error)
 {
     return kc_report_picture(report, NULL, error);

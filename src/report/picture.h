@@ -8,4 +8,7 @@
 kc_status kc_report_picture(kc_report *report, const uint32_t *colours,
                             kc_error *error) KC_MUST_USE;
 
+/* A new array that has this colour for every gene. NULL, with the error filled, on exhaustion. */
+uint32_t *kc_report_colours(const kc_report *report, uint32_t colour, kc_error *error) KC_MUST_USE;
+
 #endif

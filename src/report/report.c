@@ -8,11 +8,6 @@
 
 #include <string.h>
 
-static const char *text_at(const json_t *row, size_t index)
-{
-    return json_string_value(json_array_get(row, index));
-}
-
 static kc_status steps(kc_report *report, kc_error *error)
 {
     const kc_study *study = report->study;
@@ -27,7 +22,7 @@ static kc_status steps(kc_report *report, kc_error *error)
     kc_page_table(page, "Step|>Edges|");
     for (size_t i = 0; i < json_array_size(study->stages); i++) {
         const json_t *stage = json_array_get(study->stages, i);
-        kc_page_cell(page, "%s", text_at(stage, 0));
+        kc_page_cell(page, "%s", kc_report_text(stage, 0));
         kc_page_count(page, json_integer_value(json_array_get(stage, 1)));
         kc_page_bar(page, kc_report_number(stage, 1), most, KC_REPORT_BLUE);
     }
@@ -64,7 +59,7 @@ static kc_status files(kc_report *report, kc_error *error)
     for (size_t i = 0; i < json_array_size(report->study->files); i++)
         for (size_t column = 0; column < 2; column++)
             kc_page_cell(report->page, "%s",
-                         text_at(json_array_get(report->study->files, i), column));
+                         kc_report_text(json_array_get(report->study->files, i), column));
     kc_page_end_table(report->page);
     (void)error;
     return KC_OK;
@@ -83,6 +78,8 @@ static const struct {
     {"degrees", "Degrees", kc_section_degrees, NULL},
     {"conditions", "Edges by condition", kc_section_conditions, NULL},
     {"contrast", "Between two groups", kc_section_contrast, "contrast"},
+    {"modules", "Modules", kc_section_modules, "modules"},
+    {"candidates", "Candidate genes", kc_section_candidates, "propagate"},
     {"top-edges", "Top edges", kc_section_top_edges, NULL},
     {"methods", "Methods", methods, NULL},
     {"files", "Files", files, NULL},

@@ -20,6 +20,8 @@ kc_section kc_section_thresholds;
 kc_section kc_section_degrees;
 kc_section kc_section_conditions;
 kc_section kc_section_contrast;
+kc_section kc_section_modules;
+kc_section kc_section_candidates;
 kc_section kc_section_top_edges;
 
 enum { KC_REPORT_BLUE = 0x0072b2, KC_REPORT_RED = 0xd55e00 };
@@ -34,6 +36,20 @@ static inline double kc_report_number(const json_t *array, size_t index)
 {
     const json_t *value = json_array_get(array, index);
     return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* Empty for anything but a string. */
+static inline const char *kc_report_text(const json_t *array, size_t index)
+{
+    const char *text = json_string_value(json_array_get(array, index));
+    return text ? text : "";
+}
+
+/* A gene's number; within range even if the step's record was edited. */
+static inline int32_t kc_report_gene(const kc_report *report, const json_t *array, size_t index)
+{
+    json_int_t gene = json_integer_value(json_array_get(array, index));
+    return gene >= 0 && gene < report->study->network.info->genes.count ? (int32_t)gene : 0;
 }
 
 #endif

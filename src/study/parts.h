@@ -8,6 +8,8 @@
 kc_study_part kc_study_prepare;
 
 kc_study_part kc_study_check_groups;
+kc_study_part kc_study_check_modules;
+kc_study_part kc_study_check_seeds;
 kc_study_part kc_study_score;
 kc_study_part kc_study_control_errors;
 kc_study_part kc_study_scan_thresholds;
@@ -15,6 +17,8 @@ kc_study_part kc_study_filter_bias;
 kc_study_part kc_study_test_conditions;
 kc_study_part kc_study_contrast;
 kc_study_part kc_study_export;
+kc_study_part kc_study_modules;
+kc_study_part kc_study_propagate;
 
 /* What the other ranks do: they score and shuffle when the first one asks. */
 kc_study_part kc_study_follow;

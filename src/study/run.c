@@ -79,10 +79,22 @@ static kc_status report(kc_study *study, kc_error *error)
 static kc_status lead(kc_study *study, kc_error *error)
 {
     static kc_study_part *const parts[] = {
-        kc_study_prepare,         kc_study_check_groups,   make_folders,
-        kc_study_score,           kc_study_control_errors, kc_study_dismiss,
-        kc_study_scan_thresholds, kc_study_filter_bias,    kc_study_test_conditions,
-        kc_study_contrast,        kc_study_export,         report,
+        kc_study_prepare,
+        kc_study_check_groups,
+        kc_study_check_modules,
+        kc_study_check_seeds,
+        make_folders,
+        kc_study_score,
+        kc_study_control_errors,
+        kc_study_dismiss,
+        kc_study_scan_thresholds,
+        kc_study_filter_bias,
+        kc_study_test_conditions,
+        kc_study_contrast,
+        kc_study_export,
+        kc_study_modules,
+        kc_study_propagate,
+        report,
     };
     study->facts = json_object();
     study->stages = json_array();
@@ -110,6 +122,7 @@ kc_status kc_study_run(const kc_study_settings *settings, kc_link *link, kc_erro
     kc_status dismissed = kc_study_dismiss(&study, status == KC_OK ? error : &late);
     if (study.lock >= 0)
         close(study.lock);
+    kc_atlas_free(&study.atlas);
     kc_step_close(&study.network);
     kc_features_free(&study.features);
     kc_dataset_free(&study.dataset);

@@ -100,7 +100,8 @@ static bool is_finished(const kc_study *study, const kc_study_step *step, const 
 
 static kc_status protect_inputs(const kc_study *study, const char *name, kc_error *error)
 {
-    const char *inputs[] = {study->settings.input, study->settings.join.path};
+    const char *inputs[] = {study->settings.input, study->settings.join.path,
+                            study->settings.atlas.sets.path, study->settings.seeds};
     for (size_t i = 0; i < KC_COUNT_OF(inputs); i++)
         if (inputs[i])
             KC_CHECK(

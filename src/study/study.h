@@ -9,7 +9,9 @@
 #include "conditions/bias.h"
 #include "conditions/features.h"
 #include "io/annotations/join.h"
+#include "modules/atlas.h"
 #include "prepare/prepare.h"
+#include "propagate/propagate.h"
 #include "steps/input.h"
 #include "threshold/fdr.h"
 
@@ -34,6 +36,10 @@ typedef struct {
     kc_bias_options bias;
     kc_feature_options features;
     const char *groups; /* to contrast: COLUMN,A,B, auto or none */
+    bool no_modules;
+    kc_atlas_options atlas;
+    const char *seeds; /* NULL: nothing is propagated */
+    kc_propagation propagation;
     kc_run_resources resources;
     int32_t progress;
     bool dry_run, json;
@@ -59,6 +65,7 @@ typedef struct {
 
     /* Private. */
     kc_study_path network_path;
+    kc_atlas atlas;
     kc_chance chance;
     bool others_wait_to_score, others_wait_to_shuffle;
     int lock;

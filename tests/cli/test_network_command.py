@@ -19,7 +19,7 @@ import pytest
 from support import KINCC, ROOT, kincc, mpirun, require, shared, write_matrix
 
 QUICK = "--backend=cpu", "--shuffled-pairs=6000", "--maxclus=2"
-SECTIONS = "picture input steps chance thresholds degrees conditions top-edges methods files"
+SECTIONS = "picture input steps chance thresholds degrees conditions modules top-edges methods files"
 
 
 class Report(html.parser.HTMLParser):
@@ -204,6 +204,7 @@ def test_names_stay_text(data, tmp_path):
     assert not report.tags & {"script"}
     assert hostile in report.text["degrees"]
     assert hostile in report.text["conditions"]
+    assert hostile in report.text["modules"]
     assert str(folder) in shlex.split(report.command)
     for name in ("edges", "nodes", "conditions"):
         assert "\n=" not in (folder / f"{name}.tsv").read_text()
@@ -303,6 +304,37 @@ def test_filter_bias_is_a_step(data, first, tmp_path):
     before, after = (len(pd.read_csv(path / "edges.tsv", sep="\t")) for path in (first, folder))
     assert 0 < after < before
     assert f"leaving {after:,} edges" in Report(folder).text["methods"]
+
+
+def test_modules_and_candidates_are_steps(data, first, tmp_path):
+    folder, alone = shutil.copytree(first, tmp_path / "again"), tmp_path / "alone"
+    genes = list(pd.read_csv(first / "membership.tsv", sep="\t").query("module == 1").gene)
+    (tmp_path / "seeds").write_text("\n".join(genes[:5]))
+    (tmp_path / "sets").write_text("\t".join(["the first", "", *genes]))
+    seeds, sets = ("--seeds", tmp_path / "seeds"), ("--gene-sets", tmp_path / "sets")
+
+    def again(*flags):
+        return redone(folder, lambda: network(data, folder, *flags)) - {"report"}
+
+    assert again(*seeds, *sets) == {"modules", "propagate"}
+    net, amx = ("--input", folder / "network.h5"), ("--amx", data / "m.annotations.tsv")
+    kincc("modules", *net, *amx, *sets, "--output", alone)
+    kincc("propagate", *net, *seeds, "--output", alone / "candidates.tsv")
+    assert len(results(alone)) == 6 and results(alone).items() <= results(folder).items()
+    report = Report(folder)
+    assert (report.figures["modules"], report.figures["candidates"]) == (2, 3)
+    assert "the first" in report.text["modules"]
+    best = pd.read_csv(alone / "candidates.tsv", sep="\t").query("not seed").gene.iloc[0]
+    assert best in genes and best in report.text["candidates"]
+    assert again(*sets, *seeds) == set()
+    assert Report(folder).text["modules"] == report.text["modules"]
+    (tmp_path / "seeds").write_text(genes[0])
+    (tmp_path / "sets").write_text("\t".join(["the first", "", *genes[1:]]))
+    assert again(*seeds, *sets) == {"modules", "propagate"}
+    again("--no-modules")
+    assert not set(results(alone)) & set(results(folder))
+    assert "needs --seeds" in network(data, folder, "--lambda=2", status=2)
+    assert "similarity" not in network(data, folder, "--seeds", tmp_path / "absent", status=1)
 
 
 def test_a_dry_run_writes_nothing(data, tmp_path):

@@ -12,7 +12,8 @@ typedef struct {
     const kc_graph *graph;
     const int32_t *vertices; /* rising */
     int32_t vertex_count, links;
-    int32_t *link_of; /* by entry of the graph's lists; links count from 0, in order of their ends */
+    int32_t
+        *link_of; /* by entry of the graph's lists; links count from 0, in order of their ends */
     int32_t (*ends)[2];
     int32_t *passed;   /* by vertex: how many of its neighbours have been measured */
     int32_t *shared;   /* by vertex; 0 between calls */

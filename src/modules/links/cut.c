@@ -88,7 +88,8 @@ static int32_t find_densest(leaf *leaves, const kc_link_join *joins, int32_t cou
         stays->links += goes->links;
         stays->vertices += goes->vertices - shared[i];
         sum += density_of(stays) - before;
-        if ((i + 1 == count || joins[i + 1].height != joins[i].height) && sum > highest + rounding) {
+        if ((i + 1 == count || joins[i + 1].height != joins[i].height) &&
+            sum > highest + rounding) {
             highest = sum;
             best = i;
         }

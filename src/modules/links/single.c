@@ -10,7 +10,8 @@ typedef struct {
     int32_t towards;
 } pointer;
 
-/* `reach` holds the new link's distance to each of the `count` before it, and has room for one more.
+/* `reach` holds the new link's distance to each of the `count` before it, and has room for one
+ * more.
  */
 static void add_link(pointer *pointers, int32_t count, float *reach)
 {

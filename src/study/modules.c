@@ -1,0 +1,194 @@
+/* The step that finds the network's modules. */
+#include "study/parts.h"
+
+#include "inspect/wording.h"
+#include "stats/elementary.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <xxhash.h>
+
+enum { SHOWN_MODULES = 12, SHOWN_TRAITS = 16, SHOWN_HUBS = 3 };
+
+static json_t *number_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+/* [name, genes shared, log10 q], or empty if no set is significant. */
+static json_t *best_set(const kc_atlas *atlas, int32_t module)
+{
+    for (size_t i = 0; i < atlas->enrichment.count; i++) {
+        const kc_set_test *test = &atlas->enrichment.items[i];
+        if (test->module == module && test->log_q <= kc_stats_log(KC_ATLAS_LEVEL))
+            return json_pack("[sif]", kc_names_get(&atlas->sets.names, test->set), test->overlap,
+                             test->log_q / KC_STATS_LN_10);
+    }
+    return json_array();
+}
+
+/* [genes, variance explained, [hub...], best set] */
+static kc_status record_module(const kc_atlas *atlas, int32_t number, json_t *list, kc_error *error)
+{
+    const kc_module *module = &atlas->modules.items[number];
+    json_t *row =
+        json_pack("[io[]o]", module->size, number_or_null(module->eigengene.variance_explained),
+                  best_set(atlas, number));
+    KC_CHECK(kc_study_append(list, row, error));
+    for (int32_t i = 0; i < KC_MIN(module->size, SHOWN_HUBS); i++) {
+        const char *hub = kc_modules_gene(&atlas->modules, module->members[i].vertex);
+        KC_CHECK(kc_study_append(json_array_get(row, 2), json_string(hub), error));
+    }
+    return KC_OK;
+}
+
+/* [title, [r, whether it is significant] for each module shown] */
+static kc_status record_trait(const kc_associations *all, int32_t number, int32_t modules,
+                              json_t *list, kc_error *error)
+{
+    kc_trait trait = all->traits[number];
+    bool has_label = trait.label != KC_WHOLE_FEATURE;
+    json_t *row = json_pack("[s++]", trait.feature->name, has_label ? " = " : "",
+                            has_label ? kc_names_get(&trait.feature->labels, trait.label) : "");
+    KC_CHECK(kc_study_append(list, row, error));
+    for (int32_t m = 0; m < modules; m++) {
+        const kc_association *found = kc_associations_at(all, m, number);
+        KC_CHECK(kc_study_append(row,
+                                 json_pack("[ob]", number_or_null(found->r),
+                                           found->log_q <= kc_stats_log(KC_ATLAS_LEVEL)),
+                                 error));
+    }
+    return KC_OK;
+}
+
+/* Those with the least p among the modules shown, in the table's order. */
+static kc_status record_traits(const kc_associations *all, int32_t modules, json_t *list,
+                               kc_error *error)
+{
+    kc_status status;
+    double *least = NULL;
+    KC_TRY(KC_ALLOCATE(least, all->trait_count + 1, error));
+    for (int32_t t = 0; t < all->trait_count; t++) {
+        least[t] = INFINITY;
+        for (int32_t m = 0; m < modules; m++)
+            if (!isnan(kc_associations_at(all, m, t)->r))
+                least[t] = fmin(least[t], kc_associations_at(all, m, t)->log_p);
+    }
+    for (int32_t t = 0; t < all->trait_count; t++) {
+        int32_t better = 0;
+        for (int32_t other = 0; other < all->trait_count && better < SHOWN_TRAITS; other++)
+            better += least[other] < least[t] || (least[other] == least[t] && other < t);
+        if (better < SHOWN_TRAITS && least[t] < INFINITY)
+            KC_TRY(record_trait(all, t, modules, list, error));
+    }
+cleanup:
+    free(least);
+    return status;
+}
+
+/* "members" has the gene numbers of each module shown. */
+static kc_status record(const kc_atlas *atlas, json_t *facts, kc_error *error)
+{
+    const kc_modules *modules = &atlas->modules;
+    int32_t shown = KC_MIN(modules->count, SHOWN_MODULES);
+    if (json_object_update_new(
+            facts, json_pack("{si si si sf s[] s[] s[]}", "count", modules->count, "placed",
+                             modules->placed, "linked", modules->linked, "modularity",
+                             modules->leiden.modularity, "largest", "members", "traits")) != 0)
+        return kc_fail(error, "out of memory");
+    for (int32_t m = 0; m < shown; m++) {
+        json_t *genes = json_array();
+        KC_CHECK(kc_study_append(json_object_get(facts, "members"), genes, error));
+        KC_CHECK(record_module(atlas, m, json_object_get(facts, "largest"), error));
+        for (int32_t i = 0; i < modules->items[m].size; i++) {
+            int32_t gene = modules->graph.gene_of[modules->items[m].members[i].vertex];
+            KC_CHECK(kc_study_append(genes, json_integer(gene), error));
+        }
+    }
+    return record_traits(&atlas->associations, shown, json_object_get(facts, "traits"), error);
+}
+
+static kc_status run_modules(kc_study *study, const char *network, json_t *facts, kc_error *error)
+{
+    (void)network;
+    KC_CHECK(kc_atlas_run(&study->atlas, &study->network, &study->features, error));
+    KC_CHECK(kc_atlas_write(&study->atlas, study->settings.folder, error));
+    return record(&study->atlas, facts, error);
+}
+
+kc_status kc_study_check_modules(kc_study *study, kc_error *error)
+{
+    kc_study_settings *settings = &study->settings;
+    if (settings->no_modules)
+        return KC_OK;
+    const char *inputs[] = {settings->input, settings->join.path, settings->atlas.sets.path};
+    for (size_t i = 0; i < KC_COUNT_OF(inputs); i++)
+        KC_CHECK(kc_atlas_check_not_input(settings->folder, inputs[i], error));
+    settings->atlas.guard_formulas = true;
+    return kc_atlas_prepare(&study->atlas, &settings->atlas, &study->dataset.matrix.genes, error);
+}
+
+static uint64_t digest_sets(const kc_gene_sets *sets)
+{
+    size_t count = (size_t)sets->names.count;
+    if (count == 0)
+        return 0;
+    uint64_t digest = XXH3_64bits(sets->names.text.data, sets->names.text.length);
+    digest =
+        XXH3_64bits_withSeed(sets->descriptions.text.data, sets->descriptions.text.length, digest);
+    digest = XXH3_64bits_withSeed(sets->starts, (count + 1) * sizeof *sets->starts, digest);
+    return XXH3_64bits_withSeed(sets->genes, (size_t)sets->starts[count] * sizeof *sets->genes,
+                                digest);
+}
+
+static char *describe_options(const kc_study *study, kc_error *error)
+{
+    const kc_leiden_options *leiden = &study->settings.atlas.modules.leiden;
+    const kc_set_test_options *sets = &study->settings.atlas.sets;
+    char *features = kc_features_describe(&study->features, error);
+    char *text = features
+                     ? kc_memory_printf(error, "%a %d %" PRId64 " %d %d %d %d %" PRIx64 " %s",
+                                        leiden->resolution, leiden->rounds, leiden->seed,
+                                        sets->background, sets->annotated_only, sets->min_genes,
+                                        sets->max_genes, digest_sets(&study->atlas.sets), features)
+                     : NULL;
+    free(features);
+    return text;
+}
+
+kc_status kc_study_modules(kc_study *study, kc_error *error)
+{
+    const kc_atlas_options *wanted = &study->settings.atlas;
+    if (study->settings.no_modules)
+        return KC_OK;
+    char *options = describe_options(study, error);
+    if (!options)
+        return KC_FAILED;
+    kc_study_step step = {"modules", options, .run = run_modules};
+    kc_study_file *file = step.files;
+    *file++ = (kc_study_file){"modules.tsv", "each module, with its hubs"};
+    *file++ = (kc_study_file){"membership.tsv", "each gene's module, and its place in it"};
+    *file++ = (kc_study_file){"eigengenes.tsv", "each module's eigengene"};
+    if (study->features.count > 0)
+        *file++ = (kc_study_file){"associations.tsv", "the eigengenes against the annotations"};
+    if (wanted->sets.path)
+        *file = (kc_study_file){"enrichment.tsv", "the modules against the gene sets"};
+    kc_status status = kc_study_do(study, &step, error);
+    free(options);
+    kc_atlas_free(&study->atlas);
+    KC_CHECK(status);
+    KC_CHECK(kc_study_describe(
+        study, error,
+        "The Leiden algorithm, on modularity with weights |r| and a "
+        "resolution of %g, found %s; an eigengene is a module's first "
+        "principal component.",
+        wanted->modules.leiden.resolution,
+        kc_wording_count(kc_study_count(study, "modules", "count"), "module").text));
+    if (!wanted->sets.path)
+        return KC_OK;
+    return kc_study_describe(study, error,
+                             "Gene sets were tested hypergeometrically among the %s%s genes, with "
+                             "Benjamini and Hochberg's correction.",
+                             kc_background_names[wanted->sets.background],
+                             wanted->sets.annotated_only ? " and annotated" : "");
+}
