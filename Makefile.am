@@ -33,6 +33,7 @@ include src/model/local.am
 include src/backend/local.am
 include src/conditions/local.am
 include src/contrast/local.am
+include src/daemon/local.am
 include src/io/matrix/local.am
 include src/io/network/local.am
 include src/inspect/local.am

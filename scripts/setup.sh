@@ -8,6 +8,7 @@ build_packages=(
     gcc libc6-dev make autoconf automake pkgconf
     libhdf5-dev libopenmpi-dev openmpi-bin libgsl-dev zlib1g-dev libdeflate-dev libzstd-dev
     libxxhash-dev libjansson-dev libarchive-dev libexpat1-dev libcairo2-dev fonts-dejavu-core
+    libsqlite3-dev libmicrohttpd-dev libgnutls28-dev libcurl4-openssl-dev
     ocl-icd-opencl-dev libopenblas0-pthread libigraph-dev
 )
 test_packages=(
@@ -15,6 +16,7 @@ test_packages=(
     python3-pytest python3-pytest-xdist python3-hypothesis
     python3-anndata python3-openpyxl python3-xlsxwriter zstd r-bioc-limma r-bioc-preprocesscore python3-mpmath
     python3-numpy python3-scipy python3-pandas python3-h5py python3-networkx python3-xxhash
+    python3-yaml python3-jsonschema python3-prometheus-client openssl
     libblas3 liblapack3 r-cran-wgcna
 )
 

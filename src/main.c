@@ -17,6 +17,10 @@ extern const kc_command kc_similarity_command __attribute__((weak));
 extern const kc_command kc_extract_command __attribute__((weak));
 extern const kc_command kc_info_command __attribute__((weak));
 extern const kc_command kc_merge_command __attribute__((weak));
+extern const kc_command kc_view_command __attribute__((weak));
+extern const kc_command kc_serve_command __attribute__((weak));
+extern const kc_command kc_submit_command __attribute__((weak));
+extern const kc_command kc_jobs_command __attribute__((weak));
 extern const kc_command kc_fdr_command __attribute__((weak));
 extern const kc_command kc_rmt_command __attribute__((weak));
 extern const kc_command kc_powerlaw_command __attribute__((weak));
@@ -39,9 +43,10 @@ static const struct {
     const char *heading; /* starts a group in --help */
     const kc_command *command;
 } commands[] = {
-    {"Build and read a network", &kc_network_command},
-    {NULL, &kc_similarity_command},
+    {"START HERE: most people need only these three", &kc_network_command},
+    {NULL, &kc_view_command},
     {NULL, &kc_extract_command},
+    {"Build a network step by step", &kc_similarity_command},
     {NULL, &kc_info_command},
     {NULL, &kc_merge_command},
     {"Choose which edges to keep", &kc_fdr_command},
@@ -54,6 +59,9 @@ static const struct {
     {NULL, &kc_contrast_command},
     {"Get answers from a network", &kc_modules_command},
     {NULL, &kc_propagate_command},
+    {"Share a machine with a lab", &kc_serve_command},
+    {NULL, &kc_submit_command},
+    {NULL, &kc_jobs_command},
     {"Get a matrix ready", &kc_convert_command},
     {NULL, &kc_prepare_command},
     {NULL, &kc_simulate_command},

@@ -91,11 +91,12 @@ kc_status kc_command_run(const kc_command *command, int argc, char **argv, kc_er
             print_help(command);
         return KC_OK;
     }
-    kc_arguments arguments;
+    kc_arguments arguments = {.argc = argc, .argv = argv};
     void *settings = kc_memory_zeroed(1, command->settings_size, error);
     if (!settings)
         return KC_FAILED;
-    kc_status status = parse(command, argc, argv, settings, &arguments, error);
+    kc_status status =
+        command->parses_itself ? KC_OK : parse(command, argc, argv, settings, &arguments, error);
     if (status == KC_OK)
         status = command->run(settings, &arguments, error);
     else if (status == KC_USAGE)

@@ -3,12 +3,15 @@
 
 #include "cli/read_options.h"
 #include "io/matrix/describe.h"
+#include "io/matrix/write.h"
 #include "io/network/describe.h"
 
 typedef struct {
     bool json;
     int32_t threads;
+    const char *output_annotations;
     kc_read_options read;
+    kc_join_options join;
 } info_settings;
 
 #define FIELD(field) .offset = offsetof(info_settings, field)
@@ -18,6 +21,8 @@ static const kc_option options[] = {
     {.name = "json", .kind = KC_OPTION_SWITCH, FIELD(json), .help = "print one JSON object"},
     {.name = "threads", .kind = KC_OPTION_INT, FIELD(threads), .placeholder = "N", .max = 4096,
      .help = "threads to read a matrix with (default: every core)"},
+    {.name = "output-amx", .kind = KC_OPTION_TEXT, FIELD(output_annotations), .placeholder = "TABLE",
+     .help = "write a matrix's annotations as they were read, if it has any"},
     {0},
 };
 /* clang-format on */
@@ -25,7 +30,33 @@ static const kc_option options[] = {
 static const kc_option_group groups[] = {
     {"Options", options, 0},
     {"Reading a matrix", kc_read_option_table, offsetof(info_settings, read)},
+    {"A matrix's annotations", kc_join_option_table, offsetof(info_settings, join)},
     {0}};
+
+static kc_status describe_matrix(const char *path, const info_settings *settings, kc_error *error)
+{
+    kc_status status;
+    kc_dataset dataset;
+    kc_output table = {0};
+    const char *output = settings->output_annotations;
+    if (output)
+        KC_CHECK(kc_output_check_not_input(output, path, error));
+    if (output && settings->join.path)
+        KC_CHECK(kc_output_check_not_input(output, settings->join.path, error));
+    KC_CHECK(kc_dataset_read(&dataset, path, &settings->read, error));
+    KC_TRY(
+        kc_annotations_join(&dataset.annotations, &dataset.matrix.samples, &settings->join, error));
+    if (output && dataset.annotations.names.count > 0) {
+        KC_TRY(kc_output_open(&table, output, error));
+        KC_TRY(kc_dataset_write_annotations(&dataset, false, &table, error));
+        KC_TRY(kc_output_commit(&table, error));
+    }
+    status = kc_matrix_describe(&dataset, settings->json, stdout, error);
+cleanup:
+    kc_output_discard(&table);
+    kc_dataset_free(&dataset);
+    return status;
+}
 
 static kc_status run(void *context, const kc_arguments *arguments, kc_error *error)
 {
@@ -34,7 +65,7 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
     if (kc_network_recognise(path))
         return kc_network_describe(path, settings->json, stdout, error);
     settings->read.threads = settings->threads;
-    return kc_matrix_describe(path, &settings->read, settings->json, stdout, error);
+    return describe_matrix(path, settings, error);
 }
 
 const kc_command kc_info_command = {

@@ -1,5 +1,7 @@
 #include "inspect/wording.h"
 
+#include "model/exact.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -37,4 +39,20 @@ const char *kc_wording_criterion(const kc_params *params)
 {
     static const char *const names[] = {"AIC", "BIC", "ICL"};
     return names[params->crit];
+}
+
+const char *kc_wording_sample_status(char code)
+{
+    switch (code) {
+    case KC_CODE_MISSING:
+        return "missing";
+    case KC_CODE_OUT_OF_RANGE:
+        return "out-of-range";
+    case KC_CODE_PRE_OUTLIER:
+        return "outlier";
+    case KC_CODE_POST_OUTLIER:
+        return "cluster-outlier";
+    default:
+        return "used";
+    }
 }

@@ -23,4 +23,7 @@ const char *kc_wording_method(const kc_params *params);
 /* "AIC", "BIC" or "ICL". */
 const char *kc_wording_criterion(const kc_params *params);
 
+/* The word that JSON has for a KC_CODE_*. */
+const char *kc_wording_sample_status(char code);
+
 #endif

@@ -32,29 +32,13 @@ static json_t *make_fit(const kc_explanation *e, int k)
     return json_pack("{si so}", "k", k, "value", kc_json_real(e->trace.criterion[k]));
 }
 
-static const char *status_of(char code)
-{
-    switch (code) {
-    case KC_CODE_MISSING:
-        return "missing";
-    case KC_CODE_OUT_OF_RANGE:
-        return "out-of-range";
-    case KC_CODE_PRE_OUTLIER:
-        return "outlier";
-    case KC_CODE_POST_OUTLIER:
-        return "cluster-outlier";
-    default:
-        return "used";
-    }
-}
-
 static json_t *make_sample(const kc_explanation *e, int s)
 {
     int cluster = e->trace.cluster_of[s];
     return json_pack("{ss s[oo] ss so}", "name", kc_names_get(&e->matrix.samples, s), "values",
                      kc_json_real(kc_matrix_row(&e->matrix, 0)[s]),
                      kc_json_real(kc_matrix_row(&e->matrix, 1)[s]), "status",
-                     status_of(e->trace.code[s]), "cluster",
+                     kc_wording_sample_status(e->trace.code[s]), "cluster",
                      cluster ? json_integer(cluster) : json_null());
 }
 

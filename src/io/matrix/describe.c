@@ -49,6 +49,29 @@ static json_t *real_or_null(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+enum { SHOWN = 6 }; /* names or values, as examples */
+
+static json_t *first_names(const kc_names *names)
+{
+    json_t *list = json_array();
+    for (int32_t i = 0; i < KC_MIN(names->count, SHOWN); i++)
+        json_array_append_new(list, json_string(kc_names_get(names, i)));
+    return list;
+}
+
+static json_t *preview(const kc_matrix *matrix)
+{
+    json_t *rows = json_array();
+    for (int32_t gene = 0; gene < KC_MIN(matrix->genes.count, SHOWN); gene++) {
+        json_t *row = json_array();
+        for (int32_t i = 0; i < KC_MIN(matrix->samples.count, SHOWN); i++)
+            json_array_append_new(row, real_or_null(kc_matrix_row(matrix, gene)[i]));
+        json_array_append_new(rows, row);
+    }
+    return json_pack("{so so so}", "genes", first_names(&matrix->genes), "samples",
+                     first_names(&matrix->samples), "values", rows);
+}
+
 static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *summary,
                             FILE *stream, kc_error *error)
 {
@@ -56,13 +79,18 @@ static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *
     bool complete = true;
     for (int32_t i = 0; i < dataset->annotations.names.count; i++) {
         const kc_annotation *column = &dataset->annotations.columns[i];
+        int32_t missing = 0;
+        for (int32_t sample = 0; sample < dataset->matrix.samples.count; sample++)
+            missing += column->codes[sample] == KC_ANNOTATION_MISSING;
         complete &= !json_array_append_new(
             annotations,
-            json_pack("{ss ss si}", "name", kc_names_get(&dataset->annotations.names, i), "type",
-                      column->numbers ? "number" : "label", "distinct", column->levels.count));
+            json_pack("{ss ss si si so}", "name", kc_names_get(&dataset->annotations.names, i),
+                      "type", column->numbers ? "number" : "label", "distinct",
+                      column->levels.count, "missing", missing, "examples",
+                      first_names(&column->levels)));
     }
     /* clang-format off */
-    json_t *root = json_pack("{ss ss si si sI sI si si si si sb so so sf so}",
+    json_t *root = json_pack("{ss ss si si sI sI si si si si sb so so sf so so}",
         "kind", "matrix", "format", dataset->format,
         "genes", dataset->matrix.genes.count, "samples", dataset->matrix.samples.count,
         "missing", (json_int_t)summary->missing, "zeros", (json_int_t)summary->zeros,
@@ -70,7 +98,7 @@ static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *
         "repeated_genes", dataset->repeated_genes, "repeated_samples", dataset->repeated_samples,
         "raw_counts", kc_matrix_looks_like_counts(summary),
         "min", real_or_null(summary->least), "max", real_or_null(summary->most),
-        "sum", summary->sum, "annotations", annotations);
+        "sum", summary->sum, "annotations", annotations, "preview", preview(&dataset->matrix));
     /* clang-format on */
     char *text = complete && root ? json_dumps(root, JSON_INDENT(2)) : NULL;
     kc_status status = text ? KC_OK : kc_fail(error, "out of memory");
@@ -81,17 +109,11 @@ static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *
     return status;
 }
 
-kc_status kc_matrix_describe(const char *path, const kc_read_options *options, bool json,
-                             FILE *stream, kc_error *error)
+kc_status kc_matrix_describe(const kc_dataset *dataset, bool json, FILE *stream, kc_error *error)
 {
-    kc_status status = KC_OK;
-    kc_dataset dataset;
-    KC_CHECK(kc_dataset_read(&dataset, path, options, error));
-    kc_matrix_summary summary = kc_matrix_summarise(&dataset.matrix);
+    kc_matrix_summary summary = kc_matrix_summarise(&dataset->matrix);
     if (json)
-        status = print_json(&dataset, &summary, stream, error);
-    else
-        print_text(&dataset, &summary, stream);
-    kc_dataset_free(&dataset);
-    return status;
+        return print_json(dataset, &summary, stream, error);
+    print_text(dataset, &summary, stream);
+    return KC_OK;
 }

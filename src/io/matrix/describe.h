@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Reads the matrix at `path` and prints its summary, as lines of text or as one JSON object. */
-kc_status kc_matrix_describe(const char *path, const kc_read_options *options, bool json,
-                             FILE *stream, kc_error *error) KC_MUST_USE;
+/* Prints a summary, as lines of text or as one JSON object. */
+kc_status kc_matrix_describe(const kc_dataset *dataset, bool json, FILE *stream,
+                             kc_error *error) KC_MUST_USE;
 
 #endif

@@ -1,0 +1,184 @@
+/* kincc submit: sends a matrix to a server, as a job. */
+#include "cli/command.h"
+
+#include "base/output.h"
+#include "browse/json.h"
+#include "client/remote.h"
+#include "daemon/files.h"
+#include "daemon/recipe.h"
+
+typedef struct {
+    kc_remote_options remote;
+    const char *input, *annotations, *name, *output;
+    int32_t kind;
+    bool wait;
+} submit_settings;
+
+static const char *const kinds[] = {"similarity", "network", NULL};
+
+#define FIELD(field) .offset = offsetof(submit_settings, field)
+
+/* clang-format off */
+static const kc_option options[] = {
+    {.name = "input", .kind = KC_OPTION_TEXT, FIELD(input), .placeholder = "MATRIX", .required = true,
+     .help = "the expression matrix; - is stdin. A network file is added as it is, with no job"},
+    {.name = "amx", .kind = KC_OPTION_TEXT, FIELD(annotations), .placeholder = "TABLE",
+     .help = "sample annotations, for a network job's tests and the explorer's plots"},
+    {.name = "kind", .kind = KC_OPTION_CHOICE, FIELD(kind), .choices = kinds, .initial = "similarity",
+     .help = "the command that the job runs"},
+    {.name = "name", .kind = KC_OPTION_TEXT, FIELD(name), .placeholder = "TEXT",
+     .help = "what lists call it (default: the input's name)"},
+    {.name = "wait", .kind = KC_OPTION_SWITCH, FIELD(wait),
+     .help = "show its progress until it ends; exit with 0 only if it is done"},
+    {.name = "output", .kind = KC_OPTION_TEXT, FIELD(output), .placeholder = "NET.h5",
+     .help = "wait, and download the network; a folder gets all of the job's files"},
+    {0},
+};
+/* clang-format on */
+
+static const kc_option_group groups[] = {
+    {"The server", kc_remote_option_table, 0}, {"Options", options, 0}, {0}};
+
+/* The option of this name in any kind of job, which need not be the kind that was asked for. */
+static const kc_option *find_job_option(const char *name)
+{
+    const kc_command *command;
+    const kc_option *option = NULL;
+    kc_error unused;
+    for (int kind = 0; kinds[kind] && !option; kind++)
+        if (kc_recipe_find(kinds[kind], &command, &unused) == KC_OK)
+            option = kc_recipe_option(command, name);
+    return option;
+}
+
+/* Moves the job's flags to `flags`, and parses the others. */
+static kc_status parse(const kc_arguments *all, submit_settings *settings, json_t *flags,
+                       kc_error *error)
+{
+    char **own = kc_memory_zeroed((size_t)all->argc, sizeof(char *), error);
+    kc_status status = KC_OK;
+    kc_arguments arguments = {0};
+    int count = 0;
+    if (!own)
+        return KC_FAILED;
+    for (int i = 0; i < all->argc; i++) {
+        const char *word = all->argv[i], *equals = strchr(word, '='), *value = "true";
+        kc_path name = kc_path_of("%.*s", (int)strcspn(word, "="), word);
+        bool is_foreign = strncmp(word, "--", 2) == 0 &&
+                          !kc_recipe_option(&(kc_command){.groups = groups}, name.text + 2);
+        const kc_option *option = is_foreign ? find_job_option(name.text + 2) : NULL;
+        if (!option) {
+            own[count++] = all->argv[i];
+            continue;
+        }
+        if (equals || option->kind != KC_OPTION_SWITCH)
+            value = equals ? equals + 1 : ++i < all->argc ? all->argv[i] : NULL;
+        if (!value || (!equals && strncmp(value, "--", 2) == 0) ||
+            json_object_set_new(flags, option->name, json_string(value)) != 0)
+            KC_TRY(kc_fail_usage(error, "--%s needs a value, in UTF-8", option->name));
+    }
+    KC_TRY(kc_options_parse(groups, count, own, settings, &arguments, error));
+    if (arguments.operand_count > 0)
+        KC_TRY(kc_fail_usage(error, "unexpected '%s'; see kincc submit --help",
+                             arguments.operands[0]));
+cleanup:
+    free(arguments.operands);
+    free(own);
+    return status;
+}
+
+/* Finds what it can before a long upload. */
+static kc_status check(const submit_settings *s, json_t *flags, bool is_network, kc_error *error)
+{
+    const kc_command *command;
+    kc_backend_kind backend;
+    if (is_network && (json_object_size(flags) > 0 || s->output || s->wait))
+        return kc_fail_usage(error,
+                             "%s is a network, so it is added as it is, and takes only --amx "
+                             "and --name",
+                             s->input);
+    if (s->output) {
+        KC_CHECK(kc_output_check_not_input(s->output, s->input, error));
+        if (s->annotations)
+            KC_CHECK(kc_output_check_not_input(s->output, s->annotations, error));
+    }
+    KC_CHECK(kc_recipe_find(kinds[s->kind], &command, error));
+    return kc_recipe_check(command, flags, &backend, error);
+}
+
+/* The server would do so by itself in a week, so a failure here is no failure of the job. */
+static void delete_uploads(kc_remote *remote, const json_t *order)
+{
+    for (const char *const *key = (const char *[]){"matrix", "network", "annotations", NULL}; *key;
+         key++) {
+        if (!kc_json_get_text(order, *key))
+            continue;
+        kc_error unused;
+        kc_path path = kc_path_of("uploads/%s", kc_json_get_text(order, *key));
+        kc_exchange exchange = {.method = "DELETE", .path = path.text};
+        if (kc_remote_ask(remote, &exchange, &unused) == KC_OK)
+            json_decref(exchange.answer);
+    }
+}
+
+static kc_status send_order(kc_remote *remote, const submit_settings *s, json_t *flags,
+                            bool is_network, kc_exchange *exchange, kc_error *error)
+{
+    kc_status status;
+    json_t *order =
+        is_network ? json_object() : json_pack("{ss sO}", "kind", kinds[s->kind], "options", flags);
+    if (s->name)
+        json_object_set_new(order, "name", kc_json_text(s->name));
+    if (s->annotations)
+        KC_TRY(kc_remote_upload(remote, s->annotations, order, "annotations", error));
+    KC_TRY(kc_remote_upload(remote, s->input, order, is_network ? "network" : "matrix", error));
+    *exchange = (kc_exchange){.path = is_network ? "networks" : "jobs", .body = order};
+    KC_TRY(kc_remote_ask(remote, exchange, error));
+    if (!kc_json_get_text(exchange->answer, "id"))
+        KC_TRY(kc_fail(error, "the server's answer has no id"));
+    puts(kc_json_get_text(exchange->answer, "id"));
+    fflush(stdout);
+cleanup:
+    delete_uploads(remote, order);
+    json_decref(order);
+    return status;
+}
+
+static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *error)
+{
+    submit_settings *s = untyped;
+    kc_status status;
+    kc_remote remote = {0};
+    kc_exchange exchange = {0};
+    json_t *flags = json_object();
+    KC_TRY(parse(arguments, s, flags, error));
+    bool is_network = kc_network_recognise(s->input);
+    KC_TRY(check(s, flags, is_network, error));
+    KC_TRY(kc_remote_open(&remote, &s->remote, error));
+    KC_TRY(send_order(&remote, s, flags, is_network, &exchange, error));
+    const char *id = kc_json_get_text(exchange.answer, "id");
+    if (s->wait || s->output)
+        KC_TRY(kc_remote_follow(&remote, id, error));
+    if (s->output)
+        KC_TRY(kc_remote_fetch(&remote, id, NULL, s->output, error));
+cleanup:
+    json_decref(exchange.answer);
+    json_decref(flags);
+    kc_remote_close(&remote);
+    return status;
+}
+
+const kc_command kc_submit_command = {
+    .name = "submit",
+    .summary = "send a matrix to a server, as a job",
+    .synopsis = "--server URL --token-file FILE --input MATRIX [OPTIONS] [THE JOB'S OPTIONS]",
+    .description =
+        "Uploads the matrix to a kincc serve, queues a job, and prints its id. The result has the "
+        "bytes that the command would give here.\n"
+        "The job's options are those of kincc similarity, or with --kind network those of kincc "
+        "network, but for any that name a file or only plan a run.",
+    .groups = groups,
+    .settings_size = sizeof(submit_settings),
+    .parses_itself = true,
+    .run = run,
+};
