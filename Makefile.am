@@ -48,3 +48,4 @@ include src/study/local.am
 include src/threshold/local.am
 include tests/fuzz/local.am
 include tests/local.am
+include web/local.am

@@ -11,7 +11,12 @@ build_packages=(
     libsqlite3-dev libmicrohttpd-dev libgnutls28-dev libcurl4-openssl-dev
     ocl-icd-opencl-dev libopenblas0-pthread libigraph-dev
 )
+# npm builds the explorer, which a release tarball holds ready.
+if [[ ! -d $root/web/prebuilt ]] && ! command -v npm >/dev/null; then
+    build_packages+=(npm ca-certificates)
+fi
 test_packages=(
+    chromium chromium-driver python3-selenium
     check pocl-opencl-icd groff-base iproute2
     python3-pytest python3-pytest-xdist python3-hypothesis
     python3-anndata python3-openpyxl python3-xlsxwriter zstd r-bioc-limma r-bioc-preprocesscore python3-mpmath

@@ -1,0 +1,95 @@
+// A scene as SVG, with its legend and caption, for a slide or a paper.
+
+import { FONT, INK, type LegendEntry, MUTED } from "../colours";
+import { shortened } from "../format";
+import { xml } from "../save";
+import { LABEL_LETTERS } from "./renderer";
+import type { Dot, Position, Scene } from "./scene";
+
+const WIDTH = 1200;
+const HEIGHT = 900;
+const MARGIN = 60;
+const LEGEND_WIDTH = 220;
+const LETTER_WIDTH = 6.6;
+const LINE_HEIGHT = 13;
+
+type Placer = (dot: Dot) => Position;
+
+function fitted(positions: Position[]): Placer {
+  const xs = positions.map(({ x }) => x);
+  const ys = positions.map(({ y }) => y);
+  const [left, right, low, high] = [
+    Math.min(...xs),
+    Math.max(...xs),
+    Math.min(...ys),
+    Math.max(...ys),
+  ];
+  const width = WIDTH - LEGEND_WIDTH;
+  const scale = Math.min(
+    (width - 2 * MARGIN) / (right - left || 1),
+    (HEIGHT - 2 * MARGIN) / (high - low || 1),
+  );
+  const tenths = (value: number): number => Math.round(10 * value) / 10;
+  return ({ index }) => ({
+    x: tenths(width / 2 + scale * ((xs[index] ?? 0) - (left + right) / 2)),
+    y: tenths(HEIGHT / 2 - scale * ((ys[index] ?? 0) - (low + high) / 2)),
+  });
+}
+
+/** The genes asked for come first, then the hubs; a label that would cover another is left out. */
+function labels(dots: Dot[], at: Placer): string[] {
+  const taken: (Position & { end: number })[] = [];
+  const gap = dots.length > 80 ? 2 * LINE_HEIGHT : 0;
+  const ranked = [...dots].sort(
+    (a, b) => Number(b.asked) - Number(a.asked) || b.gene.degree - a.gene.degree,
+  );
+  return ranked.flatMap((dot) => {
+    const text = shortened(dot.gene.name, LABEL_LETTERS);
+    const x = Math.round(at(dot).x + dot.radius + 3);
+    const y = Math.round(at(dot).y + 4);
+    const end = x + LETTER_WIDTH * text.length + gap;
+    if (taken.some((box) => Math.abs(box.y - y) < LINE_HEIGHT + gap && box.x < end && x < box.end))
+      return [];
+    taken.push({ x, y, end });
+    return `<text x="${x}" y="${y}"${dot.asked ? ' font-weight="600"' : ""}>${xml(text)}</text>`;
+  });
+}
+
+function legendRow({ label, colour, shape }: LegendEntry, row: number): string {
+  const [x, y] = [WIDTH - LEGEND_WIDTH + 30, MARGIN + 22 * row];
+  const fill = colour === "transparent" ? "none" : colour;
+  const mark =
+    shape === "line"
+      ? `<rect x="${x - 8}" y="${y - 1.5}" width="16" height="3" fill="${fill}"/>`
+      : `<rect x="${x - 6}" y="${y - 6}" width="12" height="12" rx="6" fill="${fill}"/>`;
+  return `${mark}<text x="${x + 14}" y="${y + 4}">${xml(label)}</text>`;
+}
+
+export function picture(
+  scene: Scene,
+  positions: Position[],
+  labelled: boolean,
+  caption: string,
+): string {
+  const at = fitted(positions);
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${HEIGHT}" viewBox="0 0 ${WIDTH} ${HEIGHT}" font-family="${FONT}" fill="${INK}">`,
+    `<rect width="${WIDTH}" height="${HEIGHT}" fill="#fff"/>`,
+    '<g id="edges">',
+    ...scene.lines.map(
+      ({ from, to, colour, width }) =>
+        `<line x1="${at(from).x}" y1="${at(from).y}" x2="${at(to).x}" y2="${at(to).y}" stroke="${colour}" stroke-width="${width.toFixed(2)}"/>`,
+    ),
+    '</g><g id="genes" stroke="#fff">',
+    ...scene.dots.map(
+      (dot) =>
+        `<circle cx="${at(dot).x}" cy="${at(dot).y}" r="${dot.radius.toFixed(1)}" fill="${dot.colour}"><title>${xml(dot.gene.name)}</title></circle>`,
+    ),
+    '</g><g id="labels" font-size="11" stroke="#fff" stroke-width="2.5" stroke-linejoin="round" paint-order="stroke">',
+    ...(labelled ? labels(scene.dots, at) : []),
+    '</g><g id="legend" font-size="13">',
+    ...scene.legend.map(legendRow),
+    `<text x="20" y="${HEIGHT - 16}" fill="${MUTED}">${xml(caption)}</text>`,
+    "</g></svg>\n",
+  ].join("\n");
+}

@@ -1,0 +1,237 @@
+// Draws a scene with sigma.js, and turns the pointer's moves into genes and pairs.
+
+import Graph from "graphology";
+import Sigma from "sigma";
+import type { NodeLabelDrawingFunction } from "sigma/rendering";
+import type { EdgeDisplayData, NodeDisplayData } from "sigma/types";
+import { FONT, INK, paler } from "../colours";
+import { shortened } from "../format";
+import type { Dot, Line, Position, Scene } from "./scene";
+import type { Selection } from "./view";
+
+export interface Hover extends Position {
+  target: Dot | Line;
+}
+
+export interface Handlers {
+  onSelect: (selection: Selection) => void;
+  onGrow: (gene: string) => void;
+  onHover: (hover: Hover | null) => void;
+}
+
+interface NodeData extends Position {
+  dot: Dot;
+}
+interface EdgeData {
+  line: Line;
+}
+
+const REACH_PIXELS = 6;
+const MOST_FORCED_LABELS = 30;
+export const LABEL_LETTERS = 28;
+
+const drawLabel: NodeLabelDrawingFunction<NodeData, EdgeData> = (
+  context,
+  { x, y, size, label, forceLabel },
+) => {
+  if (!label) return;
+  context.font = `${forceLabel ? "600 12.5px" : "11px"} ${FONT}`;
+  context.lineJoin = "round";
+  context.lineWidth = 3;
+  context.strokeStyle = "#ffffffe0";
+  context.strokeText(label, x + size + 4, y + 4);
+  context.fillStyle = INK;
+  context.fillText(label, x + size + 4, y + 4);
+};
+
+const drawRing: typeof drawLabel = (context, data, settings) => {
+  context.beginPath();
+  context.arc(data.x, data.y, data.size + 1.5, 0, 2 * Math.PI);
+  context.lineWidth = 2;
+  context.strokeStyle = INK;
+  context.stroke();
+  drawLabel(context, data, settings);
+};
+
+function distanceToSegment(point: Position, from: Position, to: Position): number {
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  const along = ((point.x - from.x) * dx + (point.y - from.y) * dy) / (dx * dx + dy * dy || 1);
+  const share = Math.max(0, Math.min(1, along));
+  return Math.sqrt((point.x - from.x - share * dx) ** 2 + (point.y - from.y - share * dy) ** 2);
+}
+
+export class Renderer {
+  private readonly graph = new Graph<NodeData, EdgeData>({ type: "undirected" });
+  private readonly sigma: Sigma<NodeData, EdgeData>;
+  private readonly observer: ResizeObserver;
+  private scene?: Scene;
+  private positions: Position[] = [];
+  private selected: Dot[] = [];
+  /** The selected gene's neighbours; the other genes fade. */
+  private near: Set<Dot> | null = null;
+  private labelAsked = true;
+  private dragged: Dot | null = null;
+  private pressedAt: Position = { x: 0, y: 0 };
+
+  constructor(container: HTMLElement, handlers: Handlers) {
+    this.sigma = new Sigma(this.graph, container, {
+      allowInvalidContainer: true,
+      zIndex: true,
+      stagePadding: 60,
+      minEdgeThickness: 0.9,
+      minCameraRatio: 0.02,
+      maxCameraRatio: 4,
+      enableCameraRotation: false,
+      labelRenderedSizeThreshold: 0,
+      labelGridCellSize: 110,
+      defaultDrawNodeLabel: drawLabel,
+      defaultDrawNodeHover: drawRing,
+      nodeReducer: (_, data) => this.nodeStyle(data),
+      edgeReducer: (_, { line }) => this.edgeStyle(line),
+    });
+    this.observer = new ResizeObserver(() => this.sigma.scheduleRefresh());
+    this.observer.observe(container);
+    this.listen(handlers);
+  }
+
+  show(scene: Scene, positions: Position[], selection: Selection, labels: boolean): void {
+    const moved = positions !== this.positions;
+    this.positions = positions;
+    if (moved) this.sigma.setCustomBBox(null);
+    if (scene.subgraph !== this.scene?.subgraph)
+      this.sigma.getCamera().setState({ x: 0.5, y: 0.5, ratio: 1 });
+    this.select(scene, selection);
+    if (scene !== this.scene) {
+      this.scene = scene;
+      this.graph.clear();
+      for (const dot of scene.dots) this.graph.addNode(dot.index, { dot, ...this.at(dot) });
+      for (const line of scene.lines)
+        this.graph.mergeEdge(line.from.index, line.to.index, { line });
+    } else if (moved) {
+      this.graph.updateEachNodeAttributes((_, { dot }) => ({ dot, ...this.at(dot) }));
+    }
+    // This also schedules the refresh that applies the styles.
+    this.sigma.setSetting("renderLabels", labels);
+  }
+
+  zoom(factor: number): void {
+    void this.sigma.getCamera().animatedZoom({ factor, duration: 150 });
+  }
+
+  fit(): void {
+    this.sigma.setCustomBBox(null).scheduleRefresh();
+    void this.sigma.getCamera().animatedReset({ duration: 150 });
+  }
+
+  close(): void {
+    this.observer.disconnect();
+    this.sigma.kill();
+  }
+
+  private at(dot: Dot): Position {
+    return this.positions[dot.index] ?? { x: 0, y: 0 };
+  }
+
+  private select({ dots, lines }: Scene, selection: readonly string[]): void {
+    this.selected = dots.filter((dot) => selection.includes(dot.gene.name));
+    this.labelAsked = dots.filter((dot) => dot.asked).length <= MOST_FORCED_LABELS;
+    const gene = selection.length === 1 ? this.selected[0] : undefined;
+    const own = lines.filter((line) => line.from === gene || line.to === gene);
+    this.near = gene ? new Set([gene, ...own.flatMap((line) => [line.from, line.to])]) : null;
+  }
+
+  private nodeStyle({ dot, x, y }: NodeData): Partial<NodeDisplayData> {
+    const selected = this.selected.includes(dot);
+    const faded = this.near !== null && !this.near.has(dot);
+    return {
+      x,
+      y,
+      size: dot.radius,
+      color: faded ? paler(dot.colour, 0.55) : dot.colour,
+      label: shortened(dot.gene.name, LABEL_LETTERS),
+      forceLabel: selected || (dot.asked && this.labelAsked),
+      highlighted: selected,
+      zIndex: faded ? 0 : 1,
+    };
+  }
+
+  private edgeStyle(line: Line): Partial<EdgeDisplayData> {
+    const ends =
+      Number(this.selected.includes(line.from)) + Number(this.selected.includes(line.to));
+    if (ends === 2) return { color: INK, size: 3, zIndex: 2 };
+    if (!this.near) return { color: line.colour, size: line.width, zIndex: 0 };
+    if (ends === 1)
+      return { color: paler(line.strongColour, 0.15), size: line.width + 0.5, zIndex: 1 };
+    return { color: paler(line.colour, 0.45), size: line.width, zIndex: 0 };
+  }
+
+  /** sigma.js picks by the pixel, which is too exact for a thin line; this takes the nearest. */
+  private pick(pointer: Position): Dot | Line | null {
+    const point = this.sigma.viewportToGraph(pointer);
+    const aside = this.sigma.viewportToGraph({ x: pointer.x + 1, y: pointer.y });
+    const pixel = Math.abs(aside.x - point.x);
+    let best: Dot | Line | null = null;
+    let least = 2;
+    for (const dot of this.scene?.dots ?? []) {
+      const { x, y } = this.at(dot);
+      const gap = Math.hypot(x - point.x, y - point.y) / pixel - this.sigma.scaleSize(dot.radius);
+      if (gap < least) [best, least] = [dot, gap];
+    }
+    if (best) return best;
+    least = REACH_PIXELS;
+    for (const line of this.scene?.lines ?? []) {
+      const gap = distanceToSegment(point, this.at(line.from), this.at(line.to)) / pixel;
+      if (gap < least) [best, least] = [line, gap];
+    }
+    return best;
+  }
+
+  private listen({ onSelect, onGrow, onHover }: Handlers): void {
+    const mouse = this.sigma.getMouseCaptor();
+    // The first click of two opens a panel, which moves the gene from under the second.
+    let clicked: Dot | Line | null = null;
+    const click = (point: Position): void => {
+      clicked = this.pick(point);
+      onHover(null);
+      if (!clicked) onSelect([]);
+      else
+        onSelect(
+          "gene" in clicked ? [clicked.gene.name] : [clicked.from.gene.name, clicked.to.gene.name],
+        );
+    };
+    mouse.on("click", (event) => {
+      if (Math.hypot(event.x - this.pressedAt.x, event.y - this.pressedAt.y) < REACH_PIXELS)
+        click(event);
+    });
+    this.sigma.getTouchCaptor().on("tap", ({ touches, previousTouches }) => {
+      const touch = touches[0] ?? previousTouches[0];
+      if (touch) click(touch);
+    });
+    mouse.on("doubleClick", (event) => {
+      if (!clicked || !("gene" in clicked)) return;
+      event.preventSigmaDefault();
+      onGrow(clicked.gene.name);
+    });
+    mouse.on("mousedown", (event) => {
+      const target = this.pick(event);
+      this.pressedAt = { x: event.x, y: event.y };
+      this.dragged = target && "gene" in target ? target : null;
+      if (this.dragged && !this.sigma.getCustomBBox())
+        this.sigma.setCustomBBox(this.sigma.getBBox());
+    });
+    mouse.on("mouseup", () => (this.dragged = null));
+    mouse.on("mouseleave", () => onHover(null));
+    mouse.on("wheel", () => onHover(null));
+    mouse.on("mousemove", (event) => {
+      const target = mouse.isMouseDown ? null : this.pick(event);
+      onHover(target && { target, x: event.x, y: event.y });
+    });
+    mouse.on("mousemovebody", (event) => {
+      if (!this.dragged || !this.graph.hasNode(this.dragged.index)) return;
+      event.preventSigmaDefault();
+      const position = this.sigma.viewportToGraph(event);
+      this.positions[this.dragged.index] = position;
+      this.graph.mergeNodeAttributes(this.dragged.index, position);
+    });
+  }
+}

@@ -1,0 +1,115 @@
+// What the server found in a job's files, and what it expects the job to cost.
+
+import type { JSX } from "preact";
+import { bytes, count, counted, duration, measure, rounded } from "../format";
+import type { Estimate, Kind, Reading } from "../types";
+import { Figures } from "../widgets";
+
+function Notes({ notes }: { notes: string[] }): JSX.Element {
+  return (
+    <ul class="notes">
+      {notes.map((note) => (
+        <li>{note}</li>
+      ))}
+    </ul>
+  );
+}
+
+function cautions(reading: Reading): string[] {
+  const counts = {
+    "Genes that never vary": reading.constant_genes,
+    "Genes with no values": reading.empty_genes,
+    "Repeated names of genes": reading.repeated_genes,
+    "Repeated names of samples": reading.repeated_samples,
+  };
+  const found = Object.entries(counts).flatMap(([what, number]) =>
+    number > 0 ? `${what}: ${count(number)}.` : [],
+  );
+  return reading.raw_counts ? ["The values look like raw counts.", ...found] : found;
+}
+
+export function ReadingView({ reading }: { reading: Reading }): JSX.Element {
+  const { preview, annotations } = reading;
+  const share = (cells: number): string =>
+    `${measure((100 * cells) / (reading.genes * reading.samples || 1), 2)}%`;
+  return (
+    <div class="reading">
+      <Figures
+        figures={{
+          Genes: count(reading.genes),
+          Samples: count(reading.samples),
+          Missing: share(reading.missing),
+          Zeros: share(reading.zeros),
+          Values: `${measure(reading.min, 3)} to ${measure(reading.max, 3)}`,
+        }}
+      />
+      <div class="scroll">
+        <table class="preview">
+          <thead>
+            <tr>
+              <th>Gene</th>
+              {preview.samples.map((sample) => (
+                <th class="number">{sample}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {preview.genes.map((gene, row) => (
+              <tr>
+                <td>{gene}</td>
+                {preview.values[row]?.map((value) => (
+                  <td class="number">{measure(value)}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {annotations.length > 0 && (
+        <table class="annotations">
+          <thead>
+            <tr>
+              <th>Annotation</th>
+              <th>Read as</th>
+              <th>Examples</th>
+              <th class="number">Samples without it</th>
+            </tr>
+          </thead>
+          <tbody>
+            {annotations.map(({ name, type, distinct, examples, missing }) => (
+              <tr>
+                <td>{name}</td>
+                <td>{type === "label" ? counted(distinct, "label") : "numbers"}</td>
+                <td>{examples.join(", ")}</td>
+                <td class="number">{count(missing)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      <Notes notes={[`Format: ${reading.format}.`, ...cautions(reading), ...reading.notes]} />
+    </div>
+  );
+}
+
+export function EstimateView({ estimate, kind }: { estimate: Estimate; kind: Kind }): JSX.Element {
+  const notes = [`Estimated from a short trial on ${estimate.device}.`];
+  if (kind === "network")
+    notes.push("This is for scoring the pairs. The tests that follow add time, and drop edges.");
+  if (estimate.jobs_ahead > 0)
+    notes.push(`The queue has ${counted(estimate.jobs_ahead, "job")} ahead of this one.`);
+  return (
+    <div class="estimate">
+      <Figures
+        figures={{
+          Time: duration(estimate.seconds),
+          Pairs: rounded(estimate.pairs),
+          Edges: rounded(estimate.edges),
+          Memory: bytes(estimate.memory_bytes),
+          Disk: bytes(estimate.disk_bytes),
+        }}
+      />
+      <Notes notes={notes} />
+    </div>
+  );
+}
