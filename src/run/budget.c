@@ -98,7 +98,8 @@ static void fill_parts(size_t parts[KC_MEMORY_PARTS], const kc_budget_question *
         if (seat->rank != link->rank)
             continue;
         size_t slots = (size_t)seat->plan.slots;
-        parts[KC_MEMORY_DEVICES] += seat->plan.host_bytes + slots * SLOT_SLACK_BYTES;
+        parts[KC_MEMORY_DEVICES] += seat->plan.host_bytes + slots * SLOT_SLACK_BYTES +
+                                    (seat->info.is_host_cpu ? seat->plan.device_bytes : 0);
         parts[KC_MEMORY_EDGES] +=
             slots * CHUNK_COPIES * kc_budget_chunk_bytes(&buffers, seat) + buffers.sieve_bytes;
     }

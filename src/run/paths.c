@@ -9,8 +9,7 @@
 
 kc_status kc_paths_check_output(const char *output, const char *input, kc_error *error)
 {
-    static const char *const suffixes[] = {"", KC_REPORT_SUFFIX, KC_JOURNAL_SUFFIX,
-                                           KC_JOURNAL_SUFFIX KC_SET_ASIDE_SUFFIX};
+    static const char *const suffixes[] = {"", KC_REPORT_SUFFIX, KC_JOURNAL_SUFFIX};
     struct stat facts;
     if (strcmp(output, "-") == 0 || (stat(output, &facts) == 0 && !S_ISREG(facts.st_mode)))
         return kc_fail_usage(error,

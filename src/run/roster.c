@@ -9,6 +9,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+/* An OpenCL device on the host's cores has no bus to hide, so small slices cost it little. */
+enum { HOST_DEVICE_BYTES = 64 << 20 };
+
 typedef struct {
     int count;
     kc_offer offers[KC_MAX_DEVICES];
@@ -36,13 +39,22 @@ static kc_status offer_backend(candidates *mine, kc_backend_kind backend, kc_isa
     return KC_OK;
 }
 
-/* With fewer ranks than entries, a rank takes several. */
+/* Returns how many. With fewer ranks than entries, a rank takes several. */
+static int own_backends(const kc_run_resources *resources, const kc_link *link,
+                        kc_backend_kind own[KC_MAX_BACKEND_LIST])
+{
+    int entries = KC_MAX(resources->backend_count, 1), count = 0;
+    for (int entry = link->rank % entries; entry < entries; entry += link->ranks)
+        own[count++] = resources->backends[entry];
+    return count;
+}
+
 static kc_status find_devices(candidates *mine, const kc_run_resources *resources,
                               const kc_link *link, kc_error *error)
 {
-    int entries = KC_MAX(resources->backend_count, 1);
-    for (int entry = link->rank % entries; entry < entries; entry += link->ranks) {
-        kc_backend_kind backend = resources->backends[entry];
+    kc_backend_kind own[KC_MAX_BACKEND_LIST];
+    for (int i = 0, count = own_backends(resources, link, own); i < count; i++) {
+        kc_backend_kind backend = own[i];
         bool is_automatic = backend == KC_BACKEND_AUTO;
         KC_CHECK(offer_backend(mine, backend, resources->isa, link->rank, is_automatic, error));
         if (is_automatic && !mine->offers[mine->count - 1].info.is_host_cpu)
@@ -117,7 +129,7 @@ static kc_status open_devices(kc_local_devices *local, candidates *mine, const k
     return status;
 }
 
-static kc_claim claim_for(const kc_local_devices *local)
+static kc_claim empty_claim(void)
 {
     kc_claim claim = {0};
     int cores = kc_parallel_cores();
@@ -125,13 +137,60 @@ static kc_claim claim_for(const kc_local_devices *local)
         for (int cpu = 0; cpu < KC_MIN(cores, CPU_SETSIZE); cpu++)
             CPU_SET(cpu, &claim.allowed);
     claim.quota = cores < CPU_COUNT(&claim.allowed) ? cores : 0;
-    for (int i = 0; i < local->count; i++) {
-        const kc_device_info *info = &local->seats[i].info;
-        claim.gpus += !info->is_host_cpu;
-        claim.serials += info->backend == KC_BACKEND_SERIAL;
-        claim.teams += info->is_host_cpu && info->backend != KC_BACKEND_SERIAL;
-    }
     return claim;
+}
+
+static void add_to_claim(kc_claim *claim, kc_backend_kind backend, bool is_host_cpu)
+{
+    claim->gpus += !is_host_cpu;
+    claim->serials += backend == KC_BACKEND_SERIAL;
+    claim->teams += is_host_cpu && backend != KC_BACKEND_SERIAL;
+}
+
+/* Collective: `all` gets the settled claims of this machine's ranks. */
+static kc_status deal_cores(kc_claim claim, kc_link *link, kc_bytes *all, kc_error *error)
+{
+    KC_CHECK(link->gather(link, KC_LINK_NODE, &claim, sizeof claim, all, error));
+    kc_placement_deal_cores((kc_claim *)all->data, link->node_ranks);
+    return KC_OK;
+}
+
+static int team_threads(const kc_run_resources *resources, const kc_claim *claim, int team)
+{
+    return resources->threads > 0 ? resources->threads : kc_placement_team_threads(claim, team);
+}
+
+kc_status kc_roster_limit_drivers(const kc_run_resources *resources, kc_link *link, kc_error *error)
+{
+    kc_backend_kind own[KC_MAX_BACKEND_LIST];
+    kc_claim claim = empty_claim();
+    kc_bytes all = {0};
+    int opencl_team = -1;
+    for (int i = 0, count = own_backends(resources, link, own); i < count; i++) {
+        if (own[i] == KC_BACKEND_OPENCL)
+            opencl_team = claim.teams;
+        add_to_claim(&claim, own[i], own[i] != KC_BACKEND_CUDA);
+    }
+    KC_CHECK(deal_cores(claim, link, &all, error));
+    if (opencl_team >= 0) {
+        char threads[16];
+        snprintf(threads, sizeof threads, "%d",
+                 team_threads(resources, (kc_claim *)all.data + link->node_rank, opencl_team));
+        /* Its name before PoCL 4, and since. A user's own choice under either stands. */
+        if (!getenv("POCL_MAX_PTHREAD_COUNT") && !getenv("POCL_CPU_MAX_CU_COUNT")) {
+            setenv("POCL_MAX_PTHREAD_COUNT", threads, 0);
+            setenv("POCL_CPU_MAX_CU_COUNT", threads, 0);
+        }
+    }
+    kc_bytes_free(&all);
+    return KC_OK;
+}
+
+static size_t memory_for(const kc_device_info *info, const kc_run_resources *resources)
+{
+    if (resources->device_memory > 0)
+        return resources->device_memory;
+    return info->is_host_cpu ? HOST_DEVICE_BYTES : resources->max_memory;
 }
 
 /* mpirun binds each of two ranks to one core. A batch system's narrow masks are meant. */
@@ -152,11 +211,12 @@ static void warn_of_narrow_binding(const kc_claim *claims, int count)
 static kc_status set_options(kc_local_devices *local, const kc_run_resources *resources,
                              kc_link *link, kc_error *error)
 {
-    kc_claim claim = claim_for(local);
+    kc_claim claim = empty_claim();
     kc_bytes all = {0};
-    KC_CHECK(link->gather(link, KC_LINK_NODE, &claim, sizeof claim, &all, error));
-    kc_claim *claims = (kc_claim *)all.data;
-    kc_placement_deal_cores(claims, link->node_ranks);
+    for (int i = 0; i < local->count; i++)
+        add_to_claim(&claim, local->seats[i].info.backend, local->seats[i].info.is_host_cpu);
+    KC_CHECK(deal_cores(claim, link, &all, error));
+    const kc_claim *claims = (const kc_claim *)all.data;
     int gpus = 0, team = 0;
     for (int r = 0; r < link->node_ranks; r++)
         gpus += claims[r].gpus;
@@ -164,14 +224,10 @@ static kc_status set_options(kc_local_devices *local, const kc_run_resources *re
         kc_seat *seat = &local->seats[i];
         int threads = 1;
         if (seat->info.is_host_cpu && seat->info.backend != KC_BACKEND_SERIAL)
-            threads = resources->threads > 0
-                          ? resources->threads
-                          : kc_placement_team_threads(&claims[link->node_rank], team++);
+            threads = team_threads(resources, &claims[link->node_rank], team++);
         seat->is_courteous = seat->info.is_host_cpu && gpus > 0;
         seat->options = (kc_device_options){.threads = threads,
-                                            .device_memory = resources->device_memory > 0
-                                                                 ? resources->device_memory
-                                                                 : resources->max_memory,
+                                            .device_memory = memory_for(&seat->info, resources),
                                             .audit = resources->audit};
     }
     if (link->rank == 0 && resources->threads == 0)

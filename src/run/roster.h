@@ -23,6 +23,11 @@ typedef struct {
     kc_device *devices[KC_MAX_DEVICES];
 } kc_local_devices;
 
+/* Collective. Tells PoCL its share of the cores, which it can learn only from the environment and
+ * before it starts. So call this before kc_roster_open, while no other thread is at work. */
+kc_status kc_roster_limit_drivers(const kc_run_resources *resources, kc_link *link,
+                                  kc_error *error) KC_MUST_USE;
+
 /* Collective, and so is its status. A rank may be left with none. */
 kc_status kc_roster_open(kc_local_devices *local, const kc_run_resources *resources, kc_link *link,
                          kc_error *error) KC_MUST_USE;

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "model/layout.h"
 #include "run/paths.h"
+#include "run/pilot.h"
 #include "run/stop.h"
 #include "run/wait.h"
 
@@ -151,19 +152,31 @@ static kc_status plan_memory(kc_setup *setup, const kc_table *bare_table, kc_err
     return kc_budget_make(&setup->budget, &question, setup->link, error);
 }
 
+/* The header alone, of whichever table may come that takes the most memory. */
+static kc_table largest_table(const kc_setup *setup, kc_params params, kc_table_kind kind)
+{
+    if (kc_pilot_is_useful(setup))
+        params.mincorr = params.maxcorr;
+    kc_table bare = kc_layout_plan(&params, setup->job.genes, setup->job.samples, kind);
+    bare.screen = bare.job.at_levels ? KC_SCREEN_MASKED : KC_SCREEN_OFF;
+    return bare;
+}
+
 static kc_status prepare(kc_setup *setup, kc_error *error)
 {
     kc_link *link = setup->link;
     kc_params params = kc_run_job_params(&setup->job);
     kc_table_kind kind = setup->request->resources.no_screen ? KC_TABLE_PLAIN : KC_TABLE_SCREENED;
-    kc_table bare = kc_layout_plan(&params, setup->job.genes, setup->job.samples, kind);
-    bare.screen = bare.job.at_levels ? KC_SCREEN_MASKED : KC_SCREEN_OFF; /* whichever takes more */
+    kc_table bare = largest_table(setup, params, kind);
     KC_CHECK(plan_memory(setup, &bare, error));
-    KC_CHECK(kc_segment_create(&setup->table, link, kc_table_size(&bare), error));
     kc_status status = KC_OK;
     if (link->rank == 0 && !setup->header.matrix->values)
         status = kc_fail(error, "the matrix does not fit in memory; raise --max-memory");
-    else if (link->rank == 0)
+    else if (link->rank == 0 && kc_pilot_is_useful(setup))
+        status = kc_pilot_raise(setup, &params.mincorr, error);
+    KC_CHECK(kc_link_agree(link, status, error));
+    KC_CHECK(kc_segment_create(&setup->table, link, kc_table_size(&bare), error));
+    if (link->rank == 0)
         status = kc_table_fill(setup->table.data, setup->header.matrix, &params, kind,
                                setup->threads, error);
     KC_CHECK(kc_link_agree(link, status, error));
@@ -190,6 +203,7 @@ kc_status kc_setup_open(kc_setup *setup, const kc_run_request *request, kc_error
                         .started_at = kc_clock_now()};
     KC_CHECK(kc_link_agree(setup->link, check_request(setup, error), error));
     KC_CHECK(check_ranks_agree(setup, error));
+    KC_CHECK(kc_roster_limit_drivers(&request->resources, setup->link, error));
     KC_CHECK(read_and_open(setup, error));
     setup->startup_seconds = kc_clock_now() - setup->started_at;
     KC_CHECK(prepare(setup, error));

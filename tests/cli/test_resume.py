@@ -63,6 +63,27 @@ def test_a_foreign_journal_is_set_aside(job, tmp_path, difference):
     assert (tmp_path / "net.h5.journal.old").read_bytes() == foreign
 
 
+def test_mistyped_runs_cost_none_of_the_work_that_they_set_aside(job, tmp_path):
+    output = tmp_path / "net.h5"
+    work = job.leave_journal(output).read_bytes()
+    for mistake in ("--minsamp=16", "--minsamp=17"):
+        with started(job.words(output, *SLOWLY, mistake)) as process:
+            assert any("is kept as" in line for line in process.stderr)
+            wait_until(lambda: size_of(journal_of(output)) > 1000, process)
+    assert (tmp_path / "net.h5.journal.old").read_bytes() == work
+    assert job.check(output)["resumed_pairs"] > 0
+    assert sorted(path.suffix for path in tmp_path.glob("*.old*")) == [".2", ".3"]
+
+
+def test_a_journal_with_nowhere_to_go_stays(job, tmp_path):
+    output = tmp_path / "net.h5"
+    for suffix in ["", ".old", *(f".old.{place}" for place in range(2, 21))]:
+        (tmp_path / f"net.h5.journal{suffix}").write_text("notes")
+    log = job.run(output, status=1).stderr
+    assert "no longer need" in log and "resume" not in log
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["notes"] * 21
+
+
 def test_a_device_that_proves_faulty_also_voids_its_earlier_runs(job, tmp_path):
     output = tmp_path / "net.h5"
     job.leave_journal(output)

@@ -5,11 +5,12 @@ import os
 import pty
 import re
 import subprocess
+from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from runs import SLOWLY, Job, report_of, size_of
+from runs import SLOWLY, Job, journal_of, report_of, size_of, started, wait_until
 
 import workloads
 from support import KINCC, kincc, require, unsanitized, write_matrix
@@ -145,8 +146,53 @@ def test_a_selection_is_exact_however_the_work_is_split(tmp_path, flag):
     assert (tmp_path / "merged.h5").read_bytes() == (tmp_path / "top.h5").read_bytes()
 
 
+@pytest.mark.parametrize("flags", ["--top-n 40", "--top-n 600", "--top-n 300 --maxcorr 0.4"])
+@pytest.mark.parametrize("copies", [1, 20])
+def test_top_n_is_screened_by_a_bound_that_loses_no_edge(tmp_path, flags, copies):
+    """With copies of each gene, the sample's weakest edge ties with the selection's."""
+    noise = np.repeat(np.random.default_rng(2).normal(size=(500 // copies, 40)), copies, axis=0)
+    words = "similarity", "--input", write_matrix(tmp_path / "m.tsv", noise), *flags.split()
+    whole, screened, merged = (tmp_path / f"{name}.h5" for name in ("whole", "screened", "merged"))
+    kincc(*words, "--output", whole, "--no-screen")
+    kincc(*words, "--output", screened, "--backend", "cpu")
+    for i in range(2):
+        kincc(*words, "--output", tmp_path / f"{i}.part", "--chunk", f"{i}/2")
+    kincc("merge", "--output", merged, *tmp_path.glob("*.part"))
+    assert whole.read_bytes() == screened.read_bytes() == merged.read_bytes()
+    require("avx2")
+    assert report_of(screened)["workers"][0]["screened_out"] > 0
+
+
 @unsanitized
-@pytest.mark.parametrize("flags", ["--mincorr 0", "--top-k 200", "--mincorr 0 --chunk 0/1"])
+def test_opencl_on_the_processor_keeps_to_the_memory(tmp_path):
+    require("opencl")
+    job = Job(tmp_path, 900, 40, ("--mincorr", "0"))
+    output, flags = tmp_path / "net.h5", ("--backend", "opencl", "--max-memory")
+    job.run(output, *flags, "4G")  # fills the driver's cache, as compiling takes memory too
+    refusal = job.run(output, *flags, "30M", status=1).stderr
+    least = int(re.search(r"at least --max-memory (\d+)M", refusal)[1])
+    assert job.check(output, *flags, f"{least}M")["peak_memory_bytes"] <= least << 20
+
+
+def test_pocl_keeps_to_its_share_of_the_cores(job, tmp_path):
+    require("opencl")
+    counts = []
+    for threads in (1, 6):
+        flags = "--backend", "opencl", "--threads", threads, "--bsize", "100"
+        output = tmp_path / f"{threads}.h5"
+        with started(job.words(output, *flags)) as process:
+            wait_until(lambda: size_of(journal_of(output)) > 1000, process)  # noqa: B023
+            maps = Path(f"/proc/{process.pid}/maps").read_text()
+            counts.append(len(os.listdir(f"/proc/{process.pid}/task")))
+    if "libpocl" not in maps:
+        pytest.skip("the OpenCL driver is not PoCL")
+    assert counts[1] >= counts[0] + 5
+
+
+@unsanitized
+@pytest.mark.parametrize(
+    "flags", ["--mincorr 0", "--top-k 200", "--top-n 20000", "--mincorr 0 --chunk 0/1"]
+)
 def test_the_least_memory_that_a_refusal_names_is_enough_and_is_kept_to(tmp_path, flags):
     job = Job(tmp_path, 1800, 30, (*flags.split(), "--threads", "3", "--minsamp", "10"))
     output = tmp_path / "net.h5"

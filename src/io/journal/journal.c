@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/output.h"
+#include "io/journal/shelf.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,38 +50,34 @@ static kc_status lock(kc_journal *journal, kc_error *error)
     }
 }
 
-static kc_status set_aside(kc_journal *journal, const char *reason, kc_error *error)
-{
-    char *old = kc_memory_printf(error, "%s" KC_SET_ASIDE_SUFFIX, journal->path);
-    if (!old)
-        return KC_FAILED;
-    kc_status status = rename(journal->path, old) == 0 ? KC_OK : kc_output_fail(old, errno, error);
-    if (status == KC_OK)
-        kc_log_warning("%s cannot be resumed (%s), so this run starts afresh; it is kept as %s",
-                       journal->path, reason, old);
-    free(old);
-    close(journal->file);
-    journal->is_open = false;
-    return status == KC_OK ? lock(journal, error) : status;
-}
-
 /* Leaves the journal locked, and either empty or starting with this job. */
 static kc_status claim(kc_journal *journal, kc_error *error)
 {
-    KC_CHECK(lock(journal, error));
     for (;;) {
         kc_run_job found;
         kc_error problem;
+        KC_CHECK(lock(journal, error));
         journal->length = lseek(journal->file, 0, SEEK_END);
-        if (journal->length == 0)
-            return KC_OK;
-        const char *reason = problem.message;
-        if (kc_scan_job(journal->file, &found, &problem) == KC_OK) {
-            if (found.checksum == journal->job.checksum)
+        if (journal->length == 0) {
+            bool was_found;
+            KC_CHECK(kc_shelf_take(journal->path, &journal->job, &was_found, error));
+            if (!was_found)
                 return KC_OK;
-            reason = kc_run_job_difference(&found, &journal->job);
+        } else {
+            const char *reason = problem.message;
+            if (kc_scan_job(journal->file, &found, &problem) == KC_OK) {
+                if (found.checksum == journal->job.checksum)
+                    return KC_OK;
+                reason = kc_run_job_difference(&found, &journal->job);
+            }
+            /* Should it fail to move, it is not this run's to resume or remove. */
+            journal->is_gone = true;
+            KC_CHECK(
+                kc_shelf_put(journal->path, reason ? reason : "made for another chunk", error));
+            journal->is_gone = false;
         }
-        KC_CHECK(set_aside(journal, reason ? reason : "made for another chunk", error));
+        close(journal->file);
+        journal->is_open = false;
     }
 }
 

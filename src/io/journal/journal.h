@@ -10,7 +10,6 @@
 #include <stdatomic.h>
 
 #define KC_JOURNAL_SUFFIX ".journal"
-#define KC_SET_ASIDE_SUFFIX ".old"
 
 /* A zeroed one may be closed. It must not move while it is open. */
 typedef struct {
@@ -26,7 +25,7 @@ typedef struct {
 } kc_journal;
 
 /* Locks or creates the journal, and gives the work that it holds. One of another job is set
- * aside, with a warning. */
+ * aside, with a warning, and one of this job that was set aside is taken back. */
 kc_status kc_journal_open(kc_journal *journal, const char *output, const kc_run_job *job,
                           kc_contents *contents, kc_error *error) KC_MUST_USE;
 
