@@ -47,15 +47,14 @@ static const kc_option_group groups[] = {
 static void report(const fdr_settings *settings, const kc_step_input *input,
                    const kc_fdr_outcome *outcome)
 {
-    const char *objection = kc_fdr_objection(&input->info->params);
     if (outcome->method == KC_FDR_BH)
         kc_log_info("Benjamini-Hochberg over all %s pairs",
                     kc_units_count(outcome->real->pairs).text);
     else
         kc_log_info("compared with %s shuffled pairs%s%s",
                     kc_units_count(outcome->shuffled->pairs).text,
-                    objection ? "; a textbook p-value would not hold, as " : "",
-                    objection ? objection : "");
+                    outcome->doubt ? "; a textbook p-value would not hold, as " : "",
+                    outcome->doubt ? outcome->doubt : "");
     kc_log_info("kept %s of %s edges at q <= %g; %s could not be tested",
                 kc_units_count(outcome->file.edges).text, kc_units_count(input->info->edges).text,
                 settings->fdr.max_q, kc_units_count(outcome->untested).text);
@@ -103,8 +102,9 @@ const kc_command kc_fdr_command = {
     .synopsis = "--input NET.h5 --output NET.h5 [--max-q Q] [OPTIONS]",
     .description =
         "Of the edges kept, a share of about Q or less is expected to be chance. Where a textbook "
-        "p-value holds, q comes from Benjamini-Hochberg over all pairs. With mixtures, or Pearson "
-        "with outliers kept, it does not: the same pipeline is then run on shuffled genes, and "
+        "p-value holds, q comes from Benjamini-Hochberg over all pairs. With mixtures, Pearson "
+        "with outliers kept, Spearman on few samples, or many ties, it does not: the same pipeline "
+        "is then run on shuffled genes, and "
         "each edge is compared with shuffled ones of like cluster size. Under mpirun the ranks "
         "share the shuffles.",
     .groups = groups,

@@ -6,6 +6,7 @@
 #include "io/matrix/summary.h"
 #include "run/machine.h"
 #include "run/units.h"
+#include "threshold/textbook.h"
 
 enum { USUAL_MINSAMP = 25, LEAST_MINSAMP = 4 };
 #define MOST_ZEROS 0.05
@@ -149,6 +150,27 @@ static kc_status choose_mixtures(kc_study *study, kc_error *error)
                             "much faster.");
 }
 
+static kc_status choose_q_values(kc_study *study, kc_error *error)
+{
+    const kc_params *params = &study->settings.params;
+    const char *objection = kc_textbook_objection(params);
+    if (study->settings.fdr.method == KC_FDR_BH && objection)
+        return kc_fail_usage(
+            error, "--fdr-method bh would state false q-values, as %s; leave it out", objection);
+    if (study->settings.fdr.method != KC_FDR_AUTO || objection)
+        return KC_OK;
+    const char *doubt = params->minsamp < USUAL_MINSAMP
+                            ? "an edge may have so few samples"
+                            : kc_textbook_doubt(params, &study->dataset.matrix);
+    if (!doubt)
+        return KC_OK;
+    study->settings.fdr.method = KC_FDR_SHUFFLE;
+    return kc_study_explain(study, error,
+                            "The t test is unreliable, as %s, so q-values come from shuffled genes "
+                            "(--fdr-method).",
+                            doubt);
+}
+
 static kc_status choose_scoring(kc_study *study, kc_error *error)
 {
     kc_params *params = &study->settings.params;
@@ -168,13 +190,7 @@ static kc_status choose_scoring(kc_study *study, kc_error *error)
                              matrix->samples.count, params->minsamp, USUAL_MINSAMP));
     if (params->clusmethod == KC_STUDY_CLUSTER_AUTO)
         KC_CHECK(choose_mixtures(study, error));
-    if (params->minsamp < USUAL_MINSAMP && study->settings.fdr.method == KC_FDR_AUTO &&
-        !kc_fdr_objection(params)) {
-        study->settings.fdr.method = KC_FDR_SHUFFLE;
-        KC_CHECK(kc_study_explain(study, error,
-                                  "The t test is unreliable for so few samples, so q-values come "
-                                  "from shuffled genes (--fdr-method)."));
-    }
+    KC_CHECK(choose_q_values(study, error));
     KC_CHECK(kc_params_check(params, error));
     kc_params_normalise(params);
     return kc_study_explain(study, error,

@@ -6,6 +6,7 @@
 #include "stats/qvalues.h"
 #include "stats/tails.h"
 #include "steps/derive.h"
+#include "threshold/textbook.h"
 
 #include <inttypes.h>
 
@@ -29,15 +30,6 @@ typedef struct {
     bool is_of_ranks;
     atomic_llong untested;
 } estimate;
-
-const char *kc_fdr_objection(const kc_params *params)
-{
-    if (params->clusmethod == KC_CLUSTER_GMM)
-        return "the clusters were chosen from the data that they are scored on";
-    if (params->corrmethod == KC_CORRELATION_PEARSON && !params->preout)
-        return "outliers were kept, and one shared outlier can make Pearson's r";
-    return NULL;
-}
 
 static void set_log_p(const estimate *self, kc_step_batch *batch)
 {
@@ -152,7 +144,6 @@ static kc_status find_q_values(estimate *self, kc_step_input *input, const char 
     else
         KC_CHECK(KC_ALLOCATE(self->cell_q, KC_STRATA_CELLS, error));
     KC_CHECK(kc_step_scan(input, &(kc_step_pass){self, gather, .value_count = 1}, error));
-    KC_CHECK(kc_step_load_matrix(input, error));
     if (self->family)
         KC_CHECK(kc_qvalues_finish(self->family, pairs, error));
     if (!self->family && input->info->edges > 0)
@@ -181,6 +172,21 @@ static void describe(const estimate *self, int64_t shuffled_pairs, char *history
     snprintf(history + length, room - length, ": %" PRId64 " shuffled pairs", shuffled_pairs);
 }
 
+static kc_status choose_method(const kc_step_input *input, kc_fdr_outcome *outcome, kc_error *error)
+{
+    const char *objection = kc_textbook_objection(&input->info->params);
+    outcome->doubt = kc_textbook_doubt(&input->info->params, &input->matrix);
+    if (outcome->method == KC_FDR_AUTO)
+        outcome->method = outcome->doubt ? KC_FDR_SHUFFLE : KC_FDR_BH;
+    if (outcome->method == KC_FDR_BH && objection)
+        return kc_fail(error,
+                       "%s: --method bh would state false q-values, as %s; leave --method out",
+                       input->path, objection);
+    if (outcome->method == KC_FDR_BH && outcome->doubt)
+        kc_log_warning("the q-values of the t test may be too small, as %s", outcome->doubt);
+    return KC_OK;
+}
+
 kc_status kc_fdr(kc_step_input *input, const char *output, const kc_fdr_options *options,
                  kc_chance *chance, kc_fdr_outcome *outcome, kc_error *error)
 {
@@ -190,16 +196,10 @@ kc_status kc_fdr(kc_step_input *input, const char *output, const kc_fdr_options 
                      .is_of_ranks = input->info->params.corrmethod == KC_CORRELATION_SPEARMAN};
     kc_names columns = {0};
     char history[256];
-    const char *objection = kc_fdr_objection(&input->info->params);
     *outcome = (kc_fdr_outcome){.method = options->method};
-    if (options->method == KC_FDR_AUTO)
-        outcome->method = objection ? KC_FDR_SHUFFLE : KC_FDR_BH;
-    if (options->method == KC_FDR_BH && objection)
-        return kc_fail(error,
-                       "%s: --method bh would state false q-values, as %s; leave --method "
-                       "out",
-                       input->path, objection);
     KC_TRY(kc_step_require_every_edge(input, "fdr", error));
+    KC_TRY(kc_step_load_matrix(input, error));
+    KC_TRY(choose_method(input, outcome, error));
     KC_TRY(kc_strata_create(&outcome->real, input->info->params.minsamp, error));
     KC_TRY(kc_strata_create(&outcome->kept, input->info->params.minsamp, error));
     KC_TRY(kc_strata_create(&outcome->shuffled, input->info->params.minsamp, error));

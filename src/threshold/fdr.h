@@ -23,14 +23,12 @@ typedef struct {
 
 /* Release it with kc_fdr_outcome_free. */
 typedef struct {
-    int32_t method; /* never auto */
+    int32_t method;    /* never auto */
+    const char *doubt; /* why the t test fails here, or NULL */
     int64_t untested;
     kc_strata *real, *kept, *shuffled; /* the last has no pairs if none were drawn */
     kc_network_summary file;
 } kc_fdr_outcome;
-
-/* Why a textbook p-value does not hold for edges made with these options, or NULL if it does. */
-const char *kc_fdr_objection(const kc_params *params);
 
 kc_status kc_fdr(kc_step_input *input, const char *output, const kc_fdr_options *options,
                  kc_chance *chance, kc_fdr_outcome *outcome, kc_error *error) KC_MUST_USE;

@@ -256,9 +256,9 @@ def test_mixtures_are_not_chosen_for_values_with_many_zeros(data, tmp_path):
 
 def test_the_report_warns_where_ties_fool_the_t_test(tmp_path):
     write_matrix(tmp_path / "m.tsv", np.random.default_rng(3).random((200, 60)) < 0.02)
-    network(tmp_path, tmp_path / "o", "--preout=false", amx=False)
+    network(tmp_path, tmp_path / "o", "--preout=false", "--fdr-method=bh", amx=False)
     assert "Use --fdr-method shuffle" in Report(tmp_path / "o").text["chance"]
-    network(tmp_path, tmp_path / "o", "--preout=false", "--fdr-method=shuffle", amx=False)
+    assert "a third of the samples" in network(tmp_path, tmp_path / "o", "--preout=false", amx=False)
     assert "no edges" in Report(tmp_path / "o").text["top"]
 
 

@@ -51,7 +51,31 @@ def test_a_perfect_order_of_few_samples_is_no_discovery(tmp_path, samples):
     values = np.random.default_rng(6).normal(size=(200, samples))
     network = score(values, tmp_path / "n.h5", "--corrmethod=spearman", "--minsamp=4")
     assert (edges_of(network).r == 1).any()
+    assert len(edges_of(fdr(network, "--method=bh"))) == 0
+    assert "--method shuffle" in history_of(fdr(network))[0]
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+def test_independent_genes_with_many_zeros_give_no_edges(tmp_path, method):
+    random = np.random.default_rng(1)
+    values = random.lognormal(size=(700, 40)) * (random.random((700, 40)) < 0.35)
+    network = score(values, tmp_path / "n.h5", "--corrmethod", method, "--minsamp=20")
     assert len(edges_of(fdr(network))) == 0
+    forced = kincc("fdr", "--input", network, "--output", tmp_path / "bh.h5", "--method=bh")
+    assert "may be too small" in forced.stderr
+    assert len(edges_of(tmp_path / "bh.h5")) > 10
+
+
+@pytest.mark.parametrize(
+    ("copies", "flags", "method"),
+    [(20, (), "bh"), (21, (), "shuffle"), (60, (), "bh"), (30, ("--minexpr=-5",), "bh")],
+)
+def test_ties_count_from_a_third_of_the_usable_samples(tmp_path, copies, flags, method):
+    random = np.random.default_rng(copies)
+    values = random.normal(size=(150, 60))
+    values[:2, :copies] = -7
+    network = score(random.permuted(values, axis=1), tmp_path / "n.h5", *flags)
+    assert f"--method {method}" in history_of(fdr(network))[0]
 
 
 def test_shuffles_agree_with_the_textbook_where_it_holds(tmp_path):

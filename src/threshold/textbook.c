@@ -1,0 +1,61 @@
+#include "threshold/textbook.h"
+
+#include <stdbool.h>
+
+/* On independent genes, false edges begin to pass below this many samples, and near 40% of ties. */
+enum { FEWEST_RANKS = 25, GENES_PER_TIED_GENE = 100 };
+
+const char *kc_textbook_objection(const kc_params *params)
+{
+    if (params->clusmethod == KC_CLUSTER_GMM)
+        return "the clusters were chosen from the data that they are scored on";
+    if (params->corrmethod == KC_CORRELATION_PEARSON && !params->preout)
+        return "outliers were kept, and one shared outlier can make Pearson's r";
+    return NULL;
+}
+
+static bool is_usable(float value, const kc_params *params)
+{
+    return value >= (float)params->minexpr && value <= (float)params->maxexpr;
+}
+
+/* Whether the gene varies, and yet one value fills over a third of its usable samples. Any such
+ * value wins one of two seats in a vote (Misra and Gries, 1982). */
+static bool is_tied(const float *row, int32_t samples, const kc_params *params)
+{
+    float seats[2] = {0, 0};
+    int32_t votes[2] = {0, 0}, copies[2] = {0, 0}, usable = 0;
+    for (int32_t i = 0; i < samples; i++) {
+        if (!is_usable(row[i], params))
+            continue;
+        usable++;
+        int seat = row[i] == seats[0] ? 0 : row[i] == seats[1] ? 1 : votes[0] > 0;
+        if (row[i] == seats[seat] || votes[seat] == 0) {
+            seats[seat] = row[i];
+            votes[seat]++;
+        } else {
+            votes[0]--;
+            votes[1]--;
+        }
+    }
+    for (int32_t i = 0; i < samples; i++)
+        for (int seat = 0; seat < 2; seat++)
+            copies[seat] += row[i] == seats[seat] && is_usable(row[i], params);
+    int32_t most = copies[copies[1] > copies[0]];
+    return usable >= params->minsamp && most > 1 && 3 * most > usable && most < usable;
+}
+
+const char *kc_textbook_doubt(const kc_params *params, const kc_matrix *matrix)
+{
+    const char *objection = kc_textbook_objection(params);
+    int64_t tied = 0;
+    if (objection)
+        return objection;
+    if (params->corrmethod == KC_CORRELATION_SPEARMAN && matrix->samples.count < FEWEST_RANKS)
+        return "Spearman's r has too few samples";
+    for (int32_t gene = 0; gene < matrix->genes.count; gene++)
+        tied += is_tied(kc_matrix_row(matrix, gene), matrix->samples.count, params);
+    if (tied > 1 && tied * GENES_PER_TIED_GENE > matrix->genes.count)
+        return "many genes have one value, such as zero, in over a third of the samples";
+    return NULL;
+}
