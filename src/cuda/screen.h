@@ -1,11 +1,15 @@
-/* The screen on tensor cores. A warp multiplies its sources by its targets, 64 samples at a time.
- * A sum's order is free, so each thread loads 16 neighbouring bytes of a gene straight into its
- * share of two products, and no shared memory is needed. */
+/* The screen on tensor cores. A warp multiplies its sources by its targets, 64 samples at a time,
+ * while the next ones are on their way to shared memory. A sum's order is free, so each thread
+ * takes 16 neighbouring bytes of a gene as its share of two products. */
 #ifndef KC_CUDA_SCREEN_H
 #define KC_CUDA_SCREEN_H
 
 #include "gpu/launch.h"
 #include "kernels/screen.h"
+
+#include <cuda_pipeline.h>
+
+enum { STAGES = 3, PIECES = KC_LEVEL_PADDING / 16 };
 
 /* sums += x y, for 16 sources by 8 targets by 32 samples. `upper` is sources 0 to 7. */
 KC_INLINE void multiply(int *sums, const kc_word *upper, const kc_word *lower, const kc_word *y)
@@ -28,9 +32,10 @@ KC_INLINE void multiply(int *sums, const kc_word *upper, const kc_word *lower, c
 template <bool masked> struct fragment {
     kc_word planes[masked ? KC_PLANES : 1][4];
 
-    __device__ __forceinline__ void load(const kc_job *job, const kc_gene *gene, int first)
+    __device__ __forceinline__ void load(const kc_job *job, const kc_gene *gene, int first,
+                                         const uint4 *levels)
     {
-        kc_load_four(KC_GENE_ARRAY(char, gene, job->at_levels) + first, planes[KC_PLANE_LEVELS]);
+        kc_load_four(levels, planes[KC_PLANE_LEVELS]);
         if constexpr (masked) {
             kc_word core = KC_GENE_ARRAY(unsigned short, gene, job->at_core)[first / 16];
             KC_UNROLL
@@ -68,17 +73,19 @@ template <bool masked, int rows, int columns> struct warp_tile {
                           launch.first_target + min(first_column + column, launch.targets - 1));
     }
 
-    __device__ __forceinline__ void add_samples(int first)
+    __device__ __forceinline__ void add_samples(int first, const uint4 *sources,
+                                                const uint4 *targets)
     {
-        int gene = threadIdx.x % 32 / 4;
+        int lane = threadIdx.x % 32, gene = lane / PIECES;
+        first += 16 * (lane % PIECES);
         fragment<masked> x[rows];
         KC_UNROLL
         for (int i = 0; i < rows; i++)
-            x[i].load(&launch.job, source(8 * i + gene), first);
+            x[i].load(&launch.job, source(8 * i + gene), first, sources + 32 * i + lane);
         KC_UNROLL
         for (int j = 0; j < columns; j++) {
             fragment<masked> y;
-            y.load(&launch.job, target(8 * j + gene), first);
+            y.load(&launch.job, target(8 * j + gene), first, targets + 32 * j + lane);
             KC_UNROLL
             for (int n = 0; n < rows * products; n++) {
                 int i = n % (rows / 2), p = n / (rows / 2) % products,
@@ -134,16 +141,43 @@ template <bool masked>
 KC_INLINE void screen(const kc_launch &launch, const kc_word *genes, kc_word *arena)
 {
     constexpr int sources = KC_TILE_SOURCES(masked), targets = KC_TILE_TARGETS(masked);
+    constexpr int turns = (sources + targets) * PIECES / KC_GROUP_THREADS;
+    __shared__ uint4 staged[STAGES][(sources + targets) * PIECES];
     int tiles_down = (launch.sources + sources - 1) / sources, warp = threadIdx.x / 32;
+    int row = warp % 2 * (sources / 2), column = warp / 2 * (targets / 2);
     warp_tile<masked, sources / 16, targets / 16> tile = {
         launch,
         genes,
-        (int)blockIdx.x % tiles_down * sources + warp % 2 * (sources / 2),
-        (int)blockIdx.x / tiles_down * targets + warp / 2 * (targets / 2),
+        (int)blockIdx.x % tiles_down * sources + row,
+        (int)blockIdx.x / tiles_down * targets + column,
         {}};
+
+    const uint4 *from[turns];
+    KC_UNROLL
+    for (int turn = 0; turn < turns; turn++) {
+        int gene = (turn * KC_GROUP_THREADS + threadIdx.x) / PIECES;
+        bool is_source = turn * KC_GROUP_THREADS < sources * PIECES;
+        from[turn] = KC_GENE_ARRAY(uint4,
+                                   is_source ? tile.source(gene - row)
+                                             : tile.target(gene - sources - column),
+                                   launch.job.at_levels) +
+                     threadIdx.x % PIECES;
+    }
+    int steps = (launch.job.samples + KC_LEVEL_PADDING - 1) / KC_LEVEL_PADDING;
     KC_NO_UNROLL
-    for (int first = 0; first < launch.job.samples; first += KC_LEVEL_PADDING)
-        tile.add_samples(first + 16 * (threadIdx.x % 4));
+    for (int step = 1 - STAGES; step < steps; step++) {
+        int coming = step + STAGES - 1;
+        __pipeline_wait_prior(STAGES - 2);
+        __syncthreads();
+        KC_UNROLL
+        for (int turn = 0; turn < turns && coming < steps; turn++)
+            __pipeline_memcpy_async(&staged[coming % STAGES][turn * KC_GROUP_THREADS + threadIdx.x],
+                                    from[turn] + coming * PIECES, sizeof(uint4));
+        __pipeline_commit();
+        if (step >= 0)
+            tile.add_samples(step * KC_LEVEL_PADDING, staged[step % STAGES] + row * PIECES,
+                             staged[step % STAGES] + (sources + column) * PIECES);
+    }
     KC_UNROLL
     for (int word = 0; word < targets / 64; word++)
         tile.write_word(arena, word);
