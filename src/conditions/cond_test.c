@@ -143,7 +143,7 @@ static kc_status fill_q_values(const tester *self, int32_t test, kc_step_batch *
     size_t tests = (size_t)self->catalogue->count, width = (size_t)self->columns.count, found = 0;
     double *column = batch->values + self->catalogue->tests[test].columns[KC_TEST_LOG10_Q];
     double run[RUN] = {0}, level = kc_stats_log(KC_COND_TEST_LEVEL);
-    size_t edges[RUN];
+    size_t edges[RUN] = {0};
     for (size_t i = begin; i < begin + count; i++) {
         edges[found] = i;
         run[found] = space->findings[i * tests + (size_t)test].log_p;

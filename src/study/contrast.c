@@ -122,13 +122,14 @@ static kc_status record(const kc_contrast_outcome *outcome, const kc_groups *gro
                         kc_error *error)
 {
     const int64_t *changes = outcome->changes;
+    json_int_t changed = changes[0];
+    changed += changes[1] + changes[2];
     json_t *summary =
         json_pack("{ss s[ss] s[ii] sf sI s[III] s[] s[] s[]}", "column", groups->name, "labels",
                   kc_groups_label(groups, 0), kc_groups_label(groups, 1), "sizes",
                   outcome->groups[0].samples.count, outcome->groups[1].samples.count, "mincorr",
-                  outcome->mincorr, "changed", (json_int_t)(changes[0] + changes[1] + changes[2]),
-                  "changes", (json_int_t)changes[0], (json_int_t)changes[1], (json_int_t)changes[2],
-                  "genes", "best", "bins");
+                  outcome->mincorr, "changed", changed, "changes", (json_int_t)changes[0],
+                  (json_int_t)changes[1], (json_int_t)changes[2], "genes", "best", "bins");
     if (json_object_update_new(facts, summary) != 0)
         return kc_fail(error, "out of memory");
     return record_details(outcome, facts, error);
@@ -147,6 +148,8 @@ static kc_status run_contrast(kc_study *study, const char *network, json_t *fact
     kc_contrast_outcome outcome = {0};
     (void)network;
     KC_TRY(find_groups(study, &data.groups, error));
+    if (!data.groups.column)
+        return kc_fail(error, "there are no groups to contrast; name them with --groups");
     KC_TRY(kc_study_open_output(study, "contrast.tsv", &pairs, error));
     KC_TRY(kc_study_open_output(study, "contrast.nodes.tsv", &genes, error));
     KC_TRY(kc_contrast(&options, &data, KC_OK, &outcome, error));
