@@ -98,7 +98,7 @@ kc_status kc_kinc_dispatch(int argc, char **argv, const kc_command *native_conve
 {
     if (strcmp(argv[1], "help") != 0)
         return run_named(argc, argv, native_convert, error);
-    if (argc > 3)
+    if (argc > 3 && is(argv[2], (const char *[]){"run", "chunkrun", "merge", NULL}))
         return run_named(4, (char *[]){argv[0], "run", argv[3], "--help", NULL}, NULL, error);
     return run_named(3, (char *[]){argv[0], argv[2], "--help", NULL}, native_convert, error);
 }

@@ -72,6 +72,13 @@ static kc_status fill_chart(const kc_study *study, const method *how, chart *dra
     return KC_OK;
 }
 
+static bool is_bound_by_mincorr(const kc_study *study)
+{
+    return study->settings.params.mincorr > 0 && study->settings.fdr.max_q < 1 &&
+           kc_report_number(json_array_get(study->stages, 0), 1) ==
+               kc_report_number(json_array_get(study->stages, 1), 1);
+}
+
 kc_status kc_section_thresholds(kc_report *report, kc_error *error)
 {
     kc_status status = KC_OK;
@@ -83,8 +90,14 @@ kc_status kc_section_thresholds(kc_report *report, kc_error *error)
         return KC_OK;
     }
     kc_page_paragraph(report->page,
-                      "The edges within the false discovery rate are more than chance, and may "
-                      "still be too many to use. Two rules suggest a higher cut.");
+                      "The edges within the false discovery rate are more than chance. In case "
+                      "they are too many to use, two rules look for a higher cut.");
+    if (is_bound_by_mincorr(report->study))
+        kc_page_paragraph(
+            report->page,
+            "Every edge with |r| \u2265 %g was within that rate, so a lower --mincorr "
+            "may find more.",
+            report->study->settings.params.mincorr);
     for (size_t i = 0; i < KC_COUNT_OF(methods); i++) {
         state_result(report, &methods[i]);
         KC_TRY(fill_chart(report->study, &methods[i], &charts[i], &panels[count], error));

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "conditions/cond_test.h"
+#include "conditions/groups.h"
 #include "export/escape.h"
 #include "inspect/wording.h"
 #include "run/units.h"
@@ -18,6 +19,17 @@ static kc_status run_bias(kc_study *study, const char *network, json_t *facts, k
     kc_log_info("filter-bias: kept %s of %s edges", kc_units_count(outcome.file.edges).text,
                 kc_units_count(study->network.info->edges).text);
     return KC_OK;
+}
+
+kc_status kc_study_check_base(kc_study *study, kc_error *error)
+{
+    kc_groups groups;
+    const char *base = study->settings.bias.base;
+    kc_status status =
+        base ? kc_groups_parse(&groups, &study->dataset.annotations, base, 1, error) : KC_OK;
+    if (status != KC_OK)
+        kc_error_prefix(error, "--base");
+    return status;
 }
 
 kc_status kc_study_filter_bias(kc_study *study, kc_error *error)
@@ -108,10 +120,12 @@ kc_status kc_study_test_conditions(kc_study *study, kc_error *error)
     KC_CHECK(status);
     return kc_study_describe(
         study, error,
-        "Each edge was tested against %s: a label by an exact test of its enrichment in the edge's "
-        "cluster, and a number by a "
-        "test of whether the correlation changes with it. In some test, %s had q \u2264 %g.",
+        "Each edge was tested against %s: a number by a test of whether the correlation changes "
+        "with it%s. In some test, %s had q \u2264 %g.",
         kc_wording_count(study->features.count, "sample annotation").text,
+        kc_network_has_mixtures(study->network.info)
+            ? ", and a label by an exact test of its enrichment in the edge's cluster"
+            : "; without clusters, no label could be enriched",
         kc_wording_count(kc_study_count(study, "cond-test", "significant"), "edge").text,
         KC_COND_TEST_LEVEL);
 }

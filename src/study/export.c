@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 static kc_status copy_network(kc_study *study, const char *network, json_t *facts, kc_error *error)
 {
@@ -76,6 +77,27 @@ static kc_status write_samples(kc_study *study, const char *network, json_t *fac
 cleanup:
     kc_output_discard(&table);
     return status;
+}
+
+static bool holds(const kc_study *study, const char *name)
+{
+    return access(kc_study_path_of(study, name).text, F_OK) == 0;
+}
+
+/* Users give their own annotations this name too. */
+kc_status kc_study_check_samples_table(kc_study *study, kc_error *error)
+{
+    kc_study_path path = kc_study_path_of(study, "samples.tsv");
+    if (study->dataset.annotations.names.count == 0 || !holds(study, "samples.tsv"))
+        return KC_OK;
+    if (study->settings.join.path)
+        KC_CHECK(kc_output_check_not_input(path.text, study->settings.join.path, error));
+    if (holds(study, "steps/samples.json") || holds(study, "conditions.tsv"))
+        return KC_OK;
+    return kc_fail_usage(error,
+                         "%.1500s is not from an earlier run, and would be replaced; move it, or "
+                         "choose another --output",
+                         path.text);
 }
 
 kc_status kc_study_export(kc_study *study, kc_error *error)

@@ -7,7 +7,11 @@
 /* Reads and prepares the matrix, and makes the choices that depend on it. */
 kc_study_part kc_study_prepare;
 
+/* These refuse, before the scoring, what would otherwise fail after it. */
 kc_study_part kc_study_check_groups;
+kc_study_part kc_study_check_base;
+kc_study_part kc_study_check_samples_table;
+
 kc_study_part kc_study_check_modules;
 kc_study_part kc_study_check_seeds;
 kc_study_part kc_study_score;

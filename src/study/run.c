@@ -81,6 +81,8 @@ static kc_status lead(kc_study *study, kc_error *error)
     static kc_study_part *const parts[] = {
         kc_study_prepare,
         kc_study_check_groups,
+        kc_study_check_base,
+        kc_study_check_samples_table,
         kc_study_check_modules,
         kc_study_check_seeds,
         make_folders,

@@ -298,6 +298,31 @@ def test_what_would_lose_data_or_mislead_is_refused(data, first, tmp_path):
     os.close(held)
 
 
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [(("--fdr-method=bh",), "--fdr-method bh"), (("--filter-bias", "--base=No,Such"), "--base")],
+)
+def test_a_wrong_flag_is_refused_before_any_work(data, tmp_path, flags, said):
+    assert said in network(data, tmp_path / "o", *flags, status=2)
+    assert not (tmp_path / "o").exists()
+
+
+def test_a_users_own_table_of_samples_is_never_replaced(data, tmp_path):
+    own = shutil.copy(data / "m.annotations.tsv", tmp_path / "samples.tsv")
+    assert "would be replaced" in network(data, tmp_path, status=2)
+    assert "also the input" in network(data, tmp_path, "--amx", own, amx=False, status=2)
+    assert list(tmp_path.iterdir()) == [own]
+    assert own.read_bytes() == (data / "m.annotations.tsv").read_bytes()
+
+
+def test_the_report_says_what_limited_the_network(data, tmp_path):
+    network(data, tmp_path, "--clusmethod=none")
+    assert "a lower --mincorr may find more" in Report(tmp_path).text["thresholds"]
+    assert "no label could be enriched" in Report(tmp_path).text["methods"]
+    network(data, tmp_path, "--clusmethod=none", "--mincorr=0.1")
+    assert "may find more" not in Report(tmp_path).text["thresholds"]
+
+
 def test_filter_bias_is_a_step(data, first, tmp_path):
     folder = shutil.copytree(first, tmp_path / "again")
     network(data, folder, "--filter-bias", "--max-mismatch=0.03")

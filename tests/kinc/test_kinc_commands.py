@@ -356,3 +356,7 @@ def test_any_edge_list_survives_import_shares_and_export(tmp_path, samples):
         sh(tmp_path, f"{verb} {flags}")
     listed = sh(tmp_path, "run export-cmx --ccm c.ccm --cmx c.cmx --output -").stdout
     assert listed.splitlines() == lines
+
+
+def test_help_on_a_setting_is_the_help_of_settings():
+    assert kincc("help", "settings", "set").stdout == kincc("settings", "--help").stdout

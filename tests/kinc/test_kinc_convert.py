@@ -101,3 +101,12 @@ def test_a_matrix_alone_goes_both_ways(here, kinc_project):
 )
 def test_wrong_usage(here, flags, cause):
     assert cause in sh(here, f"convert {flags}", 2).stderr
+
+
+@pytest.mark.parametrize(
+    "line", ["info a.cmx", "network --input a.emx --output o", "rmt --input a.cmx"]
+)
+def test_a_native_command_points_kincs_files_to_convert(tmp_path, line):
+    for name in ("g30.emx", "g30.gmm.cmx"):
+        shutil.copyfile(shared(f"kinc/outputs/tiny/{name}"), tmp_path / f"a{name[-4:]}")
+    assert "kincc convert" in sh(tmp_path, line, status=1).stderr

@@ -46,7 +46,10 @@ static kc_status open_container(kc_network_reader *reader, kc_error *error)
     if (kc_network_recognise(file->path))
         return kc_access_damaged(reader, "the file", "is cut short, or its header is corrupt",
                                  error);
-    return kc_fail(error, "%s: not a kincc network; make one with kincc similarity", file->path);
+    return kc_fail(error,
+                   "%s: not a kincc network; make one with kincc similarity, or from KINC's files "
+                   "with kincc convert",
+                   file->path);
 }
 
 static kc_status read_attribute(kc_network_reader *reader, kc_attribute *value, kc_error *error)

@@ -86,6 +86,9 @@ static kc_status refuse_binary(kc_span start, kc_error *error)
         return KC_OK;
     if (kc_span_starts(start, "X\n"))
         return kc_fail(error, "this is R data; save the table from R with write.csv");
+    if (start.length > 8 && memcmp(start.data, "\0\0\0\0\0\0\2H", 8) == 0)
+        return kc_fail(error, "this is one of KINC's binary files; kincc run export-emx writes an "
+                              ".emx as text, and kincc convert --emx --ccm --cmx makes a network");
     if (start.length > 262 && memcmp(start.data + 257, "ustar", 5) == 0)
         return kc_fail(error, "this is a tar archive; unpack it and name the file inside");
     return kc_fail(error, "this is binary data of no kind that kincc reads; save it as text");
