@@ -1,6 +1,6 @@
 #include "run/crew.h"
 
-#include "run/ranges.h"
+#include "model/ranges.h"
 #include "run/stop.h"
 #include "run/wait.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/output.h"
-#include "run/ranges.h"
+#include "model/ranges.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/parallel.h"
+#include "model/ranges.h"
 #include "run/paths.h"
-#include "run/ranges.h"
 #include "run/stop.h"
 
 #include <errno.h>

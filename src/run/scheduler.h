@@ -3,7 +3,7 @@
 #ifndef KC_RUN_SCHEDULER_H
 #define KC_RUN_SCHEDULER_H
 
-#include "run/ranges.h"
+#include "model/ranges.h"
 
 /* A worker's pace is not known at first, and a whole batch may take minutes. */
 enum { KC_FIRST_CHUNK_DIVISOR = 16 };

@@ -2,7 +2,7 @@
 #ifndef KC_RUN_STORE_H
 #define KC_RUN_STORE_H
 
-#include "run/ranges.h"
+#include "model/ranges.h"
 #include "run/setup.h"
 #include "run/trailer.h"
 

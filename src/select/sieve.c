@@ -1,5 +1,6 @@
 #include "select/sieve.h"
 
+#include "model/ranges.h"
 #include "select/keep.h"
 
 #include <pthread.h>
@@ -19,9 +20,8 @@ struct kc_sieve {
     pthread_mutex_t lock; /* for all below */
     float *heaps;
     size_t bins;
-    int64_t *histograms;    /* for each list: the edges from its floor up, then the bins */
-    kc_pair_range *counted; /* sorted and apart, so that no edge is counted twice */
-    size_t counted_count, counted_capacity;
+    int64_t *histograms; /* for each list: the edges from its floor up, then the bins */
+    kc_ranges counted;   /* so that no edge is counted twice */
 };
 
 static size_t heap_bytes(size_t lists, int64_t wanted)
@@ -115,48 +115,21 @@ static void count_in(kc_sieve *sieve, size_t list, float strength)
                               memory_order_relaxed);
 }
 
-/* The first counted range that ends at or after this pair. */
-static size_t first_reaching(const kc_sieve *sieve, int64_t pair)
+/* Counts the edges that lie in `fresh`. */
+static void count_edges(kc_sieve *sieve, const kc_ranges *fresh, const kc_edges *edges)
 {
-    size_t low = 0, high = sieve->counted_count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (sieve->counted[middle].end < pair)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static void count_new_edges(kc_sieve *sieve, kc_pair_range range, const kc_edges *edges)
-{
-    size_t next = first_reaching(sieve, range.begin);
+    size_t next = 0;
     for (size_t i = 0; i < edges->count; i++) {
         const kc_edge *edge = &edges->items[i];
         int64_t pair = kc_pair_number(edge->source, edge->target);
-        while (next < sieve->counted_count && sieve->counted[next].end <= pair)
+        while (next < fresh->count && fresh->items[next].end <= pair)
             next++;
-        if (next < sieve->counted_count && sieve->counted[next].begin <= pair)
+        if (next == fresh->count || pair < fresh->items[next].begin)
             continue;
         count_in(sieve, sieve->by_gene ? (size_t)edge->source : 0, fabsf(edge->r));
         if (sieve->by_gene)
             count_in(sieve, (size_t)edge->target, fabsf(edge->r));
     }
-}
-
-/* There is room for one more range. */
-static void mark_counted(kc_sieve *sieve, kc_pair_range range)
-{
-    size_t first = first_reaching(sieve, range.begin), end = first;
-    for (; end < sieve->counted_count && sieve->counted[end].begin <= range.end; end++) {
-        range.begin = KC_MIN(range.begin, sieve->counted[end].begin);
-        range.end = KC_MAX(range.end, sieve->counted[end].end);
-    }
-    memmove(&sieve->counted[first + 1], &sieve->counted[end],
-            (sieve->counted_count - end) * sizeof range);
-    sieve->counted[first] = range;
-    sieve->counted_count = sieve->counted_count - (end - first) + 1;
 }
 
 bool kc_sieve_is_hopeless(kc_sieve *sieve, const kc_edge *edge)
@@ -182,12 +155,13 @@ kc_status kc_sieve_pass(kc_sieve *sieve, kc_pair_range range, kc_edges *edges, k
     /* Most edges go here, before the lock. */
     kc_edges_keep(edges, has_hope, sieve);
     pthread_mutex_lock(&sieve->lock);
-    kc_status status = kc_memory_reserve(&sieve->counted, &sieve->counted_capacity,
-                                         sieve->counted_count + 1, sizeof range, error);
-    if (status == KC_OK) {
-        count_new_edges(sieve, range, edges);
-        mark_counted(sieve, range);
-    }
+    kc_ranges fresh = {0};
+    kc_status status = kc_ranges_add_except(&fresh, range, &sieve->counted, error);
+    if (status == KC_OK)
+        status = kc_ranges_add(&sieve->counted, range, error);
+    if (status == KC_OK)
+        count_edges(sieve, &fresh, edges);
+    kc_ranges_free(&fresh);
     pthread_mutex_unlock(&sieve->lock);
     kc_edges_keep(edges, has_hope, sieve);
     return status;
@@ -209,6 +183,6 @@ void kc_sieve_free(kc_sieve *sieve)
     free((void *)sieve->floors);
     free(sieve->heaps);
     free(sieve->histograms);
-    free(sieve->counted);
+    kc_ranges_free(&sieve->counted);
     free(sieve);
 }

@@ -87,6 +87,11 @@ def test_what_is_not_a_part_is_refused(job, tmp_path):
     assert "also the input" in kincc("merge", "--output", first, first, status=2).stderr
 
 
+def test_a_part_that_is_taken_for_a_network_points_to_merge(job, tmp_path):
+    job.run(tmp_path / "part", "--chunk", "0/100")
+    assert "kincc merge" in kincc("info", tmp_path / "part", status=1).stderr
+
+
 def test_an_unfinished_part_is_refused_and_then_resumed(tmp_path):
     job, part = Job(tmp_path, 250), tmp_path / "1.part"
     job.run(tmp_path / "0.part", "--chunk", "0/2")

@@ -76,6 +76,8 @@ static kc_status refuse_binary(kc_span start, kc_error *error)
         {"RDX3\n", "this is R data; save the table from R with write.csv"},
         {"<!DOCTYPE", "this is a web page, not a table; download the file itself"},
         {"<!doctype", "this is a web page, not a table; download the file itself"},
+        {"KINCCJNL",
+         "this is a part or a journal of kincc similarity; kincc merge joins parts into a network"},
         {"<html", "this is a web page, not a table; download the file itself"},
         {"version https://git-lfs", "this only points to a file in Git LFS; run git lfs pull"},
     };

@@ -1,6 +1,6 @@
 /* Sets of pairs, as sorted ranges that neither overlap nor touch. */
-#ifndef KC_RUN_RANGES_H
-#define KC_RUN_RANGES_H
+#ifndef KC_MODEL_RANGES_H
+#define KC_MODEL_RANGES_H
 
 #include "base/memory.h"
 #include "model/pairs.h"

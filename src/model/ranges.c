@@ -1,4 +1,4 @@
-#include "run/ranges.h"
+#include "model/ranges.h"
 
 #include <string.h>
 
