@@ -4,10 +4,11 @@
 #include "kernels/correlation.h"
 #include "kernels/screen.h"
 
-#include <float.h>
-
 /* Added to each gene's error, as a share of its length, to cover the screen's own rounding. */
 #define ROUNDING_ALLOWANCE 0x1p-9
+
+/* So large a sum rules nothing out, and the screen can still square its root. */
+#define MOST_SQUARES 1e30
 
 /* Loops run over a padded length in strands, so that the compiler can use vectors. */
 enum { STRANDS = 32 };
@@ -138,7 +139,7 @@ static float doubtful_squares(const kc_job *job, const kc_gene *gene, fenced_pla
             double level = ((kc_gene_sorted(job, gene, place) - origin) - mean) * step;
             sum += level * level;
         }
-    return (float)KC_MIN(sum, FLT_MAX);
+    return (float)KC_MIN(sum, MOST_SQUARES);
 }
 
 bool kc_levels_fill(const kc_job *job, kc_gene *gene, void *scratch)

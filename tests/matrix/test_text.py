@@ -231,8 +231,14 @@ def test_geo_characteristics_are_sorted_by_key():
     assert annotations(GEO)[0] == {"sample": ["a", "b"], "age": ["3", "NA"], "sex": ["m", "f"]}
 
 
+def test_a_geo_file_may_start_with_blank_lines():
+    assert read("\r\n\n" + GEO).equals(["g"], ["a", "b"], [[1, float("nan")]])
+
+
 LONG = "gene\ta\tb\n" + "".join(f"g{i}\t1\t2\n" for i in range(3000))
 REFUSED = {
+    "header with spaces": ("a b c d\ng\t1\t2\t3\t4\nh\t2\t3\t4\t7\n", "line 1 may be a title"),
+    "header with commas": ("id,a,b\ng\t?x\t2\nh\t2\t3\ni\t2\t3\n", "line 1 may be a title"),
     "short row": (PLAIN + "g3\t1\t2\n", "line 4 has 3 fields where 4"),
     "short first row": ("id\ta\tb\ng\t1\nh\t1\t2\ni\t1\t2\n", "line 2 has 2 fields where 3"),
     "long row": (PLAIN + "g3\t1\t2\t3\t4\n", "line 4 has 5 fields where 4"),

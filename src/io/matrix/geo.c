@@ -21,6 +21,8 @@ typedef struct {
 
 bool kc_geo_detect(kc_span start)
 {
+    while (start.length > 0 && (start.data[0] == '\n' || start.data[0] == '\r'))
+        start = (kc_span){start.data + 1, start.length - 1};
     return kc_span_starts(start, "!Series_") || kc_span_starts(start, SAMPLE_PREFIX) ||
            kc_span_starts(start, "!series_matrix_table_begin");
 }

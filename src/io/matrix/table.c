@@ -50,6 +50,35 @@ static bool is_title(const kc_survey *survey, const kc_head_row *row)
            row->filled < header->filled - 1;
 }
 
+/* A row with numbers was taken for the header, but the line above has a word for each sample, with
+ * other separators: it may be the header, and that row a gene. */
+static kc_status refuse_doubtful_header(const kc_survey *survey, const kc_read_options *options,
+                                        kc_error *error)
+{
+    if (survey->header < 1 || options->header == KC_HEADER_YES)
+        return KC_OK;
+    const kc_head_row *header = &survey->head.rows[survey->header], *above = header - 1;
+    kc_span corner = kc_cells_pick(header->record.text, survey->delimiter, 0).text;
+    if (header->numbers == 0 || above->filled != 1 ||
+        kc_heading_classify(corner) != KC_HEADING_OTHER)
+        return KC_OK;
+    for (const char *separator = " ,;\t"; *separator; separator++) {
+        int32_t words = 0;
+        kc_cell cell;
+        for (kc_cells cells = kc_cells_of(above->record.text, *separator);
+             kc_cells_next(&cells, &cell);)
+            words += cell.text.length > 0;
+        if (words > 1 && (words == survey->width || words == survey->width - 1))
+            return kc_fail(error,
+                           "line %" PRId64
+                           " may be a title, or a header with other separators than the rows; "
+                           "give it the rows' separators, or add --header yes if line %" PRId64
+                           " names the samples",
+                           above->record.line, header->record.line);
+    }
+    return KC_OK;
+}
+
 /* Other rows of text next to the header describe the samples. */
 static kc_status keep_text_rows(kc_reading *reading, const kc_survey *survey,
                                 const kc_columns *columns, kc_error *error)
@@ -163,6 +192,7 @@ kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_erro
     survey.delimiter = records->delimiter;
     KC_TRY(refuse_lookalikes(&survey, error));
     KC_TRY(kc_survey_find_header(&survey, options, error));
+    KC_TRY(refuse_doubtful_header(&survey, options, error));
     KC_TRY(kc_survey_assign_roles(&survey, &columns, options, error));
     KC_TRY(kc_survey_find_style(&survey, &columns, options, error));
     if (!reading->dataset->format) { /* else a workbook */
