@@ -10,6 +10,8 @@ import { getToken, REFUSED, setToken, takeTokenFromAddress } from "./token";
 import type { NetworkSummary, Page, Server } from "./types";
 import { Header, Problem, Waiting } from "./widgets";
 import "./base.css";
+import "./network/network.css";
+import "./queue/queue.css";
 
 function SignIn({ refused, onToken }: { refused: boolean; onToken: () => void }): JSX.Element {
   const [text, setText] = useState("");

@@ -39,7 +39,6 @@ export interface JobRequest {
 }
 
 export interface Reading {
-  format: string;
   genes: number;
   samples: number;
   missing: number;

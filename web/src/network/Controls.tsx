@@ -7,6 +7,7 @@ import {
   type Change,
   type Colouring,
   type Filters,
+  isFiltered,
   isOverview,
   MOST_EDGES,
   NO_FILTERS,
@@ -146,7 +147,7 @@ export function FilterControls({ network, view: { filters }, change }: ViewProps
     <section>
       <div class="heading">
         <h3>Filters</h3>
-        {Object.values(filters).some((value) => value !== null) && (
+        {isFiltered(filters) && (
           <button class="link" onClick={() => set(NO_FILTERS)}>
             Reset
           </button>

@@ -16,8 +16,7 @@ import { Modules } from "./Modules";
 import { makeScene } from "./scene";
 import { Search } from "./Search";
 import { ExportMenu, ShareMenu } from "./Share";
-import { type Change, contentOf, grow, including, NO_FILTERS, parseView, viewLink } from "./view";
-import "./network.css";
+import { type Change, contentOf, grow, including, isFiltered, NO_FILTERS, parseView, viewLink } from "./view";
 
 interface Props {
   route: URLSearchParams;
@@ -64,8 +63,7 @@ function Explorer({ opened, route, served }: Props & { opened: Network }): JSX.E
   const colouring = view.colour ?? (network.modules ? "module" : "sign");
   const scene = useMemo(() => subgraph && makeScene(subgraph, colouring), [subgraph, colouring]);
   const busy = !error && (loaded.loading || subgraph !== loaded.value || !layout?.settled);
-  const filtered = Object.values(view.filters).some((value) => value !== null);
-  const reset = filtered && (
+  const reset = isFiltered(view.filters) && (
     <button onClick={() => change({ filters: NO_FILTERS })}>Reset the filters</button>
   );
   const props = { network, view, change };

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { call } from "../api";
 import { moduleColour } from "../colours";
 import { count, counted } from "../format";
-import { useLoad } from "../hooks";
+import { useAction, useLoad } from "../hooks";
 import type { Gene, Page } from "../types";
 import { Problem, Swatch } from "../widgets";
 
@@ -19,14 +19,10 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
   const [text, setText] = useState("");
   const [open, setOpen] = useState(false);
   const [active, setActive] = useState(0);
-  // Enter may come before the answer to what was typed.
-  const [entered, setEntered] = useState(false);
+  const entering = useAction();
   const query = { search: text.trim(), limit: SUGGESTIONS };
-  const { value, error, loading } = useLoad(
-    (signal) => call<Page<Gene>>(["networks", network, "genes"], { query, signal }),
-    query,
-    80,
-  );
+  const search = (signal?: AbortSignal): Promise<Page<Gene>> => call(["networks", network, "genes"], { query, signal });
+  const { value, error, loading } = useLoad(search, query, 80);
   const genes = value?.items ?? [];
 
   const type = (typed: string): void => {
@@ -38,13 +34,13 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
     type("");
     onGene(gene.name);
   };
-  useEffect(() => {
-    if (!entered || loading) return;
-    setEntered(false);
-    if (genes[active]) choose(genes[active]);
-  });
+  // Enter may come before the answer to what was typed.
+  const enter = async (): Promise<void> => {
+    const gene = (loading ? (await search()).items : genes)[active];
+    if (gene) choose(gene);
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === "Enter") setEntered(open);
+    if (event.key === "Enter" && open) entering.run(enter);
     if (event.key === "Escape") setOpen(false);
     if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
     event.preventDefault();
@@ -110,7 +106,7 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
           {value && value.total > genes.length && (
             <p class="hint">and {count(value.total - genes.length)} more</p>
           )}
-          <Problem cause={error} />
+          <Problem cause={error ?? entering.error} />
         </div>
       )}
     </div>

@@ -1,14 +1,17 @@
 // Turns a view's content into genes and the edges among them.
 
 import { ApiError, call, type Query } from "../api";
+import { count } from "../format";
 import type { Gene, Graph, Network, Page } from "../types";
-import { type Content, filterQuery, isOverview, MOST_GENES } from "./view";
+import { type Content, filterQuery, isFiltered, isOverview, MOST_GENES } from "./view";
 
 const WHOLE_GENES = 1000;
 const MODULE_GENES = 1000;
 const OVERVIEW_MODULES = 12;
 const OVERVIEW_MODULE_GENES = 28;
 const OVERVIEW_HUBS = 200;
+/** Filters leave few edges among a few hubs, so a filtered overview looks much wider. */
+const FILTERED_HUBS = 5000;
 
 export interface Subgraph extends Graph {
   /** Says how the genes were chosen, where the user did not choose them all. */
@@ -29,14 +32,12 @@ function hubs(network: Network, query: Query, signal: AbortSignal): Promise<Page
 
 async function overview(network: Network, content: Content, signal: AbortSignal): Promise<Choice> {
   const whole = network.linked_genes <= WHOLE_GENES && network.edges <= content.edges;
-  if (whole || !network.modules) {
-    const limit = Math.min(network.linked_genes, whole ? WHOLE_GENES : OVERVIEW_HUBS);
+  const wide = whole || isFiltered(content.filters);
+  if (wide || !network.modules) {
+    const limit = Math.min(network.linked_genes, wide ? FILTERED_HUBS : OVERVIEW_HUBS);
     const { items } = await hubs(network, { limit }, signal);
-    const all = limit === network.linked_genes;
-    return {
-      names: namesOf(items),
-      caption: all ? "The whole network" : "The best-connected genes",
-    };
+    const caption = limit === network.linked_genes ? "The whole network" : `Among the ${count(limit)} best-connected genes`;
+    return { names: namesOf(items), caption };
   }
   const modules = Math.min(network.modules, OVERVIEW_MODULES);
   // Even as cliques, this many genes of each module have no more edges than the view takes.
@@ -85,7 +86,7 @@ async function chosen(network: Network, content: Content, signal: AbortSignal): 
   const cut = modules.some((page) => page.total > page.items.length);
   return {
     names: [...content.grown, ...content.listed, ...around.flat(), ...members],
-    caption: cut ? `At most ${MODULE_GENES} hubs of a module` : null,
+    caption: cut ? `At most ${count(MODULE_GENES)} hubs of a module` : null,
   };
 }
 

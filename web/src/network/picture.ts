@@ -1,17 +1,14 @@
 // A scene as SVG, with its legend and caption, for a slide or a paper.
 
 import { FONT, INK, type LegendEntry, MUTED } from "../colours";
-import { shortened } from "../format";
 import { xml } from "../save";
-import { LABEL_LETTERS } from "./renderer";
+import { byImportance, placeLabels } from "./labels";
 import type { Dot, Position, Scene } from "./scene";
 
 const WIDTH = 1200;
 const HEIGHT = 900;
 const MARGIN = 60;
 const LEGEND_WIDTH = 220;
-const LETTER_WIDTH = 6.6;
-const LINE_HEIGHT = 13;
 
 type Placer = (dot: Dot) => Position;
 
@@ -36,23 +33,10 @@ function fitted(positions: Position[]): Placer {
   });
 }
 
-/** The genes asked for come first, then the hubs; a label that would cover another is left out. */
 function labels(dots: Dot[], at: Placer): string[] {
-  const taken: (Position & { end: number })[] = [];
-  const gap = dots.length > 80 ? 2 * LINE_HEIGHT : 0;
-  const ranked = [...dots].sort(
-    (a, b) => Number(b.asked) - Number(a.asked) || b.gene.degree - a.gene.degree,
-  );
-  return ranked.flatMap((dot) => {
-    const text = shortened(dot.gene.name, LABEL_LETTERS);
-    const x = Math.round(at(dot).x + dot.radius + 3);
-    const y = Math.round(at(dot).y + 4);
-    const end = x + LETTER_WIDTH * text.length + gap;
-    if (taken.some((box) => Math.abs(box.y - y) < LINE_HEIGHT + gap && box.x < end && x < box.end))
-      return [];
-    taken.push({ x, y, end });
-    return `<text x="${x}" y="${y}"${dot.asked ? ' font-weight="600"' : ""}>${xml(text)}</text>`;
-  });
+  const marks = byImportance(dots).map((dot) => ({ ...at(dot), name: dot.gene.name, radius: dot.radius, bold: dot.bold }));
+  return placeLabels(marks, WIDTH - LEGEND_WIDTH).map(
+    ({ x, y, text, bold }) => `<text x="${x}" y="${y}"${bold ? ' font-weight="600"' : ""}>${xml(text)}</text>`);
 }
 
 function legendRow({ label, colour, shape }: LegendEntry, row: number): string {

@@ -2,10 +2,9 @@
 
 import Graph from "graphology";
 import Sigma from "sigma";
-import type { NodeLabelDrawingFunction } from "sigma/rendering";
 import type { EdgeDisplayData, NodeDisplayData } from "sigma/types";
 import { FONT, INK, paler } from "../colours";
-import { shortened } from "../format";
+import { byImportance, placeLabels } from "./labels";
 import type { Dot, Line, Position, Scene } from "./scene";
 import type { Selection } from "./view";
 
@@ -27,31 +26,17 @@ interface EdgeData {
 }
 
 const REACH_PIXELS = 6;
-const MOST_FORCED_LABELS = 30;
-export const LABEL_LETTERS = 28;
+const DOUBLE_CLICK_MS = 300;
+/** sigma.js blurs this much of a line's width away. */
+const FEATHER = 0.9;
 
-const drawLabel: NodeLabelDrawingFunction<NodeData, EdgeData> = (
-  context,
-  { x, y, size, label, forceLabel },
-) => {
-  if (!label) return;
-  context.font = `${forceLabel ? "600 12.5px" : "11px"} ${FONT}`;
-  context.lineJoin = "round";
-  context.lineWidth = 3;
-  context.strokeStyle = "#ffffffe0";
-  context.strokeText(label, x + size + 4, y + 4);
-  context.fillStyle = INK;
-  context.fillText(label, x + size + 4, y + 4);
-};
-
-const drawRing: typeof drawLabel = (context, data, settings) => {
+function drawRing(context: CanvasRenderingContext2D, { x, y, size }: Position & { size: number }): void {
   context.beginPath();
-  context.arc(data.x, data.y, data.size + 1.5, 0, 2 * Math.PI);
+  context.arc(x, y, size + 1.5, 0, 2 * Math.PI);
   context.lineWidth = 2;
   context.strokeStyle = INK;
   context.stroke();
-  drawLabel(context, data, settings);
-};
+}
 
 function distanceToSegment(point: Position, from: Position, to: Position): number {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
@@ -69,7 +54,9 @@ export class Renderer {
   private selected: Dot[] = [];
   /** The selected gene's neighbours; the other genes fade. */
   private near: Set<Dot> | null = null;
-  private labelAsked = true;
+  /** The genes whose names are drawn if they fit, the likeliest first. */
+  private named: Dot[] = [];
+  private clickTimer = 0;
   private dragged: Dot | null = null;
   private pressedAt: Position = { x: 0, y: 0 };
 
@@ -78,19 +65,19 @@ export class Renderer {
       allowInvalidContainer: true,
       zIndex: true,
       stagePadding: 60,
-      minEdgeThickness: 0.9,
+      minEdgeThickness: FEATHER + 0.4,
       minCameraRatio: 0.02,
       maxCameraRatio: 4,
       enableCameraRotation: false,
-      labelRenderedSizeThreshold: 0,
-      labelGridCellSize: 110,
-      defaultDrawNodeLabel: drawLabel,
+      doubleClickTimeout: DOUBLE_CLICK_MS,
+      renderLabels: false,
       defaultDrawNodeHover: drawRing,
       nodeReducer: (_, data) => this.nodeStyle(data),
       edgeReducer: (_, { line }) => this.edgeStyle(line),
     });
     this.observer = new ResizeObserver(() => this.sigma.scheduleRefresh());
     this.observer.observe(container);
+    this.sigma.on("afterRender", () => this.drawNames());
     this.listen(handlers);
   }
 
@@ -100,7 +87,7 @@ export class Renderer {
     if (moved) this.sigma.setCustomBBox(null);
     if (scene.subgraph !== this.scene?.subgraph)
       this.sigma.getCamera().setState({ x: 0.5, y: 0.5, ratio: 1 });
-    this.select(scene, selection);
+    this.select(scene, selection, labels);
     if (scene !== this.scene) {
       this.scene = scene;
       this.graph.clear();
@@ -110,8 +97,7 @@ export class Renderer {
     } else if (moved) {
       this.graph.updateEachNodeAttributes((_, { dot }) => ({ dot, ...this.at(dot) }));
     }
-    // This also schedules the refresh that applies the styles.
-    this.sigma.setSetting("renderLabels", labels);
+    this.sigma.scheduleRefresh();
   }
 
   zoom(factor: number): void {
@@ -124,6 +110,7 @@ export class Renderer {
   }
 
   close(): void {
+    clearTimeout(this.clickTimer);
     this.observer.disconnect();
     this.sigma.kill();
   }
@@ -132,12 +119,33 @@ export class Renderer {
     return this.positions[dot.index] ?? { x: 0, y: 0 };
   }
 
-  private select({ dots, lines }: Scene, selection: readonly string[]): void {
+  private select({ dots, lines }: Scene, selection: readonly string[], labels: boolean): void {
     this.selected = dots.filter((dot) => selection.includes(dot.gene.name));
-    this.labelAsked = dots.filter((dot) => dot.asked).length <= MOST_FORCED_LABELS;
     const gene = selection.length === 1 ? this.selected[0] : undefined;
     const own = lines.filter((line) => line.from === gene || line.to === gene);
     this.near = gene ? new Set([gene, ...own.flatMap((line) => [line.from, line.to])]) : null;
+    const others = labels ? dots.filter((dot) => dot.bold || (this.near?.has(dot) ?? true)) : [];
+    this.named = [...new Set([...this.selected, ...byImportance(others)])];
+  }
+
+  private drawNames(): void {
+    const context = this.sigma.getCanvases().labels?.getContext("2d");
+    if (!context) return;
+    const { width, height } = this.sigma.getDimensions();
+    const marks = this.named
+      .map((dot) => ({
+        ...this.sigma.graphToViewport(this.at(dot)),
+        name: dot.gene.name,
+        radius: this.sigma.scaleSize(dot.radius),
+        bold: dot.bold || this.selected.includes(dot),
+      }))
+      .filter(({ x, y }) => x > 0 && x < width && y > 0 && y < height);
+    Object.assign(context, { lineJoin: "round", lineWidth: 3, strokeStyle: "#ffffffe0", fillStyle: INK });
+    for (const { text, x, y, bold } of placeLabels(marks, width)) {
+      context.font = `${bold ? "600 12px" : "11px"} ${FONT}`;
+      context.strokeText(text, x, y);
+      context.fillText(text, x, y);
+    }
   }
 
   private nodeStyle({ dot, x, y }: NodeData): Partial<NodeDisplayData> {
@@ -148,8 +156,6 @@ export class Renderer {
       y,
       size: dot.radius,
       color: faded ? paler(dot.colour, 0.55) : dot.colour,
-      label: shortened(dot.gene.name, LABEL_LETTERS),
-      forceLabel: selected || (dot.asked && this.labelAsked),
       highlighted: selected,
       zIndex: faded ? 0 : 1,
     };
@@ -158,11 +164,11 @@ export class Renderer {
   private edgeStyle(line: Line): Partial<EdgeDisplayData> {
     const ends =
       Number(this.selected.includes(line.from)) + Number(this.selected.includes(line.to));
-    if (ends === 2) return { color: INK, size: 3, zIndex: 2 };
-    if (!this.near) return { color: line.colour, size: line.width, zIndex: 0 };
+    if (ends === 2) return { color: INK, size: FEATHER + 3, zIndex: 2 };
+    if (!this.near) return { color: line.colour, size: FEATHER + line.width, zIndex: 0 };
     if (ends === 1)
-      return { color: paler(line.strongColour, 0.15), size: line.width + 0.5, zIndex: 1 };
-    return { color: paler(line.colour, 0.45), size: line.width, zIndex: 0 };
+      return { color: paler(line.strongColour, 0.15), size: FEATHER + line.width + 0.5, zIndex: 1 };
+    return { color: paler(line.colour, 0.45), size: FEATHER + line.width, zIndex: 0 };
   }
 
   /** sigma.js picks by the pixel, which is too exact for a thin line; this takes the nearest. */
@@ -188,16 +194,15 @@ export class Renderer {
 
   private listen({ onSelect, onGrow, onHover }: Handlers): void {
     const mouse = this.sigma.getMouseCaptor();
-    // The first click of two opens a panel, which moves the gene from under the second.
     let clicked: Dot | Line | null = null;
     const click = (point: Position): void => {
-      clicked = this.pick(point);
+      const target = (clicked = this.pick(point));
       onHover(null);
-      if (!clicked) onSelect([]);
-      else
-        onSelect(
-          "gene" in clicked ? [clicked.gene.name] : [clicked.from.gene.name, clicked.to.gene.name],
-        );
+      clearTimeout(this.clickTimer);
+      if (!target) onSelect([]);
+      else if ("edges" in target) onSelect([target.from.gene.name, target.to.gene.name]);
+      // At once, the gene's panel could open under the second click of two.
+      else this.clickTimer = setTimeout(() => onSelect([target.gene.name]), DOUBLE_CLICK_MS);
     };
     mouse.on("click", (event) => {
       if (Math.hypot(event.x - this.pressedAt.x, event.y - this.pressedAt.y) < REACH_PIXELS)
@@ -210,6 +215,7 @@ export class Renderer {
     mouse.on("doubleClick", (event) => {
       if (!clicked || !("gene" in clicked)) return;
       event.preventSigmaDefault();
+      clearTimeout(this.clickTimer);
       onGrow(clicked.gene.name);
     });
     mouse.on("mousedown", (event) => {

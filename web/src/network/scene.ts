@@ -26,6 +26,7 @@ export interface Dot {
   radius: number;
   colour: string;
   asked: boolean;
+  bold: boolean;
 }
 
 /** One line stands for all the edges of a pair, which has one for each correlated cluster. */
@@ -45,6 +46,7 @@ export interface Scene {
   legend: LegendEntry[];
 }
 
+const MOST_BOLD = 30;
 const SIGN_DOT = "#56657a";
 const SIGNS: LegendEntry[] = [
   { label: "r > 0", colour: POSITIVE, shape: "line" },
@@ -76,13 +78,14 @@ function moduleLegend(genes: Gene[]): LegendEntry[] {
 function makeDots({ nodes, content }: Subgraph, colouring: Colouring): Dot[] {
   const asked = new Set([...content.grown, ...content.listed]);
   const mostEdges = Math.max(1, ...nodes.map((gene) => gene.degree));
-  const largest = Math.min(12, Math.max(3.5, 110 / Math.sqrt(nodes.length)));
+  const largest = Math.min(10, Math.max(3.5, 110 / Math.sqrt(nodes.length)));
   return nodes.map((gene, index) => ({
     gene,
     index,
     radius: largest * (0.4 + 0.6 * Math.sqrt(gene.degree / mostEdges)),
     colour: colouring === "module" ? moduleColour(gene.module) : SIGN_DOT,
     asked: asked.has(gene.name),
+    bold: asked.has(gene.name) && asked.size <= MOST_BOLD,
   }));
 }
 
@@ -97,15 +100,19 @@ function makeLines(edges: Edge[], dots: Dot[], colouring: Colouring): Line[] {
     pairs.set(key, { from, to, edges: [...(pairs.get(key)?.edges ?? []), edge] });
   }
   const weakestFirst = [...pairs.values()].sort((a, b) => strength(a.edges) - strength(b.edges));
-  const crowding = Math.min(1, Math.log10(1 + pairs.size) / 3.5);
+  const degrees = new Map<Dot, number>();
+  for (const dot of weakestFirst.flatMap(({ from, to }) => [from, to])) degrees.set(dot, (degrees.get(dot) ?? 0) + 1);
   return weakestFirst.map((pair, rank) => {
+    // Lines in a thicket are thin and pale; a lone one must still be seen.
+    const around = (degrees.get(pair.from) ?? 1) * (degrees.get(pair.to) ?? 1);
+    const crowding = Math.min(1, Math.log10(around * pairs.size) / 6.5);
     const share = (rank + 1) / pairs.size;
     const within = pair.from.gene.module === pair.to.gene.module ? pair.from.colour : NEUTRAL;
     const strongColour = colouring === "sign" ? signColour(pair.edges) : within;
     return {
       ...pair,
-      width: (0.6 + 1.2 * share ** 2) * (1.9 - 1.3 * crowding),
-      colour: paler(strongColour, 0.4 + 0.42 * crowding - 0.3 * share ** 2),
+      width: (0.7 + 0.9 * share ** 2) * (2.1 - 1.5 * crowding),
+      colour: paler(strongColour, 0.25 + 0.55 * crowding - 0.2 * share ** 2),
       strongColour,
     };
   });

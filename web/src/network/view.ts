@@ -74,6 +74,10 @@ export function isOverview({ grown, listed, modules }: Content): boolean {
   return grown.length + listed.length + modules.length === 0;
 }
 
+export function isFiltered(filters: Filters): boolean {
+  return Object.values(filters).some((value) => value !== null);
+}
+
 export const filterQuery = (filters: Filters): Query => ({ ...filters });
 
 export function including<Item>(items: Item[], ...more: Item[]): Item[] {

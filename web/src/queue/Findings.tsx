@@ -87,7 +87,7 @@ export function ReadingView({ reading }: { reading: Reading }): JSX.Element {
           </tbody>
         </table>
       )}
-      <Notes notes={[`Format: ${reading.format}.`, ...cautions(reading), ...reading.notes]} />
+      <Notes notes={[...cautions(reading), ...reading.notes]} />
     </div>
   );
 }

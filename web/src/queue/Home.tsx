@@ -7,7 +7,6 @@ import { link } from "../route";
 import type { Job, NetworkSummary, Page, Server } from "../types";
 import { Header, Pager, Problem } from "../widgets";
 import { NewRun } from "./NewRun";
-import "./queue.css";
 
 const PAGE = 10;
 const REFRESH_MS = 2000;
