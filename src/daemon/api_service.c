@@ -35,7 +35,8 @@ kc_status kc_api_asset(kc_call *call)
 {
     const char *folder = call->server->assets.text;
     if (!*folder)
-        return kc_refuse(call, 404, "this kincc was installed without the explorer's files");
+        return kc_refuse(call, 404,
+                         "this kincc lacks the explorer's files; a build from git needs npm");
     kc_path path = kc_path_of("%s/%s", folder, *call->id ? call->id : "index.html");
     KC_CHECK(kc_reply_file(call, path.text));
     MHD_add_response_header(call->response, "Content-Security-Policy",

@@ -1,0 +1,192 @@
+"""Jobs, through the client and the API: their bytes, their order, and what they survive."""
+
+import http.client
+import json
+import os
+import random
+import signal
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from servers import V1, Server, wait_until
+from support import KINCC, ROOT, kincc, mpirun, write_matrix
+
+MATRIX = ROOT / "data/simulated.tsv"
+SLOW = {"clusmethod": "gmm", "backend": "serial", "bsize": 50}
+
+
+def local(tmp_path, matrix, options):
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    kincc("similarity", "--input", matrix, "--output", tmp_path / "local.h5", *flags)
+    return (tmp_path / "local.h5").read_bytes()
+
+
+def noise(tmp_path, genes):
+    return write_matrix(tmp_path / "noise.tsv", np.random.default_rng(3).normal(size=(genes, 200)))
+
+
+def children(server):
+    tasks = Path(f"/proc/{server.process.pid}/task").iterdir()
+    return [int(pid) for task in tasks if (pid := read_children(task))]
+
+
+def read_children(task):
+    try:
+        return (task / "children").read_text().strip()
+    except OSError:
+        return ""
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server("--devices", "cpu", "--max-queue", 2, state=tmp_path / "state") as running:
+        yield running
+
+
+@pytest.fixture
+def table(tmp_path):
+    rows = (f"sample{i + 1:05}\t{'ab'[i // 45]}\n" for i in range(89))
+    (tmp_path / "samples.txt").write_text("id\tgroup\n" + "".join(rows))
+    return tmp_path / "samples.txt"
+
+
+def test_the_client_gets_the_command_lines_bytes(server, tmp_path):
+    expected = local(tmp_path, MATRIX, {"clusmethod": "gmm", "minexpr": "-inf", "top-k": 3})
+    flags = ["--clusmethod=gmm", "--minexpr", "-inf", "--no-screen", "--top-k", 3]
+    done = kincc("submit", *flags, *server.flags, "--input", "-", "--output", tmp_path / "a.h5", input=MATRIX.read_text())
+    job = done.stdout.strip()
+    kincc("jobs", *server.flags, "--follow", job)
+    kincc("jobs", *server.flags, "--fetch", job, "--output", tmp_path / "b.h5")
+    assert (tmp_path / "a.h5").read_bytes() == (tmp_path / "b.h5").read_bytes() == expected
+    assert kincc("jobs", *server.flags).stdout.splitlines()[1].split()[:2] == [job, "done"]
+    assert server.get(f"networks/{job}")["clusmethod"] == "gmm"
+    kincc("jobs", *server.flags, "--delete", job)
+    assert server.get("networks")["total"] == 0
+    assert [*server.state.glob("*/*")] == []
+    kincc("jobs", *server.flags, "--fetch", job, "--output", tmp_path / "b.h5", status=1)
+    assert (tmp_path / "b.h5").read_bytes() == expected
+    kincc("submit", *server.flags, "--input", MATRIX, "--mincorr", 2, status=2)
+
+
+def test_a_network_job_has_the_command_lines_tables(server, tmp_path, table):
+    inputs = ["--input", MATRIX, "--amx", table, "--max-q", 0.1]
+    kincc("network", *inputs, "--output", tmp_path / "here")
+    job = kincc("submit", *server.flags, "--kind", "network", *inputs, "--output", f"{tmp_path}/there/").stdout.strip()
+    compared = [*tmp_path.glob("here/*.tsv"), tmp_path / "here/network.h5"]
+    assert len(compared) > 3
+    for path in compared:
+        assert (tmp_path / "there" / path.name).read_bytes() == path.read_bytes(), path.name
+    assert "report.html" in [file["name"] for file in server.get(f"jobs/{job}/files")["items"]]
+    assert server.get(f"networks/{job}")["annotations"] == ["group"]
+
+
+def test_readings_and_estimates_come_before_a_job(server, table):
+    order = {"matrix": server.upload(MATRIX), "annotations": server.upload(table)}
+    reading = server.ask("POST", "readings", order)
+    assert (reading["genes"], reading["samples"]) == (40, 90)
+    assert reading["annotations"] == [{"name": "group", "type": "label", "distinct": 2, "missing": 1, "examples": ["a", "b"]}]
+    assert any("sample00090" in note for note in reading["notes"])
+    for kind in "similarity", "network":
+        assert server.ask("POST", "estimates", {**order, "kind": kind})["pairs"] == 40 * 39 / 2
+        assert "mincorr" in [option["name"] for option in server.get(f"options/{kind}")["items"]]
+    assert "matrix" in server.ask("POST", "readings", {"matrix": order["annotations"]}, 422)
+    job = server.wait(server.ask("POST", "jobs", order, 201)["id"])
+    assert server.get(f"networks/{job['network']}")["annotations"] == ["group"]
+
+
+def test_existing_networks_are_added(tmp_path, table):
+    whole = local(tmp_path, MATRIX, {})
+    with Server(tmp_path / "local.h5", state=tmp_path / "state") as server:
+        added = kincc("submit", *server.flags, "--input", tmp_path / "local.h5", "--amx", table).stdout.strip()
+        assert server.get(f"networks/{added}")["annotations"] == ["group"]
+        (tmp_path / "cut.h5").write_bytes(whole[: len(whole) // 2])
+        assert "damaged" in kincc("submit", *server.flags, "--input", tmp_path / "cut.h5", status=1).stderr
+        networks = server.get("networks")["items"]
+        assert (len(networks), server.get("jobs")["total"]) == (2, 0)
+        for network in networks:
+            server.ask("DELETE", f"networks/{network['id']}", status=204)
+    assert (tmp_path / "local.h5").read_bytes() == whole
+
+
+def test_jobs_queue_report_and_can_be_cancelled_or_crash(server, tmp_path, table):
+    long, short = server.upload(noise(tmp_path, 1000)), server.upload(MATRIX)
+    first = server.submit(long, options=SLOW)
+    wait_until(lambda: server.get(f"jobs/{first}")["progress"])
+    second, third = server.submit(long, options=SLOW), server.submit(short)
+    assert server.get(f"jobs/{third}")["jobs_ahead"] == 2
+    assert "full" in server.ask("POST", "jobs", {"matrix": short}, 429)
+    assert "cancel" in server.ask("DELETE", f"jobs/{first}", status=409)
+    assert "not done" in server.get(f"jobs/{first}/files/network.h5", status=409)
+    kincc("jobs", *server.flags, "--cancel", first)
+    assert "cancelled" in kincc("jobs", *server.flags, "--follow", first, status=1).stderr
+    wait_until(lambda: server.get(f"jobs/{second}")["progress"])
+    (child,) = children(server)
+    os.kill(child, signal.SIGKILL)
+    stream = server.request("GET", f"{V1}jobs/{third}/events").data.decode()
+    events = [json.loads(line[5:]) for line in stream.splitlines() if line.startswith("data:")]
+    assert events[-1] == server.get(f"jobs/{third}")
+    assert events[-1]["state"] == "done"
+    assert "signal 9" in server.get(f"jobs/{second}")["error"]
+    assert "failed: matrix" in kincc("submit", *server.flags, "--input", table, "--wait", status=1).stderr
+
+
+def test_each_device_runs_a_job(tmp_path):
+    with Server("--devices", "cpu,serial", state=tmp_path / "state") as server:
+        upload = server.upload(noise(tmp_path, 1000))
+        jobs = [server.submit(upload, options=SLOW) for _ in range(3)]
+        wait_until(lambda: {lane["job"] for lane in server.get("server")["devices"]} == {*jobs[:2]})
+        assert server.ask("POST", f"jobs/{jobs[2]}/cancel")["started"] is None
+
+
+def test_a_launcher_gives_the_same_bytes(tmp_path):
+    with Server("--launcher", " ".join(map(str, mpirun(2))), state=tmp_path / "state") as server:
+        job = server.wait(server.submit(server.upload(MATRIX)))
+        assert server.fetch(job["id"]) == local(tmp_path, MATRIX, {})
+        assert json.loads(server.fetch(job["id"], "network.h5.run.json"))["ranks"] == 2
+
+
+@pytest.mark.heavy
+def test_a_job_resumes_and_a_follower_waits_across_a_kill(tmp_path):
+    matrix = noise(tmp_path, 110)
+    with Server(state=tmp_path / "state") as server:
+        job = server.submit(server.upload(matrix), options=SLOW)
+        follower = subprocess.Popen([KINCC, "jobs", *server.flags, "--follow", job], stderr=subprocess.PIPE)
+        assert follower.stderr.readline()
+        wait_until(lambda: (server.get(f"jobs/{job}")["progress"] or 0) > 0.05)
+        server.stop(signal.SIGKILL)
+    with Server(state=server.state, port=server.port) as server:
+        assert b"lost the server" in follower.communicate(timeout=120)[1]
+        assert follower.returncode == 0
+        assert b"resum" in server.fetch(job, "job.log")
+        assert server.fetch(job) == local(tmp_path, matrix, {"clusmethod": "gmm"})
+
+
+@pytest.mark.heavy
+def test_twenty_kills_lose_no_acknowledged_job(tmp_path):
+    moments, acknowledged, options = random.Random(4), [], {**SLOW, "mincorr": 0.3}
+
+    def keep_submitting(server):
+        try:
+            for _ in range(2):
+                acknowledged.append(server.submit(server.upload(MATRIX), options=options))
+        except (OSError, http.client.HTTPException):
+            pass
+
+    for _ in range(20):
+        with Server(state=tmp_path / "state") as server:
+            client = threading.Thread(target=keep_submitting, args=[server])
+            client.start()
+            time.sleep(moments.random() ** 2 * 0.5)
+            server.stop(signal.SIGKILL)
+            client.join()
+    expected = local(tmp_path, MATRIX, options)
+    with Server(state=tmp_path / "state") as server:
+        assert len(acknowledged) >= 5
+        for job in acknowledged:
+            assert server.wait(job)["error"] is None
+            assert server.fetch(job) == expected
