@@ -163,14 +163,18 @@ static kc_status fetch_file(kc_remote *remote, const char *job, const char *name
     return status;
 }
 
+/* The server lists FOLDER/NAME as FOLDER--NAME. */
 static kc_status fetch_into(kc_remote *remote, const char *job, const char *name,
                             const char *folder, kc_error *error)
 {
-    if (!name || !kc_files_is_plain_name(name))
+    const char *mark = name ? strstr(name, "--") : NULL, *last = mark ? mark + 2 : name;
+    if (!name || !kc_files_is_plain_name(name) || !kc_files_is_plain_name(last))
         return kc_fail(error, "'%s' is not the name of a job's file", name ? name : "");
-    kc_path output = kc_path_of("%s/%s", folder, name);
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return kc_output_fail(folder, errno, error);
+    kc_path inner = kc_path_of("%s/%.*s", folder, mark ? (int)(mark - name) : 0, name);
+    kc_path output = kc_path_of("%s/%s", inner.text, last);
+    for (const char *const *each = (const char *[]){folder, inner.text, NULL}; *each; each++)
+        if (mkdir(*each, 0777) != 0 && errno != EEXIST)
+            return kc_output_fail(*each, errno, error);
     return fetch_file(remote, job, name, output.text, error);
 }
 

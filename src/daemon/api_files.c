@@ -1,13 +1,18 @@
-/* A job's files. */
+/* A job's files. One in a folder of the results is listed as FOLDER--NAME. */
 #include "daemon/guard.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
 
 #define LOG "job.log"
+#define FOLDER_MARK "--"
 
 static kc_path path_of(const char *job, const char *name)
 {
+    const char *mark = strstr(name, FOLDER_MARK);
+    if (mark)
+        return kc_path_of("jobs/%s/results/%.*s/%s", job, (int)(mark - name), name,
+                          mark + strlen(FOLDER_MARK));
     return kc_path_of("jobs/%s/%s%s", job, strcmp(name, LOG) == 0 ? "" : "results/", name);
 }
 
@@ -20,14 +25,15 @@ static void add_file(json_t **files, const char *job, const char *name)
                        json_pack("{ss sI}", "name", name, "bytes", (json_int_t)facts.st_size));
 }
 
-static void add_results(json_t **files, const char *job)
+static void add_folder(json_t **files, const char *job, const char *folder)
 {
     struct dirent **entries;
-    kc_path path = kc_path_of("jobs/%s/results", job);
+    kc_path path = kc_path_of("jobs/%s/results/%s", job, folder);
     int count = scandir(path.text, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
+        kc_path name = kc_path_of("%s%s%s", folder, *folder ? FOLDER_MARK : "", entries[i]->d_name);
         if (kc_files_is_plain_name(entries[i]->d_name))
-            add_file(files, job, entries[i]->d_name);
+            add_file(files, job, name.text);
         free(entries[i]);
     }
     if (count >= 0)
@@ -42,8 +48,10 @@ static kc_status list_files(kc_call *call, const char *id, json_t **files, bool 
     *is_done = kc_json_get_text(job, "network") != NULL;
     json_decref(job);
     *files = json_array();
-    if (*is_done)
-        add_results(files, id);
+    if (*is_done) {
+        add_folder(files, id, "");
+        add_folder(files, id, "modules");
+    }
     add_file(files, id, LOG);
     return *files ? KC_OK : kc_fail(&call->error, "out of memory");
 }

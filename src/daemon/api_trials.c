@@ -160,7 +160,7 @@ kc_status kc_api_find_modules(kc_call *call)
     if (call->browser->module_of)
         return kc_api_network(call);
     kc_path folder = kc_path_of("networks/%s", call->id);
-    kc_path table = kc_path_of("%s/modules/" KC_STUDY_MODULES, folder.text);
+    kc_path table = kc_path_of("%s/" KC_STUDY_MODULES, folder.text);
     KC_TRY(begin(&t, call, (const char *[]){"modules", "--output=modules", NULL}));
     KC_TRY(kc_database_row(server->database, "SELECT path FROM networks WHERE id = ?", call->id,
                            &row, &call->error));

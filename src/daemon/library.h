@@ -8,7 +8,7 @@
 
 /* Beside the network.h5 that kincc network writes. */
 #define KC_STUDY_ANNOTATIONS "samples.tsv"
-#define KC_STUDY_MODULES "membership.tsv"
+#define KC_STUDY_MODULES "modules/membership.tsv"
 
 typedef struct kc_loan {
     kc_id id;
