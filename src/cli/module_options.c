@@ -8,8 +8,8 @@
 const kc_option kc_leiden_option_table[] = {
     {"resolution", KC_OPTION_REAL, LEIDEN(resolution), "X", .initial = "1", .max = 1e6,
      .help = "higher gives more and smaller modules"},
-    {"leiden-rounds", KC_OPTION_INT, LEIDEN(rounds), "N", .initial = "4", .min = 1, .max = 10000,
-     .help = "improve the modules at most this often"},
+    {"leiden-rounds", KC_OPTION_INT, LEIDEN(rounds), "N", .min = 1, .max = 10000,
+     .help = "improve the modules at most this often (default: 4, or 2 above 5 million links)"},
     {"leiden-seed", KC_OPTION_LONG, LEIDEN(seed), "N", .initial = "1", .max = 1e15,
      .help = "for the order in which genes are visited"},
     {0},

@@ -93,11 +93,9 @@ kc_status kc_impute(const kc_profiles *profiles, kc_profiles *filled, kc_error *
             fill_from_neighbours(donors[i], filled->values + (donors[i] - profiles->values), donors,
                                  count, samples);
     /* What is left takes its sample's mean: over the donors if they have it, else over all. */
-    for (int32_t i = 0; i < count; i++)
-        donors[i] = filled->values + (donors[i] - profiles->values);
     fill_with_means(filled, donors, count);
     for (int32_t g = 0; g < profiles->genes; g++)
-        donors[g] = kc_profiles_row(filled, g);
+        donors[g] = kc_profiles_row(profiles, g);
     fill_with_means(filled, donors, profiles->genes);
     free(donors);
     return KC_OK;

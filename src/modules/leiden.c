@@ -10,6 +10,9 @@
  * beta it always does, so the C library's exp, which differs between processors, has no say. */
 #define GREEDY_BETA 1e-300
 
+/* Rounds after the second gain little, and on a large graph each takes seconds. */
+enum { USUAL_ROUNDS = 4, ROUNDS_IF_LARGE = 2, LARGE = 5000000 };
+
 #define FUNCTIONS(EACH)                                                                            \
     EACH(community_leiden)                                                                         \
     EACH(create)                                                                                   \
@@ -83,12 +86,14 @@ static kc_status improve(const igraph_t *converted, const igraph_vector_t *weigh
                          igraph_vector_int_t *membership, kc_leiden_outcome *outcome,
                          kc_error *error)
 {
+    int32_t usual = weights->end - weights->stor_begin > LARGE ? ROUNDS_IF_LARGE : USUAL_ROUNDS;
+    int32_t most = options->rounds ? options->rounds : usual;
     double total = 0;
     for (const double *strength = strengths->stor_begin; strength < strengths->end; strength++)
         total += *strength;
     KC_CHECK(check(igraph.rng_seed(igraph.rng_default(), (igraph_uint_t)options->seed), error));
     *outcome = (kc_leiden_outcome){.modularity = -INFINITY};
-    for (bool gained = true; gained && outcome->rounds < options->rounds; outcome->rounds++) {
+    for (bool gained = true; gained && outcome->rounds < most; outcome->rounds++) {
         double before = outcome->modularity;
         igraph_integer_t groups;
         KC_CHECK(check(igraph.community_leiden(converted, weights, strengths,

@@ -6,7 +6,7 @@
 
 typedef struct {
     double resolution;
-    int32_t rounds; /* at most; it stops after one that gains nothing */
+    int32_t rounds; /* at most, or 0 for the default; it stops after one that gains nothing */
     int64_t seed;
 } kc_leiden_options;
 

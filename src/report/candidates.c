@@ -36,8 +36,10 @@ static kc_status plot_scores(kc_report *report, const json_t *candidates, kc_err
     kc_plot_series series[] = {{NULL, kc_plot_group_style(0), points, count},
                                {NULL, kc_plot_group_style(0), points + count, count}};
     kc_plot_panel panels[] = {
-        {"How the best scores fall", "Place", "Score", .whole_x = true, .series = &series[0], .series_count = 1},
-        {"Score against degree", "Linked genes", "Score", .whole_x = true, .series = &series[1], .series_count = 1},
+        {"How the best scores fall", "Place", "Score", .whole_x = true, .series = &series[0],
+         .series_count = 1},
+        {"Score against degree", "Linked genes", "Score", .whole_x = true, .series = &series[1],
+         .series_count = 1},
     };
     kc_status status = kc_page_panels(report->page, panels, KC_COUNT_OF(panels), error);
     kc_page_caption(report->page, "A sharp fall marks the end of the seeds' neighbourhood. A gene "

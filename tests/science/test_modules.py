@@ -4,15 +4,15 @@ import gzip
 import io
 import shutil
 
+import communities
 import networkx as nx
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from networks import RICE, edges_of, matrix_of, reordered, score
 from scipy import stats
 
-import communities
-from networks import RICE, edges_of, matrix_of, reordered, score
 from support import kincc, shared, write_matrix
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is absent")
@@ -60,7 +60,13 @@ def small(tmp_path_factory):
 def tangled(tmp_path_factory):
     values = np.random.default_rng(3).normal(size=(70, 10))
     return score(
-        values, tmp_path_factory.mktemp("tangled") / "net.h5", *PLAIN, "--mincorr", 0.5, "--minsamp", 5
+        values,
+        tmp_path_factory.mktemp("tangled") / "net.h5",
+        *PLAIN,
+        "--mincorr",
+        0.5,
+        "--minsamp",
+        5,
     )
 
 
@@ -139,6 +145,7 @@ def check_against_wgcna(network, folder):
 
 
 @needs_r
+@pytest.mark.heavy
 def test_eigengenes_are_wgcnas_on_the_mouse_liver(tmp_path):
     network = score(shared("data/mouse_liver.tsv.gz"), tmp_path / "net.h5", "--mincorr", 0.7)
     check_against_wgcna(network, tmp_path)
@@ -185,7 +192,9 @@ def test_link_communities_follow_hclust_and_the_partition_density(request, tmp_p
     for part in communities.components(graph_of(edges_of(network).query("r > 0")), least):
         links, distances = communities.link_distances(part)
         distances.tofile(tmp_path / "distances")
-        joins = np.loadtxt(io.StringIO(communities.run_r(script, tmp_path / "distances", *LINKAGES)))
+        joins = np.loadtxt(
+            io.StringIO(communities.run_r(script, tmp_path / "distances", *LINKAGES))
+        )
         for linkage, own in zip(LINKAGES, np.split(joins, len(LINKAGES)), strict=True):
             expected[linkage] |= communities.densest_cut(links, own)
     for linkage in LINKAGES:
