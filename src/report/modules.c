@@ -110,7 +110,7 @@ static kc_status draw_associations(kc_report *report, kc_error *error)
     kc_page_image(report->page, &svg, "The correlation of each eigengene with each annotation");
     kc_page_caption(report->page,
                     "Each eigengene's r with the numbers and labels that go most with these "
-                    "modules. A star marks q \u2264 %g; associations.tsv has every test.",
+                    "modules. A star marks q \u2264 %g; modules/associations.tsv has every test.",
                     KC_ATLAS_LEVEL);
     kc_bytes_free(&svg);
     return status;

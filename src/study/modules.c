@@ -4,9 +4,13 @@
 #include "inspect/wording.h"
 #include "stats/elementary.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <sys/stat.h>
 #include <xxhash.h>
+
+#define FOLDER "modules"
 
 enum { SHOWN_MODULES = 12, SHOWN_TRAITS = 16, SHOWN_HUBS = 3 };
 
@@ -110,9 +114,12 @@ static kc_status record(const kc_atlas *atlas, json_t *facts, kc_error *error)
 
 static kc_status run_modules(kc_study *study, const char *network, json_t *facts, kc_error *error)
 {
+    kc_study_path folder = kc_study_path_of(study, FOLDER);
     (void)network;
+    if (mkdir(folder.text, 0777) != 0 && errno != EEXIST)
+        return kc_output_fail(folder.text, errno, error);
     KC_CHECK(kc_atlas_run(&study->atlas, &study->network, &study->features, error));
-    KC_CHECK(kc_atlas_write(&study->atlas, study->settings.folder, error));
+    KC_CHECK(kc_atlas_write(&study->atlas, folder.text, error));
     return record(&study->atlas, facts, error);
 }
 
@@ -123,7 +130,7 @@ kc_status kc_study_check_modules(kc_study *study, kc_error *error)
         return KC_OK;
     const char *inputs[] = {settings->input, settings->join.path, settings->atlas.sets.path};
     for (size_t i = 0; i < KC_COUNT_OF(inputs); i++)
-        KC_CHECK(kc_atlas_check_not_input(settings->folder, inputs[i], error));
+        KC_CHECK(kc_atlas_check_not_input(kc_study_path_of(study, FOLDER).text, inputs[i], error));
     settings->atlas.guard_formulas = true;
     return kc_atlas_prepare(&study->atlas, &settings->atlas, &study->dataset.matrix.genes, error);
 }
@@ -166,13 +173,14 @@ kc_status kc_study_modules(kc_study *study, kc_error *error)
         return KC_FAILED;
     kc_study_step step = {"modules", options, .run = run_modules};
     kc_study_file *file = step.files;
-    *file++ = (kc_study_file){"modules.tsv", "each module, with its hubs"};
-    *file++ = (kc_study_file){"membership.tsv", "each gene's module, and its place in it"};
-    *file++ = (kc_study_file){"eigengenes.tsv", "each module's eigengene"};
+    *file++ = (kc_study_file){FOLDER "/modules.tsv", "each module, with its hubs"};
+    *file++ = (kc_study_file){FOLDER "/membership.tsv", "each gene's module, and its place in it"};
+    *file++ = (kc_study_file){FOLDER "/eigengenes.tsv", "each module's eigengene"};
     if (study->features.count > 0)
-        *file++ = (kc_study_file){"associations.tsv", "the eigengenes against the annotations"};
+        *file++ =
+            (kc_study_file){FOLDER "/associations.tsv", "the eigengenes against the annotations"};
     if (wanted->sets.path)
-        *file = (kc_study_file){"enrichment.tsv", "the modules against the gene sets"};
+        *file = (kc_study_file){FOLDER "/enrichment.tsv", "the modules against the gene sets"};
     kc_status status = kc_study_do(study, &step, error);
     free(options);
     kc_atlas_free(&study->atlas);

@@ -185,7 +185,11 @@ static void clear_step(const kc_study *study, const char *step)
         return;
     json_object_foreach(json_object_get(record, "files"), name, sum)
     {
-        bool is_own = !strchr(name, '/') || strcmp(name, step_file(step, ".h5").text) == 0;
+        size_t length = strlen(step);
+        bool is_in_own_folder =
+            length > 0 && strncmp(name, step, length) == 0 && strrchr(name, '/') == name + length;
+        bool is_own = !strchr(name, '/') || is_in_own_folder ||
+                      strcmp(name, step_file(step, ".h5").text) == 0;
         if (is_own && !is_in_use(study, name) && says(sum, checksum_of(study, name).text) &&
             unlink(kc_study_path_of(study, name).text) == 0)
             kc_log_info("removed %s, which belonged to an earlier run", name);

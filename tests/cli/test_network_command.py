@@ -260,7 +260,9 @@ def test_the_report_warns_where_ties_fool_the_t_test(tmp_path):
     write_matrix(tmp_path / "m.tsv", np.random.default_rng(3).random((200, 60)) < 0.02)
     network(tmp_path, tmp_path / "o", "--preout=false", "--fdr-method=bh", amx=False)
     assert "Use --fdr-method shuffle" in Report(tmp_path / "o").text["chance"]
-    assert "a third of the samples" in network(tmp_path, tmp_path / "o", "--preout=false", amx=False)
+    assert "a third of the samples" in network(
+        tmp_path, tmp_path / "o", "--preout=false", amx=False
+    )
     assert "no edges" in Report(tmp_path / "o").text["top"]
 
 
@@ -335,7 +337,7 @@ def test_filter_bias_is_a_step(data, first, tmp_path):
 
 def test_modules_and_candidates_are_steps(data, first, tmp_path):
     folder, alone = shutil.copytree(first, tmp_path / "again"), tmp_path / "alone"
-    genes = list(pd.read_csv(first / "membership.tsv", sep="\t").query("module == 1").gene)
+    genes = list(pd.read_csv(first / "modules/membership.tsv", sep="\t").query("module == 1").gene)
     (tmp_path / "seeds").write_text("\n".join(genes[:5]))
     (tmp_path / "sets").write_text("\t".join(["the first", "", *genes]))
     seeds, sets = ("--seeds", tmp_path / "seeds"), ("--gene-sets", tmp_path / "sets")
@@ -346,12 +348,13 @@ def test_modules_and_candidates_are_steps(data, first, tmp_path):
     assert again(*seeds, *sets) == {"modules", "propagate"}
     net, amx = ("--input", folder / "network.h5"), ("--amx", data / "m.annotations.tsv")
     kincc("modules", *net, *amx, *sets, "--output", alone)
-    kincc("propagate", *net, *seeds, "--output", alone / "candidates.tsv")
-    assert len(results(alone)) == 6 and results(alone).items() <= results(folder).items()
+    assert len(results(alone)) == 5 and results(alone) == results(folder / "modules")
+    ranking = kincc("propagate", *net, *seeds, "--output", "-").stdout
+    assert ranking == (folder / "candidates.tsv").read_text()
     report = Report(folder)
     assert (report.figures["modules"], report.figures["candidates"]) == (2, 3)
     assert "the first" in report.text["modules"]
-    best = pd.read_csv(alone / "candidates.tsv", sep="\t").query("not seed").gene.iloc[0]
+    best = pd.read_csv(folder / "candidates.tsv", sep="\t").query("not seed").gene.iloc[0]
     assert best in genes and best in report.text["candidates"]
     assert again(*sets, *seeds) == set()
     assert Report(folder).text["modules"] == report.text["modules"]
@@ -359,7 +362,7 @@ def test_modules_and_candidates_are_steps(data, first, tmp_path):
     (tmp_path / "sets").write_text("\t".join(["the first", "", *genes[1:]]))
     assert again(*seeds, *sets) == {"modules", "propagate"}
     again("--no-modules")
-    assert not set(results(alone)) & set(results(folder))
+    assert not results(folder / "modules") and "candidates.tsv" not in results(folder)
     assert "needs --seeds" in network(data, folder, "--lambda=2", status=2)
     assert "similarity" not in network(data, folder, "--seeds", tmp_path / "absent", status=1)
 

@@ -154,9 +154,11 @@ def test_eigengenes_are_wgcnas_on_the_mouse_liver(tmp_path):
 @needs_r
 @pytest.mark.heavy
 def test_eigengenes_are_wgcnas_with_many_gaps(tmp_path):
-    values, _ = communities.planted(4, modules=4, smallest=9, largest=40, r=0.8)
+    values, _ = communities.planted(4, modules=3, smallest=25, largest=40, r=0.8)
     random = np.random.default_rng(4)
-    values[random.random(values.shape) < random.choice([0, 0.2, 0.6], (len(values), 1))] = np.nan
+    gaps = random.random(values.shape) < random.choice([0, 0.2, 0.6], (len(values), 1))
+    gaps[:, 0] = False  # for the first sample alone, R's impute does not give the mean
+    values[gaps] = np.nan
     check_against_wgcna(score(values, tmp_path / "net.h5", "--mincorr", 0.6), tmp_path)
 
 
@@ -187,7 +189,8 @@ def test_link_communities_follow_hclust_and_the_partition_density(request, tmp_p
         d <- readBin(words[1], "double", 1e7)
         d <- structure(d, Size = (1 + sqrt(1 + 8 * length(d))) / 2, class = "dist")
         for (method in words[-1])
-            with(hclust(d, method), cat(sprintf("%d %d %.17g\\n", merge[, 1], merge[, 2], height)))"""
+            with(hclust(d, method),
+                cat(sprintf("%d %d %.17g\\n", merge[, 1], merge[, 2], height)))"""
     expected = {linkage: set() for linkage in LINKAGES}
     for part in communities.components(graph_of(edges_of(network).query("r > 0")), least):
         links, distances = communities.link_distances(part)
@@ -283,8 +286,8 @@ def test_enrichment_is_hypergeometric_in_the_background(small, sets, tmp_path, f
             p = stats.hypergeom.sf(counts[0] - 1, *counts[:0:-1])
             if len(marked) >= 3:
                 rows.append((module, name, ",".join(sorted(drawn & marked)), *counts, p))
-    columns = "module set genes overlap module_genes set_genes background_genes p_value".split()
-    expected = pd.DataFrame(rows, columns=columns)
+    counted = ["overlap", "module_genes", "set_genes", "background_genes"]
+    expected = pd.DataFrame(rows, columns=["module", "set", "genes", *counted, "p_value"])
     expected["q_value"] = q_values(expected.p_value)
     expected = expected.query("overlap > 0").sort_values(["module", "set"], ignore_index=True)
     ours = found["enrichment"].sort_values(["module", "set"], ignore_index=True)

@@ -33,8 +33,8 @@ static float steps_of(double distance)
     return (float)((distance * KC_HEIGHT_STEPS + 0x1p52) - 0x1p52);
 }
 
-static void add_vertex(kc_component *component, int32_t vertex, pointer *const *pointers_of,
-                       float *reach)
+static void add_vertex(kc_component *component, int32_t vertex, pointer *pool,
+                       const int64_t *offsets, float *reach)
 {
     const kc_graph *graph = component->graph;
     kc_component_measure(component, vertex);
@@ -43,7 +43,7 @@ static void add_vertex(kc_component *component, int32_t vertex, pointer *const *
         const int32_t *others = graph->neighbours + graph->starts[keystone];
         for (int32_t j = 0; j < count; j++)
             reach[j] = steps_of(component->distances[others[j]]);
-        add_link(pointers_of[keystone], count, reach);
+        add_link(pool + offsets[keystone], count, reach);
     }
 }
 
@@ -60,30 +60,31 @@ kc_status kc_component_link_singly(kc_component *component, kc_link_join **joins
 {
     kc_status status;
     const kc_graph *graph = component->graph;
-    pointer *pool = NULL, **pointers_of = NULL;
+    pointer *pool = NULL;
+    int64_t *offsets = NULL; /* by vertex, into the pool */
     float *reach = NULL;
     *count = 0;
     KC_TRY(KC_ALLOCATE(*joins, 2 * (int64_t)component->links, error));
     KC_TRY(KC_ALLOCATE(pool, 2 * (int64_t)component->links, error));
-    KC_TRY(KC_ALLOCATE(pointers_of, graph->vertices, error));
+    KC_TRY(KC_ALLOCATE(offsets, graph->vertices, error));
     KC_TRY(KC_ALLOCATE(reach, component->vertex_count, error));
     for (int64_t i = 0, used = 0; i < component->vertex_count; i++) {
-        pointers_of[component->vertices[i]] = pool + used;
+        offsets[component->vertices[i]] = used;
         used += graph->degrees[component->vertices[i]];
     }
     for (int32_t i = 0; i < component->vertex_count; i++)
-        add_vertex(component, component->vertices[i], pointers_of, reach);
+        add_vertex(component, component->vertices[i], pool, offsets, reach);
     for (int32_t i = 0; i < component->vertex_count; i++) {
         int32_t vertex = component->vertices[i];
         const int32_t *links = component->link_of + graph->starts[vertex];
-        const pointer *own = pointers_of[vertex];
+        const pointer *own = pool + offsets[vertex];
         for (int32_t j = 0; j + 1 < graph->degrees[vertex]; j++)
             (*joins)[(*count)++] = (kc_link_join){links[j], links[own[j].towards], own[j].height};
     }
     qsort(*joins, (size_t)*count, sizeof **joins, compare_joins);
 cleanup:
     free(pool);
-    free(pointers_of);
+    free(offsets);
     free(reach);
     return status;
 }
