@@ -231,6 +231,8 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
         KC_TRY(kc_gene_list_read(reader, settings->genes_file, marks, error));
     settings->filter.genes = marks;
     KC_TRY(kc_test_filter_parse(&tests, &settings->tests, &info->extras, error));
+    if (settings->tests.terms[KC_TEST_LOG10_Q])
+        KC_TRY(kc_catalogue_require_q_values(&info->history, settings->input, error));
     settings->filter.tests = &tests;
     KC_TRY(open_output(&edges, settings->output, settings, error));
     KC_TRY(open_nodes(&nodes, &edges, settings, error));

@@ -89,6 +89,21 @@ kc_status kc_catalogue_read(kc_catalogue *catalogue, const kc_names *extras, kc_
     return KC_OK;
 }
 
+kc_status kc_catalogue_require_q_values(const kc_names *history, const char *path, kc_error *error)
+{
+    for (int32_t i = history->count - 1; i >= 0; i--) {
+        const char *line = kc_names_get(history, i);
+        if (strncmp(line, "cond-test ", strlen("cond-test ")) == 0)
+            break;
+        if (strcmp(line, KC_CATALOGUE_IMPORTED) == 0)
+            return kc_fail(error,
+                           "%s: its tests came from KINC and have no q-values; run kincc cond-test "
+                           "on it first",
+                           path);
+    }
+    return KC_OK;
+}
+
 void kc_catalogue_mark_columns(const kc_catalogue *catalogue, bool *marks)
 {
     for (int32_t t = 0; t < catalogue->count; t++)

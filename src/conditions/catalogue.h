@@ -37,6 +37,13 @@ kc_status kc_catalogue_name_column(kc_names *columns, const char *feature, const
 kc_status kc_catalogue_read(kc_catalogue *catalogue, const kc_names *extras,
                             kc_error *error) KC_MUST_USE;
 
+/* The line of a network's history for tests that came from KINC, which gives no q-values. */
+#define KC_CATALOGUE_IMPORTED "run cond-test"
+
+/* Fails if the network's latest tests are those, as no edge would be within any q. */
+kc_status kc_catalogue_require_q_values(const kc_names *history, const char *path,
+                                        kc_error *error) KC_MUST_USE;
+
 /* Sets the mark of each extra column that belongs to a test. */
 void kc_catalogue_mark_columns(const kc_catalogue *catalogue, bool *marks);
 

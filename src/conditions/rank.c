@@ -255,6 +255,7 @@ kc_status kc_rank(kc_step_input *input, const char *output, const kc_rank_option
     ranker self = {input, options, .most_log10_q = kc_stats_log(options->max_q) / KC_STATS_LN_10};
     *outcome = (kc_rank_outcome){0};
     KC_TRY(kc_catalogue_read(&self.catalogue, &input->info->extras, error));
+    KC_TRY(kc_catalogue_require_q_values(&input->info->history, input->path, error));
     outcome->tests = self.catalogue.count;
     if (options->unique != KC_UNIQUE_NONE && outcome->tests == 0)
         KC_TRY(kc_fail(error, "%s holds no tests for --unique to go by; run kincc cond-test first",

@@ -3,6 +3,7 @@
 #include "kinc/convert.h"
 
 #include "base/log.h"
+#include "conditions/catalogue.h"
 #include "io/network/writer.h"
 #include "kinc/columns.h"
 #include "kinc/files/origin.h"
@@ -181,7 +182,7 @@ kc_status kc_kinc_import_network(kc_kinc_paths paths, const char *output, int th
         self.values, (self.set.batch_edges + KC_MAX_CLUSTERS) * (size_t)self.columns.count, error));
     KC_TRY(settle_options(&self, threads, error));
     if (paths.csm)
-        KC_TRY(note(&self, "run cond-test", error));
+        KC_TRY(note(&self, KC_CATALOGUE_IMPORTED, error));
     kc_network_header header = {.matrix = &self.set.matrix,
                                 .params = self.params,
                                 .origin = KC_ORIGIN_IMPORTED,

@@ -40,6 +40,7 @@ static kc_status find_q_column(const kc_step_input *input, const char *condition
     kc_catalogue catalogue;
     kc_name_list known = {0};
     KC_TRY(kc_catalogue_read(&catalogue, &input->info->extras, error));
+    KC_TRY(kc_catalogue_require_q_values(&input->info->history, input->path, error));
     for (int32_t t = 0; t < catalogue.count; t++) {
         *column = catalogue.tests[t].columns[KC_TEST_LOG10_Q];
         if (is_named(&catalogue.tests[t], condition))

@@ -175,8 +175,8 @@ kc_status kc_study_contrast(kc_study *study, kc_error *error)
     const char *a = kc_groups_label(&groups, 0), *b = kc_groups_label(&groups, 1);
     if (!is_named(study))
         KC_CHECK(kc_study_explain(study, error,
-                                  "%s and %s are contrasted over all pairs, as no annotation with "
-                                  "two labels has more edges than %s (--groups).",
+                                  "%s and %s, the two labels of %s, are contrasted over all pairs; "
+                                  "--groups names others.",
                                   a, b, groups.name));
     char *options =
         kc_memory_printf(error, "%" PRIx64 " %d %d %s", kc_study_digest_annotations(study),

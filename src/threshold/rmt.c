@@ -153,12 +153,17 @@ static void judge(scan *self, const kc_curve_step *step, bool has_changed)
 static void explain_size(scan *self, const kc_curve_step *step)
 {
     self->is_over = true;
-    kc_error_set(&self->curve->why_none,
-                 "at %g one component has %d genes, whose matrix of %.3g GiB is past the limit; %s",
-                 step->threshold, step->largest, (double)matrix_bytes(step->largest) / (1 << 30),
-                 self->options->most_genes && step->largest > self->options->most_genes
-                     ? "run kincc rmt without --max-component, or use kincc fdr"
-                     : "raise --max-memory, filter the genes with kincc prepare, or use kincc fdr");
+    if (self->options->most_genes && step->largest > self->options->most_genes)
+        kc_error_set(&self->curve->why_none,
+                     "at %g one component has %d genes, and this scan gives up past %d; run kincc "
+                     "rmt without --max-component, or use kincc fdr",
+                     step->threshold, step->largest, self->options->most_genes);
+    else
+        kc_error_set(
+            &self->curve->why_none,
+            "at %g one component has %d genes, whose matrix of %.3g GiB is past the limit; "
+            "raise --max-memory, filter the genes with kincc prepare, or use kincc fdr",
+            step->threshold, step->largest, (double)matrix_bytes(step->largest) / (1 << 30));
 }
 
 static kc_status judge_steps(scan *self, int32_t end, kc_error *error)

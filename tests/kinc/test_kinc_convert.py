@@ -110,3 +110,21 @@ def test_a_native_command_points_kincs_files_to_convert(tmp_path, line):
     for name in ("g30.emx", "g30.gmm.cmx"):
         shutil.copyfile(shared(f"kinc/outputs/tiny/{name}"), tmp_path / f"a{name[-4:]}")
     assert "kincc convert" in sh(tmp_path, line, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rank --output o.h5",
+        "extract --output o.tsv --filter-qvalue 0.05",
+        "modules --output o --condition Treatment,Heat",
+    ],
+)
+def test_imported_tests_are_not_taken_for_ones_with_q_values(tmp_path, line):
+    for name in ("g30.emx", "g30.gmm.paf.ccm", "g30.gmm.paf.cmx", "g30.gmm.paf.csm"):
+        shutil.copyfile(shared(f"kinc/outputs/tiny/{name}"), tmp_path / f"a{name[-4:]}")
+    shutil.copyfile(shared("kinc/outputs/input/annotations.txt.gz"), tmp_path / "amx.gz")
+    sh(tmp_path, f"convert {SET} --csm a.csm --output net.h5")
+    assert "no q-values" in sh(tmp_path, f"{line} --input net.h5", status=1).stderr
+    sh(tmp_path, "cond-test --input net.h5 --amx amx.gz --output tested.h5")
+    sh(tmp_path, f"{line} --input tested.h5")

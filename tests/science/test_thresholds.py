@@ -143,7 +143,7 @@ def test_rmt_gives_up_early_on_one_noisy_module(tmp_path):
     [
         ("rmt", ["--tstop=0.97"], 1, "too few for a test"),
         ("rmt", ["--tstop=0.86"], 1, "before chi-square had reached 200"),
-        ("rmt", ["--max-component=40"], 1, "without --max-component"),
+        ("rmt", ["--max-component=40"], 1, "past 40; run kincc rmt without --max-component"),
         ("rmt", ["--max-memory=20K"], 1, "raise --max-memory"),
         ("rmt", ["--tstart=0.3"], 1, "raise --tstart"),
         ("rmt", ["--tstart=0.6", "--tstop=0.7"], 2, "--tstart is below --tstop"),
