@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/output.h"
+#include "io/network/describe.h"
 #include "run/paths.h"
 #include "run/units.h"
 
@@ -26,11 +27,6 @@ static json_t *text_of(const char *text)
     return valid;
 }
 
-static json_t *bound_of(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 json_t *kc_report_seconds(double seconds)
 {
     return json_real(round(seconds * 1e6) / 1e6);
@@ -47,16 +43,8 @@ json_t *kc_report_join(json_t *object, json_t *more)
 /* clang-format off */
 json_t *kc_report_of_job(const char *command, const kc_run_job *job)
 {
-    json_t *options = json_pack("{ss ss ss ss si si si sb sb so so sf sf sI si}",
-        "clusmethod", kc_clusmethod_names[job->clusmethod],
-        "corrmethod", kc_corrmethod_names[job->corrmethod],
-        "gmm_model", kc_gmm_model_names[job->gmm_model],
-        "crit", kc_crit_names[job->crit],
-        "minsamp", job->minsamp, "minclus", job->minclus, "maxclus", job->maxclus,
-        "preout", job->preout, "postout", job->postout,
-        "minexpr", bound_of(job->minexpr), "maxexpr", bound_of(job->maxexpr),
-        "mincorr", job->mincorr, "maxcorr", job->maxcorr,
-        "top_n", (json_int_t)job->top_n, "top_k", job->top_k);
+    kc_params params = kc_run_job_params(job);
+    json_t *options = kc_network_options_as_json(&params, kc_run_job_selection(job));
     return json_pack("{si ss ss si si si so so}",
         "report_version", REPORT_VERSION, "command", command,
         "kincc", PACKAGE_VERSION, "spec_version", (int)job->spec_version,

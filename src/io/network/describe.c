@@ -108,12 +108,10 @@ static json_t *count_as_json(int64_t count)
     return count > 0 ? json_integer(count) : json_null();
 }
 
-static kc_status print_json(const char *path, const kc_network_info *info, degree_summary degrees,
-                            FILE *stream, kc_error *error)
+json_t *kc_network_options_as_json(const kc_params *params, kc_selection selection)
 {
-    const kc_params *params = &info->params;
     /* clang-format off */
-    json_t *options = json_pack("{ss ss ss ss si si si sb sb so so sf sf so so}",
+    return json_pack("{ss ss ss ss si si si sb sb so so sf sf so so}",
         "clusmethod", kc_clusmethod_names[params->clusmethod],
         "corrmethod", kc_corrmethod_names[params->corrmethod],
         "gmm_model", kc_gmm_model_names[params->gmm_model],
@@ -122,8 +120,16 @@ static kc_status print_json(const char *path, const kc_network_info *info, degre
         "preout", params->preout, "postout", params->postout,
         "minexpr", bound_as_json(params->minexpr), "maxexpr", bound_as_json(params->maxexpr),
         "mincorr", params->mincorr, "maxcorr", params->maxcorr,
-        "top_n", count_as_json(info->selection.top_n),
-        "top_k", count_as_json(info->selection.top_k));
+        "top_n", count_as_json(selection.top_n),
+        "top_k", count_as_json(selection.top_k));
+    /* clang-format on */
+}
+
+static kc_status print_json(const char *path, const kc_network_info *info, degree_summary degrees,
+                            FILE *stream, kc_error *error)
+{
+    json_t *options = kc_network_options_as_json(&info->params, info->selection);
+    /* clang-format off */
     json_t *all = json_pack("{ss si si ss si si sI si sI so so so sI ss}",
         "kind", "network",
         "format_version", info->format_version, "spec_version", info->spec_version,
@@ -135,7 +141,7 @@ static kc_status print_json(const char *path, const kc_network_info *info, degre
         "history", list_as_json(&info->history), "extra_columns", list_as_json(&info->extras),
         "bytes", (json_int_t)info->file_bytes, "digest", info->digest);
     /* clang-format on */
-    char *text = json_dumps(all, JSON_INDENT(2) | JSON_REAL_PRECISION(digits_for(params)));
+    char *text = json_dumps(all, JSON_INDENT(2) | JSON_REAL_PRECISION(digits_for(&info->params)));
     json_decref(all);
     if (!text)
         return kc_fail(error, "%s: its history or column names are not UTF-8; omit --json", path);
