@@ -98,6 +98,6 @@ kc_status kc_gpu_make_plan(const kc_gpu_driver *driver, size_t memory, const kc_
         return KC_OK;
     return kc_fail(error,
                    "this job needs at least %zuK of the device's memory and may take %zuK; raise "
-                   "--max-memory, or use another device",
+                   "--device-memory (by default, --max-memory), or use another device",
                    KC_DIVIDE_UP(plan->engine.device.device_bytes, 1024), memory / 1024);
 }
