@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <igraph.h>
+#include <sys/mman.h>
 
 /* Loaded on demand: linking igraph would start BLAS and its threads in every command. */
 #define LIBRARY "libigraph.so.3"
@@ -56,6 +57,16 @@ static kc_status check(igraph_error_t code, kc_error *error)
         return KC_OK;
     return kc_fail(error, "igraph failed: %s; free some memory, or use a network of fewer edges",
                    igraph.strerror(code));
+}
+
+/* igraph looks links up all over these arrays, so most of its time goes to page tables. Linux 6.1
+ * and later can move them to huge pages; elsewhere the request fails, and changes nothing. */
+static void ask_for_huge_pages(void *begin, const void *end)
+{
+    enum { HUGE_PAGE = 2 << 20, COLLAPSE = 25 }; /* MADV_COLLAPSE, which older headers lack */
+    char *first = (char *)begin + -(uintptr_t)begin % HUGE_PAGE;
+    if ((uintptr_t)first < (uintptr_t)end)
+        madvise(first, (size_t)((const char *)end - first) / HUGE_PAGE * HUGE_PAGE, COLLAPSE);
 }
 
 /* Fills `weights` by link and `strengths` by vertex. */
@@ -119,6 +130,9 @@ kc_status kc_leiden(const kc_graph *graph, const kc_leiden_options *options, int
     KC_TRY(KC_ALLOCATE(strengths, graph->vertices, error));
     KC_TRY(convert(graph, &converted, weights, strengths, error));
     is_converted = true;
+    ask_for_huge_pages(converted.from.stor_begin, converted.from.end);
+    ask_for_huge_pages(converted.to.stor_begin, converted.to.end);
+    ask_for_huge_pages(weights, weights + graph->links);
     KC_TRY(check(igraph.vector_int_init_range(&membership, 0, graph->vertices), error));
     KC_TRY(improve(&converted, igraph.vector_view(&by_link, weights, graph->links),
                    igraph.vector_view(&by_vertex, strengths, graph->vertices), options, &membership,
