@@ -66,7 +66,7 @@ static void test_feature(const tester *self, const kc_feature *feature, thread_s
     if (feature->codes)
         kc_enrichment_test(&self->enrichment, feature, &space->points, space->counts, findings);
     else
-        *findings = kc_dependence_test(&space->points, feature->numbers, space->scratch);
+        *findings = kc_dependence_test(&space->points, feature, space->scratch);
 }
 
 static kc_status reserve_findings(const tester *self, const kc_step_batch *batch, size_t *count,

@@ -4,12 +4,15 @@
 #include "stats/tails.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A sum of squares that a fit shrinks by so much holds only rounding. */
 #define VANISHED 1e-12
 
 /* The same for the parabola, whose squares are found as a difference. */
 #define NO_PARABOLA 1e-9
+
+enum { PARABOLA_TERMS = 3 };
 
 /* Columns of `count` values, padded with zeros. `used` is 1 up to there. */
 typedef struct {
@@ -58,6 +61,44 @@ static columns gather(const kc_points *points, const double *numbers, double *sc
     }
     x[count] = y[count] = z[count] = used[count] = 0;
     return (columns){count, x, y, z, used, sum_x / count, sum_y / count, sum_z / count, widest};
+}
+
+/* With replicates, a gene's response to the number need not be smooth: each level loses its own
+ * mean. Returns how many did, or 0 if a parabola fits them exactly, or they have under 2.5 samples
+ * each. */
+static int32_t remove_level_means(columns *data, const kc_points *points, const kc_feature *feature,
+                                  double *scratch)
+{
+    int32_t levels = feature->level_count, taken = 0;
+    double *sum_x = scratch, *sum_y = sum_x + levels, *size = sum_y + levels;
+    if (levels <= PARABOLA_TERMS)
+        return 0;
+    memset(scratch, 0, 3 * (size_t)levels * sizeof *scratch);
+    for (int32_t i = 0, row = 0; i < points->member_count; i++) {
+        int32_t place = points->members[i], level = feature->levels[place];
+        if (isnan(feature->numbers[place]))
+            continue;
+        sum_x[level] += data->x[row];
+        sum_y[level] += data->y[row++];
+        taken += size[level]++ == 0;
+        if (5 * taken > 2 * data->count)
+            return 0;
+    }
+    if (taken <= PARABOLA_TERMS)
+        return 0;
+    for (int32_t level = 0; level < levels; level++) {
+        sum_x[level] /= KC_MAX(size[level], 1);
+        sum_y[level] /= KC_MAX(size[level], 1);
+    }
+    for (int32_t i = 0, row = 0; i < points->member_count; i++) {
+        int32_t place = points->members[i], level = feature->levels[place];
+        if (isnan(feature->numbers[place]))
+            continue;
+        data->x[row] -= sum_x[level];
+        data->y[row++] -= sum_y[level];
+    }
+    data->mean_x = data->mean_y = 0;
+    return taken;
 }
 
 static products centre(const columns *data)
@@ -118,18 +159,24 @@ static double share_of_freedom(double a, double b, double n)
     return KC_MIN(1, share);
 }
 
-double kc_dependence_log_p(double r_squared, double a, double b, double n)
+static double log_tail(double r_squared, double share, double freedom)
 {
-    double share = share_of_freedom(a, b, n);
-    return kc_tail_beta(share * (n - 2) / 2, share / 2, 1 - r_squared, r_squared);
+    return kc_tail_beta(share * freedom / 2, share / 2, 1 - r_squared, r_squared);
 }
 
-kc_finding kc_dependence_test(const kc_points *points, const double *numbers, double *scratch)
+double kc_dependence_log_p(double r_squared, double a, double b, double n)
+{
+    return log_tail(r_squared, share_of_freedom(a, b, n), n - 2);
+}
+
+kc_finding kc_dependence_test(const kc_points *points, const kc_feature *feature, double *scratch)
 {
     const kc_finding untested = {NAN, NAN, NAN};
-    const columns data = gather(points, numbers, scratch);
+    columns data = gather(points, feature->numbers, scratch);
     if (data.count < KC_DEPENDENCE_LEAST_SAMPLES || data.widest_z == 0)
         return untested;
+    double *spare = data.used + points->member_count + KC_VECTOR_WIDTH;
+    int32_t means = remove_level_means(&data, points, feature, spare);
     products sums = centre(&data);
     residuals left = remove_trends(&data, &sums);
     if (!(left.xx > VANISHED * sums.xx && left.yy > VANISHED * sums.yy))
@@ -149,8 +196,8 @@ kc_finding kc_dependence_test(const kc_points *points, const double *numbers, do
     if (!(uu > VANISHED * VANISHED * n && (1 - r) * (1 + r) > VANISHED))
         return untested;
     double r_squared = KC_MIN(1, uz * uz / (uu * sums.zz));
-    double log_p = kc_dependence_log_p(r_squared, total(fourths) / (uu * uu),
-                                       sums.zzzz / (sums.zz * sums.zz), n);
+    double share = share_of_freedom(total(fourths) / (uu * uu), sums.zzzz / (sums.zz * sums.zz), n);
+    double log_p = log_tail(r_squared, share, n - means - 2);
     return isfinite(log_p) ? (kc_finding){log_p, (float)(uz / sqrt(n * sums.zz)), (float)r_squared}
                            : untested;
 }

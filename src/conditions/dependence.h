@@ -2,6 +2,7 @@
 #ifndef KC_CONDITIONS_DEPENDENCE_H
 #define KC_CONDITIONS_DEPENDENCE_H
 
+#include "conditions/features.h"
 #include "conditions/finding.h"
 #include "conditions/points.h"
 
@@ -10,12 +11,12 @@ enum { KC_DEPENDENCE_LEAST_SAMPLES = 8 };
 /* The doubles of scratch space that a test takes. */
 static inline size_t kc_dependence_scratch(int32_t samples)
 {
-    return 4 * ((size_t)samples + 4);
+    return 7 * ((size_t)samples + 4);
 }
 
 /* Over the members whose number, by place, is not NaN. The effect is the change in r for one
  * standard deviation of the number. */
-kc_finding kc_dependence_test(const kc_points *points, const double *numbers, double *scratch);
+kc_finding kc_dependence_test(const kc_points *points, const kc_feature *feature, double *scratch);
 
 /* Of the squared correlation of two vectors of n values, which holds where both have heavy tails.
  * `a` and `b` are their sums of fourth powers, once centred and scaled to length 1. */

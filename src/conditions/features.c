@@ -141,8 +141,12 @@ cleanup:
 static kc_status take_numbers(kc_feature *feature, const candidate *from, kc_error *error)
 {
     const kc_annotation *column = from->column;
-    double *values;
+    struct {
+        double number;
+        int32_t level;
+    } * values;
     KC_CHECK(KC_ALLOCATE(feature->numbers, from->samples, error));
+    KC_CHECK(KC_ALLOCATE(feature->levels, from->samples, error));
     KC_CHECK(KC_ALLOCATE(values, column->levels.count + 1, error));
     /* Levels rise, but "1" and "1.0" are two of them. */
     for (int32_t level = 0, before = 0; level < column->levels.count;) {
@@ -150,15 +154,19 @@ static kc_status take_numbers(kc_feature *feature, const candidate *from, kc_err
         double number = column->numbers[level];
         while (end < column->levels.count && column->numbers[end] == number)
             ties += from->counts[end++];
-        for (; level < end; level++)
-            values[level] = feature->type == KC_FEATURE_ORDINAL ? before + (ties + 1) / 2.0
-                            : isfinite(number)                  ? number
-                                                                : NAN;
+        for (; level < end; level++) {
+            values[level].level = feature->level_count;
+            values[level].number = feature->type == KC_FEATURE_ORDINAL ? before + (ties + 1) / 2.0
+                                   : isfinite(number)                  ? number
+                                                                       : NAN;
+        }
+        feature->level_count += ties > 0;
         before += ties;
     }
     for (int32_t place = 0; place < from->samples; place++) {
         int32_t level = column->codes[from->by_name[place]];
-        feature->numbers[place] = level == KC_ANNOTATION_MISSING ? NAN : values[level];
+        feature->numbers[place] = level == KC_ANNOTATION_MISSING ? NAN : values[level].number;
+        feature->levels[place] = level == KC_ANNOTATION_MISSING ? 0 : values[level].level;
     }
     free(values);
     return KC_OK;
@@ -285,6 +293,7 @@ void kc_features_free(kc_features *features)
         kc_names_free(&features->items[i].labels);
         free(features->items[i].codes);
         free(features->items[i].numbers);
+        free(features->items[i].levels);
     }
     free(features->items);
     *features = (kc_features){0};

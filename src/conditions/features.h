@@ -20,6 +20,8 @@ typedef struct {
     kc_names labels; /* those that some sample has, sorted; empty for a number */
     int32_t *codes;  /* each sample's label, or labels.count if it has none; NULL for a number */
     double *numbers; /* each sample's, or its rank if ordinal, or NaN; NULL for labels */
+    int32_t *levels; /* which of the distinct numbers each sample has, counted from 0 */
+    int32_t level_count;
 } kc_feature;
 
 /* A zeroed one is empty. */

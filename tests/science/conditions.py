@@ -51,8 +51,9 @@ def shuffled_moment(u, z):
     return 3 / ((n - 1) * (n + 1)) + tails
 
 
-def box_watson_p(u, z):
+def box_watson_p(u, z, means=0):
     n, r_squared = len(u), stats.pearsonr(u, z)[0] ** 2
     mean = 1 / (n - 1)
     share = min(1, 2 * mean * (mean * (1 - mean) / (shuffled_moment(u, z) - mean**2) - 1))
-    return stats.f.sf(r_squared / (1 - r_squared) * (n - 2), share, share * (n - 2))
+    freedom = n - means - 2
+    return stats.f.sf(r_squared / (1 - r_squared) * freedom, share, share * freedom)

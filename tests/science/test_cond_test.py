@@ -94,11 +94,14 @@ def test_numbers_get_the_regression_of_the_pulls_on_r(study, kind):
         used = (np.array(list(row.Samples)) == "1") & column.notna()
         z = column[used].to_numpy(float)
         ends = (values[genes.index(gene), used].astype(float) for gene in (row.Source, row.Target))
-        x, y = (stats.zscore(v - np.polyval(np.polyfit(z, v, 2), z)) for v in ends)
+        levels = np.unique(z)
+        means = len(levels) * (3 < len(levels) <= len(z) / 2.5)
+        terms = (z[:, None] == levels).astype(float) if means else np.vander(stats.zscore(z), 3)
+        x, y = (stats.zscore(v - terms @ np.linalg.lstsq(terms, v, rcond=None)[0]) for v in ends)
         pulls = x * y - np.mean(x * y) * (x * x + y * y) / 2
         fit = stats.linregress(stats.zscore(z), pulls)
         close([row.effect, row.r_squared], [fit.slope, fit.rvalue**2])
-        close(row.p_value, box_watson_p(pulls, z))
+        close(row.p_value, box_watson_p(pulls, z, means))
 
 
 def test_no_order_and_no_thread_count_changes_a_bit(study, tmp_path):
@@ -191,6 +194,15 @@ def test_genes_that_only_follow_the_number_are_not_found(tmp_path, trend):
     assert len(p) > 290
     assert np.mean(p < 0.05) < 0.08
     assert np.mean(q <= 0.05) < 0.01
+
+
+@pytest.mark.parametrize("replicates", [3, 10])
+def test_a_pulse_in_a_time_course_is_no_change_in_r(tmp_path, replicates):
+    z = np.repeat([0, 1, 2, 4, 8, 12, 24, 48, 72, 96], replicates)
+    x, y = correlated(np.random.default_rng(4), 0.8, (300, len(z)))
+    p, _ = planted_p_and_q(tmp_path, x + 2 * np.isin(z, [0, 2, 4, 8]), y, z)
+    assert len(p) > 150
+    assert np.mean(p < 0.05) < 0.08
 
 
 def test_a_planted_change_in_r_is_found(tmp_path):
