@@ -39,6 +39,8 @@ export function date(time: string | null): string {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
+export const conditionName = (name: string): string => name.replace("__", ": ");
+
 export function shortened(text: string, most: number): string {
   const letters = Array.from(text);
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;

@@ -87,4 +87,10 @@ takeTokenFromAddress();
 addEventListener("hashchange", () => {
   if (takeTokenFromAddress()) location.reload();
 });
+// A file that misses its drop zone would replace the page.
+for (const type of ["dragover", "drop"] as const) {
+  addEventListener(type, (event) => {
+    if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+  });
+}
 render(<App />, document.getElementById("app") ?? document.body);

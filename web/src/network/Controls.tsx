@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { count, counted } from "../format";
+import { conditionName, count, counted } from "../format";
 import type { Network } from "../types";
 import { Segments, Select } from "../widgets";
 import {
@@ -139,10 +139,9 @@ export function FilterControls({ network, view: { filters }, change }: ViewProps
     q,
     String(q),
   ]);
-  const conditions = network.conditions.map(({ name, edges }): [string, string] => [
-    name,
-    `${name} (${count(edges)})`,
-  ]);
+  const conditions = [...network.conditions]
+    .sort((a, b) => b.edges - a.edges)
+    .map(({ name, edges }): [string, string] => [name, `${conditionName(name)} (${count(edges)})`]);
   return (
     <section>
       <div class="heading">

@@ -16,7 +16,17 @@ import { Modules } from "./Modules";
 import { makeScene } from "./scene";
 import { Search } from "./Search";
 import { ExportMenu, ShareMenu } from "./Share";
-import { type Change, contentOf, grow, including, isFiltered, NO_FILTERS, parseView, viewLink } from "./view";
+import {
+  type Change,
+  contentOf,
+  filterWords,
+  grow,
+  including,
+  isFiltered,
+  NO_FILTERS,
+  parseView,
+  viewLink,
+} from "./view";
 
 interface Props {
   route: URLSearchParams;
@@ -29,6 +39,12 @@ function summary({ nodes, edges, total }: Subgraph): string {
       ? `the strongest ${count(edges.length)} of ${counted(total, "edge")}`
       : counted(total, "edge");
   return `${counted(nodes.length, "gene")}, ${shown}`;
+}
+
+function pictureCaption(subgraph: Subgraph): string {
+  return [subgraph.caption ?? [], summary(subgraph), ...filterWords(subgraph.content.filters)]
+    .flat()
+    .join(" · ");
 }
 
 function describe(network: Network): string {
@@ -82,7 +98,7 @@ function Explorer({ opened, route, served }: Props & { opened: Network }): JSX.E
         <ShareMenu fragment={viewLink(network.id, view)} />
         <ExportMenu
           name={network.name}
-          caption={subgraph ? summary(subgraph) : ""}
+          caption={subgraph ? pictureCaption(subgraph) : ""}
           labels={view.labels}
           scene={scene}
           positions={layout?.positions ?? []}

@@ -21,7 +21,8 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
   const [active, setActive] = useState(0);
   const entering = useAction();
   const query = { search: text.trim(), limit: SUGGESTIONS };
-  const search = (signal?: AbortSignal): Promise<Page<Gene>> => call(["networks", network, "genes"], { query, signal });
+  const search = (signal?: AbortSignal): Promise<Page<Gene>> =>
+    call(["networks", network, "genes"], { query, signal });
   const { value, error, loading } = useLoad(search, query, 80);
   const genes = value?.items ?? [];
 

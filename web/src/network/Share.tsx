@@ -83,7 +83,7 @@ interface ExportProps {
 
 export function ExportMenu({ name, caption, labels, scene, positions }: ExportProps): JSX.Element {
   const { run, error } = useAction();
-  const svg = (shown: Scene): string => picture(shown, positions, labels, `${name}: ${caption}`);
+  const svg = (shown: Scene): string => picture(shown, positions, labels, `${name} · ${caption}`);
   const formats: [
     label: string,
     extension: string,

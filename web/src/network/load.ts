@@ -36,7 +36,10 @@ async function overview(network: Network, content: Content, signal: AbortSignal)
   if (wide || !network.modules) {
     const limit = Math.min(network.linked_genes, wide ? FILTERED_HUBS : OVERVIEW_HUBS);
     const { items } = await hubs(network, { limit }, signal);
-    const caption = limit === network.linked_genes ? "The whole network" : `Among the ${count(limit)} best-connected genes`;
+    const caption =
+      limit === network.linked_genes
+        ? "The whole network"
+        : `Among the ${count(limit)} best-connected genes`;
     return { names: namesOf(items), caption };
   }
   const modules = Math.min(network.modules, OVERVIEW_MODULES);

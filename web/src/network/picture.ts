@@ -34,9 +34,16 @@ function fitted(positions: Position[]): Placer {
 }
 
 function labels(dots: Dot[], at: Placer): string[] {
-  const marks = byImportance(dots).map((dot) => ({ ...at(dot), name: dot.gene.name, radius: dot.radius, bold: dot.bold }));
+  const marks = byImportance(dots).map((dot) => ({
+    ...at(dot),
+    name: dot.gene.name,
+    radius: dot.radius,
+    bold: dot.bold,
+  }));
   return placeLabels(marks, WIDTH - LEGEND_WIDTH).map(
-    ({ x, y, text, bold }) => `<text x="${x}" y="${y}"${bold ? ' font-weight="600"' : ""}>${xml(text)}</text>`);
+    ({ x, y, text, bold }) =>
+      `<text x="${x}" y="${y}"${bold ? ' font-weight="600"' : ""}>${xml(text)}</text>`,
+  );
 }
 
 function legendRow({ label, colour, shape }: LegendEntry, row: number): string {

@@ -30,7 +30,10 @@ const DOUBLE_CLICK_MS = 300;
 /** sigma.js blurs this much of a line's width away. */
 const FEATHER = 0.9;
 
-function drawRing(context: CanvasRenderingContext2D, { x, y, size }: Position & { size: number }): void {
+function drawRing(
+  context: CanvasRenderingContext2D,
+  { x, y, size }: Position & { size: number },
+): void {
   context.beginPath();
   context.arc(x, y, size + 1.5, 0, 2 * Math.PI);
   context.lineWidth = 2;
@@ -140,7 +143,12 @@ export class Renderer {
         bold: dot.bold || this.selected.includes(dot),
       }))
       .filter(({ x, y }) => x > 0 && x < width && y > 0 && y < height);
-    Object.assign(context, { lineJoin: "round", lineWidth: 3, strokeStyle: "#ffffffe0", fillStyle: INK });
+    Object.assign(context, {
+      lineJoin: "round",
+      lineWidth: 3,
+      strokeStyle: "#ffffffe0",
+      fillStyle: INK,
+    });
     for (const { text, x, y, bold } of placeLabels(marks, width)) {
       context.font = `${bold ? "600 12px" : "11px"} ${FONT}`;
       context.strokeText(text, x, y);

@@ -101,7 +101,8 @@ function makeLines(edges: Edge[], dots: Dot[], colouring: Colouring): Line[] {
   }
   const weakestFirst = [...pairs.values()].sort((a, b) => strength(a.edges) - strength(b.edges));
   const degrees = new Map<Dot, number>();
-  for (const dot of weakestFirst.flatMap(({ from, to }) => [from, to])) degrees.set(dot, (degrees.get(dot) ?? 0) + 1);
+  for (const dot of weakestFirst.flatMap(({ from, to }) => [from, to]))
+    degrees.set(dot, (degrees.get(dot) ?? 0) + 1);
   return weakestFirst.map((pair, rank) => {
     // Lines in a thicket are thin and pale; a lone one must still be seen.
     const around = (degrees.get(pair.from) ?? 1) * (degrees.get(pair.to) ?? 1);

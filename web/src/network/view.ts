@@ -2,6 +2,7 @@
 // Links are kept in lab notes, so these fields keep their names and defaults.
 
 import type { Query } from "../api";
+import { conditionName } from "../format";
 import { link } from "../route";
 
 export const MOST_EDGES = 10_000;
@@ -76,6 +77,16 @@ export function isOverview({ grown, listed, modules }: Content): boolean {
 
 export function isFiltered(filters: Filters): boolean {
   return Object.values(filters).some((value) => value !== null);
+}
+
+export function filterWords({ min_r, max_r, sign, max_q, condition }: Filters): string[] {
+  return [
+    min_r !== null && `|r| ≥ ${min_r}`,
+    max_r !== null && `|r| ≤ ${max_r}`,
+    sign !== null && (sign === "positive" ? "r > 0" : "r < 0"),
+    max_q !== null && `q ≤ ${max_q}`,
+    condition !== null && conditionName(condition),
+  ].filter((words) => words !== false);
 }
 
 export const filterQuery = (filters: Filters): Query => ({ ...filters });

@@ -1,13 +1,14 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { call } from "../api";
-import { correlation, count, counted, measure } from "../format";
+import { counted } from "../format";
 import { useAction, useLoad } from "../hooks";
 import type { ViewProps } from "../network/Controls";
 import { save, table, toPng } from "../save";
 import type { Pair } from "../types";
-import { Panel, Problem, Select, Swatch, Waiting } from "../widgets";
-import { clusterColour, groupsOf } from "./groups";
+import { Panel, Problem, Select, Waiting } from "../widgets";
+import { Clusters } from "./Clusters";
+import { groupsOf } from "./groups";
 import { Scatter } from "./Scatter";
 
 function pointTable({ x, y, points, annotations }: Pair): string {
@@ -22,65 +23,6 @@ function pointTable({ x, y, points, annotations }: Pair): string {
       ...annotations.map(({ values }) => values[index] ?? null),
     ]),
   ]);
-}
-
-function Clusters({ pair, coloured }: { pair: Pair; coloured: boolean }): JSX.Element {
-  const edges = pair.clusters.filter((cluster) => cluster.is_edge);
-  const columns = Object.keys(edges[0]?.columns ?? {});
-  return (
-    <>
-      <table class="clusters">
-        <thead>
-          <tr>
-            <th>Cluster</th>
-            <th class="number">Samples</th>
-            <th class="number">r</th>
-            <th />
-          </tr>
-        </thead>
-        <tbody>
-          {pair.clusters.map(({ cluster, size, r, is_edge }) => (
-            <tr>
-              <td>
-                {coloured && <Swatch colour={clusterColour(cluster)} />}
-                {cluster}
-              </td>
-              <td class="number">{count(size)}</td>
-              <td class="number">{correlation(r)}</td>
-              <td class="number">
-                {is_edge ? <span class="badge done">edge</span> : <small>no edge</small>}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {columns.length > 0 && (
-        <details open={columns.length <= 8}>
-          <summary>Tests</summary>
-          <table>
-            <thead>
-              <tr>
-                <th />
-                {edges.map(({ cluster }) => (
-                  <th class="number">Cluster {cluster}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {columns.map((name) => (
-                <tr>
-                  <td>{name}</td>
-                  {edges.map((edge) => (
-                    <td class="number">{measure(edge.columns[name] ?? null, 3)}</td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </details>
-      )}
-    </>
-  );
 }
 
 export function PairPanel({
@@ -139,7 +81,7 @@ export function PairPanel({
           {missing > 0 && (
             <p class="hint">Not shown: {counted(missing, "sample")} with a missing value.</p>
           )}
-          <Clusters pair={pair} coloured={!annotation} />
+          <Clusters clusters={pair.clusters} coloured={!annotation} />
           <div class="row">
             <button
               onClick={() => saving.run(async () => save(await toPng(markup(), 4), stem, "png"))}

@@ -8,19 +8,20 @@ import { download } from "../save";
 import type { Job, JobFile, Page } from "../types";
 import { Figures, Header, Problem, Waiting } from "../widgets";
 
+async function fetchFile(job: Job, file: string): Promise<void> {
+  const { url } = await call<{ url: string }>(["tickets"], { body: { job: job.id, file } });
+  // Relative, so that it also works under a proxy's prefix.
+  const address = url.replace(/^\//, "");
+  if (file.endsWith(".html")) open(address, "_blank", "noopener");
+  else download(address, file);
+}
+
 function Files({ job }: { job: Job }): JSX.Element {
   const files = useLoad(
     (signal) => call<Page<JobFile>>(["jobs", job.id, "files"], { query: { limit: 1000 }, signal }),
     job.state,
   );
   const { run, error } = useAction();
-  const fetchFile = async (file: string): Promise<void> => {
-    const { url } = await call<{ url: string }>(["tickets"], { body: { job: job.id, file } });
-    // Relative, so that it also works under a proxy's prefix.
-    const address = url.replace(/^\//, "");
-    if (file.endsWith(".html")) open(address, "_blank", "noopener");
-    else download(address, file);
-  };
   return (
     <section class="card files" hidden={files.value?.total === 0}>
       <h2>Files</h2>
@@ -29,7 +30,7 @@ function Files({ job }: { job: Job }): JSX.Element {
           {files.value?.items.map((file) => (
             <tr>
               <td>
-                <button class="link" onClick={() => run(() => fetchFile(file.name))}>
+                <button class="link" onClick={() => run(() => fetchFile(job, file.name))}>
                   {file.name}
                 </button>
               </td>
@@ -82,7 +83,7 @@ function Status({ job }: { job: Job }): JSX.Element {
       </div>
       <p class="hint">
         <code>
-          {job.kind}
+          kincc {job.kind}
           {flags}
         </code>
       </p>
@@ -104,6 +105,9 @@ function Status({ job }: { job: Job }): JSX.Element {
           <button disabled={busy} onClick={() => run(cancel)}>
             Cancel the job
           </button>
+        )}
+        {job.state === "done" && job.kind === "network" && (
+          <button onClick={() => run(() => fetchFile(job, "report.html"))}>Open the report</button>
         )}
         {job.network !== null && (
           <a class="button primary" href={link({ network: job.network })}>

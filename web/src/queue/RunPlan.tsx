@@ -99,14 +99,15 @@ export function RunPlan({ matrix, annotations }: Props): JSX.Element {
         ))}
       </details>
 
-      {!reading.error && <h3>What it will cost</h3>}
-      {readable &&
-        (estimate.loading ? (
+      <section class="cost" hidden={reading.error !== undefined}>
+        <h3>What it will cost</h3>
+        {estimate.loading || !readable ? (
           <Waiting>Running a short trial…</Waiting>
         ) : (
           estimate.value && <EstimateView estimate={estimate.value} kind={kind} />
-        ))}
-      <Problem cause={estimate.error ?? starting.error} />
+        )}
+        <Problem cause={estimate.error ?? starting.error} />
+      </section>
       <div class="row start">
         <input
           aria-label="Name of the job"
