@@ -7,12 +7,17 @@ import subprocess
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-
 from servers import API, V1, Server, wait_until
+
 from support import ROOT, kincc
 
 MATRIX = ROOT / "data/simulated.tsv"
-ROUTES = [(method.upper(), path) for path, item in API["paths"].items() for method in item if method != "parameters"]
+ROUTES = [
+    (method.upper(), path)
+    for path, item in API["paths"].items()
+    for method in item
+    if method != "parameters"
+]
 
 
 @pytest.fixture(scope="module")
@@ -32,12 +37,21 @@ def test_the_description_has_every_route_and_the_metrics_count(server):
     served = {(s.labels["method"], s.labels["route"]) for s in samples if "route" in s.labels}
     assert served == {*ROUTES, ("GET", "/"), ("GET", "/assets/{name}")}
     assert [s.value for s in samples if s.labels == {"state": "done"}] == [1]
-    assert server.request("GET", V1 + "openapi.yaml").data == (ROOT / "src/daemon/openapi.yaml").read_bytes()
+    assert (
+        server.request("GET", V1 + "openapi.yaml").data
+        == (ROOT / "src/daemon/openapi.yaml").read_bytes()
+    )
 
 
 def test_every_route_needs_the_token(server):
     assert (server.state / "token").stat().st_mode & 0o777 == 0o600
-    wrong = [None, "Bearer ", f"Bearer {server.token[:-1]}", f"Bearer {server.token}0", server.token]
+    wrong = [
+        None,
+        "Bearer ",
+        f"Bearer {server.token[:-1]}",
+        f"Bearer {server.token}0",
+        server.token,
+    ]
     for method, template in [*ROUTES, ("GET", "/absent"), ("PUT", V1 + "jobs")]:
         path = re.sub(r"\{\w+\}", server.job, template.replace("{name}", "network.h5"))
         for offered in wrong:
@@ -92,11 +106,19 @@ def test_a_ticket_opens_one_file(server):
 
 def test_downloads_take_ranges(server):
     whole, path = server.fetch(server.job), f"{V1}jobs/{server.job}/files/network.h5"
-    for text, part in {"10-19": whole[10:20], "100-": whole[100:], "-7": whole[-7:], "5-99999999": whole[5:]}.items():
+    for text, part in {
+        "10-19": whole[10:20],
+        "100-": whole[100:],
+        "-7": whole[-7:],
+        "5-99999999": whole[5:],
+    }.items():
         response = server.request("GET", path, headers={"Range": f"bytes={text}"})
         assert (response.status, response.data) == (206, part)
     assert server.request("GET", path, headers={"Range": f"bytes={len(whole)}-"}).status == 416
-    assert server.request("GET", path, headers={"Range": "bytes=1-", "If-Range": '"old"'}).data == whole
+    assert (
+        server.request("GET", path, headers={"Range": "bytes=1-", "If-Range": '"old"'}).data
+        == whole
+    )
 
 
 def test_large_and_broken_bodies_leave_nothing(server):
@@ -128,13 +150,27 @@ def test_idle_clients_make_way_and_busy_ones_give_503(tmp_path):
 
 
 def test_tls_is_needed_beyond_loopback_and_works(tmp_path):
-    refused = kincc("serve", "--state", tmp_path / "s", "--listen", "0.0.0.0", "--port", 0, status=2, timeout=20)
+    refused = kincc(
+        "serve", "--state", tmp_path / "s", "--listen", "0.0.0.0", "--port", 0, status=2, timeout=20
+    )
     assert "--allow-plain-http" in refused.stderr
-    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -keyout key -out cert -addext subjectAltName=IP:127.0.0.1"
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -keyout key -out cert"
+    make += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(make.split(), cwd=tmp_path, capture_output=True, check=True)
-    with Server("--tls-cert", tmp_path / "cert", "--tls-key", tmp_path / "key", state=tmp_path / "s") as server:
+    with Server(
+        "--tls-cert", tmp_path / "cert", "--tls-key", tmp_path / "key", state=tmp_path / "s"
+    ) as server:
         assert "--ca-file" in kincc("jobs", *server.flags, status=1).stderr
-        kincc("submit", *server.flags, "--ca-file", tmp_path / "cert", "--input", MATRIX, "--output", tmp_path / "n.h5")
+        kincc(
+            "submit",
+            *server.flags,
+            "--ca-file",
+            tmp_path / "cert",
+            "--input",
+            MATRIX,
+            "--output",
+            tmp_path / "n.h5",
+        )
 
 
 def test_a_state_has_one_server_and_a_version(server, tmp_path):

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from servers import V1, Server, wait_until
+
 from support import KINCC, ROOT, kincc, mpirun, write_matrix
 
 MATRIX = ROOT / "data/simulated.tsv"
@@ -58,7 +58,16 @@ def table(tmp_path):
 def test_the_client_gets_the_command_lines_bytes(server, tmp_path):
     expected = local(tmp_path, MATRIX, {"clusmethod": "gmm", "minexpr": "-inf", "top-k": 3})
     flags = ["--clusmethod=gmm", "--minexpr", "-inf", "--no-screen", "--top-k", 3]
-    done = kincc("submit", *flags, *server.flags, "--input", "-", "--output", tmp_path / "a.h5", input=MATRIX.read_text())
+    done = kincc(
+        "submit",
+        *flags,
+        *server.flags,
+        "--input",
+        "-",
+        "--output",
+        tmp_path / "a.h5",
+        input=MATRIX.read_text(),
+    )
     job = done.stdout.strip()
     kincc("jobs", *server.flags, "--follow", job)
     kincc("jobs", *server.flags, "--fetch", job, "--output", tmp_path / "b.h5")
@@ -76,7 +85,9 @@ def test_the_client_gets_the_command_lines_bytes(server, tmp_path):
 def test_a_network_job_has_the_command_lines_tables(server, tmp_path, table):
     inputs = ["--input", MATRIX, "--amx", table, "--max-q", 0.1]
     kincc("network", *inputs, "--output", tmp_path / "here")
-    job = kincc("submit", *server.flags, "--kind", "network", *inputs, "--output", f"{tmp_path}/there/").stdout.strip()
+    job = kincc(
+        "submit", *server.flags, "--kind", "network", *inputs, "--output", f"{tmp_path}/there/"
+    ).stdout.strip()
     compared = [*tmp_path.glob("here/*.tsv"), tmp_path / "here/network.h5"]
     assert len(compared) > 3
     for path in compared:
@@ -89,7 +100,9 @@ def test_readings_and_estimates_come_before_a_job(server, table):
     order = {"matrix": server.upload(MATRIX), "annotations": server.upload(table)}
     reading = server.ask("POST", "readings", order)
     assert (reading["genes"], reading["samples"]) == (40, 90)
-    assert reading["annotations"] == [{"name": "group", "type": "label", "distinct": 2, "missing": 1, "examples": ["a", "b"]}]
+    assert reading["annotations"] == [
+        {"name": "group", "type": "label", "distinct": 2, "missing": 1, "examples": ["a", "b"]}
+    ]
     assert any("sample00090" in note for note in reading["notes"])
     for kind in "similarity", "network":
         assert server.ask("POST", "estimates", {**order, "kind": kind})["pairs"] == 40 * 39 / 2
@@ -102,10 +115,15 @@ def test_readings_and_estimates_come_before_a_job(server, table):
 def test_existing_networks_are_added(tmp_path, table):
     whole = local(tmp_path, MATRIX, {})
     with Server(tmp_path / "local.h5", state=tmp_path / "state") as server:
-        added = kincc("submit", *server.flags, "--input", tmp_path / "local.h5", "--amx", table).stdout.strip()
+        added = kincc(
+            "submit", *server.flags, "--input", tmp_path / "local.h5", "--amx", table
+        ).stdout.strip()
         assert server.get(f"networks/{added}")["annotations"] == ["group"]
         (tmp_path / "cut.h5").write_bytes(whole[: len(whole) // 2])
-        assert "damaged" in kincc("submit", *server.flags, "--input", tmp_path / "cut.h5", status=1).stderr
+        assert (
+            "damaged"
+            in kincc("submit", *server.flags, "--input", tmp_path / "cut.h5", status=1).stderr
+        )
         networks = server.get("networks")["items"]
         assert (len(networks), server.get("jobs")["total"]) == (2, 0)
         for network in networks:
@@ -132,7 +150,10 @@ def test_jobs_queue_report_and_can_be_cancelled_or_crash(server, tmp_path, table
     assert events[-1] == server.get(f"jobs/{third}")
     assert events[-1]["state"] == "done"
     assert "signal 9" in server.get(f"jobs/{second}")["error"]
-    assert "failed: matrix" in kincc("submit", *server.flags, "--input", table, "--wait", status=1).stderr
+    assert (
+        "failed: matrix"
+        in kincc("submit", *server.flags, "--input", table, "--wait", status=1).stderr
+    )
 
 
 def test_each_device_runs_a_job(tmp_path):
@@ -155,7 +176,9 @@ def test_a_job_resumes_and_a_follower_waits_across_a_kill(tmp_path):
     matrix = noise(tmp_path, 110)
     with Server(state=tmp_path / "state") as server:
         job = server.submit(server.upload(matrix), options=SLOW)
-        follower = subprocess.Popen([KINCC, "jobs", *server.flags, "--follow", job], stderr=subprocess.PIPE)
+        follower = subprocess.Popen(
+            [KINCC, "jobs", *server.flags, "--follow", job], stderr=subprocess.PIPE
+        )
         assert follower.stderr.readline()
         wait_until(lambda: (server.get(f"jobs/{job}")["progress"] or 0) > 0.05)
         server.stop(signal.SIGKILL)

@@ -9,11 +9,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
-
 from servers import Server
+
 from support import kincc, write_matrix
 
-ODD = ["<img src=x onerror=alert(1)>", 'say "hi"', "../../token", "a&b=c+d %2F", "=SUM(1)", "βγ\\", "'; DROP--"]
+ODD = [
+    "<img src=x onerror=alert(1)>",
+    'say "hi"',
+    "../../token",
+    "a&b=c+d %2F",
+    "=SUM(1)",
+    "βγ\\",
+    "'; DROP--",
+]
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +35,19 @@ def folder(tmp_path_factory):
     write_matrix(here / "m.tsv", values, ODD + [f"Gene{i}" for i in range(len(ODD), 45)])
     rows = (f"s{i:05}\t{'<hot>' if i < 60 else 'cold'}\t{i % 7 / 2}\n" for i in range(120))
     (here / "a.tsv").write_text("sample\tweather\tdose\n" + "".join(rows))
-    kincc("network", "--input", here / "m.tsv", "--amx", here / "a.tsv", "--prepare", "none",
-          "--clusmethod", "gmm", "--output", here / "out")
+    kincc(
+        "network",
+        "--input",
+        here / "m.tsv",
+        "--amx",
+        here / "a.tsv",
+        "--prepare",
+        "none",
+        "--clusmethod",
+        "gmm",
+        "--output",
+        here / "out",
+    )
     return here
 
 
@@ -60,7 +79,12 @@ def assert_same(graph, expected):
     assert sorted(keys(graph["edges"])) == sorted(rows)
     assert graph["total"] == len(rows)
     for key, edge in zip(keys(graph["edges"]), graph["edges"], strict=True):
-        found = np.float32(edge["r"]), edge["q"], edge["size"], "weather__<hot>" in edge["conditions"]
+        found = (
+            np.float32(edge["r"]),
+            edge["q"],
+            edge["size"],
+            "weather__<hot>" in edge["conditions"],
+        )
         assert found == (rows[key].r, rows[key].q_value, rows[key].size, rows[key].hot)
     strengths = [abs(edge["r"]) for edge in graph["edges"]]
     assert strengths == sorted(strengths, reverse=True)
@@ -75,11 +99,21 @@ def test_a_network_describes_itself(viewer, edges):
 
 
 @settings(max_examples=25, deadline=None, derandomize=True, database=None)
-@given(st.integers(0, 10_000), st.integers(45, 90), st.sampled_from([1, 0.01, 1e-4]),
-       st.sampled_from(["any", "positive", "negative"]), st.booleans())
+@given(
+    st.integers(0, 10_000),
+    st.integers(45, 90),
+    st.sampled_from([1, 0.01, 1e-4]),
+    st.sampled_from(["any", "positive", "negative"]),
+    st.booleans(),
+)
 def test_neighbours_obey_any_filter(viewer, edges, row, percent, max_q, sign, is_hot):
     gene, least = edges.source[row % len(edges)], percent / 100 + 0.000123
-    query = {"min_r": least, "max_q": max_q, "sign": sign, **({"condition": "weather__<hot>"} if is_hot else {})}
+    query = {
+        "min_r": least,
+        "max_q": max_q,
+        "sign": sign,
+        **({"condition": "weather__<hot>"} if is_hot else {}),
+    }
     kept = edges[((edges.source == gene) | (edges.target == gene)) & (edges.r.abs() >= least)]
     kept = kept[(kept.q_value <= max_q) & (kept.hot | (not is_hot))]
     kept = {"any": kept, "positive": kept[kept.r > 0], "negative": kept[kept.r < 0]}[sign]
@@ -91,8 +125,17 @@ def test_neighbours_obey_any_filter(viewer, edges, row, percent, max_q, sign, is
 def test_a_bound_on_an_edge_keeps_what_extract_keeps(viewer, edges, folder):
     genes = {"genes": [*{*edges.source, *edges.target}]}
     for r in edges.r.abs()[:6]:
-        text = kincc("extract", "--input", folder / "out/network.h5", "--output", "-",
-                     "--format", "minimal", "--mincorr", float(r)).stdout
+        text = kincc(
+            "extract",
+            "--input",
+            folder / "out/network.h5",
+            "--output",
+            "-",
+            "--format",
+            "minimal",
+            "--mincorr",
+            float(r),
+        ).stdout
         graph = viewer.ask("POST", f"{viewer.network}/subgraph", genes, min_r=float(r), limit=0)
         assert graph["total"] == len(text.splitlines()) - 1
 
@@ -107,7 +150,10 @@ def test_a_subgraph_comes_in_pages_and_names_stay_text(viewer, edges):
     assert [edge for page in pages for edge in page["edges"]] == whole["edges"] != []
     for name in ODD:
         assert viewer.get(f"{viewer.network}/genes", search=name)["items"][0]["name"] == name
-        assert viewer.get(f"{viewer.network}/neighbours", gene=name, limit=1)["nodes"][0]["name"] == name
+        assert (
+            viewer.get(f"{viewer.network}/neighbours", gene=name, limit=1)["nodes"][0]["name"]
+            == name
+        )
 
 
 def test_search_ranks_whole_matches_and_then_hubs(viewer, edges):
@@ -121,10 +167,20 @@ def test_search_ranks_whole_matches_and_then_hubs(viewer, edges):
 def test_a_pair_has_the_samples_that_explain_gives(viewer, folder):
     for x, y in ("Gene21", "Gene30"), ("Gene30", "Gene21"), (ODD[0], "Gene44"):
         pair = viewer.get(f"{viewer.network}/pair", x=x, y=y)
-        told = json.loads(kincc("explain", "--input", folder / "out/network.h5", x, y, "--json").stdout)
-        points = [{"name": p["sample"], "values": [p["x"], p["y"]], "status": p["status"], "cluster": p["cluster"]} for p in pair["points"]]
+        told = json.loads(kincc("explain", folder / "out/network.h5", x, y, "--json").stdout)
+        points = [
+            {
+                "name": p["sample"],
+                "values": [p["x"], p["y"]],
+                "status": p["status"],
+                "cluster": p["cluster"],
+            }
+            for p in pair["points"]
+        ]
         assert points == told["samples"]
-        assert [c["is_edge"] for c in pair["clusters"]] == [c["verdict"] == "edge" for c in told["clusters"]]
+        assert [c["is_edge"] for c in pair["clusters"]] == [
+            c["verdict"] == "edge" for c in told["clusters"]
+        ]
         assert pair["annotations"][0]["values"] == ["<hot>"] * 60 + ["cold"] * 60
         assert pair["annotations"][1]["values"] == [i % 7 / 2 for i in range(120)]
 
@@ -153,12 +209,24 @@ def test_modules_come_from_the_folder_or_are_found(viewer, edges, folder, tmp_pa
     ],
 )
 def test_a_bad_query_says_why(viewer, query, status, cause):
-    assert cause in viewer.get(f"{viewer.network}/neighbours", status=status, **{"gene": "Gene9", **query})
+    assert cause in viewer.get(
+        f"{viewer.network}/neighbours", status=status, **{"gene": "Gene9", **query}
+    )
 
 
 def test_an_index_of_several_buckets_holds_every_edge(tmp_path):
     matrix = write_matrix(tmp_path / "m.tsv", np.random.default_rng(2).normal(size=(1100, 30)))
-    kincc("similarity", "--input", matrix, "--output", tmp_path / "n.h5", "--mincorr", 0, "--preout", "false")
+    kincc(
+        "similarity",
+        "--input",
+        matrix,
+        "--output",
+        tmp_path / "n.h5",
+        "--mincorr",
+        0,
+        "--preout",
+        "false",
+    )
     with h5py.File(tmp_path / "n.h5") as net, Server(tmp_path / "n.h5") as server:
         network = f"networks/{server.get('networks')['items'][0]['id']}"
         source, target, r = (net["edges"][key][:] for key in ("source", "target", "r"))
