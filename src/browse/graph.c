@@ -1,5 +1,6 @@
 /* Neighbourhoods and subgraphs. */
 #include "browse/json.h"
+#include "export/digits.h"
 #include "inspect/recompute.h"
 #include "model/exact.h"
 
@@ -87,26 +88,63 @@ static kc_status judge(const graph *g, const kc_link_entry *entry, bool *passes,
     return KC_OK;
 }
 
+/* The stream is this thread's alone, and printf would take most of a query's time. */
+static void print_after(const char *key, const char *value, FILE *stream)
+{
+    fputs_unlocked(key, stream);
+    fputs_unlocked(value, stream);
+}
+
+static void print_count(const char *key, int64_t count, FILE *stream)
+{
+    char digits[32];
+    *kc_digits_count(digits, (uint64_t)count) = '\0';
+    print_after(key, digits, stream);
+}
+
+/* Cut to 12 decimals, which give back the float32 of any |r| that is not tiny. */
+static void print_r(float r, FILE *stream)
+{
+    char digits[32];
+    if (fabsf(r) < 1e-3f || fabsf(r) == 1) {
+        fprintf(stream, ",\"r\":%.9g", r);
+        return;
+    }
+    char *end = kc_digits_count(digits, (uint64_t)(1e12 + fabs((double)r) * 1e12));
+    *end = '\0';
+    print_after(r < 0 ? ",\"r\":-0." : ",\"r\":0.", digits + 1, stream);
+}
+
 static void print_edge(const kc_browser *browser, const kc_link_entry *entry, FILE *stream)
 {
     const kc_adjacency *adjacency = &browser->adjacency;
     kc_pair pair = pair_of(entry);
     double q = kc_adjacency_q(adjacency, entry);
-    fprintf(stream,
-            "{\"source\":%s,\"target\":%s,\"cluster\":%d,\"clusters\":%d,\"size\":%d,\"r\":%.9g,",
-            kc_names_get(&browser->quoted_genes, pair.source),
-            kc_names_get(&browser->quoted_genes, pair.target), entry->cluster, entry->clusters,
-            entry->size, entry->r);
+    print_after("{\"source\":", kc_names_get(&browser->quoted_genes, pair.source), stream);
+    print_after(",\"target\":", kc_names_get(&browser->quoted_genes, pair.target), stream);
+    print_count(",\"cluster\":", entry->cluster, stream);
+    print_count(",\"clusters\":", entry->clusters, stream);
+    print_count(",\"size\":", entry->size, stream);
+    print_r(entry->r, stream);
     if (isfinite(q))
-        fprintf(stream, "\"q\":%.17g,", q);
-    else
-        fputs("\"q\":null,", stream);
-    fputs("\"conditions\":[", stream);
+        fprintf(stream, ",\"q\":%.17g", q);
+    print_after(isfinite(q) ? "" : ",\"q\":null", ",\"conditions\":[", stream);
     for (int32_t test = 0, listed = 0; test < adjacency->conditions.count; test++)
         if (kc_adjacency_has(adjacency, entry, test))
-            fprintf(stream, "%s%s", listed++ ? "," : "",
-                    kc_names_get(&browser->quoted_conditions, test));
-    fputs("]}", stream);
+            print_after(listed++ ? "," : "", kc_names_get(&browser->quoted_conditions, test),
+                        stream);
+    fputs_unlocked("]}", stream);
+}
+
+static void print_node(const kc_browser *browser, int32_t gene, FILE *stream)
+{
+    print_after("{\"name\":", kc_names_get(&browser->quoted_genes, gene), stream);
+    print_count(",\"degree\":", kc_network_reader_degree(browser->reader, gene), stream);
+    if (browser->module_of && browser->module_of[gene])
+        print_count(",\"module\":", browser->module_of[gene], stream);
+    else
+        fputs_unlocked(",\"module\":null", stream);
+    fputs_unlocked("}", stream);
 }
 
 /* The page's edges start at entry `first` of those kept. */
@@ -118,18 +156,12 @@ static void print_graph(const graph *g, size_t first, const json_t *unknown, FIL
             g->total, g->page.offset, g->page.limit);
     fputs("\"nodes\":[", stream);
     for (int32_t i = 0; i < g->node_count; i++) {
-        int32_t gene = g->nodes[i];
-        fprintf(stream, "%s{\"name\":%s,\"degree\":%" PRId64 ",\"module\":", i ? "," : "",
-                kc_names_get(&browser->quoted_genes, gene),
-                kc_network_reader_degree(browser->reader, gene));
-        if (browser->module_of && browser->module_of[gene])
-            fprintf(stream, "%d}", browser->module_of[gene]);
-        else
-            fputs("null}", stream);
+        fputs_unlocked(i ? "," : "", stream);
+        print_node(browser, g->nodes[i], stream);
     }
     fputs("],\"edges\":[", stream);
     for (size_t i = first; i < g->kept.length / stride; i++) {
-        fputs(i > first ? "," : "", stream);
+        fputs_unlocked(i > first ? "," : "", stream);
         print_edge(browser, (const kc_link_entry *)(g->kept.data + i * stride), stream);
     }
     fputs("],\"unknown\":", stream);

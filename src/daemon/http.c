@@ -109,7 +109,7 @@ static kc_status handle(kc_call *call)
 static enum MHD_Result send_answer(kc_call *call)
 {
     static const char *const headers[][2] = {
-        {"Cache-Control", "no-database"},
+        {"Cache-Control", "no-store"},
         {"X-Content-Type-Options", "nosniff"},
         {"Referrer-Policy", "no-referrer"},
         {"Cross-Origin-Resource-Policy", "same-origin"},

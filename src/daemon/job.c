@@ -41,10 +41,11 @@ static kc_status write_annotations(const kc_job *job, kc_child child, json_t *op
     kc_status status;
     kc_names words = {0};
     kc_path table = kc_path_of("%s/annotations", child.folder);
+    const char *output = "--output-amx=results/" KC_STUDY_ANNOTATIONS;
     const char *start[] = {job->server->program.text,
                            "info",
                            "matrix",
-                           "--output-amx=results/" KC_STUDY_ANNOTATIONS,
+                           output,
                            kc_path_if_present(&table) ? "--amx=annotations" : NULL,
                            NULL};
     KC_TRY(kc_recipe_add(&words, start, error));

@@ -6,6 +6,7 @@
 #include "daemon/http.h"
 #include "daemon/queue.h"
 #include "daemon/state.h"
+#include "gpu/driver.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -15,6 +16,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
+
+KC_EMBED(kc_web_folder, "src/daemon/web_folder.embedded");
 
 enum { HOUSEKEEPING_SECONDS = 3600 };
 
@@ -26,14 +29,15 @@ static kc_status locate_program(kc_server *server, kc_error *error)
     kc_path copy = server->program;
     const char *folder = dirname(copy.text), *chosen = getenv("KINCC_WEB");
     kc_path places[] = {kc_path_of("%s", chosen ? chosen : ""), kc_path_of("%s/web/dist", folder),
-                        kc_path_of("%s/../share/kincc/web", folder), kc_path_of("%s", KC_WEB_DIR)};
+                        kc_path_of("%s/../share/kincc/web", folder),
+                        kc_path_of("%s", kc_web_folder)};
     for (size_t i = 0; i < KC_COUNT_OF(places); i++) {
         kc_path page = kc_path_of("%s/index.html", places[i].text);
         if (kc_path_if_present(&page) && realpath(places[i].text, server->assets.text))
             return KC_OK;
     }
     server->assets.text[0] = '\0';
-    kc_log_warning("the explorer's files are not in %s, so only the API is served", KC_WEB_DIR);
+    kc_log_warning("the explorer's files are not in %s, so only the API is served", kc_web_folder);
     return KC_OK;
 }
 

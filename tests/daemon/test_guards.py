@@ -59,6 +59,7 @@ def test_every_route_needs_the_token(server):
             assert response.status == (200 if path == "/healthz" else 401), (method, path)
     page = server.request("GET", "/", headers={"Authorization": None})
     assert page.data == b"<title>page</title>"
+    assert server.request("GET", V1 + "jobs").headers["Cache-Control"] == "no-store"
     assert "default-src 'self'" in page.headers["Content-Security-Policy"]
 
 
