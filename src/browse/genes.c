@@ -34,8 +34,8 @@ static kc_status group_modules(kc_browser *browser, kc_error *error)
     return KC_OK;
 }
 
-/* A gene that is in several modules is listed first with its best. */
-static void take_member(kc_browser *browser, const char *name, const char *module)
+/* A gene that is in several modules is listed first with its best. False for an unknown one. */
+static bool take_member(kc_browser *browser, const char *name, const char *module)
 {
     int32_t gene = kc_network_reader_find_gene(browser->reader, name);
     if (gene < 0 && *name == '\'' && kc_escape_is_formula(name + 1))
@@ -43,6 +43,7 @@ static void take_member(kc_browser *browser, const char *name, const char *modul
     long number = strtol(module, NULL, 10);
     if (gene >= 0 && browser->module_of[gene] == 0 && number > 0 && number <= INT32_MAX)
         browser->module_of[gene] = (int32_t)number;
+    return gene >= 0;
 }
 
 kc_status kc_browser_load_modules(kc_browser *browser, const char *path, kc_error *error)
@@ -51,6 +52,7 @@ kc_status kc_browser_load_modules(kc_browser *browser, const char *path, kc_erro
     kc_records records = {.delimiter = '\t'};
     kc_record record;
     kc_names cells = {0};
+    bool names_a_gene = false;
     KC_TRY(KC_ALLOCATE(browser->module_of, browser->info->genes.count, error));
     KC_TRY(kc_stream_open(&records.stream, path, error));
     KC_TRY(kc_stream_as_text(&records.stream, error));
@@ -65,8 +67,10 @@ kc_status kc_browser_load_modules(kc_browser *browser, const char *path, kc_erro
         kc_names_free(&cells);
         for (int column = 0; column < 2; column++)
             KC_TRY(kc_cell_append(kc_cells_pick(record.text, '\t', column), &cells, error));
-        take_member(browser, kc_names_get(&cells, 0), kc_names_get(&cells, 1));
+        names_a_gene |= take_member(browser, kc_names_get(&cells, 0), kc_names_get(&cells, 1));
     }
+    if (!names_a_gene)
+        KC_TRY(kc_fail(error, "it names no gene of this network; is it another network's?"));
     KC_TRY(group_modules(browser, error));
 cleanup:
     if (status != KC_OK)

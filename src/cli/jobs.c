@@ -93,8 +93,10 @@ static kc_status check(const jobs_settings *s, kc_error *error)
     const char *names[] = {s->follow, s->cancel, s->erase, s->fetch, s->file};
     if (!!s->follow + !!s->cancel + !!s->erase + !!s->fetch + s->json > 1)
         return kc_fail_usage(error, "give one of --follow, --cancel, --delete, --fetch and --json");
-    if (!s->fetch != !s->output || (s->file && !s->fetch))
-        return kc_fail_usage(error, "--fetch needs --output, and --output and --file need --fetch");
+    if (s->fetch && !s->output)
+        return kc_fail_usage(error, "--fetch needs --output");
+    if (!s->fetch && (s->output || s->file))
+        return kc_fail_usage(error, "--%s needs --fetch", s->output ? "output" : "file");
     for (size_t i = 0; i < KC_COUNT_OF(names); i++)
         if (names[i] && !kc_files_is_plain_name(names[i]))
             return kc_fail_usage(error, "'%s' is not a job's id or file; kincc jobs lists the ids",

@@ -7,6 +7,10 @@
 #include "daemon/files.h"
 #include "daemon/recipe.h"
 
+#include <errno.h>
+#include <libgen.h>
+#include <unistd.h>
+
 typedef struct {
     kc_remote_options remote;
     const char *input, *annotations, *name, *output;
@@ -87,6 +91,19 @@ cleanup:
     return status;
 }
 
+/* A .mtx has its names in other files, which an upload would leave behind. */
+static kc_status check_is_whole(const char *input, kc_error *error)
+{
+    const char *ending =
+        strstr(input + strlen(input) - KC_MIN(strlen(input), strlen(".mtx.zst")), ".mtx");
+    if (ending && (!ending[4] || ending[4] == '.'))
+        return kc_fail_usage(error,
+                             "%s: its genes' names are in other files; make one file of them "
+                             "with kincc convert --output matrix.h5ad, and submit that",
+                             input);
+    return KC_OK;
+}
+
 /* Finds what it can before a long upload. */
 static kc_status check(const submit_settings *s, json_t *flags, bool is_network, kc_error *error)
 {
@@ -97,7 +114,11 @@ static kc_status check(const submit_settings *s, json_t *flags, bool is_network,
                              "%s is a network, so it is added as it is, and takes only --amx "
                              "and --name",
                              s->input);
-    if (s->output) {
+    KC_CHECK(check_is_whole(s->input, error));
+    if (s->output && strcmp(s->output, "-") != 0) {
+        kc_path folder = kc_path_of("%s", s->output);
+        if (access(s->output, W_OK) != 0 && access(dirname(folder.text), W_OK) != 0)
+            return kc_output_fail(s->output, errno, error);
         KC_CHECK(kc_output_check_not_input(s->output, s->input, error));
         if (s->annotations)
             KC_CHECK(kc_output_check_not_input(s->output, s->annotations, error));

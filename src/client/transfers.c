@@ -97,6 +97,31 @@ static bool take_events(void *context, const char *data, size_t length)
     return true;
 }
 
+static bool take_log(void *context, const char *data, size_t length)
+{
+    kc_error error;
+    return kc_bytes_append(context, data, length, &error) == KC_OK;
+}
+
+/* As the command would have shown them here. A job that never ran has no log. */
+static void repeat_warnings(kc_remote *remote, const char *job)
+{
+    static const char mark[] = "warning: ";
+    kc_error error;
+    kc_bytes log = {0};
+    kc_path path = kc_path_of("jobs/%s/files/job.log", job);
+    kc_exchange exchange = {.path = path.text, .receive = take_log, .context = &log};
+    if (kc_remote_ask(remote, &exchange, &error) == KC_OK && take_log(&log, "", 1)) {
+        /* A step that ran twice warned twice. */
+        const char *start = (const char *)log.data;
+        for (const char *line = start, *end; (end = strchr(line, '\n')); line = end + 1)
+            if (strncmp(line, mark, strlen(mark)) == 0 &&
+                !memmem(start, (size_t)(line - start), line, (size_t)(end + 1 - line)))
+                kc_log_warning("%.*s", (int)(end - line - strlen(mark)), line + strlen(mark));
+    }
+    kc_bytes_free(&log);
+}
+
 kc_status kc_remote_follow(kc_remote *remote, const char *job, kc_error *error)
 {
     kc_status status;
@@ -110,6 +135,8 @@ kc_status kc_remote_follow(kc_remote *remote, const char *job, kc_error *error)
     } while (!kc_json_get_text(w.job, "finished") && (status == KC_OK || exchange.is_interrupted) &&
              is_worth_waiting(w.heard_at, &warned_for));
     const char *state = kc_json_get_text(w.job, "state"), *cause = kc_json_get_text(w.job, "error");
+    if (kc_json_get_text(w.job, "finished"))
+        repeat_warnings(remote, job);
     if (state && strcmp(state, "done") == 0) {
         kc_log_info("job %s is done", job);
         status = KC_OK;

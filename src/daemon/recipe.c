@@ -137,6 +137,10 @@ static kc_status read_wishes(const kc_command *command, json_t *options, wishes 
     KC_TRY(parse(command, &words, &settings, error));
     wished->threads = *(const int32_t *)field_of(command, settings, "threads");
     wished->memory = *(const size_t *)field_of(command, settings, "max-memory");
+    if (kc_recipe_option(command, "maxcorr") &&
+        *(const double *)field_of(command, settings, "mincorr") >
+            *(const double *)field_of(command, settings, "maxcorr"))
+        KC_TRY(kc_fail_usage(error, "--mincorr is above --maxcorr, so there could be no edge"));
     status = kc_options_choose("backend", kc_backend_names,
                                *(const char *const *)field_of(command, settings, "backend"),
                                &wished->backend, error);
@@ -156,7 +160,10 @@ kc_status kc_recipe_check(const kc_command *command, json_t *options, kc_backend
         if (!option)
             return kc_fail_usage(error, "a %s job has no option '%s'", command->name, name);
         if (!kc_recipe_allows(option))
-            return kc_fail_usage(error, "a job cannot set --%s", name);
+            return kc_fail_usage(
+                error,
+                "a job cannot set --%s; fetch its network, and do that step on your own machine",
+                name);
     }
     KC_CHECK(read_wishes(command, options, &wished, error));
     *backend = wished.backend;

@@ -213,3 +213,15 @@ def test_twenty_kills_lose_no_acknowledged_job(tmp_path):
         for job in acknowledged:
             assert server.wait(job)["error"] is None
             assert server.fetch(job) == expected
+
+
+def test_submit_refuses_early_and_repeats_warnings(server, tmp_path):
+    submit = ["submit", *server.flags, "--input"]
+    assert "kincc convert" in kincc(*submit, tmp_path / "matrix.mtx.gz", status=2).stderr
+    assert "folder" in kincc(*submit, MATRIX, "--output", tmp_path / "no/n.h5", status=1).stderr
+    assert "above" in kincc(*submit, MATRIX, "--mincorr", 0.9, "--maxcorr", 0.5, status=2).stderr
+    assert server.get("jobs")["total"] == 0
+    assert (
+        "warning: --maxclus has no effect"
+        in kincc(*submit, MATRIX, "--maxclus", 3, "--wait").stderr
+    )

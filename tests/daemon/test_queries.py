@@ -247,3 +247,9 @@ def test_a_viewer_leaves_nothing_behind(folder, tmp_path):
         assert len(list(tmp_path.iterdir())) == 1
     assert list(tmp_path.iterdir()) == []
     assert "not a kincc network" in kincc("view", folder / "m.tsv", status=1).stderr
+
+
+def test_modules_of_another_network_are_refused(folder, tmp_path):
+    (tmp_path / "other.tsv").write_text("gene\tmodule\nabsent\t1\n")
+    flags = ["--modules", tmp_path / "other.tsv", "--no-browser"]
+    assert "names no gene" in kincc("view", folder / "out", *flags, status=1, timeout=60).stderr
