@@ -19,6 +19,9 @@
 #define MOST_EXCESS 2.5
 enum { LEAST_FOR_FISHER = 30 };
 
+/* Of normal data, a third or more of the samples carry r. */
+#define FEW_CARRIERS 0.25
+
 typedef struct {
     kc_scores x[2], y[2]; /* for a pair that lacks some of a gene's samples */
     double *pulls[2], *work;
@@ -148,6 +151,23 @@ static double shuffle_log_p(const kc_difference *test, const half halves[2], thr
                                (a * a * a + b * b * b) / (a * b * n * n), n);
 }
 
+/* Where few samples carry the stronger r, the other group may lack them all by chance. No moment of
+ * the pulls shows that, as each group is standardised apart. */
+static double log_chance_of_missing_carriers(const half halves[2])
+{
+    const half *strong = &halves[fabs(halves[1].r) > fabs(halves[0].r)];
+    double sum = 0, squares = 0;
+    for (int32_t i = 0; i < strong->count; i++) {
+        double product = strong->x->values[i] * strong->y->values[i];
+        sum += fabs(product);
+        squares += product * product;
+    }
+    double carriers = sum * sum / squares;
+    if (!(carriers < FEW_CARRIERS * strong->count))
+        return -INFINITY;
+    return carriers * kc_stats_log((double)strong->count / (halves[0].count + halves[1].count));
+}
+
 double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *link,
                            double most_log_p, int thread)
 {
@@ -155,8 +175,11 @@ double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *li
     double log_p = -INFINITY;
     half halves[] = {gather(test, 0, link->pair, space), gather(test, 1, link->pair, space)};
     bool lost_outliers = link->sizes[0] < halves[0].count || link->sizes[1] < halves[1].count;
-    if (test->by_rank || lost_outliers || !looks_normal(halves, space))
+    if (test->by_rank || lost_outliers || !looks_normal(halves, space)) {
         log_p = shuffle_log_p(test, halves, space);
+        if (log_p <= most_log_p)
+            log_p = fmax(log_p, log_chance_of_missing_carriers(halves));
+    }
     if (log_p <= most_log_p)
         log_p = at_least_fishers(log_p, kc_difference_z(test, link, 0), fisher_freedom(link));
     return log_p <= most_log_p ? log_p : NAN;

@@ -67,7 +67,11 @@ def expected_p(halves, by_rank):
     if not by_rank and min(n) >= 30 and skew <= 16 and spread <= 1 + 2.5 * np.sqrt(8 / n.sum()):
         return r, n, fisher
     pulls = np.concatenate([pulls_of(*half, np.average(r, weights=n), by_rank) for half in halves])
-    return r, n, max(fisher, box_watson_p(pulls, np.repeat([0.0, 1], n)))
+    strong = np.argmax(abs(r))
+    products = pulls_of(*(stats.rankdata(v) if by_rank else v for v in halves[strong]), 0, False)
+    carriers = abs(products).sum() ** 2 / np.sum(products**2)
+    missed = (n[strong] / n.sum()) ** carriers if carriers < n[strong] / 4 else 0
+    return r, n, max(fisher, box_watson_p(pulls, np.repeat([0.0, 1], n)), missed)
 
 
 @pytest.mark.parametrize("method", ["pearson", "spearman"])
@@ -136,6 +140,21 @@ def test_shuffled_groups_of_skewed_data_give_almost_nothing(tmp_path, name, flag
             len(links(matrix, write_annotations(tmp_path / "g.tsv", Group=groups), *flags))
         )
     assert sum(found) <= 3
+
+
+def test_a_small_group_that_lacks_a_rare_state_by_chance_is_no_change(tmp_path):
+    """One such group in five has none of the 20 samples in which the genes are on."""
+    random = np.random.default_rng(4)
+    values = random.normal(size=(30, 260))
+    values[:, :20] += 30
+    assert len(links(*write_study(tmp_path, values, np.arange(260) >= 240))) == 0
+    assert len(links(*write_study(tmp_path, values, np.arange(260) >= 130))) >= 0.9 * 435
+
+
+def test_a_small_group_can_still_lose_a_link(tmp_path):
+    in_b = np.arange(260) >= 240
+    x, y = correlated(np.random.default_rng(5), np.where(in_b, -0.2, 0.9), (50, 260))
+    assert len(links(*write_study(tmp_path, np.r_[x, y], in_b))) >= 0.8 * 50
 
 
 def both_tables(folder, matrix, table, *flags, **options):
