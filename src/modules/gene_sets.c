@@ -4,6 +4,8 @@
 #include "modules/set_rows.h"
 #include "run/units.h"
 
+#include <ctype.h>
+
 const char *const kc_gene_set_layout_names[] = {"auto", "gmt", "set-gene", "gene-set", NULL};
 
 /* The rows that name a known gene, before those of one set are brought together. */
@@ -12,6 +14,7 @@ typedef struct {
     int64_t *entries; /* the row, and later the set, times 2^32, plus the gene */
     size_t count, capacity;
     kc_name_list unknown;
+    bool descriptions_differ; /* within a set */
 } harvest;
 
 static kc_status add_entry(harvest *self, int32_t gene, kc_error *error)
@@ -33,26 +36,61 @@ static kc_status add_cell(harvest *self, kc_set_rows *rows, int32_t column, kc_e
     return KC_OK;
 }
 
-static kc_status add_row(harvest *self, kc_set_rows *rows, int32_t layout, kc_error *error)
+static kc_status add_set(harvest *self, kc_set_rows *rows, int32_t layout, kc_span name,
+                         kc_span description, kc_error *error)
 {
-    const kc_names *cells = &rows->cells;
     size_t before = self->count;
     int32_t first = layout == KC_SETS_GMT ? 2 : layout == KC_SETS_SET_GENE;
-    int32_t end = layout == KC_SETS_GMT ? cells->count : first + 1;
-    if (cells->count < 2)
-        return KC_OK;
+    int32_t end = layout == KC_SETS_GMT ? rows->cells.count : first + 1;
     for (int32_t column = first; column < end; column++)
         KC_CHECK(add_cell(self, rows, column, error));
-    kc_span name = kc_clean_span(cells, layout == KC_SETS_GENE_SET), description = kc_span_of("");
-    if (cells->count > 2)
-        description = kc_clean_span(cells, layout == KC_SETS_GMT ? 1 : 2);
-    /* Tables of every gene leave the set empty for those that have none. */
-    if (name.length == 0 || kc_span_equals(name, "NA"))
+    /* Tables of every gene have no set for some. */
+    if (name.length == 0 || kc_span_equals(name, "NA") || kc_span_equals(name, "-"))
         self->count = before;
     if (self->count == before)
         return KC_OK;
     KC_CHECK(kc_names_add(&self->names, name.data, name.length, error));
     return kc_names_add(&self->descriptions, description.data, description.length, error);
+}
+
+static kc_span take_piece(kc_span *rest)
+{
+    kc_span piece = {rest->data, strcspn(rest->data, ",;|")};
+    *rest = kc_span_after(*rest, KC_MIN(piece.length + 1, rest->length));
+    return kc_span_trim(piece);
+}
+
+/* As in "GO:0006412,GO:0005840". A set's name may hold commas too, but not between such words. */
+static bool lists_accessions(kc_span cell)
+{
+    if (strcspn(cell.data, ",;|") == cell.length)
+        return false;
+    while (cell.length > 0) {
+        kc_span piece = take_piece(&cell);
+        if (piece.length == 0 || memchr(piece.data, ' ', piece.length) ||
+            !isalpha((unsigned char)piece.data[0]) ||
+            !isdigit((unsigned char)piece.data[piece.length - 1]))
+            return false;
+    }
+    return true;
+}
+
+static kc_status add_row(harvest *self, kc_set_rows *rows, int32_t layout, kc_error *error)
+{
+    const kc_names *cells = &rows->cells;
+    if (cells->count < 2)
+        return KC_OK;
+    kc_span name = kc_clean_span(cells, layout == KC_SETS_GENE_SET), description = kc_span_of("");
+    if (layout == KC_SETS_GMT || !lists_accessions(name)) {
+        if (cells->count > 2)
+            description = kc_clean_span(cells, layout == KC_SETS_GMT ? 1 : 2);
+        return add_set(self, rows, layout, name, description, error);
+    }
+    size_t before = self->count;
+    do /* an unknown gene is counted once */
+        KC_CHECK(add_set(self, rows, layout, take_piece(&name), description, error));
+    while (name.length > 0 && self->count > before);
+    return KC_OK;
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -62,8 +100,8 @@ static int compare_entries(const void *left, const void *right)
 }
 
 /* A set keeps a description only if all its rows agree on it. */
-static kc_status name_sets(kc_gene_sets *sets, const harvest *self, const int32_t *rows,
-                           int32_t *set_of, kc_error *error)
+static kc_status name_sets(kc_gene_sets *sets, harvest *self, const int32_t *rows, int32_t *set_of,
+                           kc_error *error)
 {
     for (int32_t first = 0, end = 0; first < self->names.count; first = end) {
         kc_span name = kc_clean_span(&self->names, rows[first]);
@@ -72,8 +110,10 @@ static kc_status name_sets(kc_gene_sets *sets, const harvest *self, const int32_
              end < self->names.count && kc_span_equals(name, kc_names_get(&self->names, rows[end]));
              end++) {
             set_of[rows[end]] = sets->names.count;
-            if (!kc_span_equals(description, kc_names_get(&self->descriptions, rows[end])))
+            if (!kc_span_equals(description, kc_names_get(&self->descriptions, rows[end]))) {
                 description.length = 0;
+                self->descriptions_differ = true;
+            }
         }
         KC_CHECK(kc_names_add(&sets->names, name.data, name.length, error));
         KC_CHECK(kc_names_add(&sets->descriptions, description.data, description.length, error));
@@ -107,8 +147,12 @@ cleanup:
 
 static void report(const kc_gene_sets *sets, harvest *self, const char *path, int32_t layout)
 {
-    kc_log_info("%s: read as %s; %s sets hold genes of the network", kc_stream_name(path),
+    kc_log_info("%s: read as %s; sets with genes of the network: %s", kc_stream_name(path),
                 kc_gene_set_layout_names[layout], kc_units_count(sets->names.count).text);
+    if (layout == KC_SETS_GMT && self->descriptions_differ)
+        kc_log_warning("%s: rows that differ in the second column were joined into one set; if "
+                       "that column names the sets, remove the first",
+                       kc_stream_name(path));
     if (self->unknown.count > 0)
         kc_log_info("%s: %s of %s entries name no gene of the network: %s", kc_stream_name(path),
                     kc_units_count(self->unknown.count).text,

@@ -45,7 +45,7 @@ kc_status kc_leiden_load(kc_error *error)
     void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
     for (size_t i = 0; i < KC_COUNT_OF(symbols); i++)
         if (!library || !(*symbols[i].address = dlsym(library, symbols[i].name)))
-            return kc_fail(error, "Leiden needs igraph 0.10 (%s); on Debian, install libigraph-dev",
+            return kc_fail(error, "Leiden needs igraph 0.10 (%s); on Debian, install libigraph3",
                            dlerror());
     igraph.set_error_handler(igraph.error_handler_ignore);
     return KC_OK;

@@ -48,8 +48,10 @@ kc_status kc_set_rows_split(kc_set_rows *rows, int32_t line, kc_error *error)
     bool recoded;
     kc_cells cells = kc_cells_of(kc_clean_span(&rows->lines, line), rows->delimiter);
     kc_names_free(&rows->cells);
-    for (kc_cell cell; kc_cells_next(&cells, &cell);)
-        KC_CHECK(kc_cell_append(cell, &rows->cells, error));
+    bool skips = rows->is_numbered && line > 0;
+    for (kc_cell cell; kc_cells_next(&cells, &cell); skips = false)
+        if (!skips)
+            KC_CHECK(kc_cell_append(cell, &rows->cells, error));
     return kc_clean_text(&rows->cells, &recoded, error);
 }
 
@@ -113,14 +115,37 @@ static kc_status choose_delimiter(kc_set_rows *rows, evidence *best, kc_error *e
     return KC_OK;
 }
 
+/* Over row numbers, write.csv leaves the heading empty and write.table leaves it out. */
+static kc_status find_row_numbers(kc_set_rows *rows, bool *is_padded, kc_error *error)
+{
+    *is_padded = false;
+    if (rows->lines.count < 2)
+        return KC_OK;
+    KC_CHECK(kc_set_rows_split(rows, 1, error));
+    int32_t width = rows->cells.count;
+    if (width < 3)
+        return KC_OK;
+    kc_span first = kc_clean_span(&rows->cells, 0);
+    if (first.length == 0 || strspn(first.data, "0123456789") < first.length ||
+        find_gene(&rows->genes, first) >= 0)
+        return KC_OK;
+    KC_CHECK(kc_set_rows_split(rows, 0, error));
+    for (int32_t i = 0; i < rows->cells.count; i++)
+        if (find_gene(&rows->genes, kc_clean_span(&rows->cells, i)) >= 0)
+            return KC_OK;
+    *is_padded = rows->cells.count == width && !*kc_names_get(&rows->cells, 0);
+    rows->is_numbered = *is_padded || rows->cells.count == width - 1;
+    return KC_OK;
+}
+
 /* The layout that the first line names, or KC_SETS_AUTO if it is no heading. */
-static int32_t read_heading(const kc_names *cells)
+static int32_t read_heading(const kc_names *cells, int32_t first)
 {
     static const char *const words[] = {"gene",   "genes",   "gene_id", "gene_symbol", "gene_name",
                                         "symbol", "gene id", "target",  "targets",     NULL};
-    if (cells->count > 1 && kc_span_among(kc_clean_span(cells, 1), words))
+    if (cells->count > first + 1 && kc_span_among(kc_clean_span(cells, first + 1), words))
         return KC_SETS_SET_GENE;
-    if (cells->count > 1 && kc_span_among(kc_clean_span(cells, 0), words))
+    if (cells->count > first + 1 && kc_span_among(kc_clean_span(cells, first), words))
         return KC_SETS_GENE_SET;
     return KC_SETS_AUTO;
 }
@@ -159,17 +184,21 @@ kc_status kc_set_rows_open(kc_set_rows *rows, const char *path, const kc_names *
                            int32_t *layout, kc_error *error)
 {
     evidence found;
+    bool is_padded;
     *rows = (kc_set_rows){0};
     KC_CHECK(sort_genes(rows, genes, error));
     KC_CHECK(read_lines(rows, path, error));
     if (rows->lines.count == 0)
         return kc_fail(error, "it is empty; give a GMT file, or a table of sets and genes");
     KC_CHECK(choose_delimiter(rows, &found, error));
+    KC_CHECK(find_row_numbers(rows, &is_padded, error));
+    if (rows->is_numbered)
+        KC_CHECK(survey(rows, &found, error));
     KC_CHECK(kc_set_rows_split(rows, 0, error));
-    int32_t headed = read_heading(&rows->cells);
+    int32_t headed = read_heading(&rows->cells, is_padded);
     if (*layout == KC_SETS_AUTO)
         KC_CHECK(choose_layout(&found, headed, layout, error));
-    rows->first = headed == *layout;
+    rows->first = rows->is_numbered || headed == *layout;
     return KC_OK;
 }
 

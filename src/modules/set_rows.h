@@ -8,8 +8,9 @@ typedef struct {
     kc_names lines; /* without comments */
     int32_t first;  /* the first that is not a heading */
     char delimiter;
-    kc_names cells; /* of the line that was split last */
-    kc_names genes; /* the known ones, sorted */
+    bool is_numbered; /* R's row numbers stand first, and are left out of the cells */
+    kc_names cells;   /* of the line that was split last */
+    kc_names genes;   /* the known ones, sorted */
 } kc_set_rows;
 
 /* Settles `*layout` if it is KC_SETS_AUTO. Close the rows also after a failure. */

@@ -309,6 +309,8 @@ def test_every_layout_of_gene_sets_gives_the_same_table(small, sets, tmp_path):
         table[["gene", "term"]][::-1].to_csv(sep=";", index=False, header=False).encode("cp1252"),
         table.groupby("term").gene.apply(", ".join).to_csv(sep="\t").encode(),
         (tmp_path / "book").read_bytes(),
+        table.set_axis(table.index + 1).to_csv().encode(),
+        table[["gene", "term"]].to_csv(sep="\t", index_label=False).encode(),
     ]
     results = []
     for file in files:
@@ -316,6 +318,23 @@ def test_every_layout_of_gene_sets_gives_the_same_table(small, sets, tmp_path):
         modules(small, tmp_path / "out", "--gene-sets", tmp_path / "sets")
         results.append(contents(tmp_path / "out"))
     assert [result == results[0] for result in results] == [True] * len(files)
+
+
+@pytest.mark.parametrize("mark", [",", "; ", "|"])
+def test_a_cell_of_several_accessions_is_several_sets(small, sets, tmp_path, mark):
+    terms = {f"GO:{n:07}": genes for n, genes in enumerate(sets.values())}
+    (tmp_path / "gmt").write_text(gmt(terms))
+    rows = [(g, mark.join(t for t in terms if g in terms[t]) or "-") for g in matrix_of(small)[1]]
+    (tmp_path / "table").write_text("".join(f"{gene}\t{cell}\n" for gene, cell in rows))
+    expected = modules(small, tmp_path / "a", "--gene-sets", tmp_path / "gmt")["enrichment"]
+    found = modules(small, tmp_path / "b", "--gene-sets", tmp_path / "table")["enrichment"]
+    assert found.equals(expected)
+
+
+def test_a_column_of_collections_before_the_sets_gets_a_warning(small, sets, tmp_path):
+    (tmp_path / "sets").write_text("".join(f"H\t{s}\t{g}\n" for s in sets for g in sets[s]))
+    flags = "--input", small, "--output", tmp_path, "--gene-sets", tmp_path / "sets"
+    assert "remove the first" in kincc("modules", *flags).stderr
 
 
 def test_regulators_and_targets_need_a_heading_or_a_flag(small, sets, tmp_path):
