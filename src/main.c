@@ -12,38 +12,38 @@
 #include <signal.h>
 #include <string.h>
 
-extern const kc_command kc_network_command __attribute__((weak));
-extern const kc_command kc_similarity_command __attribute__((weak));
-extern const kc_command kc_extract_command __attribute__((weak));
-extern const kc_command kc_info_command __attribute__((weak));
-extern const kc_command kc_merge_command __attribute__((weak));
-extern const kc_command kc_view_command __attribute__((weak));
-extern const kc_command kc_serve_command __attribute__((weak));
-extern const kc_command kc_submit_command __attribute__((weak));
-extern const kc_command kc_jobs_command __attribute__((weak));
-extern const kc_command kc_fdr_command __attribute__((weak));
-extern const kc_command kc_rmt_command __attribute__((weak));
-extern const kc_command kc_powerlaw_command __attribute__((weak));
-extern const kc_command kc_corrpower_command __attribute__((weak));
-extern const kc_command kc_cond_test_command __attribute__((weak));
-extern const kc_command kc_filter_bias_command __attribute__((weak));
-extern const kc_command kc_rank_command __attribute__((weak));
-extern const kc_command kc_contrast_command __attribute__((weak));
-extern const kc_command kc_convert_command __attribute__((weak));
-extern const kc_command kc_prepare_command __attribute__((weak));
-extern const kc_command kc_simulate_command __attribute__((weak));
-extern const kc_command kc_modules_command __attribute__((weak));
-extern const kc_command kc_propagate_command __attribute__((weak));
-extern const kc_command kc_doctor_command __attribute__((weak));
-extern const kc_command kc_verify_command __attribute__((weak));
-extern const kc_command kc_diff_command __attribute__((weak));
-extern const kc_command kc_explain_command __attribute__((weak));
+extern const kc_command kc_network_command;
+extern const kc_command kc_similarity_command;
+extern const kc_command kc_extract_command;
+extern const kc_command kc_info_command;
+extern const kc_command kc_merge_command;
+extern const kc_command kc_view_command;
+extern const kc_command kc_serve_command;
+extern const kc_command kc_submit_command;
+extern const kc_command kc_jobs_command;
+extern const kc_command kc_fdr_command;
+extern const kc_command kc_rmt_command;
+extern const kc_command kc_powerlaw_command;
+extern const kc_command kc_corrpower_command;
+extern const kc_command kc_cond_test_command;
+extern const kc_command kc_filter_bias_command;
+extern const kc_command kc_rank_command;
+extern const kc_command kc_contrast_command;
+extern const kc_command kc_convert_command;
+extern const kc_command kc_prepare_command;
+extern const kc_command kc_simulate_command;
+extern const kc_command kc_modules_command;
+extern const kc_command kc_propagate_command;
+extern const kc_command kc_doctor_command;
+extern const kc_command kc_verify_command;
+extern const kc_command kc_diff_command;
+extern const kc_command kc_explain_command;
 
 static const struct {
     const char *heading; /* starts a group in --help */
     const kc_command *command;
 } commands[] = {
-    {"START HERE: most people need only these three", &kc_network_command},
+    {"START HERE (most people need only these three)", &kc_network_command},
     {NULL, &kc_view_command},
     {NULL, &kc_extract_command},
     {"Build a network step by step", &kc_similarity_command},
@@ -83,10 +83,13 @@ static void print_overview(FILE *stream)
     for (size_t i = 0; i < KC_COUNT_OF(commands); i++) {
         if (commands[i].heading)
             fprintf(stream, "\n%s:\n", commands[i].heading);
-        if (commands[i].command) /* weak */
-            fprintf(stream, "  %-12s%s\n", commands[i].command->name, commands[i].command->summary);
+        fprintf(stream, "  %-12s%s\n", commands[i].command->name, commands[i].command->summary);
     }
-    fputs("\nSee kincc COMMAND --help, kincc --version and man kincc.\n", stream);
+    fputs("\nA first run:\n"
+          "    kincc network --input matrix.tsv --amx samples.tsv --output results\n"
+          "    kincc view results\n"
+          "\nSee kincc COMMAND --help, kincc --version and man kincc.\n",
+          stream);
 }
 
 static kc_status run_named(int argc, char **argv, kc_error *error)
@@ -94,8 +97,6 @@ static kc_status run_named(int argc, char **argv, kc_error *error)
     const char *name = argv[1], *near = NULL;
     for (size_t i = 0; i < KC_COUNT_OF(commands); i++) {
         const kc_command *command = commands[i].command;
-        if (!command)
-            continue; /* weak */
         if (strcmp(name, command->name) == 0)
             return kc_command_run(command, argc, argv, error);
         if (kc_options_resemble(name, strlen(name), command->name))

@@ -79,7 +79,7 @@ cleanup:
 
 const kc_command kc_cond_test_command = {
     .name = "cond-test",
-    .summary = "test each edge against the samples' conditions",
+    .summary = "test each edge against the samples' annotations",
     .synopsis = "--input NET.h5 --amx TABLE --output NET.h5 [OPTIONS]",
     .description =
         "For each label, tests exactly whether an edge's cluster is enriched in it. For each "

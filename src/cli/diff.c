@@ -142,7 +142,7 @@ cleanup:
 
 const kc_command kc_diff_command = {
     .name = "diff",
-    .summary = "Compare two networks, kincc's or KINC's",
+    .summary = "compare two networks, kincc's or KINC's",
     .synopsis = "A B [OPTIONS]",
     .description =
         "Finds edges in only one network, changed clusters and changes in r, and classes "

@@ -57,7 +57,7 @@ cleanup:
 
 const kc_command kc_explain_command = {
     .name = "explain",
-    .summary = "Say why two genes have the edges that they have, or none",
+    .summary = "say why two genes have the edges that they have, or none",
     .synopsis = "NET.h5 GENE GENE [OPTIONS]",
     .description = "Computes one pair again, step by step, from the matrix and options in the "
                    "network: the samples left out and why, the criterion for each number of "

@@ -98,7 +98,7 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
 
 const kc_command kc_fdr_command = {
     .name = "fdr",
-    .summary = "give each edge a q-value, and keep those within a false discovery rate",
+    .summary = "keep the edges within a false discovery rate, with their q-values",
     .synopsis = "--input NET.h5 --output NET.h5 [--max-q Q] [OPTIONS]",
     .description =
         "Of the edges kept, a share of about Q or less is expected to be chance. Where a textbook "

@@ -50,7 +50,7 @@ cleanup:
 
 const kc_command kc_filter_bias_command = {
     .name = "filter-bias",
-    .summary = "drop the edges that one gene's shift or missing values could explain",
+    .summary = "drop the edges that one gene's shift or gaps could explain",
     .synopsis = "--input NET.h5 --output NET.h5 [OPTIONS]",
     .description =
         "A cluster can stand apart because only one of its genes responds, or because one gene is "

@@ -65,7 +65,7 @@ cleanup:
 
 const kc_command kc_verify_command = {
     .name = "verify",
-    .summary = "Check a network's checksums, and recompute its pairs",
+    .summary = "check a network's checksums, and recompute its pairs",
     .synopsis = "NET.h5 [OPTIONS]",
     .description = "Checks the file's checksums. Then recomputes a seeded sample of pairs, with "
                    "edges and without, from the matrix and options in the file, and compares every "

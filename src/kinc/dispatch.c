@@ -22,7 +22,7 @@ const kc_command kc_kinc_run_command = {
 
 const kc_command kc_kinc_chunkrun_command = {
     .name = "chunkrun",
-    .summary = "run one share of such an analytic, for merge N ANALYTIC",
+    .summary = "run one share of one of KINC's analytics",
     .synopsis = "I N ANALYTIC FLAGS",
     .description = "Computes share I of N, counting from 0, into chunkI.abd. When all are done, "
                    "kincc merge N ANALYTIC with the same flags writes the outputs.",

@@ -7,7 +7,9 @@ import pytest
 
 from support import ROOT, kincc
 
-COMMANDS = re.findall(r"^  ([a-z-]+) ", kincc("--help").stdout, re.MULTILINE)
+OVERVIEW = kincc("--help").stdout
+SUMMARIES = dict(re.findall(r"^  ([a-z-]+) +(.*)", OVERVIEW, re.MULTILINE))
+COMMANDS = list(SUMMARIES)
 PAGES = sorted((ROOT / "man").glob("*.[1-8]"))
 FLAG = r"--([a-z][a-z0-9-]*)"
 
@@ -34,8 +36,18 @@ def test_a_page_documents_exactly_the_options_of_its_command(command):
     assert listed == offered
 
 
-def test_the_main_page_lists_every_command():
-    assert set(re.findall(r"kincc-(\S+) \(1\)", source("kincc.1"))) == set(COMMANDS)
+def test_the_main_page_has_the_groups_and_summaries_of_help():
+    page = source("kincc.1")
+    assert re.findall(r"kincc-(\S+) \(1\)\n(.*)", page) == list(SUMMARIES.items())
+    assert re.findall(r"^\.SS (.*)\n\.TP.*\n.BR kincc-(\S+)", page, re.MULTILINE) == re.findall(
+        r"^([A-Z][a-z].*):\n  ([a-z-]+)", OVERVIEW, re.MULTILINE
+    )
+
+
+@pytest.mark.parametrize(("command", "summary"), SUMMARIES.items(), ids=COMMANDS)
+def test_a_summary_is_a_short_phrase_that_heads_the_page(command, summary):
+    assert re.fullmatch(r"[a-z].{,64}[^.]", summary)
+    assert f".SH NAME\nkincc-{command} - {summary}\n" in source(f"kincc-{command}.1")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
