@@ -1,6 +1,6 @@
 import pytest
-
 from browser import chromium
+
 from support import kincc
 
 

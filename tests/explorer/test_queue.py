@@ -1,7 +1,6 @@
 """kincc serve in Chromium: from two files to a network on the screen."""
 
 import pytest
-
 from browser import server
 
 from support import kincc

@@ -7,7 +7,6 @@ import networkx
 import numpy as np
 import pandas as pd
 import pytest
-
 from browser import chromium, server
 
 from support import kincc, write_matrix
@@ -155,7 +154,7 @@ def test_modules_colour_the_exports(page, address, edges, study):
     assert set(table(page.export("Table of genes (TSV)")).gene) == members
 
 
-def test_a_pasted_list_is_shown_and_a_clicked_gene_hidden(page, address, edges):
+def test_a_pasted_gene_is_dragged_clicked_and_hidden(page, address, edges):
     paste = """const clipboardData = new DataTransfer();
         clipboardData.setData("text", arguments[1]);
         arguments[0].dispatchEvent(new ClipboardEvent("paste", {clipboardData}))"""
@@ -163,7 +162,10 @@ def test_a_pasted_list_is_shown_and_a_clicked_gene_hidden(page, address, edges):
     page.script(paste, page.field("Search for a gene"), f"{edges.Source[0]}\r\n nothing \r\n")
     page.sees("Not in this network: nothing")
     assert page.settle() == "1 gene, 0 edges"
-    page.pointer().click().perform()
+    before = page.export("GraphML")
+    page.pointer().click_and_hold().move_by_offset(-90, 60).release().perform()
+    assert page.export("GraphML") != before
+    page.pointer().move_by_offset(-90, 60).click().perform()
     page.sees(edges.Source[0], ".details h2")
     page.find(".details .row button:last-child").click()
     page.sees("No edge is left")

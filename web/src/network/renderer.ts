@@ -26,6 +26,8 @@ interface EdgeData {
 }
 
 const REACH_PIXELS = 6;
+/** With no GPU, more lines than this are too slow to follow the pointer. */
+const MOST_MOVING_LINES = 1000;
 const DOUBLE_CLICK_MS = 300;
 /** sigma.js blurs this much of a line's width away. */
 const FEATHER = 0.9;
@@ -39,6 +41,13 @@ function drawRing(
   context.lineWidth = 2;
   context.strokeStyle = INK;
   context.stroke();
+}
+
+function isDrawnInSoftware(canvas?: HTMLCanvasElement): boolean {
+  const gl = canvas?.getContext("webgl2") ?? canvas?.getContext("webgl");
+  const info = gl?.getExtension("WEBGL_debug_renderer_info");
+  const name = info ? String(gl?.getParameter(info.UNMASKED_RENDERER_WEBGL)) : "";
+  return /swiftshader|llvmpipe|basic render/i.test(name);
 }
 
 function distanceToSegment(point: Position, from: Position, to: Position): number {
@@ -94,6 +103,8 @@ export class Renderer {
     if (scene !== this.scene) {
       this.scene = scene;
       this.graph.clear();
+      const software = isDrawnInSoftware(this.sigma.getCanvases().edges);
+      this.sigma.setSetting("hideEdgesOnMove", software && scene.lines.length > MOST_MOVING_LINES);
       for (const dot of scene.dots) this.graph.addNode(dot.index, { dot, ...this.at(dot) });
       for (const line of scene.lines)
         this.graph.mergeEdge(line.from.index, line.to.index, { line });
