@@ -1,6 +1,7 @@
 """kincc view in Chromium, against the tables that the command line wrote."""
 
 import io
+import shutil
 import xml.etree.ElementTree as ElementTree
 
 import networkx
@@ -18,7 +19,8 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 @pytest.fixture(scope="module")
 def address(study):
-    network, table = study / "out/network.h5", study / "m.annotations.tsv"
+    # Away from its folder, the network has no modules yet.
+    network, table = shutil.copy(study / "out/network.h5", study), study / "m.annotations.tsv"
     with server("view", network, "--amx", table, "--no-browser") as printed:
         yield printed
 

@@ -223,19 +223,26 @@ export class Renderer {
       // At once, the gene's panel could open under the second click of two.
       else this.clickTimer = setTimeout(() => onSelect([target.gene.name]), DOUBLE_CLICK_MS);
     };
+    // The end of a drag counts as a click in sigma.js, and so as the first of two.
+    let afterDrag = false;
     mouse.on("click", (event) => {
-      if (Math.hypot(event.x - this.pressedAt.x, event.y - this.pressedAt.y) < REACH_PIXELS)
-        click(event);
+      const { x, y } = this.pressedAt;
+      afterDrag = Math.hypot(event.x - x, event.y - y) >= REACH_PIXELS;
+      if (!afterDrag) click(event);
     });
     this.sigma.getTouchCaptor().on("tap", ({ touches, previousTouches }) => {
       const touch = touches[0] ?? previousTouches[0];
       if (touch) click(touch);
     });
     mouse.on("doubleClick", (event) => {
-      if (!clicked || !("gene" in clicked)) return;
-      event.preventSigmaDefault();
-      clearTimeout(this.clickTimer);
-      onGrow(clicked.gene.name);
+      if (afterDrag) {
+        event.preventSigmaDefault();
+        click(event);
+      } else if (clicked && "gene" in clicked) {
+        event.preventSigmaDefault();
+        clearTimeout(this.clickTimer);
+        onGrow(clicked.gene.name);
+      }
     });
     mouse.on("mousedown", (event) => {
       const target = this.pick(event);
