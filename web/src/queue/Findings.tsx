@@ -9,7 +9,7 @@ function Notes({ notes }: { notes: string[] }): JSX.Element {
   return (
     <ul class="notes">
       {notes.map((note) => (
-        <li>{note}</li>
+        <li class={/warning:/.test(note) ? "warning" : undefined}>{note}</li>
       ))}
     </ul>
   );
@@ -30,8 +30,10 @@ function cautions(reading: Reading): string[] {
 
 export function ReadingView({ reading }: { reading: Reading }): JSX.Element {
   const { preview, annotations } = reading;
-  const share = (cells: number): string =>
-    `${measure((100 * cells) / (reading.genes * reading.samples || 1), 2)}%`;
+  const share = (cells: number): string => {
+    const percent = (100 * cells) / (reading.genes * reading.samples || 1);
+    return percent > 0 && percent < 0.01 ? "< 0.01%" : `${measure(percent, 2)}%`;
+  };
   return (
     <div class="reading">
       <Figures
@@ -66,26 +68,28 @@ export function ReadingView({ reading }: { reading: Reading }): JSX.Element {
         </table>
       </div>
       {annotations.length > 0 && (
-        <table class="annotations">
-          <thead>
-            <tr>
-              <th>Annotation</th>
-              <th>Read as</th>
-              <th>Examples</th>
-              <th class="number">Samples without it</th>
-            </tr>
-          </thead>
-          <tbody>
-            {annotations.map(({ name, type, distinct, examples, missing }) => (
+        <div class="scroll">
+          <table class="annotations">
+            <thead>
               <tr>
-                <td>{name}</td>
-                <td>{type === "label" ? counted(distinct, "label") : "numbers"}</td>
-                <td>{examples.join(", ")}</td>
-                <td class="number">{count(missing)}</td>
+                <th>Annotation</th>
+                <th>Read as</th>
+                <th>Examples</th>
+                <th class="number">Samples without it</th>
               </tr>
-            ))}
-          </tbody>
-        </table>
+            </thead>
+            <tbody>
+              {annotations.map(({ name, type, distinct, examples, missing }) => (
+                <tr>
+                  <td>{name}</td>
+                  <td>{type === "label" ? counted(distinct, "label") : "numbers"}</td>
+                  <td>{examples.join(", ")}</td>
+                  <td class="number">{count(missing)}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
       )}
       <Notes notes={[...cautions(reading), ...reading.notes]} />
     </div>
