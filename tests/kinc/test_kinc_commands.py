@@ -333,7 +333,7 @@ def test_annotations_in_other_shapes(here):
 
 def test_a_dropped_device_leaves_no_trace(here):
     line = f"run similarity {SCORE} --ccm b.ccm --cmx b.cmx --backend serial,cpu --bsize 3"
-    assert "dropped" in sh(here, line, env={"KINCC_FAULT": "serial:error:2"}).stderr
+    assert "dropped" in sh(here, line, env={"KINCC_FAULT": "serial:error:0"}).stderr
     for kind in ("ccm", "cmx"):
         ours, expected = (load(here / f"{stem}.{kind}") for stem in "ba")
         assert (ours.head, ours.records.tobytes()) == (expected.head, expected.records.tobytes())
