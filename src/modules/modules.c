@@ -12,6 +12,9 @@ const char *const kc_module_sign_names[] = {"auto", "any", "positive", "negative
 
 static const int32_t usual_min_genes[] = {[KC_METHOD_LEIDEN] = 5, [KC_METHOD_LINKS] = 3};
 
+/* So few genes may well be one community. */
+enum { LEAST_TO_DIVIDE = 100 };
+
 static kc_status partition(kc_modules *modules, const kc_module_options *options, int32_t least,
                            kc_cover *cover, kc_error *error)
 {
@@ -110,7 +113,7 @@ cleanup:
     return status;
 }
 
-static void report(const kc_modules *modules)
+static void report(const kc_modules *modules, const kc_module_options *options)
 {
     for (int32_t m = 0; m < modules->count; m++)
         if (!modules->items[m].eigengene.converged)
@@ -121,6 +124,10 @@ static void report(const kc_modules *modules)
                 kc_units_count(modules->count).text, modules->items[modules->count - 1].size,
                 modules->items[0].size, kc_units_count(modules->placed).text,
                 kc_units_count(modules->linked).text);
+    if (options->method == KC_METHOD_LINKS && modules->linked >= LEAST_TO_DIVIDE &&
+        modules->items[0].size > 0.75 * modules->linked)
+        kc_log_warning("one community holds most of the genes, and so says little; try --linkage "
+                       "average, --no-merge or a sparser network");
 }
 
 kc_status kc_modules_find(kc_modules *modules, kc_step_input *input,
@@ -144,7 +151,7 @@ kc_status kc_modules_find(kc_modules *modules, kc_step_input *input,
     KC_TRY(list_members(modules, &cover, error));
     KC_TRY(kc_step_load_matrix(input, error));
     KC_TRY(kc_parallel_for(input->threads, modules->count, summarise, modules, error));
-    report(modules);
+    report(modules, options);
 cleanup:
     kc_cover_free(&cover);
     return status;

@@ -231,6 +231,16 @@ def test_a_large_component_says_that_it_takes_single_linkage(tmp_path):
     assert "use --linkage single" in refused.stderr
 
 
+@pytest.mark.heavy
+def test_one_giant_link_community_gets_a_warning_whose_remedy_works(tmp_path):
+    values = pd.read_csv(shared("data/mouse_liver.tsv.gz"), sep="\t", index_col=0, nrows=400)
+    matrix, network = write_matrix(tmp_path / "m.tsv", values.to_numpy()), tmp_path / "net.h5"
+    kincc("similarity", "--input", matrix, "--output", network, "--mincorr", 0.55)
+    command = "modules", "--input", network, "--output", tmp_path, "--method", "links"
+    assert "--linkage average" in kincc(*command).stderr
+    assert "warning" not in kincc(*command, "--linkage", "average").stderr
+
+
 def test_associations_are_scipys(small, tmp_path):
     random, samples = np.random.default_rng(9), matrix_of(small)[2]
     first = modules(small, tmp_path / "out")["eigengenes"].query("module == 1").eigengene.to_numpy()
