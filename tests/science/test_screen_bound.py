@@ -88,9 +88,7 @@ def let_in_by_gaps(x, noise, t):
     """Both genes' extremes coincide, and pass the fences only because the partner's gaps, all in
     the middle, spread the quartiles. The rest is uniform, and so far inside the fences."""
     samples = x.shape[1]
-    x, y = (
-        np.argsort(np.argsort(gene)) / samples - 0.5 for gene in normal(x, noise - 0.3 * x, t)
-    )
+    x, y = (np.argsort(np.argsort(gene)) / samples - 0.5 for gene in normal(x, noise - 0.3 * x, t))
     middle_x, middle_y = (np.argsort(np.abs(gene))[:, : samples // 20] for gene in (x, y))
     x[:, : samples // 50] = y[:, : samples // 50] = 1.03
     x[:, -(samples // 50) :] = y[:, -(samples // 50) :] = -1.03
