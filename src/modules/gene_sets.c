@@ -8,6 +8,8 @@
 
 const char *const kc_gene_set_layout_names[] = {"auto", "gmt", "set-gene", "gene-set", NULL};
 
+enum { MANY_SETS = 20 };
+
 /* The rows that name a known gene, before those of one set are brought together. */
 typedef struct {
     kc_names names, descriptions;
@@ -178,6 +180,11 @@ kc_status kc_gene_sets_read(kc_gene_sets *sets, const char *path, int32_t layout
                        "file, or a table of sets and genes, that uses those names",
                        kc_names_get(genes, 0)));
     KC_TRY(assemble(sets, &self, error));
+    if (sets->names.count >= MANY_SETS && sets->starts[sets->names.count] == sets->names.count)
+        KC_TRY(kc_fail(error,
+                       "every set has one gene, so names such as '%s' cannot be the sets'; keep "
+                       "only a column of sets and a column of genes",
+                       kc_names_get(&sets->names, 0)));
     report(sets, &self, path, layout);
 cleanup:
     if (status != KC_OK)

@@ -347,6 +347,13 @@ def test_a_column_of_collections_before_the_sets_gets_a_warning(small, sets, tmp
     assert "remove the first" in kincc("modules", *flags).stderr
 
 
+def test_a_column_of_other_ids_is_not_taken_for_sets(small, tmp_path):
+    rows = [f"{gene}\tid{n}\tpathway\n" for n, gene in enumerate(matrix_of(small)[1])]
+    (tmp_path / "sets").write_text("".join(rows))
+    flags = "--input", small, "--output", tmp_path, "--gene-sets", tmp_path / "sets"
+    assert "every set has one gene" in kincc("modules", *flags, status=1).stderr
+
+
 def test_regulators_and_targets_need_a_heading_or_a_flag(small, sets, tmp_path):
     rows = "".join(f"g00001\t{gene}\n" for gene in sets["planted"])
     flags = "--gene-sets", tmp_path / "sets"
