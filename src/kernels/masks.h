@@ -28,6 +28,7 @@ KC_INLINE int kc_mask_subtract(const kc_job *job, KC_GLOBAL kc_word *mask,
 KC_INLINE int kc_mask_select(KC_GLOBAL const kc_word *mask, int rank)
 {
     int w = 0;
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the bit lies within the words in use
     for (; rank >= kc_popcount(KC_AT(mask, w)); w++)
         rank -= kc_popcount(KC_AT(mask, w));
     return 32 * w + kc_select_bit(KC_AT(mask, w), rank);

@@ -44,7 +44,8 @@ END_TEST
 
 START_TEST(long_labels_keep_their_ends)
 {
-    kc_label label = kc_label_fit("start_\u00e9\u00e9\u00e9\u00e9_of_a_very_long_gene_name_end", 10, 80);
+    kc_label label =
+        kc_label_fit("start_\u00e9\u00e9\u00e9\u00e9_of_a_very_long_gene_name_end", 10, 80);
     ck_assert_double_le(kc_label_width(label.text, label.size), 80);
     ck_assert_int_eq(strncmp(label.text, "start", 5), 0);
     ck_assert_str_eq(label.text + strlen(label.text) - 4, "_end");
