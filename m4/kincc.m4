@@ -9,6 +9,17 @@ AC_DEFUN([KC_REQUIRE], [
   AC_SUBST([DEPENDENCY_LIBS])
 ])
 
+dnl Sets cuda_include to the folder in which nvcc finds cuda.h, or to nothing if nvcc fails. Its own
+dnl path does not tell: it may be a wrapper, and toolkits differ in layout.
+AC_DEFUN([KC_CUDA_INCLUDE], [
+  AC_MSG_CHECKING([where nvcc finds cuda.h])
+  echo '@%:@include <cuda.h>' >conftest.cu
+  cuda_include=$($NVCC $NVCCFLAGS -E conftest.cu 2>&AS_MESSAGE_LOG_FD |
+    sed -n 's|^@%:@ 1 "\(.*\)/cuda\.h".*|\1|p' | sed -n 1p)
+  rm -f conftest.cu
+  AC_MSG_RESULT([${cuda_include:-nowhere}])
+])
+
 AC_DEFUN([KC_CUDA], [
   AC_ARG_WITH([cuda], [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@],
     [build the CUDA back end (default: if nvcc is found)])], [], [with_cuda=check])
@@ -20,13 +31,21 @@ AC_DEFUN([KC_CUDA], [
     [yes | check], [AC_PATH_PROG([NVCC], [nvcc], [], [$PATH:/usr/local/cuda/bin])],
     [AC_PATH_PROG([NVCC], [nvcc], [], [$with_cuda/bin])])
   AS_IF([test -n "$NVCC"], [
-    cuda_root=$(dirname "$(dirname "$NVCC")")
+    KC_CUDA_INCLUDE
+    AS_IF([test -z "$cuda_include"], [
+      cuda_fault="$NVCC cannot compile a file that includes cuda.h (config.log says why)"
+      AS_IF([test "$with_cuda" != check], [AC_MSG_ERROR([$cuda_fault])])
+      AC_MSG_WARN([$cuda_fault, so there will be no CUDA back end])
+      NVCC=
+    ])
+  ])
+  AS_IF([test -n "$NVCC"], [
     for arch in $CUDA_ARCHS; do
       CUDA_GENCODE="$CUDA_GENCODE -gencode arch=compute_$arch,code=sm_$arch"
     done
     CUDA_GENCODE="$CUDA_GENCODE -gencode arch=compute_$arch,code=compute_$arch"
     AC_SUBST([CUDA_GENCODE])
-    AS_IF([test "$cuda_root" != /usr], [CUDA_CFLAGS="-isystem $cuda_root/include"])
+    AS_IF([test "$cuda_include" != /usr/include], [CUDA_CFLAGS="-isystem $cuda_include"])
     AC_SUBST([CUDA_CFLAGS])
     AC_DEFINE([KC_HAVE_CUDA], [1], [Whether the CUDA back end is built.])
     AC_DEFINE_UNQUOTED([KC_CUDA_ARCHS], ["$CUDA_ARCHS"], [The GPU generations compiled for.])
