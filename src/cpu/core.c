@@ -2,6 +2,9 @@
 
 #include "kernels/pair_stages.h"
 
+/* Pairs without mixtures go so many at a time, so that their genes are still cached for emit. */
+enum { PLAIN_TURN = 256 };
+
 static kc_cpu_stages *stages_for(kc_isa isa)
 {
 #ifdef __x86_64__
@@ -62,9 +65,11 @@ kc_status kc_core_score(kc_core *core, const kc_pair *pairs, int count, int ride
                         kc_error *error)
 {
     kc_batch batch = {.genes = kc_layout_records(core->table), .state = core->state};
+    int turn = core->table->job.clusmethod == KC_CLUSTER_GMM ? core->capacity
+                                                             : KC_MIN(core->capacity, PLAIN_TURN);
     for (int first = 0; first < count; first += batch.count) {
         batch.pairs = pairs + first;
-        batch.count = KC_MIN(core->capacity, count - first);
+        batch.count = KC_MIN(turn, count - first);
         batch.riders = riders - (count - first - batch.count);
         core->stages(&core->table->job, &batch, core->scratch, core->view);
         KC_CHECK(emit(core->table, &batch, edges, error));

@@ -49,4 +49,40 @@ KC_INLINE kc_quad kc_quad_offsets(const float *values, double origin, kc_word bi
                          _mm256_cvtps_pd(_mm_load_ps(values)) - _mm256_set1_pd(origin));
 }
 
+/* Whole numbers, for cpu/rank_lanes.h. */
+typedef kc_word kc_words __attribute__((vector_size(32)));
+typedef int kc_ints __attribute__((vector_size(32)));
+
+/* A gene's arrays are padded to eight words, so no lane need be left out. */
+#define kc_words_load(words, bits) ((kc_words)_mm256_loadu_si256((const __m256i *)(words)))
+
+KC_INLINE kc_ints kc_ints_keep(kc_ints ints, kc_word bits)
+{
+    kc_words each = {1, 2, 4, 8, 16, 32, 64, 128};
+    return ints & ((each & bits) == each);
+}
+
+KC_INLINE kc_words kc_words_look_up(const kc_word *table, int length, kc_words index)
+{
+    (void)length;
+    return (kc_words)_mm256_i32gather_epi32((const int *)table, (__m256i)index, sizeof *table);
+}
+
+KC_INLINE kc_words kc_words_popcount(kc_words words)
+{
+    __m256i of_nibble =
+        _mm256_broadcastsi128_si256(_mm_set_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100));
+    __m256i of_byte =
+        _mm256_add_epi8(_mm256_shuffle_epi8(of_nibble, (__m256i)(words & 0x0f0f0f0f)),
+                        _mm256_shuffle_epi8(of_nibble, (__m256i)(words >> 4 & 0x0f0f0f0f)));
+    return (kc_words)of_byte * 0x01010101 >> 24;
+}
+
+KC_INLINE kc_long kc_ints_total(kc_ints ints)
+{
+    __m256i sums = _mm256_cvtepi32_epi64(_mm256_castsi256_si128((__m256i)ints)) +
+                   _mm256_cvtepi32_epi64(_mm256_extracti128_si256((__m256i)ints, 1));
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 #endif

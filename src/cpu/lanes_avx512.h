@@ -34,4 +34,38 @@ KC_INLINE kc_quad kc_quad_offsets(const float *values, double origin, kc_word bi
                                _mm256_set1_pd(origin));
 }
 
+/* Whole numbers, for cpu/rank_lanes.h. */
+typedef kc_word kc_words __attribute__((vector_size(64)));
+typedef int kc_ints __attribute__((vector_size(64)));
+
+#define kc_words_load(words, bits) ((kc_words)_mm512_maskz_loadu_epi32((__mmask16)(bits), (words)))
+#define kc_ints_keep(ints, bits)                                                                   \
+    ((kc_ints)_mm512_maskz_mov_epi32((__mmask16)(bits), (__m512i)(ints)))
+
+KC_INLINE kc_words kc_words_look_up(const kc_word *table, int length, kc_words index)
+{
+    if (length > 2 * KC_LANES)
+        return (kc_words)_mm512_i32gather_epi32((__m512i)index, table, sizeof *table);
+    kc_word held = _bzhi_u32(~0u, (unsigned)length);
+    return (kc_words)_mm512_permutex2var_epi32(
+        (__m512i)kc_words_load(table, held), (__m512i)index,
+        (__m512i)kc_words_load(table + KC_LANES, held >> KC_LANES));
+}
+
+KC_INLINE kc_words kc_words_popcount(kc_words words)
+{
+    __m512i of_nibble = _mm512_set4_epi32(0x04030302, 0x03020201, 0x03020201, 0x02010100);
+    __m512i of_byte =
+        _mm512_add_epi8(_mm512_shuffle_epi8(of_nibble, (__m512i)(words & 0x0f0f0f0f)),
+                        _mm512_shuffle_epi8(of_nibble, (__m512i)(words >> 4 & 0x0f0f0f0f)));
+    return (kc_words)of_byte * 0x01010101 >> 24;
+}
+
+KC_INLINE kc_long kc_ints_total(kc_ints ints)
+{
+    return _mm512_reduce_add_epi64(
+        _mm512_add_epi64(_mm512_srai_epi64((__m512i)ints, 32),
+                         _mm512_mul_epi32((__m512i)ints, _mm512_set1_epi64(1))));
+}
+
 #endif

@@ -8,6 +8,9 @@
 
 #define KC_OWN_FUNCTION static __attribute__((noinline))
 
+/* Past PREFETCH_WORDS of an array, the processor has noticed and fetches the rest itself. */
+enum { LINE_WORDS = 16, PREFETCH_WORDS = 32 * LINE_WORDS, PREFETCH_PAIRS = 4 };
+
 KC_INLINE void start_and_fit(const kc_job *job, const kc_batch *batch, void *view, int count)
 {
     kc_crew crew;
@@ -64,11 +67,37 @@ KC_OWN_FUNCTION void correlate(kc_job job, kc_batch batch, kc_word *scratch)
         kc_stage_correlate(&job, &batch, item, scratch);
 }
 
+KC_INLINE void prefetch_words(const kc_gene *gene, int offset, int words)
+{
+    for (int word = 0; word < words && word < PREFETCH_WORDS; word += LINE_WORDS)
+        __builtin_prefetch(KC_GENE_ARRAY(kc_word, gene, offset + word));
+}
+
+/* Without mixtures a pair takes less time than its target takes to come from memory, as the
+ * screen's survivors are scattered. So both stages run together, and later targets are sent for. */
+KC_OWN_FUNCTION void mask_and_correlate(kc_job job, kc_batch batch, kc_word *scratch)
+{
+    int scores = job.corrmethod == KC_CORRELATION_SPEARMAN ? job.at_ties : job.at_values;
+    for (int item = 0; item < batch.count; item++) {
+        int ahead = item + PREFETCH_PAIRS < batch.count ? item + PREFETCH_PAIRS : item;
+        const kc_gene *coming = kc_gene_at(&job, batch.genes, batch.pairs[ahead].target);
+        prefetch_words(coming, 0, job.at_finite);
+        prefetch_words(coming, scores, job.samples + LINE_WORDS / 2);
+        if (job.preout) /* the values and their order */
+            prefetch_words(coming, job.at_values, job.at_position - job.at_values);
+        kc_stage_mask(&job, &batch, item, scratch);
+        kc_stage_correlate(&job, &batch, item, scratch);
+    }
+}
+
 KC_INLINE void run_stages(const kc_job *job, const kc_batch *batch, kc_word *scratch, void *view)
 {
+    if (job->clusmethod != KC_CLUSTER_GMM) {
+        mask_and_correlate(*job, *batch, scratch);
+        return;
+    }
     mask(*job, *batch, scratch);
-    if (job->clusmethod == KC_CLUSTER_GMM)
-        cluster(job, batch, view);
+    cluster(job, batch, view);
     correlate(*job, *batch, scratch);
 }
 

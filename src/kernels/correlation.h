@@ -88,17 +88,21 @@ KC_INLINE int kc_centred_rank(KC_GLOBAL const kc_word *tally, kc_word ties, int 
     return smaller + (end > start + 1 ? kc_tally_before(tally, end) : smaller + 1) - count;
 }
 
-/* The sums are exact. `scratch` holds two tallies. */
-KC_INLINE double kc_spearman(const kc_job *job, kc_gene_pair genes,
-                             KC_GLOBAL const kc_word *members, int count,
-                             KC_GLOBAL kc_word *scratch)
+/* Of the members' centred ranks. They are exact, so their order does not matter. */
+typedef struct {
+    kc_long xx, xy, yy;
+} kc_rank_products;
+
+#if KC_LANES > 1
+#include "cpu/rank_lanes.h"
+#else
+KC_INLINE kc_rank_products kc_sum_rank_products(const kc_job *job, KC_GLOBAL const kc_word *x,
+                                                KC_GLOBAL const kc_word *y,
+                                                KC_GLOBAL const kc_word *tally_x,
+                                                KC_GLOBAL const kc_word *tally_y,
+                                                KC_GLOBAL const kc_word *members, int count)
 {
-    KC_GLOBAL const kc_word *x = KC_GENE_ARRAY(kc_word, genes.x, job->at_ties);
-    KC_GLOBAL const kc_word *y = KC_GENE_ARRAY(kc_word, genes.y, job->at_ties);
-    KC_GLOBAL kc_word *tally_x = scratch, *tally_y = &KC_AT(scratch, kc_tally_words(job));
-    kc_tally_members(job, genes.x, members, tally_x);
-    kc_tally_members(job, genes.y, members, tally_y);
-    kc_long sxx = 0, sxy = 0, syy = 0;
+    kc_rank_products sums = {0, 0, 0};
     for (int w = 0; w < job->mask_words; w++) {
         int s = 32 * w, end = s + 32 < job->samples ? s + 32 : job->samples;
         for (kc_word bits = KC_AT(members, w); s < end; s += 4, bits >>= 4) {
@@ -110,13 +114,30 @@ KC_INLINE double kc_spearman(const kc_job *job, kc_gene_pair genes,
                 int keep = -(int)(bits >> i & 1);
                 int dx = kc_centred_rank(tally_x, ties_x[i], count) & keep;
                 int dy = kc_centred_rank(tally_y, ties_y[i], count) & keep;
-                sxx += (kc_long)dx * dx;
-                sxy += (kc_long)dx * dy;
-                syy += (kc_long)dy * dy;
+                sums.xx += (kc_long)dx * dx;
+                sums.xy += (kc_long)dx * dy;
+                sums.yy += (kc_long)dy * dy;
             }
         }
     }
-    return kc_correlation_of((double)sxy, (double)sxx, (double)syy);
+    return sums;
+}
+#endif
+
+/* `scratch` holds two tallies. */
+KC_INLINE double kc_spearman(const kc_job *job, kc_gene_pair genes,
+                             KC_GLOBAL const kc_word *members, int count,
+                             KC_GLOBAL kc_word *scratch)
+{
+    KC_GLOBAL kc_word *tally_x = scratch, *tally_y = &KC_AT(scratch, kc_tally_words(job));
+    if (KC_LANES == 1 || count < job->samples) { /* lanes need none for all the samples */
+        kc_tally_members(job, genes.x, members, tally_x);
+        kc_tally_members(job, genes.y, members, tally_y);
+    }
+    kc_rank_products sums = kc_sum_rank_products(job, KC_GENE_ARRAY(kc_word, genes.x, job->at_ties),
+                                                 KC_GENE_ARRAY(kc_word, genes.y, job->at_ties),
+                                                 tally_x, tally_y, members, count);
+    return kc_correlation_of((double)sums.xy, (double)sums.xx, (double)sums.yy);
 }
 
 #endif

@@ -105,3 +105,10 @@ def test_any_number_of_samples(job, samples, genes, way):
 def test_the_pinned_digests():
     """After a deliberate change of the numeric spec: tests/installed build/kincc --update"""
     subprocess.run([ROOT / "tests" / "installed", KINCC], check=True)
+
+
+@pytest.mark.parametrize("isa", VECTOR_SETS)
+@pytest.mark.parametrize("samples", [496, 511, 512, 1023, 1024, 32767])
+def test_ranks_in_lanes_at_the_limits_of_their_tables_and_sums(job, samples, isa):
+    for configuration, gaps in (("none-out-spearman", True), ("none-noout-spearman", False)):
+        job(configuration, 12, samples, gaps).assert_same(*way_flags(isa))
