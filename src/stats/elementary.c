@@ -1,21 +1,41 @@
 #include "stats/elementary.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 
 /* ln 2 in two parts; the first has 32 bits, so its product with an exponent is exact. */
 #define LN_2_HIGH 0x1.62e42fee00000p-1
 #define LN_2_LOW 0x1.a39ef35793c76p-33
+
+static uint64_t bits_of(double x)
+{
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+/* x > 0 as m 2^exponent, with m in [sqrt(1/2), sqrt(2)). Which half m lies in is a coin toss, so
+ * this has no branch on it. */
+static double split_near_one(double x, int *exponent)
+{
+    bool is_subnormal = x < DBL_MIN;
+    uint64_t bits = bits_of(is_subnormal ? x * 0x1p64 : x);
+    int64_t twos = (int64_t)(bits - bits_of(M_SQRT1_2)) >> 52;
+    bits -= (uint64_t)twos << 52;
+    memcpy(&x, &bits, sizeof x);
+    *exponent = (int)twos - 64 * is_subnormal;
+    return x;
+}
 
 double kc_stats_log(double x)
 {
     if (!(x > 0 && x < INFINITY))
         return x == 0 ? -INFINITY : x > 0 ? x : NAN;
     int exponent;
-    double m = frexp(x, &exponent);
-    if (m < M_SQRT1_2) {
-        m *= 2;
-        exponent--;
-    }
+    double m = split_near_one(x, &exponent);
     /* log m = 2 atanh s = 2 (s + s^3 / 3 + ...), with |s| < 0.172. */
     double s = (m - 1) / (m + 1), z = s * s, w = z * z;
     double odd = 1. / 3 + w * (1. / 7 + w * (1. / 11 + w * (1. / 15 + w * (1. / 19))));

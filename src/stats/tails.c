@@ -4,6 +4,7 @@
 #include "stats/elementary.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 #define CLOSE_ENOUGH 1e-15
 enum { MOST_TERMS = 1000000 };
@@ -35,38 +36,45 @@ double kc_tail_normal_two_sided(double z)
     return z == 0 ? 0 : kc_tail_normal(fabs(z)) + KC_STATS_LN_2;
 }
 
-/* A continued fraction b0 + a1 / (b1 + a2 / (b2 + ...)), by Lentz's method. */
+/* A continued fraction b0 + a1 / (b1 + a2 / (b2 + ...)), by its last two convergents. Their
+ * recurrence has no division to wait for. */
 typedef struct {
-    double value, upper, lower;
+    double top, bottom, last_top, last_bottom;
+    double gap; /* top * last_bottom - last_top * bottom, without its cancellation */
 } fraction;
 
-static double not_zero(double x)
+static fraction start_fraction(double b0)
 {
-    return fabs(x) < 1e-300 ? 1e-300 : x;
+    return (fraction){b0, 1, 1, 0, -1};
 }
 
-/* Returns how far the value moved, as a share of it. */
-static double extend(fraction *f, double a, double b)
+/* Returns whether the value has stopped moving. */
+static inline bool extend(fraction *f, double a, double b)
 {
-    f->lower = 1 / not_zero(b + a * f->lower);
-    f->upper = not_zero(b + a / f->upper);
-    f->value *= f->upper * f->lower;
-    return fabs(f->upper * f->lower - 1);
+    *f = (fraction){b * f->top + a * f->last_top, b * f->bottom + a * f->last_bottom, f->top,
+                    f->bottom, -a * f->gap};
+    double size = fabs(f->top) + fabs(f->bottom);
+    if (size < 0x1p-100 || size > 0x1p100) {
+        double by = size < 1 ? 0x1p100 : 0x1p-100;
+        *f = (fraction){by * f->top, by * f->bottom, by * f->last_top, by * f->last_bottom,
+                        by * by * f->gap};
+    }
+    return !(fabs(f->gap) > CLOSE_ENOUGH * fabs(f->last_top * f->bottom));
 }
 
 /* DLMF 8.17.22, which converges fast below the mean. */
 static double lower_beta(double a, double b, double x, double rest)
 {
-    fraction f = {1, 1, 0};
-    for (int m = 0; m < MOST_TERMS; m++) {
+    fraction f = start_fraction(1);
+    bool has_settled = false;
+    for (int m = 0; m < MOST_TERMS && !has_settled; m++) {
         double at = a + 2 * m;
-        double moved = extend(&f, -(a + m) * (a + b + m) * x / (at * (at + 1)), 1);
-        moved += extend(&f, (m + 1) * (b - m - 1) * x / ((at + 1) * (at + 2)), 1);
-        if (!(moved > CLOSE_ENOUGH))
-            break;
+        has_settled = extend(&f, -(a + m) * (a + b + m) * x / (at * (at + 1)), 1);
+        has_settled &= extend(&f, (m + 1) * (b - m - 1) * x / ((at + 1) * (at + 2)), 1);
     }
     double log_beta = kc_stats_log_gamma(a) + kc_stats_log_gamma(b) - kc_stats_log_gamma(a + b);
-    return a * kc_stats_log(x) + b * kc_stats_log(rest) - log_beta - kc_stats_log(a * f.value);
+    return a * kc_stats_log(x) + b * kc_stats_log(rest) - log_beta -
+           kc_stats_log(a * f.top / f.bottom);
 }
 
 double kc_tail_beta(double a, double b, double x, double rest)
@@ -125,11 +133,11 @@ double kc_tail_chi_square(double x, double df)
         }
         return kc_stats_log_complement(front + kc_stats_log(sum));
     }
-    fraction f = {z + 1 - a, z + 1 - a, 0};
+    fraction f = start_fraction((z + 1 - a) / z); /* each level is divided by z, to stay in range */
     for (int k = 1; k < MOST_TERMS; k++)
-        if (!(extend(&f, k * (a - k), z + 2 * k + 1 - a) > CLOSE_ENOUGH))
+        if (extend(&f, k * (a - k) / (z * z), (z + 2 * k + 1 - a) / z))
             break;
-    return front - kc_stats_log(f.value);
+    return front - kc_stats_log(z * (f.top / f.bottom));
 }
 
 static double log_factorial(int64_t k, const double *table)
