@@ -84,6 +84,13 @@ kc_status kc_device_open(kc_device **device, const kc_device_info *info, kc_erro
     return KC_FAILED;
 }
 
+kc_status kc_device_open_cpu(kc_device **device, kc_isa isa, kc_error *error)
+{
+    kc_device_list found;
+    KC_CHECK(kc_device_find(KC_BACKEND_CPU, isa, &found, error));
+    return kc_device_open(device, found.items, error);
+}
+
 static void close_slots(kc_device *device)
 {
     for (int s = 0; s < device->slot_count; s++) {

@@ -73,7 +73,11 @@ typedef struct kc_device kc_device;
 kc_status kc_device_open(kc_device **device, const kc_device_info *info,
                          kc_error *error) KC_MUST_USE;
 
-/* Gives the device its job, in place of any earlier one. The table must outlive it. */
+/* The same for the host's cores, as the cpu back end. */
+kc_status kc_device_open_cpu(kc_device **device, kc_isa isa, kc_error *error) KC_MUST_USE;
+
+/* Gives the device its job, in place of any earlier one. The table must last for as long
+ * as the device scores with it. */
 kc_status kc_device_load(kc_device *device, const kc_table *table, const kc_device_options *options,
                          kc_device_plan *plan, kc_error *error) KC_MUST_USE;
 

@@ -101,14 +101,29 @@ static kc_status open_tables(kc_output *pairs, kc_output *nodes, const contrast_
     return status;
 }
 
-static kc_status read_inputs(contrast_settings *settings, kc_dataset *dataset, kc_groups *chosen,
-                             kc_error *error)
+/* What the first rank reads and writes. */
+typedef struct {
+    contrast_settings *settings;
+    kc_dataset dataset;
+    kc_output pairs, nodes;
+    kc_contrast_data data;
+} contrast_files;
+
+static kc_status open_files(void *context, kc_error *error)
 {
+    contrast_files *files = context;
+    contrast_settings *settings = files->settings;
+    kc_dataset *dataset = &files->dataset;
+    KC_CHECK(open_tables(&files->pairs, &files->nodes, settings, error));
+    files->data.genes = files->nodes.stream ? &files->nodes : NULL;
     settings->read.threads = settings->devices.resources.threads;
     KC_CHECK(kc_dataset_read(dataset, settings->input, &settings->read, error));
     KC_CHECK(kc_annotations_join(&dataset->annotations, &dataset->matrix.samples, &settings->join,
                                  error));
-    kc_status status = kc_groups_parse(chosen, &dataset->annotations, settings->groups, 2, error);
+    /* Not before, so that a signal still ends a read that waits on a pipe. */
+    settings->contrast.stop_signal = kc_stop_on_signals();
+    kc_status status =
+        kc_groups_parse(&files->data.groups, &dataset->annotations, settings->groups, 2, error);
     if (status != KC_OK)
         kc_error_prefix(error, "--groups");
     return status;
@@ -132,28 +147,28 @@ static void report(const contrast_settings *settings, const kc_contrast_outcome 
 
 static kc_status compare(contrast_settings *settings, kc_error *error)
 {
-    kc_status status = KC_OK;
+    kc_status status;
     bool leads = settings->contrast.link->rank == 0;
-    kc_dataset dataset = {0};
-    kc_output pairs = {0}, nodes = {0};
-    kc_contrast_data data = {.matrix = &dataset.matrix, .pairs = &pairs};
+    contrast_files files = {.settings = settings};
     kc_contrast_outcome outcome;
-    if (leads && (status = open_tables(&pairs, &nodes, settings, error)) == KC_OK)
-        status = read_inputs(settings, &dataset, &data.groups, error);
-    data.genes = nodes.stream ? &nodes : NULL;
-    settings->contrast.stop_signal = kc_stop_on_signals();
-    KC_TRY(kc_contrast(&settings->contrast, &data, status, &outcome, error));
+    files.data = (kc_contrast_data){.matrix = &files.dataset.matrix,
+                                    .pairs = &files.pairs,
+                                    .read = open_files,
+                                    .context = &files};
+    if (!leads)
+        settings->contrast.stop_signal = kc_stop_on_signals();
+    KC_TRY(kc_contrast(&settings->contrast, &files.data, &outcome, error));
     if (!leads)
         goto cleanup;
-    KC_TRY(kc_output_commit(&pairs, error));
-    if (data.genes)
-        KC_TRY(kc_output_commit(&nodes, error));
-    report(settings, &outcome, data.genes != NULL);
+    KC_TRY(kc_output_commit(&files.pairs, error));
+    if (files.data.genes)
+        KC_TRY(kc_output_commit(&files.nodes, error));
+    report(settings, &outcome, files.data.genes != NULL);
 cleanup:
     kc_contrast_outcome_free(&outcome);
-    kc_output_discard(&pairs);
-    kc_output_discard(&nodes);
-    kc_dataset_free(&dataset);
+    kc_output_discard(&files.pairs);
+    kc_output_discard(&files.nodes);
+    kc_dataset_free(&files.dataset);
     return status;
 }
 

@@ -187,7 +187,8 @@ kc_finding kc_dependence_test(const kc_points *points, const kc_feature *feature
     /* Each sample's pull on r. They sum to 0, and a gene's spread alone moves them little. */
     kc_duo along = {0, 0}, squares = along, fourths = along;
     for (int32_t i = 0; i < data.count; i += 2) {
-        kc_duo pull = kc_duo_pull(KC_DUO(data.x, i) * scale_x, KC_DUO(data.y, i) * scale_y, r);
+        kc_duo x = KC_DUO(data.x, i) * scale_x, y = KC_DUO(data.y, i) * scale_y;
+        kc_duo pull = KC_PULL(x, y, r);
         along += pull * KC_DUO(data.z, i);
         squares += pull * pull;
         fourths += (pull * pull) * (pull * pull);

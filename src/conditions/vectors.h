@@ -54,24 +54,7 @@ static inline void kc_vector_add(double *values, double factor, const double *mo
         KC_DUO(values, i) += factor * KC_DUO(more, i);
 }
 
-static inline void kc_vector_multiply(double *product, const double *a, const double *b,
-                                      int32_t count)
-{
-    for (int32_t i = 0; i < count; i += 2)
-        KC_DUO(product, i) = KC_DUO(a, i) * KC_DUO(b, i);
-}
-
-/* The influence function of Pearson's r, xy - r (x^2 + y^2) / 2, for standardised x and y. */
-static inline kc_duo kc_duo_pull(kc_duo x, kc_duo y, double r)
-{
-    return x * y - r / 2 * (x * x + y * y);
-}
-
-static inline void kc_vector_pulls(double *pulls, const double *x, const double *y, double r,
-                                   int32_t count)
-{
-    for (int32_t i = 0; i < count; i += 2)
-        KC_DUO(pulls, i) = kc_duo_pull(KC_DUO(x, i), KC_DUO(y, i), r);
-}
+/* The influence function of Pearson's r, for standardised x and y: numbers or vectors. */
+#define KC_PULL(x, y, r) ((x) * (y) - (r) / 2 * ((x) * (x) + (y) * (y)))
 
 #endif

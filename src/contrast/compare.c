@@ -152,9 +152,10 @@ static kc_status test_block(void *context, int64_t number, int thread, kc_error 
     kc_contrast_link *links = space->joined;
     KC_CHECK(kc_scratch_read(&self->shortlist, block->offset, links, count * sizeof *links, error));
     for (size_t i = 0; i < count; i++) {
-        if (kc_difference_z(self->test, &links[i], self->least_z) < self->least_z)
+        double z = kc_difference_z(self->test, &links[i], self->least_z);
+        if (z < self->least_z)
             continue;
-        links[i].log_p = kc_difference_log_p(self->test, &links[i], self->most_log_p, thread);
+        links[i].log_p = kc_difference_log_p(self->test, &links[i], z, self->most_log_p, thread);
         if (!isnan(links[i].log_p))
             links[kept++] = links[i];
     }
@@ -183,14 +184,12 @@ static kc_status cut_blocks(kc_contrast_comparison *comparison, const kc_links l
 
 static kc_status open_group(comparer *self, int group, int threads, kc_error *error)
 {
-    kc_device_list devices;
     kc_device_plan plan;
     kc_params params = self->options->params;
     params.mincorr = 0;
     KC_CHECK(kc_table_create(&self->tables[group], &self->outcome->groups[group], &params,
                              KC_TABLE_PLAIN, threads, error));
-    KC_CHECK(kc_device_find(KC_BACKEND_CPU, (kc_isa)self->options->resources.isa, &devices, error));
-    KC_CHECK(kc_device_open(&self->devices[group], &devices.items[0], error));
+    KC_CHECK(kc_device_open_cpu(&self->devices[group], self->options->resources.isa, error));
     return kc_device_load(self->devices[group], self->tables[group],
                           &(kc_device_options){.threads = threads}, &plan, error);
 }
@@ -247,7 +246,10 @@ kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison, const 
     KC_TRY(KC_ALLOCATE(self.spaces, threads, error));
     set_bounds(&self, links_before(links, links->genes));
     KC_TRY(kc_parallel_for(threads, comparison->block_count, join_block, &self, error));
-    set_bounds(&self, most_kept_by_z(&self, threads));
+    int64_t most_kept = most_kept_by_z(&self, threads);
+    set_bounds(&self, most_kept);
+    if (most_kept > links->genes)
+        KC_TRY(kc_difference_prepare(self.test, error));
     KC_TRY(kc_parallel_for(threads, comparison->block_count, test_block, &self, error));
     KC_TRY(kc_qvalues_finish(comparison->family, outcome->pairs, error));
 cleanup:

@@ -5,7 +5,9 @@
 #include "base/parallel.h"
 #include "contrast/split.h"
 #include "contrast/tables.h"
+#include "run/roster.h"
 #include "run/similarity.h"
+#include "run/wait.h"
 #include "stats/elementary.h"
 
 #include <dirent.h>
@@ -21,6 +23,20 @@ typedef struct {
     double mincorr;
     char folder[PATH_MAX]; /* for the driver's journals; empty until it is made */
 } job;
+
+typedef struct {
+    const kc_contrast_options *options;
+    const kc_contrast_data *data;
+    kc_contrast_outcome *outcome;
+    kc_link *link;
+    int threads;
+    job shared;
+    kc_local_devices devices;
+    kc_links links[2];
+    kc_contrast_comparison comparison;
+    kc_status planned; /* with its error, from the thread that plans */
+    kc_error plan_error;
+} contrast;
 
 /* Two correlations that are both weaker than this cannot differ with a z of 4.4, a p of 1e-5. */
 static double choose_mincorr(const kc_matrix groups[2])
@@ -60,34 +76,69 @@ static void remove_folder(const char *folder)
     rmdir(folder);
 }
 
-static kc_status plan(const kc_contrast_options *options, const kc_contrast_data *data, job *shared,
-                      kc_contrast_outcome *outcome, kc_error *error)
+static kc_status plan(contrast *self, kc_error *error)
 {
-    KC_CHECK(
-        kc_contrast_split(outcome->groups, data->matrix, &data->groups, &options->params, error));
+    const kc_contrast_data *data = self->data;
+    const kc_params *params = &self->options->params;
+    kc_contrast_outcome *outcome = self->outcome;
+    if (data->read)
+        KC_CHECK(data->read(data->context, error));
+    KC_CHECK(kc_contrast_split(outcome->groups, data->matrix, &data->groups, params, self->threads,
+                               error));
     outcome->pairs = kc_pair_count(outcome->groups[0].genes.count);
-    outcome->mincorr = shared->mincorr =
-        options->params.mincorr < 0 ? choose_mincorr(outcome->groups) : options->params.mincorr;
-    kc_log_info("a link has |r| >= %g", shared->mincorr);
-    return make_folder(data->pairs, shared->folder, error);
+    outcome->mincorr = self->shared.mincorr =
+        params->mincorr < 0 ? choose_mincorr(outcome->groups) : params->mincorr;
+    kc_log_info("a link has |r| >= %g", outcome->mincorr);
+    return make_folder(data->pairs, self->shared.folder, error);
+}
+
+static void *plan_on_a_thread(void *context)
+{
+    contrast *self = context;
+    self->planned = plan(self, &self->plan_error);
+    return NULL;
+}
+
+/* Collective, and so is its status. A GPU takes about as long to start as a matrix to read. */
+static kc_status start(contrast *self, kc_error *error)
+{
+    const kc_run_resources *resources = &self->options->resources;
+    pthread_t planner;
+    bool is_planning = false;
+    KC_CHECK(kc_roster_limit_drivers(resources, self->link, error));
+    if (self->link->rank == 0) {
+        is_planning =
+            kc_wait_start_thread(&planner, plan_on_a_thread, self, &self->plan_error) == KC_OK;
+        if (!is_planning)
+            self->planned = KC_FAILED;
+    }
+    kc_status opened = kc_roster_open(&self->devices, resources, self->link, error);
+    if (is_planning)
+        pthread_join(planner, NULL);
+    KC_CHECK(opened);
+    *error = self->plan_error;
+    KC_CHECK(kc_link_agree(self->link, self->planned, error));
+    return kc_link_broadcast(self->link, &self->shared, sizeof self->shared, error);
 }
 
 /* Collective, and so is its status. */
-static kc_status find_links(const kc_contrast_options *options, kc_link *link, const job *shared,
-                            const kc_matrix *matrix, char letter, kc_links *links, kc_error *error)
+static kc_status find_links(contrast *self, int group, kc_error *error)
 {
+    const kc_contrast_options *options = self->options;
+    kc_link *link = self->link;
     char journal[PATH_MAX + 16];
-    snprintf(journal, sizeof journal, "%s/group-%c", shared->folder, letter);
-    kc_edge_sink sink = kc_links_sink(links);
-    kc_run_request request = {.matrix = matrix,
+    snprintf(journal, sizeof journal, "%s/group-%c", self->shared.folder, "AB"[group]);
+    kc_edge_sink sink = kc_links_sink(&self->links[group]);
+    kc_run_request request = {.matrix = &self->outcome->groups[group],
                               .output = journal,
                               .sink = &sink,
                               .params = options->params,
                               .resources = options->resources,
                               .progress = options->progress,
                               .stop_signal = options->stop_signal,
-                              .link = link};
-    request.params.mincorr = shared->mincorr;
+                              .link = link,
+                              .devices = &self->devices};
+    request.params.mincorr = self->shared.mincorr;
     kc_outcome outcome;
     kc_status status = kc_similarity_run(&request, &outcome, error);
     char *advice = status != KC_OK ? strstr(error->message, "; the work so far") : NULL;
@@ -98,35 +149,49 @@ static kc_status find_links(const kc_contrast_options *options, kc_link *link, c
     return link->has_lost_ranks ? status : kc_link_agree(link, status, error);
 }
 
-kc_status kc_contrast(const kc_contrast_options *options, const kc_contrast_data *data,
-                      kc_status status, kc_contrast_outcome *outcome, kc_error *error)
+/* Task 0 makes the tables. A GPU is also slow to close, so task 1 does that meanwhile. */
+static kc_status finish(void *context, int64_t task, int thread, kc_error *error)
 {
-    kc_link *link = options->link ? options->link : kc_link_solo();
-    int threads = options->resources.threads > 0 ? options->resources.threads : kc_parallel_cores();
-    job shared = {0};
-    kc_output place = {.path = shared.folder,
-                       .temporary = shared.folder}; /* spools lie beside it */
-    kc_links links[2] = {{.edges.output = &place}, {.edges.output = &place}};
-    kc_contrast_comparison comparison = {.spool.output = &place};
-    *outcome = (kc_contrast_outcome){0};
-    if (link->rank == 0 && status == KC_OK)
-        status = plan(options, data, &shared, outcome, error);
-    KC_TRY(kc_link_agree(link, status, error));
-    KC_TRY(kc_link_broadcast(link, &shared, sizeof shared, error));
-    for (int group = 0; group < 2; group++)
-        KC_TRY(find_links(options, link, &shared, &outcome->groups[group], "AB"[group],
-                          &links[group], error));
-    if (link->rank == 0) {
-        remove_folder(shared.folder); /* now, as a closed pipe ends the process at once */
-        KC_TRY(kc_contrast_comparison_make(&comparison, links, options, threads, outcome, error));
-        KC_TRY(kc_contrast_write(&comparison, data, options, threads, outcome, error));
+    contrast *self = context;
+    (void)thread;
+    if (task == 1) {
+        kc_roster_close(&self->devices);
+        return KC_OK;
     }
+    remove_folder(self->shared.folder); /* now, as a closed pipe ends the process at once */
+    KC_CHECK(kc_contrast_comparison_make(&self->comparison, self->links, self->options,
+                                         self->threads, self->outcome, error));
+    return kc_contrast_write(&self->comparison, self->data, self->options, self->threads,
+                             self->outcome, error);
+}
+
+kc_status kc_contrast(const kc_contrast_options *options, const kc_contrast_data *data,
+                      kc_contrast_outcome *outcome, kc_error *error)
+{
+    kc_status status;
+    int threads = options->resources.threads;
+    contrast self = {options,
+                     data,
+                     outcome,
+                     .link = options->link ? options->link : kc_link_solo(),
+                     .threads = threads > 0 ? threads : kc_parallel_cores(),
+                     .planned = KC_OK};
+    /* The spools lie beside the folder. */
+    kc_output place = {.path = self.shared.folder, .temporary = self.shared.folder};
+    self.links[0].edges.output = self.links[1].edges.output = self.comparison.spool.output = &place;
+    *outcome = (kc_contrast_outcome){0};
+    KC_TRY(start(&self, error));
+    for (int group = 0; group < 2; group++)
+        KC_TRY(find_links(&self, group, error));
+    if (self.link->rank == 0)
+        KC_TRY(kc_parallel_for(2, 2, finish, &self, error));
 cleanup:
-    kc_contrast_comparison_free(&comparison);
-    kc_links_free(&links[0]);
-    kc_links_free(&links[1]);
-    if (link->rank == 0 && shared.folder[0])
-        remove_folder(shared.folder);
+    kc_roster_close(&self.devices);
+    kc_contrast_comparison_free(&self.comparison);
+    kc_links_free(&self.links[0]);
+    kc_links_free(&self.links[1]);
+    if (self.link->rank == 0 && self.shared.folder[0])
+        remove_folder(self.shared.folder);
     return status;
 }
 

@@ -27,6 +27,9 @@ typedef struct {
     const kc_matrix *matrix;
     kc_groups groups;
     kc_output *pairs, *genes; /* open; `genes` may be NULL. A name in .gz gets gzip. */
+    /* May be NULL. Fills the above, on another thread while the devices start. */
+    kc_status (*read)(void *context, kc_error *error);
+    void *context;
 } kc_contrast_data;
 
 /* A pair in both groups. */
@@ -57,11 +60,10 @@ typedef struct {
     uint8_t bins[KC_CONTRAST_BINS][KC_CONTRAST_BINS]; /* a bit for each kc_link_change */
 } kc_contrast_outcome;
 
-/* Call it on every rank. The first gives `data`, or a failed `status` with its error if it has
- * none; only it gets the outcome, and leaves the outputs flushed for the caller to commit. Free the
- * outcome also after a failure. */
+/* Call it on every rank. Only the first gives `data` and gets the outcome, and it leaves the
+ * outputs flushed for the caller to commit. Free the outcome also after a failure. */
 kc_status kc_contrast(const kc_contrast_options *options, const kc_contrast_data *data,
-                      kc_status status, kc_contrast_outcome *outcome, kc_error *error) KC_MUST_USE;
+                      kc_contrast_outcome *outcome, kc_error *error) KC_MUST_USE;
 
 void kc_contrast_outcome_free(kc_contrast_outcome *outcome);
 

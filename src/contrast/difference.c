@@ -2,8 +2,7 @@
 
 #include "base/parallel.h"
 #include "conditions/dependence.h"
-#include "conditions/vectors.h"
-#include "contrast/scores.h"
+#include "contrast/moments.h"
 #include "model/layout.h"
 #include "stats/elementary.h"
 #include "stats/tails.h"
@@ -22,16 +21,19 @@ enum { LEAST_FOR_FISHER = 30 };
 /* Of normal data, a third or more of the samples carry r. */
 #define FEW_CARRIERS 0.25
 
+enum { GENES_IN_A_TASK = 1024 };
+
 typedef struct {
-    kc_scores x[2], y[2]; /* for a pair that lacks some of a gene's samples */
-    double *pulls[2], *work;
+    kc_scores *own[2]; /* x and y, for a pair that has none ready */
+    double *work;
     kc_word *both;
 } thread_space;
 
 struct kc_difference {
     const kc_table *tables[2];
     bool by_rank;
-    kc_scores *genes[2];
+    atomic_bool is_complete[2]; /* the scores are ready, and no gene lacks a sample */
+    kc_scores *genes[2];        /* NULL until prepared */
     int threads;
     thread_space *spaces;
 };
@@ -44,8 +46,8 @@ static double fisher_z(float r)
 kc_link_change kc_difference_classify(const kc_contrast_link *link)
 {
     bool is_reversed = (link->r[0] < 0) != (link->r[1] < 0);
-    for (int group = 0; group < 2; group++)
-        is_reversed &= fabs(fisher_z(link->r[group])) * sqrt(link->sizes[group] - 3) >= CLEAR_SIGN;
+    for (int group = 0; group < 2 && is_reversed; group++)
+        is_reversed = fabs(fisher_z(link->r[group])) * sqrt(link->sizes[group] - 3) >= CLEAR_SIGN;
     return is_reversed                             ? KC_LINK_REVERSED
            : fabsf(link->r[1]) > fabsf(link->r[0]) ? KC_LINK_GAINED
                                                    : KC_LINK_LOST;
@@ -85,64 +87,53 @@ static double at_least_fishers(double log_p, double z, double freedom)
 }
 
 /* The pair's scores over the samples of one group in which both genes are present. */
-typedef struct {
-    const kc_scores *x, *y;
-    int32_t count;
-    double r;
-} half;
-
-static half gather(const kc_difference *test, int group, kc_pair pair, thread_space *space)
+static kc_half gather(const kc_difference *test, int group, kc_pair pair, thread_space *space)
 {
     const kc_table *table = test->tables[group];
     const kc_gene *x = kc_layout_gene(table, pair.source), *y = kc_layout_gene(table, pair.target);
-    half found = {&test->genes[group][pair.source], &test->genes[group][pair.target], 0, 0};
+    const kc_scores *whole = test->genes[group];
+    if (test->is_complete[group])
+        return kc_moments_of_pair(&whole[pair.source], &whole[pair.target], table->job.samples);
+    int32_t count = 0;
     for (int w = 0; w < table->job.mask_words; w++) {
         space->both[w] = KC_GENE_ARRAY(kc_word, x, table->job.at_present)[w] &
                          KC_GENE_ARRAY(kc_word, y, table->job.at_present)[w];
-        found.count += kc_popcount(space->both[w]);
+        count += kc_popcount(space->both[w]);
     }
-    if (found.count < x->present)
-        found.x = kc_scores_fill(&space->x[group], table, pair.source, space->both);
-    if (found.count < y->present)
-        found.y = kc_scores_fill(&space->y[group], table, pair.target, space->both);
-    found.r = kc_vector_dot(found.x->values, found.y->values, found.count) / found.count;
-    return found;
+    const kc_scores *scores[2];
+    for (int side = 0; side < 2; side++) {
+        const kc_gene *gene = side ? y : x;
+        scores[side] =
+            whole && count == gene->present
+                ? &whole[gene->number]
+                : kc_scores_fill(&space->own[group][side], table, gene->number, space->both);
+    }
+    return kc_moments_of_pair(scores[0], scores[1], count);
 }
 
-static bool looks_normal(const half halves[2], thread_space *space)
+static bool looks_normal(const kc_half halves[2])
 {
     double skew = 0, spread = 0, all = halves[0].count + halves[1].count;
     for (int group = 0; group < 2; group++)
         skew += halves[group].x->skew + halves[group].y->skew;
     if (KC_MIN(halves[0].count, halves[1].count) < LEAST_FOR_FISHER || skew > MOST_SKEW)
         return false;
-    for (int group = 0; group < 2; group++) {
-        const half *own = &halves[group];
+    for (const kc_half *own = halves; own < halves + 2; own++) {
         double normal = 1 - own->r * own->r; /* the pulls' standard deviation, if all is normal */
-        kc_vector_pulls(space->work, own->x->values, own->y->values, own->r, own->count);
-        kc_vector_pad(space->work, own->count);
-        spread += kc_vector_dot(space->work, space->work, own->count) / (normal * normal);
+        spread += kc_moments_of_pulls(own, own->r, NULL).squares / (normal * normal);
     }
     return spread / all <= 1 + MOST_EXCESS * sqrt(8 / all);
 }
 
 /* Compares the groups' pulls on the common r, with the spread that they have when shuffled. */
-static double shuffle_log_p(const kc_difference *test, const half halves[2], thread_space *space)
+static double shuffle_log_p(const kc_half halves[2], thread_space *space)
 {
     double a = halves[0].count, b = halves[1].count, n = a + b, squares = 0, fourths = 0;
     double r = (a * halves[0].r + b * halves[1].r) / n;
     for (int group = 0; group < 2; group++) {
-        const half *own = &halves[group];
-        double *pulls = space->pulls[group];
-        kc_vector_pulls(pulls, own->x->values, own->y->values, r, own->count);
-        kc_vector_pad(pulls, own->count);
-        if (test->by_rank) {
-            kc_scores_add_rank_pulls(pulls, own->x, own->y, r, own->count, space->work);
-            kc_scores_add_rank_pulls(pulls, own->y, own->x, r, own->count, space->work);
-        }
-        squares += kc_vector_dot(pulls, pulls, own->count);
-        kc_vector_multiply(pulls, pulls, pulls, own->count);
-        fourths += kc_vector_dot(pulls, pulls, own->count);
+        kc_pull_sums sums = kc_moments_of_pulls(&halves[group], r, space->work);
+        squares += sums.squares;
+        fourths += sums.fourths;
     }
     double gap = halves[1].r - halves[0].r, r_squared = gap * gap * (a * b / n) / squares;
     if (!(r_squared > 0))
@@ -153,68 +144,62 @@ static double shuffle_log_p(const kc_difference *test, const half halves[2], thr
 
 /* Where few samples carry the stronger r, the other group may lack them all by chance. No moment of
  * the pulls shows that, as each group is standardised apart. */
-static double log_chance_of_missing_carriers(const half halves[2])
+static double log_chance_of_missing_carriers(const kc_half halves[2])
 {
-    const half *strong = &halves[fabs(halves[1].r) > fabs(halves[0].r)];
-    double sum = 0, squares = 0;
-    for (int32_t i = 0; i < strong->count; i++) {
-        double product = strong->x->values[i] * strong->y->values[i];
-        sum += fabs(product);
-        squares += product * product;
-    }
-    double carriers = sum * sum / squares;
-    if (!(carriers < FEW_CARRIERS * strong->count))
+    const kc_half *strong = &halves[fabs(halves[1].r) > fabs(halves[0].r)];
+    if (!(strong->carriers < FEW_CARRIERS * strong->count))
         return -INFINITY;
-    return carriers * kc_stats_log((double)strong->count / (halves[0].count + halves[1].count));
+    return strong->carriers *
+           kc_stats_log((double)strong->count / (halves[0].count + halves[1].count));
 }
 
-double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *link,
+double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *link, double z,
                            double most_log_p, int thread)
 {
     thread_space *space = &test->spaces[thread];
     double log_p = -INFINITY;
-    half halves[] = {gather(test, 0, link->pair, space), gather(test, 1, link->pair, space)};
+    kc_half halves[] = {gather(test, 0, link->pair, space), gather(test, 1, link->pair, space)};
     bool lost_outliers = link->sizes[0] < halves[0].count || link->sizes[1] < halves[1].count;
-    if (test->by_rank || lost_outliers || !looks_normal(halves, space)) {
-        log_p = shuffle_log_p(test, halves, space);
+    if (test->by_rank || lost_outliers || !looks_normal(halves)) {
+        log_p = log_chance_of_missing_carriers(halves);
         if (log_p <= most_log_p)
-            log_p = fmax(log_p, log_chance_of_missing_carriers(halves));
+            log_p = fmax(log_p, shuffle_log_p(halves, space));
     }
     if (log_p <= most_log_p)
-        log_p = at_least_fishers(log_p, kc_difference_z(test, link, 0), fisher_freedom(link));
+        log_p = at_least_fishers(log_p, z, fisher_freedom(link));
     return log_p <= most_log_p ? log_p : NAN;
 }
 
-static kc_status score_gene(void *context, int64_t gene, int thread, kc_error *error)
+static kc_status score_genes(void *context, int64_t task, int thread, kc_error *error)
 {
-    const kc_difference *test = context;
-    (void)thread;
-    for (int group = 0; group < 2; group++) {
-        const kc_table *table = test->tables[group];
-        const kc_gene *record = kc_layout_gene(table, (int32_t)gene);
-        KC_CHECK(kc_scores_create(&test->genes[group][gene], table, error));
-        kc_scores_fill(&test->genes[group][gene], table, (int32_t)gene,
+    kc_difference *test = context;
+    int group = (int)(task % 2);
+    const kc_table *table = test->tables[group];
+    int32_t first = (int32_t)(task / 2) * GENES_IN_A_TASK;
+    for (int32_t gene = first; gene < table->genes && gene - first < GENES_IN_A_TASK; gene++) {
+        const kc_gene *record = kc_layout_gene(table, gene);
+        kc_scores_fill(&test->genes[group][gene], table, gene,
                        KC_GENE_ARRAY(kc_word, record, table->job.at_present));
+        if (record->present < table->job.samples)
+            test->is_complete[group] = false;
     }
+    (void)thread;
+    (void)error;
     return KC_OK;
 }
 
 static kc_status make_space(thread_space *space, kc_table *const tables[2], kc_error *error)
 {
     int32_t most = KC_MAX(kc_table_samples(tables[0]), kc_table_samples(tables[1]));
-    for (int group = 0; group < 2; group++) {
-        KC_CHECK(kc_scores_create(&space->x[group], tables[group], error));
-        KC_CHECK(kc_scores_create(&space->y[group], tables[group], error));
-        KC_CHECK(KC_ALLOCATE(space->pulls[group], most + KC_VECTOR_WIDTH, error));
-    }
+    for (int group = 0; group < 2; group++)
+        KC_CHECK(kc_scores_create(&space->own[group], 2, tables[group], error));
     KC_CHECK(KC_ALLOCATE(space->both, KC_MAX_MASK_WORDS, error));
-    return KC_ALLOCATE(space->work, most + KC_VECTOR_WIDTH, error);
+    return KC_ALLOCATE(space->work, kc_moments_work_length(most), error);
 }
 
 kc_status kc_difference_create(kc_difference **made, kc_table *const tables[2], int threads,
                                kc_error *error)
 {
-    int32_t genes = kc_table_genes(tables[0]);
     KC_CHECK(KC_ALLOCATE(*made, 1, error));
     kc_difference *test = *made;
     *test = (kc_difference){.tables = {tables[0], tables[1]},
@@ -223,9 +208,18 @@ kc_status kc_difference_create(kc_difference **made, kc_table *const tables[2], 
     KC_CHECK(KC_ALLOCATE(test->spaces, threads, error));
     for (int thread = 0; thread < threads; thread++)
         KC_CHECK(make_space(&test->spaces[thread], tables, error));
-    for (int group = 0; group < 2; group++)
-        KC_CHECK(KC_ALLOCATE(test->genes[group], genes, error));
-    return kc_parallel_for(threads, genes, score_gene, test, error);
+    return KC_OK;
+}
+
+kc_status kc_difference_prepare(kc_difference *test, kc_error *error)
+{
+    int32_t genes = test->tables[0]->genes;
+    for (int group = 0; group < 2; group++) {
+        KC_CHECK(kc_scores_create(&test->genes[group], genes, test->tables[group], error));
+        test->is_complete[group] = true;
+    }
+    return kc_parallel_for(test->threads, 2 * KC_DIVIDE_UP((int64_t)genes, GENES_IN_A_TASK),
+                           score_genes, test, error);
 }
 
 void kc_difference_free(kc_difference *test)
@@ -234,19 +228,13 @@ void kc_difference_free(kc_difference *test)
         return;
     for (int thread = 0; test->spaces && thread < test->threads; thread++) {
         thread_space *space = &test->spaces[thread];
-        for (int group = 0; group < 2; group++) {
-            kc_scores_free(&space->x[group]);
-            kc_scores_free(&space->y[group]);
-            free(space->pulls[group]);
-        }
+        free(space->own[0]);
+        free(space->own[1]);
         free(space->both);
         free(space->work);
     }
-    for (int group = 0; group < 2; group++) {
-        for (int32_t gene = 0; test->genes[group] && gene < test->tables[0]->genes; gene++)
-            kc_scores_free(&test->genes[group][gene]);
-        free(test->genes[group]);
-    }
+    free(test->genes[0]);
+    free(test->genes[1]);
     free(test->spaces);
     free(test);
 }

@@ -4,18 +4,21 @@
 
 #include "contrast/contrast.h"
 
-/* Each gene's scores in each group, ready for the pairs that have all of its samples. */
 typedef struct kc_difference kc_difference;
 
 /* The groups' tables must outlive it. Free it also after a failure. */
 kc_status kc_difference_create(kc_difference **test, kc_table *const tables[2], int threads,
                                kc_error *error) KC_MUST_USE;
 
+/* Works out each gene's scores once, for the pairs that have all of its samples. It changes no
+ * result, and pays if more pairs will be tested than there are genes. */
+kc_status kc_difference_prepare(kc_difference *test, kc_error *error) KC_MUST_USE;
+
 /* The size of Fisher's z, or 0 if it is plainly under `least`. No p is below its normal tail. */
 double kc_difference_z(const kc_difference *test, const kc_contrast_link *link, double least);
 
-/* NaN if it is above `most_log_p`. `thread` is below `threads`. */
-double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *link,
+/* From the link's z. NaN if it is above `most_log_p`. `thread` is below `threads`. */
+double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *link, double z,
                            double most_log_p, int thread);
 
 kc_link_change kc_difference_classify(const kc_contrast_link *link);

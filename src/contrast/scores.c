@@ -1,12 +1,27 @@
 #include "contrast/scores.h"
 
-#include "conditions/vectors.h"
 #include "model/layout.h"
 
-kc_status kc_scores_create(kc_scores *scores, const kc_table *table, kc_error *error)
+enum { LINE_BYTES = 64 };
+
+kc_status kc_scores_create(kc_scores **scores, int32_t count, const kc_table *table,
+                           kc_error *error)
 {
-    KC_CHECK(KC_ALLOCATE(scores->values, table->job.samples + KC_VECTOR_WIDTH, error));
-    return table->job.at_ties ? KC_ALLOCATE(scores->order, table->job.samples, error) : KC_OK;
+    size_t samples = (size_t)table->job.samples, ranked = table->job.at_ties ? samples : 0;
+    size_t ties_at = (samples + KC_VECTOR_WIDTH) * sizeof(double);
+    size_t order_at = ties_at + ranked * sizeof(kc_tied_places);
+    size_t each = KC_ROUND_UP(order_at + ranked * sizeof(uint16_t), LINE_BYTES);
+    size_t heads = KC_ROUND_UP((size_t)count * sizeof **scores, LINE_BYTES);
+    *scores = kc_memory_aligned(heads + (size_t)count * each, 1, error);
+    if (!*scores)
+        return KC_FAILED;
+    for (int32_t i = 0; i < count; i++) {
+        char *room = (char *)*scores + heads + (size_t)i * each;
+        (*scores)[i] = (kc_scores){.values = (double *)room,
+                                   .order = ranked ? (uint16_t *)(room + order_at) : NULL,
+                                   .ties = (kc_tied_places *)(room + ties_at)};
+    }
+    return KC_OK;
 }
 
 /* Turns the values into doubled ranks, ties averaged. */
@@ -28,8 +43,10 @@ static void rank_values(kc_scores *scores, const kc_job *job, const kc_gene *gen
         double value = scores->values[scores->order[begin]];
         while (end < count && scores->values[scores->order[end]] == value)
             end++;
-        for (int32_t i = begin; i < end; i++)
+        for (int32_t i = begin; i < end; i++) {
             scores->values[scores->order[i]] = begin + end;
+            scores->ties[scores->order[i]] = (kc_tied_places){(uint16_t)begin, (uint16_t)end};
+        }
     }
 }
 
@@ -64,28 +81,4 @@ const kc_scores *kc_scores_fill(kc_scores *scores, const kc_table *table, int32_
     kc_vector_scale(scores->values, scores->scale, count);
     scores->skew = scores->order ? 0 : skew_of(scores->values, count);
     return scores;
-}
-
-void kc_scores_add_rank_pulls(double *pulls, const kc_scores *own, const kc_scores *other, double r,
-                              int32_t count, double *work)
-{
-    double below = 0; /* the residuals sum to 0, so those above sum to the negative of this */
-    for (int32_t begin = 0, end = 0; begin < count; begin = end) {
-        double value = own->values[own->order[begin]], tied = 0;
-        for (; end < count && own->values[own->order[end]] == value; end++)
-            tied += other->values[own->order[end]] - r * value;
-        for (int32_t i = begin; i < end; i++)
-            work[own->order[i]] = 2 * below + tied;
-        below += tied;
-    }
-    kc_vector_pad(work, count);
-    kc_vector_centre(work, count);
-    kc_vector_add(pulls, -own->scale, work, count);
-}
-
-void kc_scores_free(kc_scores *scores)
-{
-    free(scores->values);
-    free(scores->order);
-    *scores = (kc_scores){0};
 }

@@ -76,10 +76,8 @@ static bool should_compute(const kc_feed *feed, bool has_table)
 
 static kc_status start_device(kc_feed *feed, int threads, kc_error *error)
 {
-    kc_device_list devices;
     kc_device_plan plan;
-    KC_CHECK(kc_device_find(KC_BACKEND_CPU, KC_ISA_AUTO, &devices, error));
-    KC_CHECK(kc_device_open(&feed->device, &devices.items[0], error));
+    KC_CHECK(kc_device_open_cpu(&feed->device, KC_ISA_AUTO, error));
     feed->batch_count = (int64_t)KC_DIVIDE_UP(feed->near.pair_count, SCORED_BATCH_PAIRS);
     return kc_device_load(feed->device, feed->table, &(kc_device_options){.threads = threads},
                           &plan, error);

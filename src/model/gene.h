@@ -2,16 +2,10 @@
 #ifndef KC_MODEL_GENE_H
 #define KC_MODEL_GENE_H
 
+#include "base/wide.h"
 #include "model/layout.h"
 
 #define KC_GENE_FIELD(type, gene, offset) ((type *)((kc_word *)(gene) + (offset)))
-
-/* Compiles a function for wider vectors too, chosen when the program starts. Bits do not change. */
-#ifdef __x86_64__
-#define KC_ALSO_WIDE __attribute__((target_clones("avx2", "default")))
-#else
-#define KC_ALSO_WIDE
-#endif
 
 /* Room for kc_gene_fill and kc_levels_fill, in 8-byte units. */
 static inline size_t kc_gene_scratch_units(const kc_job *job)

@@ -35,7 +35,6 @@ kc_status kc_scores_sample(kc_scores *scores, const kc_matrix *matrix, kc_params
 {
     kc_status status;
     kc_matrix real = {0}, shuffled = {0};
-    kc_device_list found;
     kc_device *device = NULL;
     kc_pair *pairs = NULL;
     int32_t rows[MOST_GENES] = {0};
@@ -61,8 +60,7 @@ kc_status kc_scores_sample(kc_scores *scores, const kc_matrix *matrix, kc_params
         pairs[number] = ring.partners ? kc_shuffle_ring_pair(ring, number) : kc_pair_at(number);
     KC_TRY(kc_matrix_select_genes(&real, matrix, rows, ring.genes, error));
     KC_TRY(kc_shuffle_matrix(&shuffled, &real, &params, ring, seed, error));
-    KC_TRY(kc_device_find(KC_BACKEND_CPU, KC_ISA_AUTO, &found, error));
-    KC_TRY(kc_device_open(&device, found.items, error));
+    KC_TRY(kc_device_open_cpu(&device, KC_ISA_AUTO, error));
     KC_TRY(count_scores(device, &real, &params, pairs, (size_t)scores->pairs, scores->real, error));
     KC_TRY(count_scores(device, &shuffled, &params, pairs, (size_t)scores->pairs, scores->shuffled,
                         error));

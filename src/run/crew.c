@@ -20,7 +20,8 @@ typedef struct worker {
 } worker;
 
 struct kc_crew {
-    kc_local_devices local;
+    kc_local_devices local, *lender;
+    atomic_bool is_faulty[KC_MAX_DEVICES];
     kc_segment table;
     kc_run_job job;
     kc_budget budget;
@@ -69,6 +70,7 @@ static kc_status score(worker *self, kc_pair_range range, kc_edges *edges, kc_er
     if (status == KC_OK && !kc_record_can_hold(&crew->job, range, edges))
         status = kc_fail(&fault, "%s: it returned impossible edges", seat->info.name);
     if (status != KC_OK) {
+        crew->is_faulty[self->device] = true;
         kc_message head = {.kind = KC_MESSAGE_DEVICE_FAULT, .worker = number};
         return kc_message_make(&self->message, head, &fault, sizeof fault, error);
     }
@@ -142,6 +144,7 @@ kc_status kc_crew_start(kc_crew **started, kc_setup *setup, kc_error *error)
     KC_CHECK(KC_ALLOCATE(*started, 1, error));
     kc_crew *crew = *started;
     *crew = (kc_crew){.local = setup->local,
+                      .lender = setup->request->devices,
                       .table = setup->table,
                       .job = setup->job,
                       .budget = setup->budget,
@@ -204,11 +207,24 @@ void kc_crew_farewells(kc_crew *crew, kc_farewell *farewells)
             farewells[i].totals = kc_device_get_totals(crew->local.devices[i]);
 }
 
+static void put_back_devices(kc_crew *crew, const bool *is_straggling)
+{
+    kc_local_devices *lender = crew->lender;
+    for (int i = 0; i < crew->local.count; i++) {
+        if (crew->is_faulty[i])
+            continue;
+        lender->seats[lender->count] = crew->local.seats[i];
+        lender->devices[lender->count++] = is_straggling[i] ? NULL : crew->local.devices[i];
+        if (!is_straggling[i])
+            crew->local.devices[i] = NULL;
+    }
+}
+
 void kc_crew_close(kc_crew *crew)
 {
     if (!crew)
         return;
-    bool has_stragglers = false;
+    bool has_stragglers = false, is_straggling[KC_MAX_DEVICES] = {false};
     for (worker *each = crew->workers; each < crew->workers + crew->worker_count; each++) {
         pthread_mutex_lock(&crew->lock);
         crew->is_closing = true;
@@ -220,8 +236,11 @@ void kc_crew_close(kc_crew *crew)
         else
             pthread_join(each->thread, NULL);
         has_stragglers |= is_at_work;
+        is_straggling[each->device] |= is_at_work;
     }
     if (has_stragglers)
         kc_stop_leave_threads();
+    if (crew->lender)
+        put_back_devices(crew, is_straggling);
     leave(crew);
 }

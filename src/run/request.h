@@ -25,6 +25,8 @@ typedef struct {
     bool audit, no_screen;
 } kc_run_resources;
 
+typedef struct kc_local_devices kc_local_devices;
+
 /* Every rank makes the same request, but for its resources. */
 typedef struct {
     const char *input; /* only the first rank opens it */
@@ -39,6 +41,9 @@ typedef struct {
     int32_t progress;              /* a kc_progress_style */
     const atomic_int *stop_signal; /* the run stops once this holds a signal's number; or NULL */
     kc_link *link;                 /* NULL: one process */
+    /* NULL, or those of kc_roster_open, so that several runs need one start. A run puts back all
+     * but the ones that it dropped. */
+    kc_local_devices *devices;
 } kc_run_request;
 
 #endif

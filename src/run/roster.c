@@ -252,6 +252,18 @@ cleanup:
     return status;
 }
 
+kc_status kc_roster_borrow(kc_local_devices *local, kc_local_devices *lent, kc_link *link,
+                           kc_error *error)
+{
+    kc_status status = KC_OK;
+    *local = *lent;
+    lent->count = 0;
+    for (int i = 0; i < local->count && status == KC_OK; i++)
+        if (!local->devices[i])
+            status = kc_device_open(&local->devices[i], &local->seats[i].info, error);
+    return kc_link_agree(link, status, error);
+}
+
 kc_status kc_roster_plan(kc_local_devices *local, const kc_table *table, kc_error *error)
 {
     for (kc_seat *seat = local->seats; seat < local->seats + local->count; seat++)

@@ -17,11 +17,11 @@ typedef struct {
 } kc_seat;
 
 /* A zeroed one may be closed. */
-typedef struct {
+struct kc_local_devices {
     int count;
     kc_seat seats[KC_MAX_DEVICES];
-    kc_device *devices[KC_MAX_DEVICES];
-} kc_local_devices;
+    kc_device *devices[KC_MAX_DEVICES]; /* between runs, NULL for one that a straggler has kept */
+};
 
 /* Collective. Tells PoCL its share of the cores, which it can learn only from the environment and
  * before it starts. So call this before kc_roster_open, while no other thread is at work. */
@@ -31,6 +31,10 @@ kc_status kc_roster_limit_drivers(const kc_run_resources *resources, kc_link *li
 /* Collective, and so is its status. A rank may be left with none. */
 kc_status kc_roster_open(kc_local_devices *local, const kc_run_resources *resources, kc_link *link,
                          kc_error *error) KC_MUST_USE;
+
+/* Collective, and so is its status. Moves the devices of `lent` to `local`, all open. */
+kc_status kc_roster_borrow(kc_local_devices *local, kc_local_devices *lent, kc_link *link,
+                           kc_error *error) KC_MUST_USE;
 
 /* Fills the seats' plans from a table, or from a table's header alone. */
 kc_status kc_roster_plan(kc_local_devices *local, const kc_table *table,

@@ -108,7 +108,9 @@ static kc_status read_and_open(kc_setup *setup, kc_error *error)
     kc_status read = KC_OK;
     if (is_master && !request->matrix)
         read = start_reading(setup, &reader, &read_error);
-    kc_status opened = kc_roster_open(&setup->local, &request->resources, setup->link, error);
+    kc_status opened = request->devices
+                           ? kc_roster_borrow(&setup->local, request->devices, setup->link, error)
+                           : kc_roster_open(&setup->local, &request->resources, setup->link, error);
     if (reader)
         read = finish_reading(setup, reader, &read_error);
     KC_CHECK(opened);

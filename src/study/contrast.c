@@ -152,7 +152,7 @@ static kc_status run_contrast(kc_study *study, const char *network, json_t *fact
         return kc_fail(error, "there are no groups to contrast; name them with --groups");
     KC_TRY(kc_study_open_output(study, "contrast.tsv", &pairs, error));
     KC_TRY(kc_study_open_output(study, "contrast.nodes.tsv", &genes, error));
-    KC_TRY(kc_contrast(&options, &data, KC_OK, &outcome, error));
+    KC_TRY(kc_contrast(&options, &data, &outcome, error));
     KC_TRY(kc_output_commit(&pairs, error));
     KC_TRY(kc_output_commit(&genes, error));
     KC_TRY(record(&outcome, &data.groups, facts, error));

@@ -223,6 +223,18 @@ def test_a_faulty_device_is_caught(mixed, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_device_dropped_in_one_group_is_not_used_for_the_other(tmp_path):
+    """Slow enough that the sound device cannot finish before the other has begun."""
+    x, y = correlated(np.random.default_rng(6), 0.8 * IN_B, (500, 200))
+    files = write_study(tmp_path, np.r_[x, y])
+    flags = "--backend", "serial,cpu", "--isa", "scalar", "--threads", 1
+    done = contrast(*files, *flags, env={"KINCC_FAULT": "serial:error:0"})
+    assert done.stdout == contrast(*files).stdout
+    log = done.stderr
+    assert log.count("it is dropped") == 1
+    assert ["serial" in line for line in log.splitlines() if "using" in line] == [True, False]
+
+
 def test_network_contrasts_two_groups_and_reports_on_them(mixed, tmp_path):
     (matrix, table), folder = mixed[0], tmp_path / "out"
     command = [
