@@ -132,6 +132,7 @@ static kc_status find_links(contrast *self, int group, kc_error *error)
     kc_run_request request = {.matrix = &self->outcome->groups[group],
                               .output = journal,
                               .sink = &sink,
+                              .title = group ? "group B" : "group A",
                               .params = options->params,
                               .resources = options->resources,
                               .progress = options->progress,

@@ -129,6 +129,15 @@ cleanup:
     return status;
 }
 
+static void log_outcome(const char *title, const kc_outcome *outcome)
+{
+    double rate = (double)(outcome->pairs - outcome->resumed_pairs) / outcome->total_seconds;
+    kc_log_info("%s: %s pairs, %s edges in %s, %.3g pairs/s, peak memory %s", title,
+                kc_units_count(outcome->pairs).text, kc_units_count(outcome->file.edges).text,
+                kc_units_seconds(outcome->total_seconds).text, rate,
+                kc_units_bytes((double)outcome->peak_memory).text);
+}
+
 /* Takes over the report. */
 static void conclude(const char *output, json_t *report, const kc_outcome *outcome)
 {
@@ -136,17 +145,17 @@ static void conclude(const char *output, json_t *report, const kc_outcome *outco
     if (save(output, report, &error) != KC_OK)
         kc_log_warning("the output is whole, but has no run report: %s", error.message);
     json_decref(report);
-    double rate = (double)(outcome->pairs - outcome->resumed_pairs) / outcome->total_seconds;
-    kc_log_info("%s: %s pairs, %s edges in %s, %.3g pairs/s, peak memory %s", output,
-                kc_units_count(outcome->pairs).text, kc_units_count(outcome->file.edges).text,
-                kc_units_seconds(outcome->total_seconds).text, rate,
-                kc_units_bytes((double)outcome->peak_memory).text);
+    log_outcome(output, outcome);
 }
 
 void kc_report_run(const kc_setup *setup, const kc_outcome *outcome,
                    const kc_device_outcome *devices)
 {
     const char *output = setup->request->output;
+    if (setup->request->title) {
+        log_outcome(setup->request->title, outcome);
+        return;
+    }
     json_t *workers = json_array();
     for (int i = 0; i < setup->roster.count; i++)
         json_array_append_new(workers, describe_worker(&setup->roster.seats[i], &devices[i]));

@@ -34,6 +34,7 @@ typedef struct {
     const kc_matrix *matrix; /* on the first rank, this may stand in for `input` */
     const char *output;
     const kc_edge_sink *sink; /* NULL, or the output only names the journal and the report */
+    const char *title; /* if the output is not the user's: for the log, and there is no report */
     kc_params params;
     kc_selection selection;
     int32_t part, parts; /* both 0: a network, not a part */
