@@ -6,8 +6,6 @@
 #include "cpu/processor.h"
 #include "simulate/normal.h"
 
-#include <stdio.h>
-
 enum { GENES = 3000, SAMPLES = 60, COUNTED_PAIRS = 256 };
 
 /* For one sample and one component in a round of EM: 12 fused multiply-adds and 9 other operations.
@@ -23,15 +21,9 @@ typedef struct {
 /* Every other gene has two modes. */
 static kc_status make_matrix(kc_matrix *matrix, kc_error *error)
 {
-    char name[16];
     double noise[SAMPLES];
     kc_random random = {1};
-    for (int i = 0; i < GENES + SAMPLES; i++) {
-        int length = snprintf(name, sizeof name, "%04d", i);
-        KC_CHECK(kc_names_add(i < GENES ? &matrix->genes : &matrix->samples, name, (size_t)length,
-                              error));
-    }
-    KC_CHECK(KC_ALLOCATE(matrix->values, GENES * SAMPLES, error));
+    KC_CHECK(kc_matrix_create_numbered(matrix, GENES, SAMPLES, error));
     for (int gene = 0; gene < GENES; gene++) {
         kc_normal_fill(&random, noise, SAMPLES);
         for (int s = 0; s < SAMPLES; s++)

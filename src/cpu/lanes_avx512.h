@@ -34,6 +34,24 @@ KC_INLINE kc_quad kc_quad_offsets(const float *values, double origin, kc_word bi
                                _mm256_set1_pd(origin));
 }
 
+#define KC_MOST_PERMUTED_BITS 1024
+
+/* Bit i of `to` is bit order[i] of `from`, or 0 from `count` on. Both have `words` words. */
+KC_INLINE void kc_permute_bits(const kc_word *from, int words, const unsigned short *order,
+                               int count, kc_word *to)
+{
+    kc_word held = _bzhi_u32(~0u, (unsigned)words);
+    __m512i low = _mm512_maskz_loadu_epi32((__mmask16)held, from);
+    __m512i high = _mm512_maskz_loadu_epi32((__mmask16)(held >> 16), from + 16);
+    for (int w = 0, left = count; w < words; w++, left -= 32) {
+        __mmask32 used = left >= 32 ? ~0u : left > 0 ? (1u << left) - 1 : 0;
+        __m512i places = _mm512_maskz_loadu_epi16(used, order + 32 * w);
+        __m512i halves = _mm512_permutex2var_epi16(low, _mm512_srli_epi16(places, 4), high);
+        __m512i bits = _mm512_srlv_epi16(halves, _mm512_and_si512(places, _mm512_set1_epi16(15)));
+        to[w] = _mm512_mask_test_epi16_mask(used, bits, _mm512_set1_epi16(1));
+    }
+}
+
 /* Whole numbers, for cpu/rank_lanes.h. */
 typedef kc_word kc_words __attribute__((vector_size(64)));
 typedef int kc_ints __attribute__((vector_size(64)));

@@ -59,12 +59,12 @@ KC_INLINE int kc_tally_words(const kc_job *job)
 }
 
 KC_INLINE void kc_tally_members(const kc_job *job, KC_GLOBAL const kc_gene *gene,
-                                KC_GLOBAL const kc_word *members, KC_GLOBAL kc_word *tally)
+                                KC_GLOBAL const kc_word *members, int count, KC_GLOBAL kc_word *tally)
 {
     /* The sorted mask lies in the tally's upper half, and is read before it is overwritten. */
     KC_GLOBAL kc_word *sorted = &KC_AT(tally, job->mask_words + 1);
     kc_word before = 0;
-    kc_mask_sort(job, gene, members, sorted);
+    kc_mask_sort(job, gene, members, count, sorted);
     for (int w = 0; w < job->mask_words; w++) {
         kc_word bits = KC_AT(sorted, w), low = bits & 0xffffu;
         KC_AT(tally, 2 * w) = before << 16 | low;
@@ -131,8 +131,8 @@ KC_INLINE double kc_spearman(const kc_job *job, kc_gene_pair genes,
 {
     KC_GLOBAL kc_word *tally_x = scratch, *tally_y = &KC_AT(scratch, kc_tally_words(job));
     if (KC_LANES == 1 || count < job->samples) { /* lanes need none for all the samples */
-        kc_tally_members(job, genes.x, members, tally_x);
-        kc_tally_members(job, genes.y, members, tally_y);
+        kc_tally_members(job, genes.x, members, count, tally_x);
+        kc_tally_members(job, genes.y, members, count, tally_y);
     }
     kc_rank_products sums = kc_sum_rank_products(job, KC_GENE_ARRAY(kc_word, genes.x, job->at_ties),
                                                  KC_GENE_ARRAY(kc_word, genes.y, job->at_ties),

@@ -4,6 +4,7 @@
 #define KC_KERNELS_MASKS_H
 
 #include "kernels/job.h"
+#include "kernels/lane.h"
 
 KC_INLINE void kc_mask_clear(const kc_job *job, KC_GLOBAL kc_word *mask)
 {
@@ -34,10 +35,19 @@ KC_INLINE int kc_mask_select(KC_GLOBAL const kc_word *mask, int rank)
     return 32 * w + kc_select_bit(KC_AT(mask, w), rank);
 }
 
-/* Writes `members` again with its bits in the gene's sorted order. */
+/* Writes `members`, of which there are `count`, again with its bits in the gene's sorted order. */
 KC_INLINE void kc_mask_sort(const kc_job *job, KC_GLOBAL const kc_gene *gene,
-                            KC_GLOBAL const kc_word *members, KC_GLOBAL kc_word *sorted)
+                            KC_GLOBAL const kc_word *members, int count, KC_GLOBAL kc_word *sorted)
 {
+#ifdef KC_MOST_PERMUTED_BITS
+    /* Permuting a word costs about as much as clearing half a bit below. */
+    if (job->samples <= KC_MOST_PERMUTED_BITS && 2 * (gene->present - count) >= job->mask_words) {
+        kc_permute_bits(members, job->mask_words,
+                        KC_GENE_ARRAY(unsigned short, gene, job->at_order), gene->present, sorted);
+        return;
+    }
+#endif
+    (void)count;
     KC_GLOBAL const kc_word *present = KC_GENE_ARRAY(kc_word, gene, job->at_present);
     KC_GLOBAL const unsigned short *position =
         KC_GENE_ARRAY(unsigned short, gene, job->at_position);
@@ -77,7 +87,7 @@ KC_INLINE void kc_mask_outliers(const kc_job *job, KC_GLOBAL const kc_gene *gene
 {
     KC_GLOBAL const float *values = KC_GENE_ARRAY(float, gene, job->at_values);
     KC_GLOBAL const unsigned short *order = KC_GENE_ARRAY(unsigned short, gene, job->at_order);
-    kc_mask_sort(job, gene, members, sorted);
+    kc_mask_sort(job, gene, members, count, sorted);
     float lower, upper;
     kc_mask_fences(job, gene, sorted, count, &lower, &upper);
     /* Both walks end at a quartile at the latest. */

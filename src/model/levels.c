@@ -24,7 +24,7 @@ KC_ALSO_WIDE static double gather_offsets(const kc_job *job, const kc_gene *gene
     if (job->corrmethod == KC_CORRELATION_SPEARMAN) {
         kc_word tally[2 * KC_MAX_MASK_WORDS + 1];
         const kc_word *ties = KC_GENE_ARRAY(kc_word, gene, job->at_ties);
-        kc_tally_members(job, gene, core, tally);
+        kc_tally_members(job, gene, core, gene->core, tally);
         for (int s = 0; s < job->samples; s++)
             offsets[s] = 0.5 * kc_centred_rank(tally, ties[s], gene->core);
     } else {

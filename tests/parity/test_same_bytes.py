@@ -108,7 +108,7 @@ def test_the_pinned_digests():
 
 
 @pytest.mark.parametrize("isa", VECTOR_SETS)
-@pytest.mark.parametrize("samples", [496, 511, 512, 1023, 1024, 32767])
+@pytest.mark.parametrize("samples", [496, 511, 512, 1023, 1024, 1025, 32767])
 def test_ranks_in_lanes_at_the_limits_of_their_tables_and_sums(job, samples, isa):
     for configuration, gaps in (("none-out-spearman", True), ("none-noout-spearman", False)):
         job(configuration, 12, samples, gaps).assert_same(*way_flags(isa))

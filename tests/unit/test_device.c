@@ -3,8 +3,6 @@
 #include "backend/audit.h"
 #include "simulate/normal.h"
 
-#include <stdio.h>
-
 enum { GENES = 150, SAMPLES = 50 };
 
 static kc_error error;
@@ -17,16 +15,12 @@ static const kc_pair_range all = {0, GENES *(GENES - 1) / 2};
 /* Loads the cpu back end with genes that share a trend and two modes, and scores every pair. */
 static void set_up(int clusmethod)
 {
-    char name[16];
     double noise[SAMPLES];
     kc_matrix matrix = {0};
     kc_random random = {3};
     kc_device_list found;
     kc_device_plan plan;
-    for (int i = 0; i < GENES + SAMPLES; i++)
-        ASSERT_OK(kc_names_add(i < GENES ? &matrix.genes : &matrix.samples, name,
-                               (size_t)snprintf(name, sizeof name, "%d", i), &error));
-    ASSERT_OK(KC_ALLOCATE(matrix.values, GENES * SAMPLES, &error));
+    ASSERT_OK(kc_matrix_create_numbered(&matrix, GENES, SAMPLES, &error));
     for (int gene = 0; gene < GENES; gene++) {
         kc_normal_fill(&random, noise, SAMPLES);
         for (int s = 0; s < SAMPLES; s++)
