@@ -14,9 +14,10 @@ dnl path does not tell: it may be a wrapper, and toolkits differ in layout.
 AC_DEFUN([KC_CUDA_INCLUDE], [
   AC_MSG_CHECKING([where nvcc finds cuda.h])
   echo '@%:@include <cuda.h>' >conftest.cu
-  cuda_include=$($NVCC $NVCCFLAGS -E conftest.cu 2>&AS_MESSAGE_LOG_FD |
-    sed -n 's|^@%:@ 1 "\(.*\)/cuda\.h".*|\1|p' | sed -n 1p)
-  rm -f conftest.cu
+  cuda_include=
+  AS_IF([$NVCC $NVCCFLAGS -E conftest.cu >conftest.ii 2>&AS_MESSAGE_LOG_FD],
+    [cuda_include=$(sed -n 's|^@%:@ 1 "\(.*\)/cuda\.h".*|\1|p' conftest.ii | sed -n 1p)])
+  rm -f conftest.cu conftest.ii
   AC_MSG_RESULT([${cuda_include:-nowhere}])
 ])
 
@@ -25,6 +26,7 @@ AC_DEFUN([KC_CUDA], [
     [build the CUDA back end (default: if nvcc is found)])], [], [with_cuda=check])
   AC_ARG_VAR([CUDA_ARCHS], [GPU generations to compile for (default: "75 80 90"); the last
     also goes in as PTX, for newer cards])
+  AC_ARG_VAR([NVCCFLAGS], [more flags for nvcc, such as -ccbin gcc-11])
   : "${CUDA_ARCHS:=75 80 90}"
   AS_CASE([$with_cuda],
     [no], [NVCC=],

@@ -35,7 +35,7 @@ def test_headers_are_found_behind_a_wrapper(tmp_path):
 
 
 def test_a_broken_nvcc_is_left_out_with_a_warning(tmp_path):
-    done = configure(tmp_path, "exit 1")
+    done = configure(tmp_path, """echo '# 1 "/toolkit/cuda.h"'; exit 1""")
     assert done.returncode == 0, done.stderr
     assert "there will be no CUDA back end" in done.stderr
     assert "#define KC_HAVE_CUDA" not in (tmp_path / "config.h").read_text()
