@@ -5,6 +5,7 @@
 #include "base/clock.h"
 
 #include <stdatomic.h>
+#include <unistd.h>
 
 typedef struct {
     kc_pipeline pipeline;
@@ -155,6 +156,8 @@ kc_status kc_device_score_some(kc_device *device, int slot, kc_pair_range *range
     kc_edges_clear(edges);
     edges->label_bytes = pipeline->by_slice.label_bytes;
     pipeline->fault = next_fault(device);
+    while (pipeline->fault == KC_FAULT_STALL)
+        pause();
     kc_status status = pipeline->fault == KC_FAULT_ERROR
                            ? kc_fail(error, "an error was injected through KINCC_FAULT")
                            : kc_pipeline_score(pipeline, range, most_bytes, edges, error);

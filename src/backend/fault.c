@@ -17,7 +17,7 @@ static int take_name(const char **text, const char *const *names)
 
 kc_status kc_fault_read(kc_backend_kind backend, kc_fault *fault, kc_error *error)
 {
-    static const char *const kinds[] = {"bits", "edges", "error", "start", NULL};
+    static const char *const kinds[] = {"bits", "edges", "error", "start", "stall", NULL};
     const char *setting = getenv("KINCC_FAULT"), *text = setting;
     *fault = (kc_fault){KC_FAULT_NONE, 0};
     if (!setting || !setting[0])
@@ -27,7 +27,8 @@ kc_status kc_fault_read(kc_backend_kind backend, kc_fault *fault, kc_error *erro
     long long from_chunk = strtoll(text, &end, 10);
     if (target <= KC_BACKEND_AUTO || kind < 0 || end == text || *end || from_chunk < 0)
         return kc_fail(
-            error, "KINCC_FAULT is '%s'; write BACKEND:bits|edges|error|start:CHUNK, or unset it",
+            error,
+            "KINCC_FAULT is '%s'; write BACKEND:bits|edges|error|start|stall:CHUNK, or unset it",
             setting);
     if (target == (int)backend)
         *fault = (kc_fault){(kc_fault_kind)kind, from_chunk};

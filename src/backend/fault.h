@@ -9,6 +9,7 @@ typedef enum {
     KC_FAULT_EDGES, /* the same, sparing the known answers, so that only the sample can tell */
     KC_FAULT_ERROR,
     KC_FAULT_START, /* wrong bits from the start-up test on */
+    KC_FAULT_STALL, /* the chunk never ends */
     KC_FAULT_NONE,
 } kc_fault_kind;
 

@@ -182,14 +182,14 @@ static kc_status cut_blocks(kc_contrast_comparison *comparison, const kc_links l
     return KC_OK;
 }
 
-static kc_status open_group(comparer *self, int group, int threads, kc_error *error)
+static kc_status open_group(comparer *self, int group, kc_isa isa, int threads, kc_error *error)
 {
     kc_device_plan plan;
     kc_params params = self->options->params;
     params.mincorr = 0;
     KC_CHECK(kc_table_create(&self->tables[group], &self->outcome->groups[group], &params,
                              KC_TABLE_PLAIN, threads, error));
-    KC_CHECK(kc_device_open_cpu(&self->devices[group], self->options->resources.isa, error));
+    KC_CHECK(kc_device_open_cpu(&self->devices[group], isa, error));
     return kc_device_load(self->devices[group], self->tables[group],
                           &(kc_device_options){.threads = threads}, &plan, error);
 }
@@ -227,7 +227,7 @@ static int64_t most_kept_by_z(const comparer *self, int threads)
 }
 
 kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison, const kc_links links[2],
-                                      const kc_contrast_options *options, int threads,
+                                      const kc_contrast_options *options, kc_isa isa, int threads,
                                       kc_contrast_outcome *outcome, kc_error *error)
 {
     kc_status status;
@@ -241,7 +241,7 @@ kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison, const 
     KC_TRY(kc_qvalues_create(&comparison->family, FAMILY_MEMORY,
                              comparison->spool.output->temporary, error));
     for (int group = 0; group < 2; group++)
-        KC_TRY(open_group(&self, group, threads, error));
+        KC_TRY(open_group(&self, group, isa, threads, error));
     KC_TRY(kc_difference_create(&self.test, self.tables, threads, error));
     KC_TRY(KC_ALLOCATE(self.spaces, threads, error));
     set_bounds(&self, links_before(links, links->genes));

@@ -23,7 +23,7 @@ typedef struct {
 /* Takes the matrices and the number of pairs from the outcome, and sets its candidates and untested
  * ones. `threads` is at least 1. Free the comparison also after a failure. */
 kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison, const kc_links links[2],
-                                      const kc_contrast_options *options, int threads,
+                                      const kc_contrast_options *options, kc_isa isa, int threads,
                                       kc_contrast_outcome *outcome, kc_error *error) KC_MUST_USE;
 
 void kc_contrast_comparison_free(kc_contrast_comparison *comparison);

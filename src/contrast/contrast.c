@@ -30,6 +30,7 @@ typedef struct {
     kc_contrast_outcome *outcome;
     kc_link *link;
     int threads;
+    kc_isa host_isa;
     job shared;
     kc_local_devices devices;
     kc_links links[2];
@@ -145,9 +146,21 @@ static kc_status find_links(contrast *self, int group, kc_error *error)
     char *advice = status != KC_OK ? strstr(error->message, "; the work so far") : NULL;
     if (advice) /* the journal is about to go */
         *advice = '\0';
-    if (link->has_lost_ranks && status == KC_OK)
-        return kc_fail(error, "some ranks stopped answering; run it again");
-    return link->has_lost_ranks ? status : kc_link_agree(link, status, error);
+    if (!link->has_lost_ranks)
+        return kc_link_agree(link, status, error);
+    /* Nothing collective may follow, and the other ranks wait until the launch is ended. */
+    self->link = kc_link_solo();
+    if (status == KC_OK && group == 0)
+        kc_log_warning("the first rank scores group B alone");
+    return status;
+}
+
+static bool has_backend(const kc_local_devices *devices, kc_backend_kind backend)
+{
+    for (int i = 0; i < devices->count; i++)
+        if (devices->seats[i].info.backend == backend)
+            return true;
+    return false;
 }
 
 /* Task 0 makes the tables. A GPU is also slow to close, so task 1 does that meanwhile. */
@@ -161,7 +174,7 @@ static kc_status finish(void *context, int64_t task, int thread, kc_error *error
     }
     remove_folder(self->shared.folder); /* now, as a closed pipe ends the process at once */
     KC_CHECK(kc_contrast_comparison_make(&self->comparison, self->links, self->options,
-                                         self->threads, self->outcome, error));
+                                         self->host_isa, self->threads, self->outcome, error));
     return kc_contrast_write(&self->comparison, self->data, self->options, self->threads,
                              self->outcome, error);
 }
@@ -182,8 +195,14 @@ kc_status kc_contrast(const kc_contrast_options *options, const kc_contrast_data
     self.links[0].edges.output = self.links[1].edges.output = self.comparison.spool.output = &place;
     *outcome = (kc_contrast_outcome){0};
     KC_TRY(start(&self, error));
+    bool had_processor =
+        has_backend(&self.devices, KC_BACKEND_CPU) || has_backend(&self.devices, KC_BACKEND_SERIAL);
     for (int group = 0; group < 2; group++)
         KC_TRY(find_links(&self, group, error));
+    /* The host scores some pairs too: without vectors, if those were dropped or passed over. */
+    self.host_isa = had_processor && !has_backend(&self.devices, KC_BACKEND_CPU)
+                        ? KC_ISA_SCALAR
+                        : (kc_isa)options->resources.isa;
     if (self.link->rank == 0)
         KC_TRY(kc_parallel_for(2, 2, finish, &self, error));
 cleanup:

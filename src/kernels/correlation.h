@@ -59,7 +59,8 @@ KC_INLINE int kc_tally_words(const kc_job *job)
 }
 
 KC_INLINE void kc_tally_members(const kc_job *job, KC_GLOBAL const kc_gene *gene,
-                                KC_GLOBAL const kc_word *members, int count, KC_GLOBAL kc_word *tally)
+                                KC_GLOBAL const kc_word *members, int count,
+                                KC_GLOBAL kc_word *tally)
 {
     /* The sorted mask lies in the tally's upper half, and is read before it is overwritten. */
     KC_GLOBAL kc_word *sorted = &KC_AT(tally, job->mask_words + 1);

@@ -21,7 +21,8 @@ typedef struct worker {
 
 struct kc_crew {
     kc_local_devices local, *lender;
-    atomic_bool is_faulty[KC_MAX_DEVICES];
+    atomic_bool has_failed[KC_MAX_DEVICES];
+    bool is_withheld[KC_MAX_DEVICES]; /* from the lender, as its farewell told of a failure */
     kc_segment table;
     kc_run_job job;
     kc_budget budget;
@@ -70,7 +71,7 @@ static kc_status score(worker *self, kc_pair_range range, kc_edges *edges, kc_er
     if (status == KC_OK && !kc_record_can_hold(&crew->job, range, edges))
         status = kc_fail(&fault, "%s: it returned impossible edges", seat->info.name);
     if (status != KC_OK) {
-        crew->is_faulty[self->device] = true;
+        crew->has_failed[self->device] = true;
         kc_message head = {.kind = KC_MESSAGE_DEVICE_FAULT, .worker = number};
         return kc_message_make(&self->message, head, &fault, sizeof fault, error);
     }
@@ -196,8 +197,11 @@ kc_status kc_crew_take(kc_crew *crew, double seconds, kc_bytes *message, kc_erro
 void kc_crew_farewells(kc_crew *crew, kc_farewell *farewells)
 {
     size_t peak_memory = kc_machine_memory_use().peak;
-    for (int i = 0; i < crew->local.count; i++)
-        farewells[i] = (kc_farewell){.has_totals = true, .peak_memory = peak_memory};
+    for (int i = 0; i < crew->local.count; i++) {
+        crew->is_withheld[i] = crew->has_failed[i];
+        farewells[i] = (kc_farewell){
+            .has_totals = true, .has_failed = crew->is_withheld[i], .peak_memory = peak_memory};
+    }
     pthread_mutex_lock(&crew->lock);
     for (const worker *each = crew->workers; each < crew->workers + crew->worker_count; each++)
         farewells[each->device].has_totals &= kc_range_size(each->chunk) == 0;
@@ -211,7 +215,7 @@ static void put_back_devices(kc_crew *crew, const bool *is_straggling)
 {
     kc_local_devices *lender = crew->lender;
     for (int i = 0; i < crew->local.count; i++) {
-        if (crew->is_faulty[i])
+        if (crew->is_withheld[i])
             continue;
         lender->seats[lender->count] = crew->local.seats[i];
         lender->devices[lender->count++] = is_straggling[i] ? NULL : crew->local.devices[i];

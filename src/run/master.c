@@ -186,12 +186,28 @@ cleanup:
     return status;
 }
 
+/* A chunk that another worker redid may have failed meanwhile, which voids its device's work. */
+static kc_status hear_crew_out(master *self, kc_error *error)
+{
+    for (;;) {
+        kc_bytes message = {0};
+        KC_CHECK(kc_crew_take(self->crew, 0, &message, error));
+        if (message.length == 0)
+            return KC_OK;
+        KC_CHECK(handle(self, &message, error));
+        if (!kc_scheduler_is_done(&self->scheduler))
+            return KC_OK;
+    }
+}
+
 static kc_status score_all(master *self, kc_error *error)
 {
     KC_CHECK(begin(self, error));
     while (!kc_scheduler_is_done(&self->scheduler)) {
         KC_CHECK(review(self, error));
         KC_CHECK(listen_once(self, error));
+        if (kc_scheduler_is_done(&self->scheduler))
+            KC_CHECK(hear_crew_out(self, error));
     }
     return KC_OK;
 }
@@ -239,6 +255,17 @@ static void sum_up(const master *self)
     self->outcome->busy_seconds = self->scheduler.busy_seconds;
 }
 
+static void warn_of_late_failures(const master *self)
+{
+    const kc_roster *roster = &self->setup->roster;
+    for (int i = 0; i < roster->count; i++)
+        if (self->devices[i].farewell.has_failed && !self->devices[i].fault)
+            kc_log_warning("%s on %s failed as the run ended, too late for its %s pairs to be "
+                           "scored again; to be sure of them, run again without it",
+                           roster->seats[i].info.name, roster->seats[i].host.text,
+                           kc_units_count(self->devices[i].pairs).text);
+}
+
 kc_status kc_master_run(kc_setup *setup, kc_outcome *outcome, kc_device_outcome *devices,
                         kc_error *error)
 {
@@ -256,6 +283,8 @@ kc_status kc_master_run(kc_setup *setup, kc_outcome *outcome, kc_device_outcome 
     sum_up(&self);
     kc_store_close(&self.store);
     kc_follower_await_all(setup->link, &setup->roster, devices);
+    if (status == KC_OK)
+        warn_of_late_failures(&self);
     kc_scheduler_free(&self.scheduler);
     free(self.scheduler.workers);
     kc_ranges_free(&self.work);

@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
     bool has_totals; /* not if the device was left at work */
+    bool has_failed; /* the master may have finished without hearing of it */
     kc_device_totals totals;
     size_t peak_memory; /* of its rank */
 } kc_farewell;

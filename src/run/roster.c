@@ -336,15 +336,17 @@ void kc_roster_announce(const kc_roster *roster, const kc_run_resources *resourc
 {
     kc_error line = {""};
     int busy_ranks = 0;
+    bool has_gpu = false;
     for (int i = 0; i < roster->count; i++) {
         describe_kind(roster, i, &line);
+        has_gpu |= !roster->seats[i].info.is_host_cpu;
         busy_ranks += i == 0 || roster->seats[i].rank != roster->seats[i - 1].rank;
     }
     if (ranks > 1)
         kc_error_set(&line, "%s, on %d ranks", line.message, ranks);
     if (busy_ranks < ranks)
-        kc_error_set(&line, "%s (%d idle: there are fewer GPUs than ranks)", line.message,
-                     ranks - busy_ranks);
+        kc_error_set(&line, "%s (%d idle: there are fewer %s than ranks)", line.message,
+                     ranks - busy_ranks, has_gpu ? "GPUs" : "devices");
     bool is_automatic = resources->backend_count <= 1 && resources->backends[0] == KC_BACKEND_AUTO;
     kc_log_info("%s %s", is_automatic ? "--backend auto chose" : "using", line.message);
 }

@@ -145,6 +145,10 @@ static kc_status plan_memory(kc_setup *setup, const kc_table *bare_table, kc_err
 {
     KC_CHECK(kc_link_agree(setup->link, kc_roster_plan(&setup->local, bare_table, error), error));
     KC_CHECK(kc_roster_gather(&setup->roster, &setup->local, setup->link, error));
+    if (setup->roster.workers == 0) /* every rank sees this */
+        return setup->link->rank == 0
+                   ? kc_fail(error, "no device is left to go on with; use another --backend")
+                   : KC_FAILED;
     kc_budget_question question = {.request = setup->request,
                                    .roster = &setup->roster,
                                    .genes = setup->job.genes,

@@ -207,9 +207,9 @@ static void report(table_join *join, const char *name, int32_t columns)
                                                          : &repeats,
                              kc_clean_span(join->samples, sample));
     }
-    kc_log_info("%s: %d annotations of %d samples, which column %d (%.*s) names%s%s%s", name,
-                columns, join->samples->count - (int32_t)absent.count, join->key + 1,
-                KC_SHOW(kc_clean_span(&join->grid.headings, join->key)),
+    kc_log_info("%s: %d annotation%s of %d samples, which column %d (%.*s) names%s%s%s", name,
+                columns, columns == 1 ? "" : "s", join->samples->count - (int32_t)absent.count,
+                join->key + 1, KC_SHOW(kc_clean_span(&join->grid.headings, join->key)),
                 join->grid.recoded ? "; read as Windows-1252" : "",
                 repeats.count ? "; equal rows repeat for " : "", kc_name_list_text(&repeats));
     if (strangers.count)
