@@ -1,5 +1,6 @@
 #include "fuzz.h"
 
+#include "io/matrix/reading.h"
 #include "io/matrix/write.h"
 #include "io/text/clean.h"
 #include "io/text/heading.h"
@@ -98,7 +99,7 @@ static bool has_plain_names(const kc_matrix *matrix)
         if (kc_heading_classify(name) != KC_HEADING_OTHER || kc_heading_is_gene_id(name.data))
             return false;
     }
-    return !strcasestr(kc_names_get(&matrix->genes, matrix->genes.count - 1), "total") &&
+    return !kc_reading_is_total(kc_clean_span(&matrix->genes, matrix->genes.count - 1)) &&
            matrix->genes.text.length + matrix->samples.text.length < KC_MAX_NAME_BYTES;
 }
 

@@ -83,6 +83,25 @@ def test_zstd_is_known_by_content(tmp_path):
     assert "cut short" in refusal(zstd(PLAIN.encode())[:-5])
 
 
+@pytest.mark.parametrize("delimiter", ["\t", ",", ";", "|"])
+@pytest.mark.parametrize("name", ["clone {}", "clone {} 7", "p;{};8", "p,{},8", "p|{}|8"])
+@pytest.mark.parametrize(("missing", "measured"), [("NA", 29), ("", 29), ("", 2), ("NA", 0)])
+def test_numbers_in_names_do_not_outvote_missing_values(delimiter, name, missing, measured):
+    genes = [name.replace(delimiter, " ").format(i) for i in range(54)]
+    values = [[i + 0.5, 2.5, 3.5] if i < measured else [NAN] * 3 for i in range(54)]
+    rows = [
+        [gene, *(missing if v != v else str(v) for v in row)]
+        for gene, row in zip(genes, values, strict=True)
+    ]
+    text = "".join(delimiter.join(row) + "\n" for row in [["clone", *"abc"], *rows])
+    assert read(text).equals(genes, "abc", values)
+
+
+def test_padding_after_the_rows_is_no_delimiter():
+    text = "gene a b c,,\ng1 1.5 2 -3,,\ng2 4 NA 6.25,,\n".replace(",", "\t")
+    assert read(text).equals(*EXPECTED)
+
+
 NAME = st.text("abXY019 ,;\"'#=<&._-éµ€", min_size=1, max_size=6).map(
     lambda text: f"{text}q".strip()
 )

@@ -71,13 +71,18 @@ static bool is_counter(kc_span name)
     return kc_span_among(name, counters);
 }
 
-/* The first of the rows that a spreadsheet's user has added below the genes. */
-static int32_t find_footer(const kc_names *genes)
+bool kc_reading_is_total(kc_span name)
 {
     static const char *const totals[] = {"total", "totals",  "total:", "grand total", "sum",
                                          "mean",  "average", "median", NULL};
+    return kc_span_among(name, totals);
+}
+
+/* The first of the rows that a spreadsheet's user has added below the genes. */
+static int32_t find_footer(const kc_names *genes)
+{
     int32_t row = genes->count;
-    while (row > 0 && kc_span_among(kc_clean_span(genes, row - 1), totals))
+    while (row > 0 && kc_reading_is_total(kc_clean_span(genes, row - 1)))
         row--;
     return row;
 }

@@ -41,6 +41,9 @@ kc_status kc_reading_number(kc_names *names, int64_t count, kc_error *error) KC_
  * unless all are. Overwrites the flags. */
 void kc_reading_drop_features(kc_reading *reading, bool *is_other);
 
+/* Whether a last row of this name sums up the genes, and is left out. */
+bool kc_reading_is_total(kc_span name);
+
 /* Makes the dataset keep the promises of a kc_matrix. */
 kc_status kc_reading_finish(kc_reading *reading, kc_error *error) KC_MUST_USE;
 

@@ -85,10 +85,23 @@ typedef struct {
     int64_t values; /* less words, in the numeric rows */
 } delimiter_score;
 
+static bool has_row_of_numbers(const kc_head *head, const kc_records *records)
+{
+    for (int32_t i = 0; i < head->count; i++) {
+        kc_head_row row = {.record = head->rows[i].record};
+        measure(&row, records, SCORED_CELLS);
+        if (!head->rows[i].is_comment && row.numbers > row.words)
+            return true;
+    }
+    return false;
+}
+
+/* A gene with every value missing counts as numeric, or a number in its name would decide. Empty
+ * cells may be padding, so they count only where some row has numbers. */
 static delimiter_score score_rows(const kc_head *head, const kc_records *records)
 {
     delimiter_score score = {0};
-    int32_t widths[SCORED_CELLS + 1] = {0};
+    int32_t widths[SCORED_CELLS + 1] = {0}, empty_rows = 0, empty_cells = 0;
     for (int32_t i = head->count - 1; i >= 0 && score.rows < SCORED_ROWS; i--) {
         kc_head_row row = {.record = head->rows[i].record};
         if (head->rows[i].is_comment)
@@ -97,10 +110,18 @@ static delimiter_score score_rows(const kc_head *head, const kc_records *records
         score.rows++;
         if (row.width > 1 && ++widths[row.width] > score.agreeing_rows)
             score.agreeing_rows++;
-        if (row.numbers) {
+        bool is_wordless = row.width > 2 && row.words == 0;
+        if (row.numbers || (is_wordless && row.filled > 1)) {
             score.numeric_rows++;
             score.values += row.filled - 1 - 2 * row.words;
+        } else if (is_wordless) {
+            empty_rows++;
+            empty_cells += row.width - 1;
         }
+    }
+    if (empty_rows && has_row_of_numbers(head, records)) {
+        score.numeric_rows += empty_rows;
+        score.values += empty_cells;
     }
     return score;
 }

@@ -43,6 +43,8 @@ static void edit_dataset(hid_t dataset, const file_edit *edit)
     KC_H5_ID type = H5Dget_type(dataset);
     KC_H5_ID space = H5Dget_space(dataset);
     size_t size = H5Tget_size(type), count = (size_t)H5Sget_simple_extent_npoints(space);
+    if (count > sizeof items) /* grown by an earlier edit; HDF5 takes minutes to shrink it */
+        return;
     if (edit->kind % 16 == 15 && H5Sget_simple_extent_dims(space, shape, NULL) > 0) {
         shape[0] = (hsize_t)edit->value[0] << edit->value[1] % 40;
         H5Dset_extent(dataset, shape);
