@@ -86,14 +86,15 @@ def test_zstd_is_known_by_content(tmp_path):
 @pytest.mark.parametrize("delimiter", ["\t", ",", ";", "|"])
 @pytest.mark.parametrize("name", ["clone {}", "clone {} 7", "p;{};8", "p,{},8", "p|{}|8"])
 @pytest.mark.parametrize(("missing", "measured"), [("NA", 29), ("", 29), ("", 2), ("NA", 0)])
-def test_numbers_in_names_do_not_outvote_missing_values(delimiter, name, missing, measured):
+@pytest.mark.parametrize("note", [[], ["note"]])
+def test_numbers_in_names_do_not_outvote_missing_values(delimiter, name, missing, measured, note):
     genes = [name.replace(delimiter, " ").format(i) for i in range(54)]
     values = [[i + 0.5, 2.5, 3.5] if i < measured else [NAN] * 3 for i in range(54)]
     rows = [
         [gene, *(missing if v != v else str(v) for v in row)]
         for gene, row in zip(genes, values, strict=True)
     ]
-    text = "".join(delimiter.join(row) + "\n" for row in [["clone", *"abc"], *rows])
+    text = "".join(delimiter.join(row + note) + "\n" for row in [["clone", *"abc"], *rows])
     assert read(text).equals(genes, "abc", values)
 
 

@@ -11,6 +11,7 @@ enum {
     MAX_HEAD_LINES = 100000,
     SCORED_ROWS = 20, /* the last of the head: the first may be titles */
     SCORED_CELLS = 200,
+    LEAST_SAMPLES = 2,
 };
 
 kc_number_kind kc_head_classify(kc_span cell, const char *missing)
@@ -90,7 +91,7 @@ static bool has_row_of_numbers(const kc_head *head, const kc_records *records)
     for (int32_t i = 0; i < head->count; i++) {
         kc_head_row row = {.record = head->rows[i].record};
         measure(&row, records, SCORED_CELLS);
-        if (!head->rows[i].is_comment && row.numbers > row.words)
+        if (!head->rows[i].is_comment && row.numbers >= LEAST_SAMPLES)
             return true;
     }
     return false;
@@ -110,13 +111,12 @@ static delimiter_score score_rows(const kc_head *head, const kc_records *records
         score.rows++;
         if (row.width > 1 && ++widths[row.width] > score.agreeing_rows)
             score.agreeing_rows++;
-        bool is_wordless = row.width > 2 && row.words == 0;
-        if (row.numbers || (is_wordless && row.filled > 1)) {
+        if (row.numbers || row.filled - 1 - row.words >= LEAST_SAMPLES) {
             score.numeric_rows++;
             score.values += row.filled - 1 - 2 * row.words;
-        } else if (is_wordless) {
+        } else if (row.width - 1 - row.words >= LEAST_SAMPLES) {
             empty_rows++;
-            empty_cells += row.width - 1;
+            empty_cells += row.width - 1 - 2 * row.words;
         }
     }
     if (empty_rows && has_row_of_numbers(head, records)) {
