@@ -98,6 +98,11 @@ def test_numbers_in_names_do_not_outvote_missing_values(delimiter, name, missing
     assert read(text).equals(genes, "abc", values)
 
 
+def test_a_gene_called_unassigned_does_not_make_a_summary():
+    _, samples, values = EXPECTED
+    assert read(PLAIN.replace("g2", "Unassigned_7")).equals(["g1", "Unassigned_7"], samples, values)
+
+
 def test_padding_after_the_rows_is_no_delimiter():
     text = "gene a b c,,\ng1 1.5 2 -3,,\ng2 4 NA 6.25,,\n".replace(",", "\t")
     assert read(text).equals(*EXPECTED)

@@ -36,7 +36,9 @@ static kc_status refuse_lookalikes(const kc_survey *survey, kc_error *error)
             return kc_fail(
                 error, "this is not an expression matrix but STAR's counts for one sample, in "
                        "three strand modes; merge one column of each sample's file into a table");
-        if (kc_span_starts(row->record.text, "Unassigned_"))
+        if (i > 0 && kc_span_starts(row->record.text, "Unassigned_") &&
+            kc_span_equals(kc_cells_pick(row[-1].record.text, survey->delimiter, 0).text,
+                           "Assigned"))
             return kc_fail(error, "this is not an expression matrix but the summary of "
                                   "featureCounts; give the file of counts beside it");
     }
