@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 static void *exhausted(size_t count, size_t size, kc_error *error)
 {
@@ -27,7 +27,7 @@ void *kc_memory_aligned(size_t count, size_t size, kc_error *error)
     void *memory = NULL;
     if (__builtin_mul_overflow(count, size, &bytes))
         return exhausted(count, size, error);
-    size_t alignment = bytes >= 4 * (size_t)HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    size_t alignment = bytes >= 4 * (size_t)HUGE_PAGE ? HUGE_PAGE : KC_CACHE_LINE;
     if (posix_memalign(&memory, alignment, bytes ? bytes : 1) != 0)
         return exhausted(count, size, error);
     if (alignment == HUGE_PAGE)

@@ -16,6 +16,8 @@
 /* Zeroed memory. Returns NULL, with the error filled, on overflow or exhaustion. */
 void *kc_memory_zeroed(size_t count, size_t size, kc_error *error) KC_MUST_USE;
 
+enum { KC_CACHE_LINE = 64 };
+
 /* Uninitialised memory aligned for any vector, on huge pages where it is large. NULL as above. */
 void *kc_memory_aligned(size_t count, size_t size, kc_error *error) KC_MUST_USE;
 

@@ -2,16 +2,14 @@
 
 #include "model/layout.h"
 
-enum { LINE_BYTES = 64 };
-
 kc_status kc_scores_create(kc_scores **scores, int32_t count, const kc_table *table,
                            kc_error *error)
 {
     size_t samples = (size_t)table->job.samples, ranked = table->job.at_ties ? samples : 0;
     size_t ties_at = (samples + KC_VECTOR_WIDTH) * sizeof(double);
     size_t order_at = ties_at + ranked * sizeof(kc_tied_places);
-    size_t each = KC_ROUND_UP(order_at + ranked * sizeof(uint16_t), LINE_BYTES);
-    size_t heads = KC_ROUND_UP((size_t)count * sizeof **scores, LINE_BYTES);
+    size_t each = KC_ROUND_UP(order_at + ranked * sizeof(uint16_t), KC_CACHE_LINE);
+    size_t heads = KC_ROUND_UP((size_t)count * sizeof **scores, KC_CACHE_LINE);
     *scores = kc_memory_aligned(heads + (size_t)count * each, 1, error);
     if (!*scores)
         return KC_FAILED;

@@ -209,7 +209,8 @@ kc_status kc_setup_open(kc_setup *setup, const kc_run_request *request, kc_error
                         .started_at = kc_clock_now()};
     KC_CHECK(kc_link_agree(setup->link, check_request(setup, error), error));
     KC_CHECK(check_ranks_agree(setup, error));
-    KC_CHECK(kc_roster_limit_drivers(&request->resources, setup->link, error));
+    if (!request->devices) /* else their drivers have started */
+        KC_CHECK(kc_roster_limit_drivers(&request->resources, setup->link, error));
     KC_CHECK(read_and_open(setup, error));
     setup->startup_seconds = kc_clock_now() - setup->started_at;
     KC_CHECK(prepare(setup, error));
