@@ -19,8 +19,8 @@ test_packages=(
     chromium chromium-driver python3-selenium
     check pocl-opencl-icd groff-base iproute2
     python3-pytest python3-pytest-xdist python3-hypothesis
-    python3-anndata python3-openpyxl python3-xlsxwriter zstd r-bioc-limma r-bioc-preprocesscore python3-mpmath
-    python3-numpy python3-scipy python3-pandas python3-h5py python3-networkx python3-xxhash
+    python3-anndata python3-openpyxl python3-xlsxwriter zstd r-bioc-deseq2 r-bioc-limma r-bioc-preprocesscore python3-mpmath
+    python3-numpy python3-scipy python3-pandas python3-h5py python3-igraph python3-networkx python3-xxhash
     python3-yaml python3-jsonschema python3-prometheus-client openssl
     libblas3 liblapack3 r-cran-wgcna
 )

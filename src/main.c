@@ -9,8 +9,10 @@
 #include "kinc/kinc.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 extern const kc_command kc_network_command;
 extern const kc_command kc_similarity_command;
@@ -128,8 +130,18 @@ static kc_status dispatch(int argc, char **argv, kc_error *error)
     return KC_OK;
 }
 
+/* The next file to be opened would take a closed stream's number, and get what is meant for it.
+ * The stand-in is opened the wrong way round, so that using it still fails. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", stream ? O_RDONLY : O_WRONLY) < 0)
+            _exit(KC_FAILED);
+}
+
 int main(int argc, char **argv)
 {
+    fill_closed_streams();
     /* A file-size limit should be a write error with a message, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
 

@@ -55,7 +55,7 @@ kc_status kc_browser_load_modules(kc_browser *browser, const char *path, kc_erro
     bool names_a_gene = false;
     KC_TRY(KC_ALLOCATE(browser->module_of, browser->info->genes.count, error));
     KC_TRY(kc_stream_open(&records.stream, path, error));
-    KC_TRY(kc_stream_as_text(&records.stream, error));
+    KC_TRY(kc_stream_as_text(&records.stream, (kc_encoding){0}, error));
     KC_TRY(kc_records_next(&records, &record, error));
     if (!record.text.data || !kc_span_equals(kc_cells_pick(record.text, '\t', 1).text, "module"))
         KC_TRY(kc_fail(error, "its second column is not headed module; give the membership.tsv "

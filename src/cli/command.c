@@ -86,6 +86,8 @@ static kc_status parse(const kc_command *command, int argc, char **argv, void *s
 
 kc_status kc_command_run(const kc_command *command, int argc, char **argv, kc_error *error)
 {
+    if (kc_command_is_follower() && !command->on_every_rank && !command->parses_itself)
+        return KC_OK;
     if (asks_for_help(argc, argv)) {
         if (!kc_command_is_follower())
             print_help(command);

@@ -117,9 +117,7 @@ static kc_status open_files(void *context, kc_error *error)
     KC_CHECK(open_tables(&files->pairs, &files->nodes, settings, error));
     files->data.genes = files->nodes.stream ? &files->nodes : NULL;
     settings->read.threads = settings->devices.resources.threads;
-    KC_CHECK(kc_dataset_read(dataset, settings->input, &settings->read, error));
-    KC_CHECK(kc_annotations_join(&dataset->annotations, &dataset->matrix.samples, &settings->join,
-                                 error));
+    KC_CHECK(kc_dataset_read(dataset, settings->input, &settings->read, &settings->join, error));
     /* Not before, so that a signal still ends a read that waits on a pipe. */
     settings->contrast.stop_signal = kc_stop_on_signals();
     kc_status status =
@@ -202,5 +200,6 @@ const kc_command kc_contrast_command = {
         "kincc similarity does, and the tables are the same on all of them.",
     .groups = groups,
     .settings_size = sizeof(contrast_settings),
+    .on_every_rank = true,
     .run = run,
 };

@@ -184,5 +184,6 @@ const kc_command kc_doctor_command = {
         "is 1 if a device fails.",
     .groups = groups,
     .settings_size = sizeof(doctor_settings),
+    .on_every_rank = true,
     .run = run,
 };

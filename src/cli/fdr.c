@@ -109,5 +109,6 @@ const kc_command kc_fdr_command = {
         "share the shuffles.",
     .groups = groups,
     .settings_size = sizeof(fdr_settings),
+    .on_every_rank = true,
     .run = run,
 };

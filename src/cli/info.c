@@ -2,9 +2,9 @@
 #include "cli/command.h"
 
 #include "cli/read_options.h"
-#include "io/matrix/describe.h"
 #include "io/matrix/write.h"
 #include "io/network/describe.h"
+#include "prepare/describe.h"
 
 typedef struct {
     bool json;
@@ -43,9 +43,7 @@ static kc_status describe_matrix(const char *path, const info_settings *settings
         KC_CHECK(kc_output_check_not_input(output, path, error));
     if (output && settings->join.path)
         KC_CHECK(kc_output_check_not_input(output, settings->join.path, error));
-    KC_CHECK(kc_dataset_read(&dataset, path, &settings->read, error));
-    KC_TRY(
-        kc_annotations_join(&dataset.annotations, &dataset.matrix.samples, &settings->join, error));
+    KC_CHECK(kc_dataset_read(&dataset, path, &settings->read, &settings->join, error));
     if (output && dataset.annotations.names.count > 0) {
         KC_TRY(kc_output_open(&table, output, error));
         KC_TRY(kc_dataset_write_annotations(&dataset, false, &table, error));

@@ -3,12 +3,11 @@
 #include "base/log.h"
 #include "cli/outputs.h"
 #include "io/matrix/write.h"
-#include "io/text/clean.h"
-#include "io/text/heading.h"
 
 #include <errno.h>
 #include <fnmatch.h>
 
+enum { MATRIX, ANNOTATIONS, LOG, OUTPUTS };
 enum { FORMAT_AUTO, FORMAT_TSV, FORMAT_H5AD };
 static const char *const formats[] = {"auto", "tsv", "h5ad", NULL};
 
@@ -24,6 +23,8 @@ const kc_option kc_matrix_file_options[] = {
      .initial = "auto", .help = "the output's format, whatever its name"},
     {.name = "output-amx", .kind = KC_OPTION_TEXT, FIELD(output_annotations), .placeholder = "TABLE",
      .help = "also write the samples' annotations, as tab-separated text"},
+    {.name = "log", .kind = KC_OPTION_TEXT, FIELD(log), .placeholder = "TABLE",
+     .help = "also list each gene, sample and column that was left out, and why"},
     {.name = "threads", .kind = KC_OPTION_INT, FIELD(threads), .placeholder = "N",
      .max = 4096, .help = "threads to use (default: every core)"},
     {0},
@@ -38,7 +39,7 @@ static bool matches(const char *pattern, const char *path)
 static kc_status settle(kc_matrix_files *files, kc_error *error)
 {
     const char *inputs[] = {files->input, files->join.path};
-    const char *outputs[] = {files->output, files->output_annotations};
+    const char *outputs[] = {files->output, files->output_annotations, files->log};
     if (files->format == FORMAT_AUTO &&
         matches("*.@(@(csv|xls|xlsx|loom|mtx|gct|h5|zst|bz2|xz|zip)?(.gz)|h5ad.gz)", files->output))
         return kc_fail_usage(
@@ -48,48 +49,37 @@ static kc_status settle(kc_matrix_files *files, kc_error *error)
             files->output);
     if (files->format == FORMAT_AUTO)
         files->format = matches("*.h5ad", files->output) ? FORMAT_H5AD : FORMAT_TSV;
-    for (size_t i = 0; i < 4; i++)
-        if (inputs[i / 2] && outputs[i % 2])
-            KC_CHECK(kc_matrix_check_output(outputs[i % 2], inputs[i / 2], error));
+    for (size_t i = 0; i < 2 * OUTPUTS; i++)
+        if (inputs[i / OUTPUTS] && outputs[i % OUTPUTS])
+            KC_CHECK(kc_matrix_check_output(outputs[i % OUTPUTS], inputs[i / OUTPUTS], error));
     if (inputs[1] && strcmp(inputs[0], "-") == 0 && strcmp(inputs[1], "-") == 0)
         return kc_fail_usage(error, "--input and --amx cannot both be standard input");
     files->read.threads = files->threads;
     return KC_OK;
 }
 
-static kc_status open_outputs(const kc_matrix_files *files, kc_output *matrix, kc_output *table,
+static kc_status open_outputs(const kc_matrix_files *files, kc_output outputs[OUTPUTS],
                               kc_error *error)
 {
-    KC_CHECK(kc_output_open(matrix, files->output, error));
-    if (!files->output_annotations)
-        return KC_OK;
-    KC_CHECK(kc_output_open(table, files->output_annotations, error));
-    return kc_outputs_are_one(matrix, table)
-               ? kc_fail_usage(error, "--output and --output-amx are the same file")
-               : KC_OK;
-}
-
-static void warn_of_headings(const kc_names *samples)
-{
-    kc_name_list doubtful = {0};
-    for (int32_t i = 0; i < samples->count; i++) {
-        kc_heading heading = kc_heading_classify(kc_clean_span(samples, i));
-        if (kc_heading_describes_gene(heading, false))
-            kc_name_list_add(&doubtful, kc_clean_span(samples, i));
+    static const char *const flags[] = {"--output", "--output-amx", "--log"};
+    const char *paths[] = {files->output, files->output_annotations, files->log};
+    for (int i = 0; i < OUTPUTS; i++) {
+        if (paths[i])
+            KC_CHECK(kc_output_open(&outputs[i], paths[i], error));
+        for (int k = 0; paths[i] && k < i; k++)
+            if (paths[k] && kc_outputs_are_one(&outputs[k], &outputs[i]))
+                return kc_fail_usage(error, "%s and %s are the same file", flags[k], flags[i]);
     }
-    if (doubtful.count)
-        kc_log_warning("the samples %s are named like facts about genes; list them in "
-                       "--keep-columns to read this text back",
-                       kc_name_list_text(&doubtful));
+    return KC_OK;
 }
 
 static kc_status write_outputs(const kc_matrix_files *files, const kc_dataset *dataset,
-                               kc_output *matrix, kc_output *table, kc_error *error)
+                               kc_output outputs[OUTPUTS], kc_error *error)
 {
+    kc_output *matrix = &outputs[MATRIX], *table = &outputs[ANNOTATIONS];
     if (files->format == FORMAT_H5AD) {
         KC_CHECK(kc_dataset_write_anndata(dataset, matrix, error));
     } else {
-        warn_of_headings(&dataset->matrix.samples);
         KC_CHECK(kc_matrix_write_text(&dataset->matrix, matches("*.gz", files->output),
                                       files->threads, matrix, error));
     }
@@ -100,6 +90,11 @@ static kc_status write_outputs(const kc_matrix_files *files, const kc_dataset *d
         KC_CHECK(kc_dataset_write_annotations(dataset, matches("*.gz", files->output_annotations),
                                               table, error));
         KC_CHECK(kc_output_commit(table, error));
+    }
+    if (files->log) {
+        KC_CHECK(
+            kc_dataset_write_omissions(dataset, matches("*.gz", files->log), &outputs[LOG], error));
+        KC_CHECK(kc_output_commit(&outputs[LOG], error));
     }
     KC_CHECK(kc_output_commit(matrix, error));
     bool drops_annotations = dataset->annotations.names.count && files->format == FORMAT_TSV &&
@@ -115,17 +110,16 @@ kc_status kc_matrix_files_run(kc_matrix_files *files, kc_dataset_step step, cons
 {
     kc_status status;
     kc_dataset dataset = {0};
-    kc_output matrix = {0}, table = {0};
+    kc_output outputs[OUTPUTS] = {0};
     KC_TRY(settle(files, error));
-    KC_TRY(open_outputs(files, &matrix, &table, error));
-    KC_TRY(kc_dataset_read(&dataset, files->input, &files->read, error));
-    KC_TRY(kc_annotations_join(&dataset.annotations, &dataset.matrix.samples, &files->join, error));
+    KC_TRY(open_outputs(files, outputs, error));
+    KC_TRY(kc_dataset_read(&dataset, files->input, &files->read, &files->join, error));
     if (step)
         KC_TRY(step(&dataset, context, error));
-    KC_TRY(write_outputs(files, &dataset, &matrix, &table, error));
+    KC_TRY(write_outputs(files, &dataset, outputs, error));
 cleanup:
-    kc_output_discard(&matrix);
-    kc_output_discard(&table);
+    for (int i = 0; i < OUTPUTS; i++)
+        kc_output_discard(&outputs[i]);
     kc_dataset_free(&dataset);
     return status;
 }

@@ -5,7 +5,7 @@
 #include "cli/read_options.h"
 
 typedef struct {
-    const char *input, *output, *output_annotations;
+    const char *input, *output, *output_annotations, *log;
     int32_t format, threads;
     kc_read_options read;
     kc_join_options join;

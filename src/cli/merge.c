@@ -29,8 +29,6 @@ static kc_status run(void *settings, const kc_arguments *arguments, kc_error *er
 {
     kc_merge_request *request = settings;
     kc_outcome outcome;
-    if (kc_command_is_follower())
-        return KC_OK; /* it is one process's work */
     request->parts = arguments->operands;
     request->part_count = arguments->operand_count;
     request->stop_signal = kc_stop_on_signals();

@@ -16,10 +16,12 @@ const kc_option kc_leiden_option_table[] = {
 };
 
 const kc_option kc_set_test_option_table[] = {
-    {"gene-sets", KC_OPTION_TEXT, SETS(path), "FILE",
+    {"gene-sets", KC_OPTION_TEXT, SETS(file.path), "FILE",
      .help = "test each module for these sets: a GMT file, or a table of sets and genes"},
-    {"gene-sets-format", KC_OPTION_CHOICE, SETS(layout), .initial = "auto",
+    {"gene-sets-format", KC_OPTION_CHOICE, SETS(file.layout), .initial = "auto",
      .choices = kc_gene_set_layout_names, .help = "the file's layout"},
+    {"gene-sets-column", KC_OPTION_TEXT, SETS(file.set_column), "COLUMN",
+     .help = "the table's column of sets, where several could be"},
     {"background", KC_OPTION_CHOICE, SETS(background), .initial = "linked",
      .choices = kc_background_names,
      .help = "compare with the genes that have a link, or with all of the matrix"},

@@ -77,8 +77,8 @@ static kc_status check_options(const modules_settings *settings, const kc_argume
                                       arguments, error));
     KC_CHECK(
         kc_options_refuse_unless(!is_leiden, link_options, "--method links", arguments, error));
-    KC_CHECK(kc_options_refuse_unless(atlas->sets.path, kc_set_test_option_table, "--gene-sets",
-                                      arguments, error));
+    KC_CHECK(kc_options_refuse_unless(atlas->sets.file.path, kc_set_test_option_table,
+                                      "--gene-sets", arguments, error));
     KC_CHECK(kc_options_refuse_unless(settings->join.path, kc_feature_option_table, "--amx",
                                       arguments, error));
     if (!atlas->modules.condition && kc_options_given(arguments, "max-q"))
@@ -104,7 +104,7 @@ static kc_status make_folder(const modules_settings *settings, const char *folde
     struct stat found;
     KC_CHECK(kc_atlas_check_not_input(folder, settings->input, error));
     KC_CHECK(kc_atlas_check_not_input(folder, settings->join.path, error));
-    KC_CHECK(kc_atlas_check_not_input(folder, settings->atlas.sets.path, error));
+    KC_CHECK(kc_atlas_check_not_input(folder, settings->atlas.sets.file.path, error));
     *is_new = mkdir(folder, 0777) == 0;
     if (!*is_new && errno != EEXIST)
         return kc_output_fail(folder, errno, error);

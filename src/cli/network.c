@@ -29,8 +29,8 @@ static const kc_option main_options[] = {
     {.name = "output", .kind = KC_OPTION_TEXT, FIELD(folder), .placeholder = "DIR",
      .help = "the folder for the results; it is made if need be"},
     {.name = "prepare", .kind = KC_OPTION_CHOICE, FIELD(preparation), .choices = preparations,
-     .initial = "auto", .help = "auto scales and logs values that need it, and drops constant "
-                                "genes; none does only the steps that are named"},
+     .initial = "auto", .help = "auto merges near copies, filters genes, and scales and logs "
+                                "values that need it; none does only the steps that are named"},
     {.name = "max-q", .kind = KC_OPTION_REAL, FIELD(fdr.max_q), .placeholder = "Q", .min = 1e-300,
      .max = 1, .initial = "0.05", .help = "the false discovery rate of the edges"},
     {.name = "threshold", .kind = KC_OPTION_CHOICE, FIELD(cut), .choices = cuts, .initial = "none",
@@ -137,7 +137,7 @@ static kc_status check_answers(const kc_study_settings *study, const kc_argument
                                       arguments, error));
     KC_CHECK(kc_options_refuse_unless(!study->no_modules, kc_set_test_option_table, modules,
                                       arguments, error));
-    KC_CHECK(kc_options_refuse_unless(study->atlas.sets.path, kc_set_test_option_table,
+    KC_CHECK(kc_options_refuse_unless(study->atlas.sets.file.path, kc_set_test_option_table,
                                       "--gene-sets", arguments, error));
     return kc_options_refuse_unless(study->seeds, seed_options, "--seeds", arguments, error);
 }
@@ -162,6 +162,8 @@ static kc_status settle(network_settings *settings, const kc_arguments *argument
     study->params.crit = usual.crit;
     study->params.postout = usual.postout;
     KC_CHECK(kc_prepare_options_settle(&study->prepare, arguments, error));
+    if (study->preparation == KC_STUDY_PREPARE_AUTO && !kc_options_given(arguments, "merge-by"))
+        study->prepare.merge_by = "auto";
     KC_CHECK(
         kc_backend_list_parse(settings->devices.backends, &settings->devices.resources, error));
     study->resources = settings->devices.resources;
@@ -198,5 +200,6 @@ const kc_command kc_network_command = {
         "ranks share the scoring and the shuffles.",
     .groups = groups,
     .settings_size = sizeof(network_settings),
+    .on_every_rank = true,
     .run = run,
 };

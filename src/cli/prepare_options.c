@@ -1,11 +1,15 @@
 #include "cli/prepare_options.h"
 
 #include <float.h>
+#include <string.h>
 
 #define FIELD(field) .offset = offsetof(kc_prepare_params, field)
 
 /* clang-format off */
 const kc_option kc_prepare_option_table[] = {
+    {.name = "merge-by", .kind = KC_OPTION_TEXT, FIELD(merge_by), .placeholder = "COLUMNS",
+     .help = "merge the samples that share these annotations; auto merges near copies, such as "
+             "lanes, and none keeps them"},
     {.name = "cpm", .kind = KC_OPTION_SWITCH, FIELD(cpm),
      .help = "scale each sample to counts per million"},
     {.name = "min-expression", .kind = KC_OPTION_REAL, FIELD(min_expression), .placeholder = "X",
@@ -13,6 +17,8 @@ const kc_option kc_prepare_option_table[] = {
     {.name = "min-samples", .kind = KC_OPTION_INT, FIELD(min_samples), .placeholder = "N",
      .initial = "1", .min = 1, .max = KC_READ_MAX_SAMPLES,
      .help = "the samples in which a gene must reach --min-expression"},
+    {.name = "size-factors", .kind = KC_OPTION_SWITCH, FIELD(size_factors),
+     .help = "divide each sample's counts by its size factor, as DESeq2 does"},
     {.name = "log2", .kind = KC_OPTION_SWITCH, FIELD(log2),
      .help = "take log2(x + alpha); what has no logarithm becomes missing"},
     {.name = "log2-alpha", .kind = KC_OPTION_REAL, FIELD(log2_alpha), .placeholder = "ALPHA",
@@ -25,6 +31,8 @@ const kc_option kc_prepare_option_table[] = {
      .max = 1, .help = "keep genes that are missing in at most this share of the samples"},
     {.name = "quantile", .kind = KC_OPTION_SWITCH, FIELD(quantile),
      .help = "give all samples one distribution"},
+    {.name = "remove-depth", .kind = KC_OPTION_SWITCH, FIELD(remove_depth),
+     .help = "subtract each sample's median offset from logged values"},
     {.name = "batch", .kind = KC_OPTION_TEXT, FIELD(batch), .placeholder = "COLUMN",
      .help = "remove the effect of this annotation from each gene"},
     {.name = "protect", .kind = KC_OPTION_TEXT, FIELD(protect), .placeholder = "LIST",
@@ -49,6 +57,8 @@ kc_status kc_prepare_options_settle(kc_prepare_params *params, const kc_argument
             return kc_fail_usage(error, "--%s needs --%s", needs[i][0], needs[i][1]);
     if (params->log2_alpha > 0 && params->log2_alpha < DBL_MIN)
         return kc_fail_usage(error, "--log2-alpha is too small to tell from 0");
+    if (params->merge_by && strcmp(params->merge_by, "none") == 0)
+        params->merge_by = NULL;
     params->filter_expression = kc_options_given(arguments, "min-expression");
     params->filter_missing = kc_options_given(arguments, "max-missing");
     params->filter_variance = kc_options_given(arguments, "min-variance");

@@ -195,5 +195,6 @@ const kc_command kc_similarity_command = {
         "NET.h5.run.json.",
     .groups = groups,
     .settings_size = sizeof(similarity_settings),
+    .on_every_rank = true,
     .run = run,
 };

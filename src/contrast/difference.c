@@ -20,6 +20,7 @@ enum { LEAST_FOR_FISHER = 30 };
 
 /* Of normal data, a third or more of the samples carry r. */
 #define FEW_CARRIERS 0.25
+#define FAR_WIDER 1.5 /* of two standard deviations */
 
 enum { GENES_IN_A_TASK = 1024 };
 
@@ -142,15 +143,29 @@ static double shuffle_log_p(const kc_half halves[2], thread_space *space)
                                (a * a * a + b * b * b) / (a * b * n * n), n);
 }
 
-/* Where few samples carry the stronger r, the other group may lack them all by chance. No moment of
- * the pulls shows that, as each group is standardised apart. */
+static double log_chance_that_all_fall_in(const kc_half *half, double carriers, int32_t samples)
+{
+    return carriers < FEW_CARRIERS * half->count
+               ? carriers * kc_stats_log((double)half->count / samples)
+               : -INFINITY;
+}
+
+/* A few samples may carry the stronger r, or so much of a gene's variance that they hide its r, and
+ * the other group may lack them all by chance. No moment of the pulls shows that, as each group is
+ * standardised apart. */
 static double log_chance_of_missing_carriers(const kc_half halves[2])
 {
+    int32_t samples = halves[0].count + halves[1].count;
     const kc_half *strong = &halves[fabs(halves[1].r) > fabs(halves[0].r)];
-    if (!(strong->carriers < FEW_CARRIERS * strong->count))
-        return -INFINITY;
-    return strong->carriers *
-           kc_stats_log((double)strong->count / (halves[0].count + halves[1].count));
+    double log_p = log_chance_that_all_fall_in(strong, strong->carriers, samples);
+    for (int group = 0; group < 2; group++) {
+        const kc_half *own = &halves[group], *other = &halves[!group];
+        if (FAR_WIDER * own->x->scale < other->x->scale)
+            log_p = fmax(log_p, log_chance_that_all_fall_in(own, own->x->carriers, samples));
+        if (FAR_WIDER * own->y->scale < other->y->scale)
+            log_p = fmax(log_p, log_chance_that_all_fall_in(own, own->y->carriers, samples));
+    }
+    return log_p;
 }
 
 double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *link, double z,

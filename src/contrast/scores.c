@@ -48,8 +48,9 @@ static void rank_values(kc_scores *scores, const kc_job *job, const kc_gene *gen
     }
 }
 
-static double skew_of(const double *values, int32_t count)
+static void measure_shape(kc_scores *scores, int32_t count)
 {
+    const double *values = scores->values;
     double third = 0, fourth = 0;
     for (int32_t i = 0; i < count; i++) {
         double square = values[i] * values[i];
@@ -57,7 +58,8 @@ static double skew_of(const double *values, int32_t count)
         fourth += square * square;
     }
     double excess = KC_MAX(0, fourth - 3 * count);
-    return (third * third / 6 + excess * excess / 24) / count;
+    scores->carriers = (double)count * count / fourth;
+    scores->skew = (third * third / 6 + excess * excess / 24) / count;
 }
 
 const kc_scores *kc_scores_fill(kc_scores *scores, const kc_table *table, int32_t gene,
@@ -77,6 +79,9 @@ const kc_scores *kc_scores_fill(kc_scores *scores, const kc_table *table, int32_
     double squares = kc_vector_dot(scores->values, scores->values, count);
     scores->scale = squares > 0 ? sqrt(count / squares) : 0;
     kc_vector_scale(scores->values, scores->scale, count);
-    scores->skew = scores->order ? 0 : skew_of(scores->values, count);
+    scores->skew = 0;
+    scores->carriers = count;
+    if (!scores->order)
+        measure_shape(scores, count);
     return scores;
 }

@@ -15,7 +15,8 @@ typedef struct {
     double *values;       /* by sample name, padded as in conditions/vectors.h */
     uint16_t *order;      /* of the values, rising; only for ranks */
     kc_tied_places *ties; /* in that order, for each sample; only for ranks */
-    double scale;         /* of ranks: by which the doubled ones were multiplied */
+    double scale;         /* by which the centred values, or doubled ranks, were multiplied */
+    double carriers;      /* of values: about how many samples carry their variance */
     double skew; /* of values: Jarque and Bera's statistic, without a penalty for light tails */
 } kc_scores;
 

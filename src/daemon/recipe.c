@@ -27,6 +27,10 @@ bool kc_recipe_allows(const kc_option *option)
     /* Any other text could be a path, so an option that is new starts out refused. */
     static const char *const harmless[] = {"backend",
                                            "id-column",
+                                           "columns",
+                                           "encoding",
+                                           "amx-encoding",
+                                           "merge-by",
                                            "ignore-columns",
                                            "keep-columns",
                                            "delimiter",

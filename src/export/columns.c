@@ -140,6 +140,10 @@ char *kc_export_columns_put(char *end, const kc_export_columns *columns, int32_t
         const kc_export_cell *cell = &columns->cells[(size_t)line * count + i];
         double value = cell->column < 0 ? NAN : values[(size_t)cell->column * stride];
         char text[KC_NUMBERS_ROOM], *stop = text;
+        /* A reader of GraphML may refuse what a double cannot hold in full. */
+        if (style->escape == KC_ESCAPE_XML &&
+            (cell->is_power ? value < -307.65 : fabs(value) < 2.3e-308))
+            value = cell->is_power ? -INFINITY : 0;
         if (!isnan(value) || !style->leaves_blanks)
             stop = cell->is_power ? kc_numbers_power(text, value) : kc_numbers_real(text, value);
         end = kc_export_add_cell(end, style, number, text, (size_t)(stop - text));

@@ -1,8 +1,7 @@
 #include "export/gene_list.h"
 
 #include "base/log.h"
-#include "io/text/clean.h"
-#include "io/text/record.h"
+#include "io/annotations/gene_rows.h"
 
 #include <inttypes.h>
 
@@ -44,52 +43,34 @@ kc_status kc_gene_list_parse(const kc_network_reader *reader, const char *text, 
     return status;
 }
 
-/* The network's names settle which delimiter a line has. */
-static kc_status mark_line(const kc_network_reader *reader, kc_span line, bool *marks,
-                           kc_name_list *unknown, int64_t *known, kc_error *error)
-{
-    kc_status status = KC_OK;
-    kc_names readings = {0};
-    bool recoded, found = false;
-    for (const char *delimiter = "\t,;"; *delimiter; delimiter++)
-        KC_TRY(kc_cell_append(kc_cells_pick(line, *delimiter, 0), &readings, error));
-    KC_TRY(kc_clean_text(&readings, &recoded, error));
-    for (int32_t i = 0; i < readings.count && !found; i++) {
-        const char *name = kc_names_get(&readings, i);
-        /* The apostrophe is the one that we put before a formula. */
-        found = mark(reader, name, marks) || (*name == '\'' && mark(reader, name + 1, marks));
-    }
-    *known += found;
-    if (!found && !kc_record_is_comment(line))
-        kc_name_list_add(unknown, kc_span_trim(line));
-cleanup:
-    kc_names_free(&readings);
-    return status;
-}
-
 kc_status kc_gene_list_read(const kc_network_reader *reader, const char *path, bool *marks,
                             kc_error *error)
 {
     kc_status status;
-    kc_stream *stream;
+    const kc_names *genes = &kc_network_reader_info(reader)->genes;
+    kc_gene_rows rows;
     kc_name_list unknown = {0};
     int64_t known = 0;
-    KC_TRY(kc_stream_open(&stream, path, error));
-    KC_TRY(kc_stream_as_text(&stream, error));
-    for (kc_span line;;) {
-        KC_TRY(kc_stream_line(stream, &line, error));
-        if (!line.data)
-            break;
-        if (kc_stream_line_number(stream) > KC_MAX_LINES)
-            KC_TRY(kc_fail(error, "more than %d lines; give a list of genes", KC_MAX_LINES));
-        if (!kc_record_is_blank(line, ',') && !kc_record_is_blank(line, ';') &&
-            !kc_record_is_blank(line, '\t'))
-            KC_TRY(mark_line(reader, line, marks, &unknown, &known, error));
+    KC_TRY(kc_gene_rows_open(&rows, path, genes, error));
+    /* A table of pairs has genes in two columns, and the first is the list. */
+    if (2 * rows.hits.in_column[0] > rows.hits.in_column[rows.column])
+        rows.column = 0;
+    bool is_across = rows.lines.count == 1;
+    for (int32_t line = 0; line < rows.lines.count; line++) {
+        KC_TRY(kc_gene_rows_split(&rows, line, error));
+        for (int32_t i = is_across ? 0 : rows.column;
+             i < (is_across ? rows.cells.count : rows.column + 1); i++) {
+            kc_span cell = kc_gene_rows_cell(&rows, i), rest = cell;
+            int64_t before = known;
+            for (int32_t gene; (gene = kc_gene_rows_next_gene(&rows, &rest)) >= 0; known++)
+                marks[rows.sorted[gene]] = true;
+            if (known == before && cell.length)
+                kc_name_list_add(&unknown, cell);
+        }
     }
     if (known == 0)
-        KC_TRY(kc_fail(error,
-                       "no line starts with a gene of the network, whose names look like '%s'",
-                       kc_names_get(&kc_network_reader_info(reader)->genes, 0)));
+        KC_TRY(kc_fail(error, "no line names a gene of the network, whose names look like '%s'",
+                       kc_names_get(genes, 0)));
     if (unknown.count > 0)
         kc_log_warning("%s: %" PRId64 " of %" PRId64 " lines name no gene of the network: %s",
                        kc_stream_name(path), unknown.count, known + unknown.count,
@@ -97,6 +78,6 @@ kc_status kc_gene_list_read(const kc_network_reader *reader, const char *path, b
 cleanup:
     if (status != KC_OK)
         kc_error_prefix(error, "%s", kc_stream_name(path));
-    kc_stream_close(stream);
+    kc_gene_rows_close(&rows);
     return status;
 }

@@ -8,8 +8,8 @@
 kc_status kc_gene_list_parse(const kc_network_reader *reader, const char *text, bool *marks,
                              kc_error *error) KC_MUST_USE;
 
-/* A name a line, alone or in a table's first column. Lists are often made for other data, so
- * unknown names get a warning; it is an error if none is known. */
+/* A name a line, alone or in the column of a table that has the most. Lists are often made for
+ * other data, so unknown names get a warning; it is an error if none is known. */
 kc_status kc_gene_list_read(const kc_network_reader *reader, const char *path, bool *marks,
                             kc_error *error) KC_MUST_USE;
 

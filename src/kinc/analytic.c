@@ -229,6 +229,7 @@ kc_status kc_kinc_analytic_run(int argc, char **argv, kc_error *error)
                           .settings_size = sizeof(all_settings) + analytic->settings_size,
                           .min_operands = operands,
                           .max_operands = operands,
+                          .on_every_rank = true,
                           .run = run};
     return kc_command_run(&command, argc, argv, error);
 }

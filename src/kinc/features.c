@@ -89,7 +89,8 @@ static kc_status read_table(kc_kinc_features *features, const kc_kinc_feature_op
     kc_status status;
     kc_source source = {0};
     KC_TRY(kc_stream_open(&source.records.stream, options->path, error));
-    KC_TRY(kc_source_as_table(&source, options->delimiter, NULL, false, error));
+    KC_TRY(
+        kc_source_as_table(&source, (kc_source_options){.delimiter = options->delimiter}, error));
     if (kc_grid_read(&features->grid, &source.records, error) != KC_OK)
         KC_TRY(kc_fail(error, "%s (--delim is '%s')", error->message, options->delimiter));
     KC_TRY(join(features, samples, error));

@@ -64,8 +64,7 @@ static kc_status read_gene(reading *self, kc_cells cells, kc_error *error)
 
 static kc_status tidy_names(kc_names *names, const char *what, kc_error *error)
 {
-    bool recoded = false;
-    KC_CHECK(kc_clean_text(names, &recoded, error));
+    KC_CHECK(kc_clean_text(names, error));
     size_t length = names->text.length;
     KC_CHECK(kc_clean_rename_repeats(names, error));
     if (names->text.length > length)

@@ -13,9 +13,9 @@ kc_status kc_atlas_prepare(kc_atlas *atlas, const kc_atlas_options *options, con
     *atlas = (kc_atlas){.options = options};
     if (options->modules.method == KC_METHOD_LEIDEN)
         KC_CHECK(kc_leiden_load(error));
-    if (!options->sets.path)
+    if (!options->sets.file.path)
         return KC_OK;
-    return kc_gene_sets_read(&atlas->sets, options->sets.path, options->sets.layout, genes, error);
+    return kc_gene_sets_read(&atlas->sets, &options->sets.file, genes, error);
 }
 
 kc_status kc_atlas_run(kc_atlas *atlas, kc_step_input *input, const kc_features *features,
@@ -24,7 +24,7 @@ kc_status kc_atlas_run(kc_atlas *atlas, kc_step_input *input, const kc_features 
     const kc_atlas_options *options = atlas->options;
     KC_CHECK(kc_modules_find(&atlas->modules, input, &options->modules, error));
     KC_CHECK(kc_associations_test(&atlas->associations, &atlas->modules, features, error));
-    if (!options->sets.path)
+    if (!options->sets.file.path)
         return KC_OK;
     return kc_set_tests_run(&atlas->enrichment, &atlas->modules, &atlas->sets, &options->sets,
                             error);

@@ -12,8 +12,7 @@ enum { KC_BACKGROUND_LINKED, KC_BACKGROUND_MEASURED };
 extern const char *const kc_background_names[];
 
 typedef struct {
-    const char *path; /* NULL: no sets */
-    int32_t layout;   /* KC_SETS_* */
+    kc_gene_set_file file; /* with no path: no sets */
     int32_t background;
     bool annotated_only;
     int32_t min_genes, max_genes; /* of a set, in the background; 0 is no maximum */

@@ -1,10 +1,11 @@
 #include "modules/gene_sets.h"
 
 #include "base/log.h"
-#include "modules/set_rows.h"
+#include "modules/set_layout.h"
 #include "run/units.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 const char *const kc_gene_set_layout_names[] = {"auto", "gmt", "set-gene", "gene-set", NULL};
 
@@ -16,7 +17,6 @@ typedef struct {
     int64_t *entries; /* the row, and later the set, times 2^32, plus the gene */
     size_t count, capacity;
     kc_name_list unknown;
-    bool descriptions_differ; /* within a set */
 } harvest;
 
 static kc_status add_entry(harvest *self, int32_t gene, kc_error *error)
@@ -27,24 +27,23 @@ static kc_status add_entry(harvest *self, int32_t gene, kc_error *error)
     return KC_OK;
 }
 
-static kc_status add_cell(harvest *self, kc_set_rows *rows, int32_t column, kc_error *error)
+static kc_status add_cell(harvest *self, kc_gene_rows *rows, int32_t column, kc_error *error)
 {
-    kc_span rest = kc_clean_span(&rows->cells, column);
+    kc_span cell = kc_gene_rows_cell(rows, column), rest = cell;
     size_t before = self->count;
-    for (int32_t gene; (gene = kc_set_rows_next_gene(rows, &rest)) >= 0;)
+    for (int32_t gene; (gene = kc_gene_rows_next_gene(rows, &rest)) >= 0;)
         KC_CHECK(add_entry(self, gene, error));
-    if (self->count == before && *kc_names_get(&rows->cells, column))
-        kc_name_list_add(&self->unknown, kc_clean_span(&rows->cells, column));
+    if (self->count == before && cell.length)
+        kc_name_list_add(&self->unknown, cell);
     return KC_OK;
 }
 
-static kc_status add_set(harvest *self, kc_set_rows *rows, int32_t layout, kc_span name,
-                         kc_span description, kc_error *error)
+static kc_status add_set(harvest *self, kc_gene_rows *rows, const kc_set_layout *layout,
+                         kc_span name, kc_span description, kc_error *error)
 {
     size_t before = self->count;
-    int32_t first = layout == KC_SETS_GMT ? 2 : layout == KC_SETS_SET_GENE;
-    int32_t end = layout == KC_SETS_GMT ? rows->cells.count : first + 1;
-    for (int32_t column = first; column < end; column++)
+    int32_t end = layout->is_gmt ? rows->cells.count : layout->gene + 1;
+    for (int32_t column = layout->gene; column < end; column++)
         KC_CHECK(add_cell(self, rows, column, error));
     /* Tables of every gene have no set for some. */
     if (name.length == 0 || kc_span_equals(name, "NA") || kc_span_equals(name, "-"))
@@ -77,17 +76,13 @@ static bool lists_accessions(kc_span cell)
     return true;
 }
 
-static kc_status add_row(harvest *self, kc_set_rows *rows, int32_t layout, kc_error *error)
+static kc_status add_row(harvest *self, kc_gene_rows *rows, const kc_set_layout *layout,
+                         kc_error *error)
 {
-    const kc_names *cells = &rows->cells;
-    if (cells->count < 2)
-        return KC_OK;
-    kc_span name = kc_clean_span(cells, layout == KC_SETS_GENE_SET), description = kc_span_of("");
-    if (layout == KC_SETS_GMT || !lists_accessions(name)) {
-        if (cells->count > 2)
-            description = kc_clean_span(cells, layout == KC_SETS_GMT ? 1 : 2);
-        return add_set(self, rows, layout, name, description, error);
-    }
+    kc_span name = kc_gene_rows_cell(rows, layout->set), description = kc_span_of("");
+    if (layout->is_gmt || !lists_accessions(name))
+        return add_set(self, rows, layout, name, kc_gene_rows_cell(rows, layout->description),
+                       error);
     size_t before = self->count;
     do /* an unknown gene is counted once */
         KC_CHECK(add_set(self, rows, layout, take_piece(&name), description, error));
@@ -112,10 +107,8 @@ static kc_status name_sets(kc_gene_sets *sets, harvest *self, const int32_t *row
              end < self->names.count && kc_span_equals(name, kc_names_get(&self->names, rows[end]));
              end++) {
             set_of[rows[end]] = sets->names.count;
-            if (!kc_span_equals(description, kc_names_get(&self->descriptions, rows[end]))) {
+            if (!kc_span_equals(description, kc_names_get(&self->descriptions, rows[end])))
                 description.length = 0;
-                self->descriptions_differ = true;
-            }
         }
         KC_CHECK(kc_names_add(&sets->names, name.data, name.length, error));
         KC_CHECK(kc_names_add(&sets->descriptions, description.data, description.length, error));
@@ -147,14 +140,15 @@ cleanup:
     return status;
 }
 
-static void report(const kc_gene_sets *sets, harvest *self, const char *path, int32_t layout)
+static void report(const kc_gene_sets *sets, harvest *self, const char *path,
+                   const kc_set_layout *layout)
 {
-    kc_log_info("%s: read as %s; sets with genes of the network: %s", kc_stream_name(path),
-                kc_gene_set_layout_names[layout], kc_units_count(sets->names.count).text);
-    if (layout == KC_SETS_GMT && self->descriptions_differ)
-        kc_log_warning("%s: rows that differ in the second column were joined into one set; if "
-                       "that column names the sets, remove the first",
-                       kc_stream_name(path));
+    char read_as[64] = "as GMT";
+    if (!layout->is_gmt)
+        snprintf(read_as, sizeof read_as, "sets from column %d and genes from column %d",
+                 layout->set + 1, layout->gene + 1);
+    kc_log_info("%s: read %s; sets with genes of the network: %s", kc_stream_name(path), read_as,
+                kc_units_count(sets->names.count).text);
     if (self->unknown.count > 0)
         kc_log_info("%s: %s of %s entries name no gene of the network: %s", kc_stream_name(path),
                     kc_units_count(self->unknown.count).text,
@@ -162,17 +156,19 @@ static void report(const kc_gene_sets *sets, harvest *self, const char *path, in
                     kc_name_list_text(&self->unknown));
 }
 
-kc_status kc_gene_sets_read(kc_gene_sets *sets, const char *path, int32_t layout,
-                            const kc_names *genes, kc_error *error)
+kc_status kc_gene_sets_read(kc_gene_sets *sets, const kc_gene_set_file *file, const kc_names *genes,
+                            kc_error *error)
 {
     kc_status status;
-    kc_set_rows rows;
+    kc_gene_rows rows;
+    kc_set_layout layout;
     harvest self = {0};
     *sets = (kc_gene_sets){0};
-    KC_TRY(kc_set_rows_open(&rows, path, genes, &layout, error));
-    for (int32_t row = rows.first; row < rows.lines.count; row++) {
-        KC_TRY(kc_set_rows_split(&rows, row, error));
-        KC_TRY(add_row(&self, &rows, layout, error));
+    KC_TRY(kc_gene_rows_open(&rows, file->path, genes, error));
+    KC_TRY(kc_set_layout_choose(&layout, &rows, file, error));
+    for (int32_t row = layout.first_line; row < rows.lines.count; row++) {
+        KC_TRY(kc_gene_rows_split(&rows, row, error));
+        KC_TRY(add_row(&self, &rows, &layout, error));
     }
     if (self.count == 0)
         KC_TRY(kc_fail(error,
@@ -182,14 +178,14 @@ kc_status kc_gene_sets_read(kc_gene_sets *sets, const char *path, int32_t layout
     KC_TRY(assemble(sets, &self, error));
     if (sets->names.count >= MANY_SETS && sets->starts[sets->names.count] == sets->names.count)
         KC_TRY(kc_fail(error,
-                       "every set has one gene, so names such as '%s' cannot be the sets'; keep "
-                       "only a column of sets and a column of genes",
+                       "every set has one gene, so names such as '%s' cannot be the sets'; name "
+                       "their column with --gene-sets-column",
                        kc_names_get(&sets->names, 0)));
-    report(sets, &self, path, layout);
+    report(sets, &self, file->path, &layout);
 cleanup:
     if (status != KC_OK)
-        kc_error_prefix(error, "%s", kc_stream_name(path));
-    kc_set_rows_close(&rows);
+        kc_error_prefix(error, "%s", kc_stream_name(file->path));
+    kc_gene_rows_close(&rows);
     kc_names_free(&self.names);
     kc_names_free(&self.descriptions);
     free(self.entries);

@@ -9,6 +9,12 @@ enum { KC_SETS_AUTO, KC_SETS_GMT, KC_SETS_SET_GENE, KC_SETS_GENE_SET, KC_SETS_LA
 /* What users type for each constant, in its order, ended by NULL. */
 extern const char *const kc_gene_set_layout_names[];
 
+typedef struct {
+    const char *path;
+    int32_t layout;         /* KC_SETS_* */
+    const char *set_column; /* of a table, by heading or number; or NULL */
+} kc_gene_set_file;
+
 /* The sets that hold a known gene, in order of name. A zeroed one is empty. */
 typedef struct {
     kc_names names, descriptions;
@@ -18,8 +24,8 @@ typedef struct {
 
 /* Rows with the same name make one set. It is an error if no name is among `genes`. Free the sets
  * also after a failure. */
-kc_status kc_gene_sets_read(kc_gene_sets *sets, const char *path, int32_t layout,
-                            const kc_names *genes, kc_error *error) KC_MUST_USE;
+kc_status kc_gene_sets_read(kc_gene_sets *sets, const kc_gene_set_file *file, const kc_names *genes,
+                            kc_error *error) KC_MUST_USE;
 
 void kc_gene_sets_free(kc_gene_sets *sets);
 

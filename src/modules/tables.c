@@ -246,7 +246,7 @@ static bool has_traits(const kc_atlas *atlas)
 
 static bool has_sets(const kc_atlas *atlas)
 {
-    return atlas->options->sets.path != NULL;
+    return atlas->options->sets.file.path != NULL;
 }
 
 static bool has_links(const kc_atlas *atlas)

@@ -5,15 +5,18 @@
 #include "io/matrix/subset.h"
 
 #include <math.h>
+#include <stdio.h>
 
 typedef bool gene_test(const float *row, int32_t samples, const kc_prepare_params *params);
 
 /* Also frees `keep`. */
-static kc_status apply(kc_dataset *dataset, bool *keep, const char *flag, kc_error *error)
+static kc_status apply(kc_dataset *dataset, bool *keep, const char *flag, const char *reason,
+                       kc_error *error)
 {
     int32_t before = dataset->matrix.genes.count;
-    kc_dataset_keep_genes(dataset, keep);
+    kc_status status = kc_dataset_keep_genes(dataset, keep, reason, error);
     free(keep);
+    KC_CHECK(status);
     if (dataset->matrix.genes.count == 0)
         return kc_fail(error, "none of the %d genes passes %s; loosen it", before, flag);
     kc_log_info("%s: kept %d of %d genes", flag, dataset->matrix.genes.count, before);
@@ -21,14 +24,14 @@ static kc_status apply(kc_dataset *dataset, bool *keep, const char *flag, kc_err
 }
 
 static kc_status filter(kc_dataset *dataset, gene_test *passes, const kc_prepare_params *params,
-                        const char *flag, kc_error *error)
+                        const char *flag, const char *reason, kc_error *error)
 {
     const kc_matrix *matrix = &dataset->matrix;
     bool *keep;
     KC_CHECK(KC_ALLOCATE(keep, matrix->genes.count, error));
     for (int32_t gene = 0; gene < matrix->genes.count; gene++)
         keep[gene] = passes(kc_matrix_row(matrix, gene), matrix->samples.count, params);
-    return apply(dataset, keep, flag, error);
+    return apply(dataset, keep, flag, reason, error);
 }
 
 /* The bound is rounded as the values were, so that 0.7 reaches 0.7. */
@@ -74,14 +77,18 @@ kc_status kc_prepare_filter_expression(kc_dataset *dataset, const kc_prepare_par
                                        int threads, kc_error *error)
 {
     (void)threads;
-    return filter(dataset, is_expressed, params, "--min-expression", error);
+    char reason[96];
+    snprintf(reason, sizeof reason, "it reaches %g in fewer than %d samples",
+             params->min_expression, params->min_samples);
+    return filter(dataset, is_expressed, params, "--min-expression", reason, error);
 }
 
 kc_status kc_prepare_filter_missing(kc_dataset *dataset, const kc_prepare_params *params,
                                     int threads, kc_error *error)
 {
     (void)threads;
-    return filter(dataset, is_complete_enough, params, "--max-missing", error);
+    return filter(dataset, is_complete_enough, params, "--max-missing",
+                  "too many of its values are missing", error);
 }
 
 typedef struct {
@@ -105,7 +112,9 @@ kc_status kc_prepare_filter_variance(kc_dataset *dataset, const kc_prepare_param
     (void)threads;
     const kc_matrix *matrix = &dataset->matrix;
     if (params->filter_variance)
-        KC_CHECK(filter(dataset, varies, params, "--min-variance", error));
+        KC_CHECK(filter(dataset, varies, params, "--min-variance",
+                        params->min_variance > 0 ? "it varies too little" : "it does not vary",
+                        error));
     if (params->top_variance == 0)
         return KC_OK;
     int32_t genes = matrix->genes.count;
@@ -121,5 +130,7 @@ kc_status kc_prepare_filter_variance(kc_dataset *dataset, const kc_prepare_param
     for (int32_t i = 0; status == KC_OK && i < KC_MIN(genes, params->top_variance); i++)
         keep[ranked[i].gene] = true;
     free(ranked);
-    return status == KC_OK ? apply(dataset, keep, "--top-variance", error) : status;
+    return status == KC_OK
+               ? apply(dataset, keep, "--top-variance", "it is not among the most variable", error)
+               : status;
 }

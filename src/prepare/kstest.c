@@ -117,7 +117,8 @@ kc_status kc_prepare_kstest(kc_dataset *dataset, const kc_prepare_params *params
                        "too few samples: only %d of %d have a KS distance under %g; raise "
                        "--ks-threshold, or scale the samples with --cpm",
                        kept, samples, params->ks_threshold));
-    kc_dataset_keep_samples(dataset, keep);
+    KC_TRY(kc_dataset_keep_samples(dataset, keep, "its values are distributed unlike those of all",
+                                   error));
     kc_log_info("KS test: kept %d of %d samples, with D up to %.4f", kept, samples, widest_kept);
 cleanup:
     free(job.starts);

@@ -7,10 +7,12 @@
 
 /* The steps, in the order in which they are done. A zeroed one does nothing. */
 typedef struct {
+    const char *merge_by; /* auto for near copies, or annotations joined by commas; or NULL */
     bool cpm;
     bool filter_expression; /* keeps genes that reach min_expression in min_samples samples */
     double min_expression;
     int32_t min_samples;
+    bool size_factors;
     bool log2;
     double log2_alpha;
     bool kstest;
@@ -18,6 +20,7 @@ typedef struct {
     bool filter_missing;
     double max_missing;
     bool quantile;
+    bool remove_depth;
     const char *batch;   /* an annotation, or NULL */
     const char *protect; /* annotations whose effects stay, joined by commas; or NULL */
     bool filter_variance;

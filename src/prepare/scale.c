@@ -1,60 +1,14 @@
-/* Counts per million, and logarithms. */
+/* Logarithms. */
+#include "prepare/depth.h"
 #include "prepare/steps.h"
 
 #include "base/log.h"
 #include "base/parallel.h"
-#include "io/text/clean.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdatomic.h>
-
-static kc_status add_up_samples(const kc_matrix *matrix, double *totals, kc_error *error)
-{
-    for (int32_t gene = 0; gene < matrix->genes.count; gene++) {
-        const float *row = kc_matrix_row(matrix, gene);
-        for (int32_t i = 0; i < matrix->samples.count; i++) {
-            if (row[i] < 0)
-                return kc_fail(error,
-                               "--cpm needs counts, but gene '%.*s' is %g in sample '%.*s'; leave "
-                               "it out for values that are logged or centred",
-                               KC_SHOW(kc_clean_span(&matrix->genes, gene)), row[i],
-                               KC_SHOW(kc_clean_span(&matrix->samples, i)));
-            totals[i] += isnan(row[i]) ? 0 : row[i];
-        }
-    }
-    return KC_OK;
-}
-
-kc_status kc_prepare_cpm(kc_dataset *dataset, const kc_prepare_params *params, int threads,
-                         kc_error *error)
-{
-    (void)params, (void)threads;
-    kc_status status;
-    kc_matrix *matrix = &dataset->matrix;
-    kc_name_list empty = {0};
-    double *totals, least = INFINITY, most = 0;
-    KC_CHECK(KC_ALLOCATE(totals, matrix->samples.count, error));
-    KC_TRY(add_up_samples(matrix, totals, error));
-    for (int32_t gene = 0; gene < matrix->genes.count; gene++) {
-        float *row = kc_matrix_row(matrix, gene);
-        for (int32_t i = 0; i < matrix->samples.count; i++)
-            row[i] = totals[i] > 0 && !isnan(row[i]) ? (float)(row[i] * 1e6 / totals[i]) : NAN;
-    }
-    for (int32_t i = 0; i < matrix->samples.count; i++) {
-        least = KC_MIN(least, totals[i]);
-        most = KC_MAX(most, totals[i]);
-        if (totals[i] == 0)
-            kc_name_list_add(&empty, kc_clean_span(&matrix->samples, i));
-    }
-    kc_log_info("counts per million: the samples' totals range from %.9g to %.9g", least, most);
-    if (empty.count)
-        kc_log_warning("samples with no counts, whose values are now missing: %s",
-                       kc_name_list_text(&empty));
-cleanup:
-    free(totals);
-    return status;
-}
+#include <string.h>
 
 /* For a positive, normal x = m 2^e with m near 1, and t = (m - 1) / (m + 1):
  * log2 x = e + 2 (t + t^3/3 + t^5/5 + ...) / ln 2. As |t| < 0.172, eleven terms fill a float64. */
@@ -98,17 +52,28 @@ static kc_status log_gene(void *context, int64_t gene, int thread, kc_error *err
     return KC_OK;
 }
 
+kc_status kc_depth_take_logs(kc_matrix *matrix, double alpha, int64_t lost[2], int threads,
+                             kc_error *error)
+{
+    log_job job = {.matrix = matrix, .alpha = alpha};
+    KC_CHECK(kc_parallel_for(threads, matrix->genes.count, log_gene, &job, error));
+    if (lost)
+        lost[0] = job.zeros, lost[1] = job.negatives;
+    return KC_OK;
+}
+
 kc_status kc_prepare_log2(kc_dataset *dataset, const kc_prepare_params *params, int threads,
                           kc_error *error)
 {
-    log_job job = {.matrix = &dataset->matrix, .alpha = params->log2_alpha};
-    KC_CHECK(kc_parallel_for(threads, dataset->matrix.genes.count, log_gene, &job, error));
-    int64_t zeros = job.zeros, negatives = job.negatives;
+    int64_t lost[2];
+    double alpha = params->log2_alpha;
+    KC_CHECK(kc_depth_take_logs(&dataset->matrix, alpha, lost, threads, error));
+    int64_t zeros = lost[0], negatives = lost[1];
     if (zeros)
-        kc_log_info("log2(x + %g): zeros that became missing: %" PRId64 "%s", job.alpha, zeros,
-                    job.alpha == 0 ? "; --log2-alpha 1 keeps them" : "");
+        kc_log_info("log2(x + %g): zeros that became missing: %" PRId64 "%s", alpha, zeros,
+                    alpha == 0 ? "; --log2-alpha 1 keeps them" : "");
     else
-        kc_log_info("log2(x + %g)", job.alpha);
+        kc_log_info("log2(x + %g)", alpha);
     if (negatives)
         kc_log_warning("negative values that became missing: %" PRId64
                        "; were they logged already?",

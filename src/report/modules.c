@@ -23,7 +23,7 @@ static void list_modules(kc_report *report)
 {
     const json_t *modules = fact(report, "largest");
     kc_page *page = report->page;
-    bool has_sets = report->study->settings.atlas.sets.path;
+    bool has_sets = report->study->settings.atlas.sets.file.path;
     kc_page_table(page, has_sets ? ">Module|>Genes||>Explained|Hubs|Most enriched set"
                                  : ">Module|>Genes||>Explained|Hubs");
     for (size_t m = 0; m < json_array_size(modules); m++) {

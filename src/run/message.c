@@ -39,11 +39,12 @@ kc_status kc_message_make_result(kc_bytes *message, const kc_result_maker *maker
 {
     size_t edge_bytes = edges->count * sizeof(kc_edge) + edges->labels.length;
     kc_message head = {KC_MESSAGE_RESULT, worker, range, edge_bytes, 0};
-    KC_CHECK(kc_bytes_reserve(message, sizeof head + sizeof(kc_record) + edge_bytes, error));
+    KC_CHECK(
+        kc_bytes_reserve(message, sizeof head + sizeof(kc_journal_record) + edge_bytes, error));
     KC_CHECK(kc_message_make(message, head, NULL, 0, error));
     for (kc_edges rest = *edges; range.begin < range.end;) {
         kc_edges slice = take_slice(&rest);
-        kc_record record = {.author = maker->author, .range = range};
+        kc_journal_record record = {.author = maker->author, .range = range};
         if (rest.count > 0)
             record.range.end = kc_pair_number(rest.items->source, rest.items->target);
         kc_exact_settle(maker->table, &slice, &record.borderline);

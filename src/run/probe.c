@@ -54,7 +54,7 @@ static kc_status work_through(const kc_setup *setup, prober *self, kc_pair_range
         self->seen.edges += (int64_t)edges->count;
         KC_CHECK(kc_message_make_result(message, &maker, 0, part, edges, error));
         self->seen.record_bytes +=
-            (int64_t)(message->length - sizeof(kc_message) - sizeof(kc_record));
+            (int64_t)(message->length - sizeof(kc_message) - sizeof(kc_journal_record));
     }
     return KC_OK;
 }

@@ -54,7 +54,7 @@ kc_status kc_store_add(kc_store *store, const void *records, size_t length, kc_e
     int64_t start = store->journal.length;
     KC_CHECK(kc_journal_append(&store->journal, records, length, error));
     for (size_t done = 0; done < length;) {
-        kc_record record = {0};
+        kc_journal_record record = {0};
         memcpy(&record, (const char *)records + done, KC_MIN(sizeof record, length - done));
         if (!kc_record_is_sound(&record, &store->journal.job))
             return kc_fail(error, "a worker's result was damaged on its way; check the network");

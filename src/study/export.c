@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 static kc_status copy_network(kc_study *study, const char *network, json_t *facts, kc_error *error)
 {
@@ -79,6 +80,20 @@ cleanup:
     return status;
 }
 
+static kc_status write_omissions(kc_study *study, const char *network, json_t *facts,
+                                 kc_error *error)
+{
+    kc_status status;
+    kc_output table = {0};
+    (void)network, (void)facts;
+    KC_TRY(kc_study_open_output(study, "left_out.tsv", &table, error));
+    KC_TRY(kc_dataset_write_omissions(&study->dataset, false, &table, error));
+    KC_TRY(kc_output_commit(&table, error));
+cleanup:
+    kc_output_discard(&table);
+    return status;
+}
+
 static bool holds(const kc_study *study, const char *name)
 {
     return access(kc_study_path_of(study, name).text, F_OK) == 0;
@@ -102,7 +117,11 @@ kc_status kc_study_check_samples_table(kc_study *study, kc_error *error)
 
 kc_status kc_study_export(kc_study *study, kc_error *error)
 {
-    char annotations[32];
+    const kc_omissions *list = &study->dataset.omissions;
+    char annotations[32], omissions[32];
+    snprintf(omissions, sizeof omissions, "%" PRIx64,
+             XXH3_64bits_withSeed(list->names.text.data, list->names.text.length,
+                                  XXH3_64bits(list->reasons.text.data, list->reasons.text.length)));
     snprintf(annotations, sizeof annotations, "%" PRIx64, kc_study_digest_annotations(study));
     const kc_study_step steps[] = {
         {"network",
@@ -114,6 +133,9 @@ kc_status kc_study_export(kc_study *study, kc_error *error)
          .run = write_tables},
         {"graphml", .files = {{"network.graphml", "the network, for Cytoscape or Gephi"}},
          .run = write_graphml},
+        {"left_out", omissions,
+         .files = {{"left_out.tsv", "each gene and sample that was left out, and why"}},
+         .run = write_omissions},
         {"samples", annotations,
          .files = {{"samples.tsv", "the samples used, with their annotations"}},
          .run = write_samples},

@@ -128,7 +128,7 @@ kc_status kc_study_check_modules(kc_study *study, kc_error *error)
     kc_study_settings *settings = &study->settings;
     if (settings->no_modules)
         return KC_OK;
-    const char *inputs[] = {settings->input, settings->join.path, settings->atlas.sets.path};
+    const char *inputs[] = {settings->input, settings->join.path, settings->atlas.sets.file.path};
     for (size_t i = 0; i < KC_COUNT_OF(inputs); i++)
         KC_CHECK(kc_atlas_check_not_input(kc_study_path_of(study, FOLDER).text, inputs[i], error));
     settings->atlas.guard_formulas = true;
@@ -179,7 +179,7 @@ kc_status kc_study_modules(kc_study *study, kc_error *error)
     if (study->features.count > 0)
         *file++ =
             (kc_study_file){FOLDER "/associations.tsv", "the eigengenes against the annotations"};
-    if (wanted->sets.path)
+    if (wanted->sets.file.path)
         *file = (kc_study_file){FOLDER "/enrichment.tsv", "the modules against the gene sets"};
     kc_status status = kc_study_do(study, &step, error);
     free(options);
@@ -192,7 +192,7 @@ kc_status kc_study_modules(kc_study *study, kc_error *error)
         "principal component.",
         wanted->modules.leiden.resolution,
         kc_wording_count(kc_study_count(study, "modules", "count"), "module").text));
-    if (!wanted->sets.path)
+    if (!wanted->sets.file.path)
         return KC_OK;
     return kc_study_describe(study, error,
                              "Gene sets were tested hypergeometrically among the %s%s genes, with "

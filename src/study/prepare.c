@@ -3,7 +3,7 @@
 
 #include "inspect/json.h"
 #include "inspect/wording.h"
-#include "io/matrix/summary.h"
+#include "prepare/diagnosis.h"
 #include "run/machine.h"
 #include "run/units.h"
 #include "threshold/textbook.h"
@@ -31,36 +31,50 @@ static kc_status record_input(kc_study *study, const kc_matrix_summary *summary,
     /* clang-format on */
 }
 
+static kc_status merge_samples(kc_study *study, kc_error *error)
+{
+    const char *by = study->settings.prepare.merge_by;
+    int32_t before = study->dataset.matrix.samples.count;
+    KC_CHECK(kc_prepare(&study->dataset, &(kc_prepare_params){.merge_by = by},
+                        study->settings.resources.threads, error));
+    study->settings.prepare.merge_by = NULL;
+    int32_t after = study->dataset.matrix.samples.count;
+    if (by && strcmp(by, "auto") != 0)
+        return kc_study_describe(study, error, "Samples were merged by %s, into %d.", by, after);
+    if (after == before)
+        return KC_OK;
+    KC_CHECK(kc_study_describe(
+        study, error, "Near copies of a sample were merged, which left %d samples.", after));
+    return kc_study_explain(study, error,
+                            "Some samples are near copies of others, as lanes and reruns are, so "
+                            "they count once: %d remain of %d. --merge-by none keeps them.",
+                            after, before);
+}
+
 static kc_status choose_scale(kc_study *study, const kc_matrix_summary *summary, kc_error *error)
 {
     kc_prepare_params *steps = &study->settings.prepare;
+    const kc_matrix *matrix = &study->dataset.matrix;
+    kc_diagnosis diagnosis;
+    char flags[256];
     if (steps->cpm || steps->log2)
         return KC_OK;
-    bool is_unlogged = kc_matrix_looks_unlogged(summary);
-    if (!is_unlogged || summary->negative)
-        return kc_study_explain(study, error, "The values are used as they are, since %s.",
-                                is_unlogged ? "some are negative" : "they may be logged already");
-    steps->log2 = true;
-    steps->log2_alpha = 1;
-    if (!kc_matrix_looks_like_counts(summary))
-        return kc_study_explain(
-            study, error,
-            "The values reach %g, so they are not logged: log2(x + 1) is taken. "
-            "--prepare none leaves them as they are.",
-            summary->most);
-    steps->cpm = true;
-    KC_CHECK(kc_study_explain(study, error,
-                              "The values look like raw counts, so log2(counts per million + 1) is "
-                              "taken. --prepare none leaves them as they are."));
-    if (steps->filter_expression)
-        return KC_OK;
-    steps->filter_expression = true;
-    steps->min_expression = 1;
-    steps->min_samples = KC_MIN(minsamp_for(study), study->dataset.matrix.samples.count);
-    return kc_study_explain(study, error,
-                            "A gene must reach 1 count per million in %s (--min-expression, "
-                            "--min-samples).",
-                            kc_wording_count(steps->min_samples, "sample").text);
+    KC_CHECK(kc_diagnose(&diagnosis, matrix, kc_values_kind_of(matrix, summary),
+                         study->settings.resources.threads, error));
+    kc_diagnosis_flags(&diagnosis, flags, sizeof flags);
+    if (diagnosis.depth == KC_DEPTH_IN_DOUBT && !steps->remove_depth && !steps->quantile &&
+        !steps->size_factors)
+        return kc_fail(
+            error,
+            "%s: %.0f%% of the genes rise and fall together, and among so few that has two "
+            "readings. If the samples were never scaled for depth, add --remove-depth; if "
+            "the genes were chosen as one pathway or response, add --prepare none%s",
+            study->settings.input, 100 * diagnosis.following, flags);
+    kc_diagnosis_apply(&diagnosis, steps);
+    return kc_study_explain(study, error, "The values %s, so they %s%s%s.",
+                            kc_diagnosis_describe(&diagnosis),
+                            *flags ? "are prepared as by" : "are used as they are", flags,
+                            *flags ? ". --prepare none leaves them as they are" : "");
 }
 
 static kc_status choose_preparation(kc_study *study, const kc_matrix_summary *summary,
@@ -87,6 +101,10 @@ static kc_status describe_preparation(kc_study *study, kc_error *error)
         KC_CHECK(kc_study_describe(study, error, "Genes had to reach %g in %s.",
                                    steps->min_expression,
                                    kc_wording_count(steps->min_samples, "sample").text));
+    if (steps->size_factors)
+        KC_CHECK(kc_study_describe(study, error,
+                                   "Counts were divided by each sample's size factor (the "
+                                   "median of ratios or, for sparse counts, the total)."));
     if (steps->log2)
         KC_CHECK(kc_study_describe(study, error, "Values were transformed as log2(x + %g).",
                                    steps->log2_alpha));
@@ -101,6 +119,8 @@ static kc_status describe_preparation(kc_study *study, kc_error *error)
                                    100 * steps->max_missing));
     if (steps->quantile)
         KC_CHECK(kc_study_describe(study, error, "Samples were quantile-normalised."));
+    if (steps->remove_depth)
+        KC_CHECK(kc_study_describe(study, error, "Each sample's median offset was removed."));
     if (steps->batch)
         KC_CHECK(kc_study_describe(
             study, error, "The effect of %s was removed with a linear model%s%s.", steps->batch,
@@ -206,15 +226,16 @@ kc_status kc_study_prepare(kc_study *study, kc_error *error)
     kc_dataset *dataset = &study->dataset;
     settings->read.threads = settings->resources.threads;
     settings->read.max_memory = kc_machine_memory_limit(settings->resources.max_memory).bytes;
-    KC_CHECK(kc_dataset_read(dataset, settings->input, &settings->read, error));
-    if (settings->join.path)
-        KC_CHECK(kc_annotations_join(&dataset->annotations, &dataset->matrix.samples,
-                                     &settings->join, error));
+    KC_CHECK(kc_dataset_read(dataset, settings->input, &settings->read, &settings->join, error));
     kc_matrix_summary summary = kc_matrix_summarise(&dataset->matrix);
     KC_CHECK(record_input(study, &summary, error));
     KC_CHECK(kc_study_describe(study, error, "The expression matrix had %s and %s.",
                                kc_wording_count(dataset->matrix.genes.count, "gene").text,
                                kc_wording_count(dataset->matrix.samples.count, "sample").text));
+    int32_t samples = dataset->matrix.samples.count;
+    KC_CHECK(merge_samples(study, error));
+    if (dataset->matrix.samples.count < samples)
+        summary = kc_matrix_summarise(&dataset->matrix);
     KC_CHECK(choose_preparation(study, &summary, error));
     KC_CHECK(kc_prepare(dataset, &settings->prepare, settings->resources.threads, error));
     KC_CHECK(describe_preparation(study, error));

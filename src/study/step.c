@@ -101,7 +101,7 @@ static bool is_finished(const kc_study *study, const kc_study_step *step, const 
 static kc_status protect_inputs(const kc_study *study, const char *name, kc_error *error)
 {
     const char *inputs[] = {study->settings.input, study->settings.join.path,
-                            study->settings.atlas.sets.path, study->settings.seeds};
+                            study->settings.atlas.sets.file.path, study->settings.seeds};
     for (size_t i = 0; i < KC_COUNT_OF(inputs); i++)
         if (inputs[i])
             KC_CHECK(

@@ -22,10 +22,27 @@ typedef void (*lapack_routine)(const char *job, const char *triangle, const int 
 struct kc_eigen {
     int32_t kind; /* never auto */
     lapack_routine one_stage, two_stage;
-    pthread_mutex_t gpu_lock;
+    void (*set_openmp_threads)(int); /* of the calling thread, if the library uses OpenMP */
+    bool is_serial;                  /* it may not be called from two threads at once */
+    pthread_mutex_t serial_lock, gpu_lock;
     bool may_try_gpu;
     kc_cusolver *gpu;
 };
+
+static void ask_about_threads(kc_eigen *solver, void *library)
+{
+    enum { SEQUENTIAL, PTHREADS, OPENMP };
+    int (*get_parallel)(void);
+    void (*set_threads)(int);
+    *(void **)&get_parallel = dlsym(library, "openblas_get_parallel");
+    *(void **)&set_threads = dlsym(library, "openblas_set_num_threads");
+    if (!get_parallel || !set_threads)
+        return;
+    set_threads(1);
+    solver->is_serial = get_parallel() == SEQUENTIAL;
+    if (get_parallel() == OPENMP)
+        *(void **)&solver->set_openmp_threads = dlsym(library, "omp_set_num_threads");
+}
 
 static kc_status load_lapack(kc_eigen *solver, kc_error *error)
 {
@@ -37,6 +54,7 @@ static kc_status load_lapack(kc_eigen *solver, kc_error *error)
     if (library) {
         *(void **)&solver->one_stage = dlsym(library, "dsyev_");
         *(void **)&solver->two_stage = dlsym(library, "dsyev_2stage_");
+        ask_about_threads(solver, library);
     }
     if (!solver->one_stage)
         return kc_fail(error, "LAPACK (libopenblas.so.0 or liblapack.so.3) is not installed; on "
@@ -48,6 +66,7 @@ kc_status kc_eigen_open(kc_eigen **solver, int32_t kind, kc_error *error)
 {
     KC_CHECK(KC_ALLOCATE(*solver, 1, error));
     kc_eigen *made = *solver;
+    pthread_mutex_init(&made->serial_lock, NULL);
     pthread_mutex_init(&made->gpu_lock, NULL);
     gsl_set_error_handler_off();
     made->kind = kind;
@@ -63,7 +82,7 @@ kc_status kc_eigen_open(kc_eigen **solver, int32_t kind, kc_error *error)
     return KC_OK;
 }
 
-static kc_status solve_by_lapack(const kc_eigen *solver, double *matrix, int order, double *values,
+static kc_status solve_by_lapack(kc_eigen *solver, double *matrix, int order, double *values,
                                  kc_error *error)
 {
     lapack_routine solve =
@@ -73,7 +92,13 @@ static kc_status solve_by_lapack(const kc_eigen *solver, double *matrix, int ord
     solve("N", "L", &order, matrix, &order, values, &wanted, &length, &info, 1, 1);
     length = (int)wanted;
     KC_CHECK(KC_ALLOCATE(work, length + 1, error));
+    if (solver->set_openmp_threads)
+        solver->set_openmp_threads(1);
+    if (solver->is_serial)
+        pthread_mutex_lock(&solver->serial_lock);
     solve("N", "L", &order, matrix, &order, values, work, &length, &info, 1, 1);
+    if (solver->is_serial)
+        pthread_mutex_unlock(&solver->serial_lock);
     free(work);
     if (info != 0)
         return kc_fail(error,
@@ -141,6 +166,7 @@ void kc_eigen_close(kc_eigen *solver)
     if (!solver)
         return;
     kc_cusolver_close(solver->gpu);
+    pthread_mutex_destroy(&solver->serial_lock);
     pthread_mutex_destroy(&solver->gpu_lock);
     free(solver);
 }

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 /* On independent genes, false edges begin to pass below this many samples, and near 40% of ties. */
-enum { FEWEST_RANKS = 25, GENES_PER_TIED_GENE = 100 };
+enum { FEWEST_SAMPLES = 25, GENES_PER_TIED_GENE = 100, GENES_PER_SKEWED_GENE = 50 };
 
 const char *kc_textbook_objection(const kc_params *params)
 {
@@ -45,17 +45,39 @@ static bool is_tied(const float *row, int32_t samples, const kc_params *params)
     return usable >= params->minsamp && most > 1 && 3 * most > usable && most < usable;
 }
 
+/* By Jarque and Bera's statistic, which under one normal gene in a hundred passes. */
+static bool is_far_from_normal(const float *row, int32_t samples, const kc_params *params)
+{
+    double count = 0, mean = 0, moments[3] = {0, 0, 0};
+    for (int32_t i = 0; i < samples; i++)
+        if (is_usable(row[i], params))
+            count++, mean += row[i];
+    for (int32_t i = 0; i < samples; i++) {
+        double value = row[i] - mean / count, power = value;
+        for (int k = 0; k < 3 && is_usable(row[i], params); k++)
+            moments[k] += (power *= value) / count;
+    }
+    double skew_squared = moments[1] * moments[1] / (moments[0] * moments[0] * moments[0]);
+    double excess = moments[2] / (moments[0] * moments[0]) - 3;
+    return count * (skew_squared + excess * excess / 4) / 6 > 20;
+}
+
 const char *kc_textbook_doubt(const kc_params *params, const kc_matrix *matrix)
 {
     const char *objection = kc_textbook_objection(params);
-    int64_t tied = 0;
+    int64_t tied = 0, skewed = 0;
     if (objection)
         return objection;
-    if (params->corrmethod == KC_CORRELATION_SPEARMAN && matrix->samples.count < FEWEST_RANKS)
-        return "Spearman's r has too few samples";
-    for (int32_t gene = 0; gene < matrix->genes.count; gene++)
+    if (matrix->samples.count < FEWEST_SAMPLES)
+        return "there are too few samples";
+    for (int32_t gene = 0; gene < matrix->genes.count; gene++) {
         tied += is_tied(kc_matrix_row(matrix, gene), matrix->samples.count, params);
+        skewed += params->corrmethod != KC_CORRELATION_SPEARMAN &&
+                  is_far_from_normal(kc_matrix_row(matrix, gene), matrix->samples.count, params);
+    }
     if (tied > 1 && tied * GENES_PER_TIED_GENE > matrix->genes.count)
         return "many genes have one value, such as zero, in over a third of the samples";
+    if (skewed > 2 && skewed * GENES_PER_SKEWED_GENE > matrix->genes.count)
+        return "many genes are skewed or have long tails, as unlogged ones do";
     return NULL;
 }

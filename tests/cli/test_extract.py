@@ -5,15 +5,17 @@ import gzip
 import io
 import resource
 import shutil
+import subprocess
 
 import h5py
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
 
-from support import kincc, shared, write_matrix
+from support import KINCC, kincc, mpirun, shared, write_matrix
 
 FORMATS = ["text", "tidy", "minimal", "graphml", "csv", "cytoscape", "adjacency"]
 ODD_NAMES = ["=SUM(A1)", "a<b&c", "+1", "@x", "-y", 'say "hi"', "a,b", "it's", "é;ß", "]]>"]
@@ -182,10 +184,11 @@ def test_a_filter_keeps_what_pandas_does(network, stored, flags, query):
     [
         "é;ß\na,b\n=SUM(A1)\n".encode(),
         "# mine\r\n\r\n é;ß \r\na,b\r\n=SUM(A1)".encode("utf-16"),
-        'gene;score\n"é;ß";1,5\n"a,b";2\n\'=SUM(A1);3\n;\n'.encode("cp1252"),
+        'gene;score\n"é;ß";1,5\n"a,b";2\n\'=SUM(A1);3\n;\n'.encode("utf-8-sig"),
+        'rank,note,gene\n1,x,é;ß\n2,g0,"a,b"\n3,y,=SUM(A1)\n'.encode(),
         gzip.compress("é;ß\tg0\na,b\tg0\n=SUM(A1)\tg0\nunknown\tg0\n".encode()),
     ],
-    ids=["plain", "notepad", "spreadsheet", "table"],
+    ids=["plain", "notepad", "spreadsheet", "third column", "table"],
 )
 def test_a_list_of_genes_is_read_as_people_save_it(network, stored, tmp_path, text):
     (tmp_path / "list").write_bytes(text)
@@ -197,7 +200,7 @@ def test_a_list_of_genes_is_read_as_people_save_it(network, stored, tmp_path, te
 def test_unknown_genes_in_a_list_are_named(network):
     some = extract(network, "--genes-file", "-", input="g0\nTP53\n").stderr
     assert "1 of 2 lines name no gene of the network: TP53" in some
-    assert "no line starts" in extract(network, "--genes-file", "-", input="TP53", status=1).stderr
+    assert "no line names" in extract(network, "--genes-file", "-", input="TP53", status=1).stderr
 
 
 @pytest.mark.parametrize("mixtures", [(), MIXTURES], ids=["none", "gmm"])
@@ -287,3 +290,41 @@ def test_a_name_that_promises_another_format_is_refused(tmp_path):
     assert not output.exists()
     extract(network, "--format", "text", output=output)
     assert output.read_text() == extract(network).stdout
+
+
+def test_igraph_and_networkx_read_every_export_with_the_smallest_p_values(tmp_path):
+    random = np.random.default_rng(2)
+    dose = np.r_[np.zeros(700), np.ones(700)]
+    values = random.normal(size=1400) * (1 - 2 * dose * (np.arange(6) % 2)[:, None]) + 30 * dose
+    matrix = write_matrix(
+        tmp_path / "m.tsv", values + 0.01 * random.normal(size=(6, 1400)), NAMES[:6]
+    )
+    sheet = pd.DataFrame({"k": np.where(dose, "a", "b")}, [f"s{i:05}" for i in range(1400)])
+    sheet.to_csv(tmp_path / "sheet")
+    tested = tmp_path / "tested.h5"
+    network = build(matrix, "n.h5", *MIXTURES)
+    kincc("cond-test", "--input", network, "--amx", tmp_path / "sheet", "--output", tested)
+    edges = table(extract(tested).stdout)
+    assert edges["k__a_log10P"].min() < -320
+    extract(tested, output=tmp_path / "n.graphml")
+    graph = igraph.Graph.Read_GraphML(str(tmp_path / "n.graphml"))
+    assert graph.es["k__a_log10P"] == edges["k__a_log10P"].tolist()
+    assert nx.read_graphml(tmp_path / "n.graphml").number_of_edges() == len(edges)
+    for form in ["text", "tidy", "minimal", "csv", "cytoscape"]:
+        frame = table(extract(tested, "--format", form).stdout, "," if form == "csv" else "\t")
+        assert igraph.Graph.DataFrame(frame, directed=False, use_vids=False).ecount() == len(frame)
+        assert nx.from_pandas_edgelist(frame, "Source", "Target").number_of_nodes() == 6
+    extract(tested, output=tmp_path / "n.mtx")
+    weights = scipy.io.mmread(tmp_path / "n.mtx").toarray()
+    assert igraph.Graph.Weighted_Adjacency(weights.tolist(), "undirected").ecount() == 15
+
+
+@pytest.mark.parametrize("closed", ["2>&-", "2>&- <&-", ">&- 2>&-"])
+def test_a_closed_stream_puts_nothing_into_the_output(network, tmp_path, closed):
+    script = f'"$0" extract --input "$1" --output "$2" --mincorr 0.1 {closed}'
+    subprocess.run(["sh", "-c", script, KINCC, network, tmp_path / "e.tsv"], check=True)
+    assert (tmp_path / "e.tsv").read_text() == extract(network).stdout
+
+
+def test_under_mpirun_each_row_is_printed_once(network):
+    assert extract(network, launcher=mpirun(3)).stdout == extract(network).stdout

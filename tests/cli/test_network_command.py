@@ -229,12 +229,16 @@ def test_an_empty_network_is_a_result_with_its_cause(tmp_path, values, cause):
     assert len(networkx.read_graphml(tmp_path / "a/b/network.graphml")) == 0
 
 
+def size_factors(counts):
+    return np.exp(np.median(np.log(counts) - np.log(counts).mean(1, keepdims=True), axis=0))
+
+
 @pytest.mark.parametrize(
     ("scale", "flags", "said", "expected"),
     [
-        (np.round, [], "raw counts", lambda x: np.log2(x / x.sum(0) * 1e6 + 1)),
-        (np.abs, [], "not logged", lambda x: np.log2(x + 1)),
-        (np.log, [], "logged already", lambda x: x),
+        (np.round, [], "raw counts", lambda x: np.log2(x / size_factors(x) + 1)),
+        (np.abs, [], "do not look logged", lambda x: np.log2(x + 1)),
+        (np.log, [], "may be logged", lambda x: x),
         (np.abs, ["--prepare=none"], "no labels", lambda x: x),
         (np.abs, ["--log2"], "no labels", np.log2),
     ],

@@ -91,22 +91,16 @@ static bool same_names(const kc_names *a, const kc_names *b)
     return a->text.length == b->text.length && !memcmp(a->text.data, b->text.data, a->text.length);
 }
 
-/* Some names have a meaning in a table, and renaming can lengthen one past the limit. */
-static bool has_plain_names(const kc_matrix *matrix)
+/* Renaming can lengthen a name past the limit. */
+static bool has_short_names(const kc_matrix *matrix)
 {
-    for (int32_t i = 0; i < matrix->samples.count; i++) {
-        kc_span name = kc_clean_span(&matrix->samples, i);
-        if (kc_heading_classify(name) != KC_HEADING_OTHER || kc_heading_is_gene_id(name.data))
-            return false;
-    }
-    return !kc_reading_is_total(kc_clean_span(&matrix->genes, matrix->genes.count - 1)) &&
-           matrix->genes.text.length + matrix->samples.text.length < KC_MAX_NAME_BYTES;
+    return matrix->genes.text.length + matrix->samples.text.length < KC_MAX_NAME_BYTES;
 }
 
 static void check_round_trip(const kc_matrix *matrix, size_t cells)
 {
     kc_error error;
-    kc_matrix again;
+    kc_dataset again;
     char *text;
     size_t length;
     kc_output output = {.path = "memory", .stream = open_memstream(&text, &length)};
@@ -114,12 +108,18 @@ static void check_round_trip(const kc_matrix *matrix, size_t cells)
         abort();
     const char *path = kc_fuzz_file("again.tsv", text, length);
     free(text);
-    if (kc_matrix_read(&again, path, &(kc_read_options){.threads = 1}, &error) != KC_OK)
+    kc_read_options layout = {.threads = 1, .id_column = "gene", .columns = "*"};
+    if (kc_dataset_read(&again, path, &layout, NULL, &error) != KC_OK)
         abort();
-    assert(same_names(&matrix->genes, &again.genes) &&
-           same_names(&matrix->samples, &again.samples));
-    assert(memcmp((void *)matrix->values, (void *)again.values, cells * sizeof(float)) == 0);
-    kc_matrix_free(&again);
+    /* Genes can look like samples or totals once they are in a table. */
+    if (!again.omissions.names.count &&
+        kc_heading_sample_accession(kc_clean_span(&again.matrix.samples, 0)) < 0) {
+        assert(same_names(&matrix->genes, &again.matrix.genes) &&
+               same_names(&matrix->samples, &again.matrix.samples));
+        assert(memcmp((void *)matrix->values, (void *)again.matrix.values, cells * sizeof(float)) ==
+               0);
+    }
+    kc_dataset_free(&again);
 }
 
 void kc_fuzz_read_matrix(const char *path, kc_read_options options)
@@ -128,7 +128,7 @@ void kc_fuzz_read_matrix(const char *path, kc_read_options options)
     kc_dataset dataset;
     options.threads = 1;
     options.max_memory = 1 << 20;
-    if (kc_dataset_read(&dataset, path, &options, &error) != KC_OK) {
+    if (kc_dataset_read(&dataset, path, &options, NULL, &error) != KC_OK) {
         assert(error.message[0] && !dataset.matrix.values);
         return;
     }
@@ -143,7 +143,7 @@ void kc_fuzz_read_matrix(const char *path, kc_read_options options)
         memcpy(&bits, &matrix->values[i], sizeof bits);
         assert(isfinite(matrix->values[i]) || bits == 0x7fc00000);
     }
-    if (has_plain_names(matrix))
+    if (has_short_names(matrix))
         check_round_trip(matrix, cells);
     kc_dataset_free(&dataset);
 }

@@ -1,7 +1,7 @@
 """Annotation tables, joined to the samples a, b and c."""
 
 import pytest
-from reading import annotations, refusal
+from reading import annotations, refusal, run
 
 MATRIX = "gene,a,b,c\nplate,p,q,r\ng,1,2,3\n"
 
@@ -10,7 +10,7 @@ MATRIX = "gene,a,b,c\nplate,p,q,r\ng,1,2,3\n"
 def table(tmp_path):
     def write(text, encoding="utf-8"):
         (tmp_path / "table").write_bytes(text.encode(encoding))
-        return ["--amx", tmp_path / "table"]
+        return ["--amx", tmp_path / "table", *["--amx-encoding", encoding] * (encoding == "cp1252")]
 
     return write
 
@@ -23,6 +23,7 @@ def table(tmp_path):
         'dose group\na 1.5 none\nb NA "é x"\nc 2 -\n',
         '"","id","dose","group"\n"1","a",1.5,"none"\n"2","b",NA,"é\nx"\n"3","c",2,"-"\n',
         "Our samples,,\n,,\nsample,dose,group\na,1.5,none\n# note\nb,,é x\nc,2,-\n,,\n",
+        "id,c,a,b\ndose,2,1.5,\ngroup,-,none,é x\n",
         "#SampleID\tdose\tgroup\r\na\t1.5\tnone\r\nb\t\té x\r\nc\t2\t-\r\nc\t2\t-\r\n",
     ],
 )
@@ -62,7 +63,7 @@ def test_two_columns_of_names_need_a_choice(table):
     ("text", "cause"),
     [
         ("id,x\nA,1\nB,2\n", "no row names a sample"),
-        ("id,a,b,c\nx,1,2,3\n", "samples are in its header"),
+        ("id,a,b,c\n" + "x,1,2,3\n" * 1001, "is this the matrix?"),
         ("a,x\nb,y\nc,y\n", "not a header"),
         ("id,x,y\na,1,2\nb,1\nc,1,2\n", "line 3 has 2 fields"),
         ("", "empty"),
@@ -70,3 +71,28 @@ def test_two_columns_of_names_need_a_choice(table):
 )
 def test_a_bad_table_is_refused(table, text, cause):
     assert cause in refusal(MATRIX, *table(text))
+
+
+def test_undecodable_text_names_the_line_and_the_flag(table):
+    message = refusal(MATRIX, *table("id,town\na,x\nb,Łódź\n", "cp1250"))
+    assert "line 3" in message and "--amx-encoding" in message
+
+
+def test_names_that_r_changed_join_where_they_fit_one_to_one(table):
+    matrix = "gene,PT.11.T,X6h,a.b,c.d\ng,1,2,3,4\n"
+    sheet = "id,arm\n6h,y\nPT-11-T,x\na-b,p\na b,q\nc-d,r\nc.d,s\n"
+    assert annotations(matrix, *table(sheet))[0]["arm"] == ["x", "y", "NA", "s"]
+    assert annotations("gene,6h,b-1\ng,1,2\n", *table("id,k\nb.1,q\nX6h,p\n"))[0]["k"] == ["p", "q"]
+
+
+def test_formulas_are_guarded_and_read_back(table, tmp_path):
+    written = annotations(MATRIX, *table("id,=k,n\na,=1+1,-3\nb,@x,2\nc,-,1\n"))[0]
+    assert (written["'=k"], written["n"]) == (["'=1+1", "'@x", "-"], ["-3", "2", "1"])
+    assert annotations(MATRIX, *table("id,'=k\na,'=1+1\nb,'@x\nc,-\n"))[0]["'=k"] == written["'=k"]
+
+
+@pytest.mark.parametrize(("count", "status"), [(10000, 0), (10001, 1)])
+def test_the_limit_on_annotations_is_exact(table, count, status):
+    header = ",".join(f"k{i}" for i in range(count))
+    flags = table(f"id,{header}\n" + "".join(f"{name}{',v' * count}\n" for name in "abc"))
+    run("gene,a,b,c\ng,1,2,3\n", *flags, status=status)

@@ -246,3 +246,60 @@ def test_a_workbook_from_xlsxwriter(tmp_path, inline):
     assert read((tmp_path / "m.xlsx").read_bytes()).equals(
         ["a<b&c"], ["a b", 'c"_x000D_'], [[0.25, 1e-5]]
     )
+
+
+@pytest.mark.parametrize("kind", [np.asarray, scipy.sparse.csr_matrix, scipy.sparse.csc_matrix])
+def test_anndata_keeps_only_its_genes(tmp_path, kind):
+    data = cells(kind)
+    data.var["feature_types"] = ["Gene Expression", "Antibody Capture", "Gene Expression"]
+    data.write(tmp_path / "a.h5ad")
+    assert read(tmp_path / "a.h5ad").equals(["g1", "g3"], SAMPLES, VALUES[[0, 2]])
+
+
+def test_the_limit_on_values_counts_only_the_genes(tmp_path):
+    types = ["Gene Expression"] * 2 + ["Peaks"] * 200_000
+    (tmp_path / "features.tsv").write_text("".join(f"f{i}\tx\t{t}\n" for i, t in enumerate(types)))
+    banner = "%%MatrixMarket matrix coordinate integer general"
+    (tmp_path / "matrix.mtx").write_text(f"{banner}\n{len(types)} 30000 2\n2 1 5\n9 1 7\n")
+    matrix = read(tmp_path)
+    assert matrix.values.shape == (2, 30000) and matrix.values.sum() == 5
+
+
+def test_a_changed_bit_in_written_anndata_is_found(tmp_path):
+    run("gene,a,b\ng,1234.5,2\nh,3,4\n", output=tmp_path / "a.h5ad")
+    data = (tmp_path / "a.h5ad").read_bytes()
+    changed = data.replace(np.float32(1234.5).tobytes(), np.float32(1234.75).tobytes())
+    (tmp_path / "a.h5ad").write_bytes(changed)
+    assert "damaged" in refusal(tmp_path / "a.h5ad")
+
+
+def test_looms_entities_are_decoded(tmp_path):
+    with h5py.File(tmp_path / "a.loom", "w") as file:
+        file["matrix"] = VALUES
+        file["row_attrs/Gene"] = [b"g1", b"g&#233;", b"g3"]
+        file["col_attrs/CellID"] = [b"10&#181;M", b"a&#b;&#9999999;"]
+    assert read(tmp_path / "a.loom").equals(GENES, ["10µM", "a&#b;&#9999999;"], VALUES)
+
+
+def test_merged_cells_and_date_styles_in_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    days = [datetime.date(2024, 3, day) for day in (1, 2, 3)]
+    rows = [["Our counts"], ["group", "wt", None, "ko"], ["gene", *days]]
+    for row in [*rows, ["g1", 45000, 190, 7], ["g2", 3, 4, 8], ["g3", 5, 6, 9]]:
+        book.active.append(row)
+    book.active.merge_cells("A1:D1")
+    book.active.merge_cells("B2:C2")
+    for cell in ["B4", "D4", "D5", "D6"]:
+        book.active[cell].number_format = "yyyy-mm-dd"
+    book.save(tmp_path / "a.xlsx")
+    values = [[45000, 190, 7], [3, 4, 8], [5, 6, 9]]
+    assert read(tmp_path / "a.xlsx").equals(["g1", "g2", "g3"], map(str, days), values)
+    assert annotations(tmp_path / "a.xlsx")[0]["group"] == ["wt", "wt", "ko"]
+
+    book = openpyxl.Workbook()
+    for row in [["sample", "arm"], ["a", "heat"], ["b"], ["c", "cold"], ["d"]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(tmp_path / "s.xlsx")
+    joined = annotations("gene,a,b,c,d\ng,1,2,3,4\n", "--amx", tmp_path / "s.xlsx")[0]
+    assert joined["arm"] == ["heat", "heat", "cold", "NA"]

@@ -19,7 +19,7 @@ def prepare(source, *flags):
     return read(source, *flags, command="prepare")
 
 
-def in_r(package, expression, matrix, table="/dev/null"):
+def in_r(package, expression, matrix, table="/dev/null", shape=None):
     """The value of an expression of the matrix x, as kincc reads it, and the table a."""
     if not shutil.which("Rscript"):
         pytest.skip("R is not installed")
@@ -47,7 +47,7 @@ def in_r(package, expression, matrix, table="/dev/null"):
         pytest.skip(f"R's {package} is not installed")
     assert done.returncode == 0, done.stderr
     words = done.stdout.decode().splitlines()[-1].replace("NA", "nan").split()
-    return np.array(words, dtype=float).reshape(matrix.shape, order="F")
+    return np.array(words, dtype=float).reshape(shape or matrix.shape, order="F")
 
 
 def assert_rounds_from(found, exact):
@@ -228,3 +228,11 @@ def test_the_bytes_are_pinned_for_any_threads_and_maths_library(tmp_path):
 def test_what_cannot_be_done_is_refused(flags, status, cause):
     text = "id,a,b,c,d\nplate,p,p,q,q\nsite,s,s,t,t\nname,k,l,m,n\ngap,x,x,y,\ng,1,2,3,-4\n"
     assert cause in refusal(text, *flags, command="prepare", status=status)
+
+
+def test_size_factors_are_those_of_deseq2(tmp_path):
+    rng = np.random.default_rng(11)
+    counts = rng.poisson(2 ** rng.normal(5, 3, (400, 1)) * rng.lognormal(0, 0.5, (400, 9)))
+    expected = in_r("DESeq2", "estimateSizeFactorsForMatrix(x)", counts.astype(float), shape=9)
+    scaled = prepare(write_matrix(tmp_path / "m.tsv", counts), "--size-factors")
+    np.testing.assert_allclose(scaled.values, counts / expected, rtol=1e-7)

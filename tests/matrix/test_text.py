@@ -46,15 +46,6 @@ SAME = {
     "row numbers": ",gene,a,b,c\n0,g1,1.5,2,-3\n1,g2,4,,6.25\n",
     "row numbers after a subset": '"","gene","a","b","c"\n"7","g1",1.5,2,-3\n"12","g2",4,NA,6.25\n',
     "names last": "a,b,c,gene\n1.5,2,-3,g1\n4,,6.25,g2\n",
-    "facts about genes": "ID,Entrez,Chr,Start,End,a,b,c,Note\n"
-    "g1,7,1,5,9,1.5,2,-3,x y\ng2,8,2,5,9,4,,6.25,z\n",
-    "biomart": "Gene stable ID,Gene start (bp),Gene % GC content,NCBI gene ID,a,b,c\n"
-    "g1,500,41.5,7157,1.5,2,-3\ng2,900,38.2,672,4,,6.25\n",
-    "bed": "#chr\tstart\tend\tgene_id\ta\tb\tc\n"
-    "chr1\t5\t6\tg1\t1.5\t2\t-3\nchr1\t8\t9\tg2\t4\tNA\t6.25\n",
-    "bed with numbers": "Chr,start,end,pid,a,b,c\n1,5,6,g1,1.5,2,-3\n2,8,9,g2,4,,6.25\n",
-    "detection p-values": "ID_REF,a,Detection Pval,b,b.Detection Pval,c,c_pvalue\n"
-    "g1,1.5,0.1,2,0,-3,0.5\ng2,4,0,,1,6.25,0\n",
     "units under the names": "Hybridization REF,a,b,c\ngene_id,count,count,count\n"
     "g1,1.5,2,-3\ng2,4,,6.25\n",
     "groups under the names": "x,a,b,c\ngroup,wt,wt,ko\ng1,1.5,2,-3\ng2,4,,6.25\n",
@@ -67,7 +58,8 @@ SAME = {
     "spellings": "gene\ta\tb\tc\ng1\t+15e-1\t2.\t\u22123\ng2\t.4E1\t-nan\t006.250\n",
     "gzip members": gzip.compress(PLAIN[:20].encode()) + gzip.compress(PLAIN[20:].encode()),
     "gzip twice": gzip.compress(gzip.compress(PLAIN.encode())),
-    "utf-16 without a mark": PLAIN.encode("utf-16-be"),
+    "utf-16": PLAIN.encode("utf-16"),
+    "utf-32": PLAIN.encode("utf-32"),
 }
 
 
@@ -138,8 +130,33 @@ def test_what_pythons_csv_module_writes_reads_back(data):
         writer.writerow(
             [gene, *(missing if v != v else f"{v:.4f}".replace(".", mark) for v in row)]
         )
-    encoded = text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16", "cp1252"))
-    assert read(pick(bytes, gzip.compress)(encoded)).equals(genes, samples, values)
+    encoding = pick("utf-8", "utf-8-sig", "utf-16", "cp1252")
+    encoded = pick(bytes, gzip.compress)(text.getvalue().encode(encoding))
+    flags = ["--encoding", encoding] if encoding == "cp1252" else []
+    assert read(encoded, *flags).equals(genes, samples, values)
+
+
+def test_other_encodings_are_named_and_never_guessed():
+    text = LONG + "Łódź\t1\t2\n"
+    message = refusal(text.encode("cp1250"))
+    assert "line 3002 is not UTF-8" in message and "--encoding" in message
+    assert read(text.encode("cp1250"), "--encoding", "windows-1250").genes[-1] == "Łódź"
+    assert read(text.encode("utf-8-sig"), "--encoding", "windows-1250").genes[-1] == "Łódź"
+    assert "--encoding" in refusal(text.encode("utf-16-be"))
+    assert read(text.encode("utf-16-be"), "--encoding", "UTF-16BE").genes[-1] == "Łódź"
+    assert "unknown" in refusal(text, "--encoding", "utf-8//IGNORE", status=2)
+
+
+@pytest.mark.parametrize("first", ["1,2,3,4", "NA,NA,NA,NA", ",,,7", "5,ND,1,2"])
+def test_a_file_with_no_header_keeps_its_first_gene(first):
+    matrix = read(f"g1,{first}\ng2,5,1,7,2\ng3,1,9,2,2\n", "--missing-value", "ND")
+    assert (matrix.genes, matrix.samples) == (["g1", "g2", "g3"], list("1234"))
+    assert "--header" in refusal("TP53,1,2,3,4\nMYC,5,1,7,2\nACTB,1,9,2,2\n")
+
+
+def test_a_last_row_goes_only_if_it_sums_up_the_others():
+    assert read(PLAIN + "Sum\t9\t2\t3\n").genes == ["g1", "g2", "Sum"]
+    assert read(PLAIN + "Gesamt\t5.5\t2\t3.25\n").genes == ["g1", "g2"]
 
 
 def test_names_stay_as_typed():
@@ -196,6 +213,11 @@ def test_every_spelling_of_missing():
         ("id,symbol,a,b\n9,g,1,2\n", ["--id-column", "symbol"], ("g", "ab", [[1, 2]])),
         ("id,n,s,a,b\ng,9,x,1,2\n", ["--ignore-columns", "n,3"], ("g", "ab", [[1, 2]])),
         ("id,Length,b\ng,1,2\n", ["--keep-columns", "Length"], ("g", ["Length", "b"], [[1, 2]])),
+        (
+            "x,AT1G01010,AT1G01020\na,1,2\nb,3,5\n",
+            [],
+            (["AT1G01010", "AT1G01020"], "ab", [[1, 3], [2, 5]]),
+        ),
         ("id,start,end\ng,1,2\n", [], ("g", ["start", "end"], [[1, 2]])),
         ("id\ta\tb\ng\t1,234\t5\n", ["--decimal", "point"], ("g", "ab", [[1234, 5]])),
         ("id\ta\tb\ng\t1,234\t5\n", ["--decimal", "comma"], ("g", "ab", [[1.234, 5]])),
@@ -228,18 +250,6 @@ def test_repeated_names(rule, genes, values):
     assert ("--duplicates" in matrix.log) == (rule == "rename")
 
 
-def test_doubts_are_spoken():
-    assert "--id-column none" in read("a,b,c\n7,2,3\n4,5,6\n").log
-    assert "--transpose" in read("Sample,TP53,MYC\ns1,1,2\n").log
-    assert "taken for genes: Age; " in read(PLAIN.replace("g1", "Age")).log
-    assert "taken for genes: batch; " in read("id,batch,g\na,1,2\nb,2,5\n", "--transpose").log
-    assert "warning" not in read(PLAIN).log
-    lengths = "gene,Laenge,a,b\n" + "".join(f"g{i},{900 + i},1.5,{i}.25\n" for i in range(20))
-    assert "whole numbers: Laenge; " in read(lengths).log
-    assert "warning" not in read(lengths, "--keep-columns", "Laenge").log
-    assert "warning" not in read(lengths.replace(".", "")).log
-
-
 def test_text_about_samples_becomes_annotations():
     assert annotations("id,a,b\ngroup,x,y\ng,1,2\n")[0]["group"] == ["x", "y"]
     assert annotations("id,group,g\na,x,1\nb,y,2\n", "--transpose")[0]["group"] == ["x", "y"]
@@ -256,13 +266,17 @@ def test_geo_characteristics_are_sorted_by_key():
     assert annotations(GEO)[0] == {"sample": ["a", "b"], "age": ["3", "NA"], "sex": ["m", "f"]}
 
 
+def test_a_geo_key_with_no_value_is_one_missing_cell():
+    assert annotations(GEO.replace("sex: f", "sex:"))[0]["sex"] == ["m", "NA"]
+
+
 def test_a_geo_file_may_start_with_blank_lines():
     assert read("\r\n\n" + GEO).equals(["g"], ["a", "b"], [[1, float("nan")]])
 
 
 LONG = "gene\ta\tb\n" + "".join(f"g{i}\t1\t2\n" for i in range(3000))
 REFUSED = {
-    "header with spaces": ("a b c d\ng\t1\t2\t3\t4\nh\t2\t3\t4\t7\n", "line 1 may be a title"),
+    "header with spaces": ("a b c d\ng\t1\t2\t3\t4\nh\t2\t3\t4\t7\n", "--header"),
     "header with commas": ("id,a,b\ng\t?x\t2\nh\t2\t3\ni\t2\t3\n", "line 1 may be a title"),
     "short row": (PLAIN + "g3\t1\t2\n", "line 4 has 3 fields where 4"),
     "short first row": ("id\ta\tb\ng\t1\nh\t1\t2\ni\t1\t2\n", "line 2 has 2 fields where 3"),
@@ -294,21 +308,17 @@ REFUSED = {
     "stray quotes": ('id,note,a,b\ng,"x,1,2\nh,y,1,2\ni,z",1,2\nj,w,1,2\n', "quote is not closed"),
     "no header": ("x\t0\t4\ng\t5\t6\n", "--header"),
     "sample with no name": ("gene,,b,c\ng,7,2,3\nh,4,2,3\n", "no heading"),
+    "no names, whole numbers": ("s1,s2,s3\n7,2,3\n4,5,6\n", "--id-column"),
     "no names": ("a,b,c\n.5,1,2\n.25,2,3\n", "--id-column"),
-    "text between numbers": ("id,n,s,a,b\ng,9,x,1,2\nh,9,x,1,2\n", "--ignore-columns"),
-    "genes in columns": ("x,AT1G01010,AT1G01020\na,1,2\nb,3,4\n", "--transpose"),
     "empty": ("", "empty"),
     "blank": ("\n \r\n", "empty"),
     "header alone": ("gene\ta\tb\n", "no genes"),
     "one sample": ("gene\ta\ng\t1\nh\t2\n", "too few samples"),
     "prose": ("Dear all,\nplease find the data attached.\n", "not an expression matrix"),
     "salmon": ("Name\tLength\tEffectiveLength\tTPM\tNumReads\nt\t9\t8\t1.5\t2\n", "one sample"),
-    "deseq2": (",baseMean,log2FoldChange,pvalue,padj\ng,1,2,.1,.2\n", "differential"),
-    "seurat": ("p_val,avg_log2FC,pct.1,pct.2,p_val_adj\ng,.1,2,.5,.2,1\n", "differential"),
     "star with a header": ("gene,none,fwd,rev\nN_unmapped,9,9,9\ng,5,1,4\n", "STAR"),
     "featurecounts summary": ("Status,a,b\nAssigned,9,8\nUnassigned_Unmapped,0,1\n", "summary"),
     "long table": ("gene,sample,count,tpm\ng,a,1,.5\ng,b,2,.7\n", "pivot"),
-    "places without names": ("chr,start,end,a,b\nchr1,5,6,1,2\n", "chromosomes"),
     "binary": (bytes(range(256)), "binary"),
     "web page": ("<!DOCTYPE html>\n<p>1 2 3", "web page"),
     "cut gzip": (gzip.compress(LONG.encode())[:-4], "cut short"),

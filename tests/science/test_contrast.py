@@ -73,6 +73,11 @@ def expected_p(halves, by_rank):
     products = pulls_of(*(stats.rankdata(v) if by_rank else v for v in halves[strong]), 0, False)
     carriers = abs(products).sum() ** 2 / np.sum(products**2)
     missed = (n[strong] / n.sum()) ** carriers if carriers < n[strong] / 4 else 0
+    for own in [] if by_rank else [0, 1]:
+        for gene, other in zip(halves[own], halves[1 - own], strict=True):
+            carriers = n[own] / stats.kurtosis(gene, fisher=False)
+            if gene.std() > 1.5 * other.std() and carriers < n[own] / 4:
+                missed = max(missed, (n[own] / n.sum()) ** carriers)
     return r, n, max(fisher, box_watson_p(pulls, np.repeat([0.0, 1], n)), missed)
 
 
@@ -289,3 +294,14 @@ def test_network_contrasts_two_groups_and_reports_on_them(mixed, tmp_path):
     kincc(*command, "--groups", "none")
     assert 'id="contrast"' not in (folder / "report.html").read_text()
     assert not list(folder.glob("*contrast*"))
+
+
+def test_a_few_high_samples_that_a_small_group_lacks_change_no_link(tmp_path):
+    """Unlogged genes that go together, and of which half are switched on in a few samples."""
+    found = 0
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        logs = 0.3 * random.normal(size=240) + 0.1 * random.normal(size=(120, 240))
+        logs[:60, -6:] += 3
+        found += len(links(*write_study(tmp_path, np.exp(logs), np.arange(240) >= 30)))
+    assert found == 0

@@ -165,3 +165,12 @@ def test_shuffled_real_data_keeps_almost_nothing(tmp_path, name, genes, flags):
     few = ["--shuffled-pairs=30000"] if flags == MIXTURES else []
     assert len(edges_of(network)) > 0
     assert len(edges_of(fdr(network, *few))) <= 3
+
+
+@pytest.mark.parametrize(("samples", "sigma"), [(40, 1), (40, 0.4), (100, 2)])
+def test_skewed_values_keep_the_rate(tmp_path, samples, sigma):
+    kept = []
+    for seed in range(3):
+        values = np.random.default_rng(seed).lognormal(0, sigma, (1000, samples))
+        kept.append(len(edges_of(fdr(score(values, tmp_path / "n.h5")))))
+    assert sum(kept) <= 2

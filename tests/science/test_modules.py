@@ -316,7 +316,15 @@ def test_every_layout_of_gene_sets_gives_the_same_table(small, sets, tmp_path):
         gzip.compress(gmt(sets).replace("\n", "\t\r\n").encode()),
         table.to_csv(sep="\t", index=False, header=False).encode("utf-16"),
         table.to_csv(index=False).encode("utf-8-sig"),
-        table[["gene", "term"]][::-1].to_csv(sep=";", index=False, header=False).encode("cp1252"),
+        table[["gene", "term"]][::-1].to_csv(sep=";", index=False, header=False).encode(),
+        "".join("\t".join([name, *genes]) + "\n" for name, genes in sets.items()).encode(),
+        table.assign(ontology="BP")[["gene", "ontology", "term"]].to_csv(index=False).encode(),
+        table.assign(kind="H")[["kind", "term", "gene"]].to_csv(index=False, header=False).encode(),
+        table.assign(id="id" + table.gene, by=np.resize(["IEA", "TAS", "IDA"], len(table)))[
+            ["gene", "id", "by", "term"]
+        ]
+        .to_csv(index=False)
+        .encode(),
         table.groupby("term").gene.apply(", ".join).to_csv(sep="\t").encode(),
         (tmp_path / "book").read_bytes(),
         table.set_axis(table.index + 1).to_csv().encode(),
@@ -341,14 +349,21 @@ def test_a_cell_of_several_accessions_is_several_sets(small, sets, tmp_path, mar
     assert found.equals(expected)
 
 
-def test_a_column_of_collections_before_the_sets_gets_a_warning(small, sets, tmp_path):
-    (tmp_path / "sets").write_text("".join(f"H\t{s}\t{g}\n" for s in sets for g in sets[s]))
-    flags = "--input", small, "--output", tmp_path, "--gene-sets", tmp_path / "sets"
-    assert "remove the first" in kincc("modules", *flags).stderr
+def test_two_columns_that_could_name_the_sets_need_a_flag(small, sets, tmp_path):
+    pairs = [(s, g) for s in sets for g in sets[s]]
+    rows = "".join(f"{s}\t{g}\tstudy{i % (len(sets) + 3)}\n" for i, (s, g) in enumerate(pairs))
+    (tmp_path / "sets").write_text("term\tgene\tsource\n" + rows)
+    flags = "--gene-sets", tmp_path / "sets"
+    done = kincc("modules", "--input", small, "--output", tmp_path / "out", *flags, status=2)
+    assert "--gene-sets-column" in done.stderr
+    assert (
+        modules(small, tmp_path, *flags, "--gene-sets-column=term")["enrichment"].set[0]
+        == "planted"
+    )
 
 
 def test_a_column_of_other_ids_is_not_taken_for_sets(small, tmp_path):
-    rows = [f"{gene}\tid{n}\tpathway\n" for n, gene in enumerate(matrix_of(small)[1])]
+    rows = [f"{gene}\tid{n}\n" for n, gene in enumerate(matrix_of(small)[1])]
     (tmp_path / "sets").write_text("".join(rows))
     flags = "--input", small, "--output", tmp_path, "--gene-sets", tmp_path / "sets"
     assert "every set has one gene" in kincc("modules", *flags, status=1).stderr

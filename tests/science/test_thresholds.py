@@ -1,6 +1,7 @@
 """rmt, powerlaw and corrpower against NumPy, SciPy and R's formulas."""
 
 import io
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pytest
 from networks import RICE, edges_of, history_of, reordered, score
 from scipy import interpolate, stats
 
-from support import kincc, shared
+from support import ROOT, kincc, shared
 
 
 @pytest.fixture(scope="module")
@@ -204,3 +205,12 @@ def test_what_would_mislead_or_lose_data_is_refused(tmp_path, command):
         kincc(command, "--input", network, "--output", output, "--log", log, status=2)
     assert network.read_bytes() == before
     assert not output.exists()
+
+
+def test_a_sequential_blas_is_called_from_one_thread_at_a_time(modular, tmp_path):
+    source = ROOT / "tests/science/serial_blas.c"
+    library = tmp_path / "libopenblas.so.0"
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", library], check=True)
+    flags = "--input", modular, "--solver=lapack", "--threads=4", "--tstep=0.01"
+    done = kincc("rmt", *flags, env={"LD_LIBRARY_PATH": str(tmp_path)}, status=None)
+    assert done.returncode in (0, 1) and "threshold" in done.stdout + done.stderr

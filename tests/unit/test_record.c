@@ -11,10 +11,10 @@ static const kc_run_job job = {.genes = INT32_MAX, .samples = SAMPLES, .checksum
 static kc_error error;
 
 /* Steps of every length, from a start that may lie far past 2^32. */
-static kc_record make_edges(kc_random *random, kc_edges *edges)
+static kc_journal_record make_edges(kc_random *random, kc_edges *edges)
 {
     int64_t number = kc_random_below(random, 1LL << kc_random_below(random, 60));
-    kc_record record = {.range.begin = number};
+    kc_journal_record record = {.range.begin = number};
     while (edges->count < EDGES) {
         kc_pair pair = kc_pair_at(number);
         int clusters = 1 + (int)kc_random_below(random, 3);
@@ -40,7 +40,7 @@ START_TEST(edges_come_back_bit_for_bit_and_damage_never_gives_impossible_ones)
     kc_random random = {(uint64_t)_i};
     kc_edges edges = kc_edges_empty(SAMPLES), decoded = edges;
     kc_bytes bytes = {0};
-    kc_record record = make_edges(&random, &edges);
+    kc_journal_record record = make_edges(&random, &edges);
     ck_assert(kc_record_can_hold(&job, record.range, &edges));
     ASSERT_OK(kc_record_encode(record, &job, &edges, &bytes, &error));
     memcpy(&record, bytes.data, sizeof record);

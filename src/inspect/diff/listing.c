@@ -59,18 +59,7 @@ static kc_status read_gene(kc_listing *listing, kc_span name, int32_t *gene, kc_
     for (size_t i = 0; i < name.length; i++)
         if ((unsigned char)name.data[i] < ' ')
             return kc_fail(error, "a gene's name holds a control character");
-    if (kc_clean_is_utf8(name))
-        return kc_roster_add(listing->genes, name, gene, error);
-
-    kc_names decoded = {0};
-    bool recoded;
-    kc_status status = kc_names_add(&decoded, name.data, name.length, error);
-    if (status == KC_OK)
-        status = kc_clean_text(&decoded, &recoded, error);
-    if (status == KC_OK)
-        status = kc_roster_add(listing->genes, kc_clean_span(&decoded, 0), gene, error);
-    kc_names_free(&decoded);
-    return status;
+    return kc_roster_add(listing->genes, name, gene, error);
 }
 
 /* Gives 0 for a field that the file lacks. */
@@ -174,7 +163,7 @@ kc_status kc_listing_read(kc_listing *listing, const char *path, kc_error *error
     kc_stream *stream = NULL;
     kc_span start;
     KC_TRY(kc_stream_open(&stream, path, error));
-    status = kc_stream_as_text(&stream, error);
+    status = kc_stream_as_text(&stream, (kc_encoding){0}, error);
     if (status != KC_OK) {
         kc_error_prefix(error, "neither a kincc network nor text (KINC's .cmx needs export-cmx)");
         goto cleanup;

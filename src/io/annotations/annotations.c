@@ -120,16 +120,15 @@ kc_status kc_annotations_add(kc_annotations *annotations, kc_span name, kc_names
 {
     kc_status status;
     kc_names given = {0};
-    char unique[3 * KC_MAX_NAME_BYTES + 32];
-    bool recoded = false;
+    char unique[KC_MAX_NAME_BYTES + 32];
     if (name.length == 0)
         name = kc_span_of("unnamed");
     if ((annotations->names.count + (int64_t)1) * cells->count > KC_MAX_ANNOTATION_CELLS)
         KC_TRY(kc_fail(error, "its annotations have more than the limit of %d cells",
                        KC_MAX_ANNOTATION_CELLS));
     KC_TRY(kc_names_add(&given, name.data, KC_MIN(name.length, KC_MAX_NAME_BYTES), error));
-    KC_TRY(kc_clean_text(&given, &recoded, error));
-    KC_TRY(kc_clean_text(cells, &recoded, error));
+    KC_TRY(kc_clean_text(&given, error));
+    KC_TRY(kc_clean_text(cells, error));
     const char *stem = kc_names_get(&given, 0);
     snprintf(unique, sizeof unique, "%s", stem);
     for (int64_t copy = last_copy(&annotations->names, stem); index_of(annotations, unique) >= 0;)

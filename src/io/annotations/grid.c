@@ -1,6 +1,5 @@
 #include "io/annotations/grid.h"
 
-#include "io/annotations/annotations.h"
 #include "io/text/head.h"
 #include "io/text/heading.h"
 
@@ -54,11 +53,8 @@ static kc_status read_headings(kc_grid *grid, const kc_head *head, int32_t heade
     kc_cells cells = kc_cells_of(row->record.text, delimiter);
     for (kc_cell cell;
          grid->headings.count - is_short < row->extent && kc_cells_next(&cells, &cell);)
-        KC_CHECK(kc_cell_append(cell, &grid->headings, error));
+        KC_CHECK(kc_cell_append(kc_cell_unguard(cell), &grid->headings, error));
     grid->header_line = row->record.line;
-    if (grid->headings.count > KC_MAX_ANNOTATIONS)
-        return kc_fail(error, "it has more than the limit of %d columns; is this the matrix?",
-                       KC_MAX_ANNOTATIONS);
     return KC_OK;
 }
 
@@ -81,7 +77,7 @@ static kc_status read_row(kc_grid *grid, const kc_record *record, char delimiter
         return kc_fail(error, "it has more than the limit of %d cells or %d MiB", MAX_CELLS,
                        MAX_TEXT_BYTES >> 20);
     for (int32_t i = 0; i < width && kc_cells_next(&again, &cell); i++)
-        KC_CHECK(kc_cell_append(cell, &grid->cells, error));
+        KC_CHECK(kc_cell_append(kc_cell_unguard(cell), &grid->cells, error));
     grid->rows++;
     return KC_OK;
 }
@@ -104,10 +100,27 @@ kc_status kc_grid_read(kc_grid *grid, kc_records *records, kc_error *error)
             break;
         KC_TRY(read_row(grid, &record, records->delimiter, error));
     }
-    KC_TRY(kc_clean_text(&grid->headings, &grid->recoded, error));
-    KC_TRY(kc_clean_text(&grid->cells, &grid->recoded, error));
+    KC_TRY(kc_clean_text(&grid->headings, error));
+    KC_TRY(kc_clean_text(&grid->cells, error));
 cleanup:
     free(head.rows);
+    return status;
+}
+
+kc_status kc_grid_turn(kc_grid *grid, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_grid old = *grid;
+    *grid = (kc_grid){.rows = old.headings.count - 1, .header_line = old.header_line};
+    for (int32_t column = 0; column < old.headings.count; column++)
+        for (int32_t row = -1; row < old.rows; row++) {
+            kc_span cell =
+                row < 0 ? kc_clean_span(&old.headings, column) : kc_grid_cell(&old, row, column);
+            KC_TRY(kc_names_add(column ? &grid->cells : &grid->headings, cell.data, cell.length,
+                                error));
+        }
+cleanup:
+    kc_grid_free(&old);
     return status;
 }
 

@@ -11,7 +11,6 @@ typedef struct {
     kc_names cells; /* row after row */
     int32_t rows;
     int64_t header_line;
-    bool recoded; /* from Windows-1252 */
 } kc_grid;
 
 static inline kc_span kc_grid_cell(const kc_grid *grid, int32_t row, int32_t column)
@@ -21,6 +20,10 @@ static inline kc_span kc_grid_cell(const kc_grid *grid, int32_t row, int32_t col
 
 /* Passes over titles, comments and blank rows. Free the grid also after a failure. */
 kc_status kc_grid_read(kc_grid *grid, kc_records *records, kc_error *error) KC_MUST_USE;
+
+/* Swaps rows and columns, so that the first column gives the headings. */
+kc_status kc_grid_turn(kc_grid *grid, kc_error *error) KC_MUST_USE;
+
 void kc_grid_free(kc_grid *grid);
 
 #endif

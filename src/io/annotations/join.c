@@ -1,67 +1,120 @@
 #include "io/annotations/join.h"
 
 #include "base/log.h"
-#include "io/annotations/grid.h"
+#include "io/annotations/match.h"
 #include "io/text/heading.h"
 #include "io/text/number.h"
 #include "io/text/source.h"
 
 #include <inttypes.h>
 
+/* More rows than this under the samples' names are genes. */
+enum { MOST_ROWS_ACROSS = 1000 };
+
 typedef struct {
     const kc_join_options *options;
     const kc_names *samples;
-    int32_t *sorted; /* the samples by name */
-    kc_grid grid;
+    kc_grid *grid;
     char delimiter;
-    int32_t key;
-    int32_t *first_row; /* of each sample, or -1 */
+    kc_sample_match match;
+    int32_t key, rival; /* columns that name the samples, or -1 */
+    int32_t *sample_of; /* each row's, or -1 */
     int32_t *next_row;  /* for each row, the next of the same sample, or -1 */
     bool *in_conflict;  /* for each sample */
     kc_name_list conflicting_columns;
 } table_join;
 
-static int32_t sample_of(const table_join *join, int32_t row, int32_t column)
+static bool is_asked_for(const table_join *join, int32_t column)
 {
-    return kc_names_find(join->samples, join->sorted, kc_grid_cell(&join->grid, row, column).data);
+    const char *asked = join->options->sample_column;
+    int64_t number;
+    return !asked || strcmp(asked, kc_names_get(&join->grid->headings, column)) == 0 ||
+           (kc_number_parse_count(kc_span_of(asked), &number) && number == column + 1);
 }
 
-/* Links the rows to the samples through a column, and returns how many samples have a row. */
-static int32_t link_rows(table_join *join, int32_t column)
+/* The column that names the most samples; then the one that spells them exactly, or is headed so.
+ */
+static kc_status choose_key(table_join *join, kc_error *error)
 {
-    int32_t matched = 0;
-    memset(join->first_row, -1, (size_t)join->samples->count * sizeof *join->first_row);
-    for (int32_t row = join->grid.rows - 1; row >= 0; row--) {
-        int32_t sample = sample_of(join, row, column);
-        if (sample < 0)
+    const kc_grid *grid = join->grid;
+    size_t bytes = (size_t)grid->rows * sizeof *join->sample_of;
+    int64_t best = 0;
+    free(join->sample_of);
+    free(join->next_row);
+    join->next_row = NULL;
+    KC_CHECK(KC_ALLOCATE(join->sample_of, grid->rows, error));
+    KC_CHECK(KC_ALLOCATE(join->next_row, grid->rows, error));
+    join->key = join->rival = -1;
+    for (int32_t i = 0; i < grid->headings.count; i++) {
+        if (!is_asked_for(join, i))
             continue;
-        matched += join->first_row[sample] < 0;
-        join->next_row[row] = join->first_row[sample];
-        join->first_row[sample] = row;
+        int32_t *trial = join->next_row;
+        kc_sample_match_column(&join->match, grid, i, trial);
+        int64_t score =
+            4 * (int64_t)join->match.found + 2 * !join->match.changed +
+            (kc_heading_classify(kc_clean_span(&grid->headings, i)) == KC_HEADING_SAMPLE);
+        if (join->match.found && score > best) {
+            best = score;
+            join->key = i;
+            join->rival = -1;
+            memcpy(join->sample_of, trial, bytes);
+        } else if (join->match.found && score == best &&
+                   memcmp(join->sample_of, trial, bytes) != 0) {
+            join->rival = i;
+        }
     }
-    return matched;
+    join->match.found = 0;
+    if (join->key >= 0)
+        kc_sample_match_column(&join->match, grid, join->key, join->sample_of);
+    return KC_OK;
 }
 
-static bool columns_agree(const table_join *join, int32_t one, int32_t other)
+/* Turns the table if its samples run across the top. */
+static kc_status start(table_join *join, kc_sample_sheet *sheet, const kc_names *samples,
+                       kc_error *error)
 {
-    for (int32_t row = 0; row < join->grid.rows; row++)
-        if (sample_of(join, row, one) != sample_of(join, row, other))
-            return false;
-    return true;
+    *join = (table_join){&sheet->options, samples, &sheet->grid, sheet->delimiter, .key = -1};
+    KC_CHECK(kc_sample_match_open(&join->match, samples, error));
+    KC_CHECK(choose_key(join, error));
+    int32_t upright = join->match.found;
+    if (2 * upright > KC_MIN(samples->count, join->grid->headings.count) ||
+        join->grid->rows > MOST_ROWS_ACROSS)
+        return KC_OK;
+    KC_CHECK(kc_grid_turn(join->grid, error));
+    KC_CHECK(choose_key(join, error));
+    if (join->match.found > KC_MAX(upright, 1))
+        return KC_OK;
+    KC_CHECK(kc_grid_turn(join->grid, error));
+    return choose_key(join, error);
+}
+
+static void finish(table_join *join)
+{
+    kc_sample_match_close(&join->match);
+    free(join->sample_of);
+    free(join->next_row);
+    free(join->in_conflict);
 }
 
 static kc_status fail_unmatched(const table_join *join, kc_error *error)
 {
-    const kc_names *headings = &join->grid.headings;
-    int32_t in_header = 0;
-    for (int32_t i = 0; i < headings->count; i++)
-        in_header += kc_names_find(join->samples, join->sorted, kc_names_get(headings, i)) >= 0;
+    const kc_names *headings = &join->grid->headings;
+    int32_t in_header = 0, asked = 0;
+    kc_name_list first_row = {0};
+    for (int32_t i = 0; i < headings->count; i++) {
+        asked += is_asked_for(join, i);
+        in_header +=
+            kc_names_find(join->samples, join->match.sorted, kc_names_get(headings, i)) >= 0;
+        if (join->grid->rows)
+            kc_name_list_add(&first_row, kc_grid_cell(join->grid, 0, i));
+    }
+    if (!asked)
+        return kc_fail_usage(error, "--amx-sample-column: there is no column '%s'",
+                             join->options->sample_column);
     if (in_header > 1)
         return kc_fail(error,
-                       "the samples are in its header; an annotation table has a row for each");
-    kc_name_list first_row = {0};
-    for (int32_t i = 0; join->grid.rows && i < headings->count; i++)
-        kc_name_list_add(&first_row, kc_grid_cell(&join->grid, 0, i));
+                       "it has the samples in its header, and over %d rows; is this the matrix?",
+                       MOST_ROWS_ACROSS);
     return kc_fail(
         error,
         "no row names a sample of the matrix, such as '%.*s'; its first row is %s; spell "
@@ -69,51 +122,35 @@ static kc_status fail_unmatched(const table_join *join, kc_error *error)
         KC_SHOW(kc_clean_span(join->samples, 0)), kc_name_list_text(&first_row));
 }
 
-static bool is_sample_heading(const table_join *join, int32_t column)
+static kc_status check_key(const table_join *join, kc_error *error)
 {
-    return kc_heading_classify(kc_clean_span(&join->grid.headings, column)) == KC_HEADING_SAMPLE;
-}
-
-static kc_status choose_key(table_join *join, kc_error *error)
-{
-    const kc_names *headings = &join->grid.headings;
-    const char *asked = join->options->sample_column;
-    int32_t best = 0, rival = -1;
-    int64_t number = 0;
-    bool found = !asked;
-    if (asked && !kc_number_parse_count(kc_span_of(asked), &number))
-        number = 0;
-    for (int32_t i = 0; i < headings->count; i++) {
-        if (asked && strcmp(asked, kc_names_get(headings, i)) != 0 && number != i + 1)
-            continue;
-        found = true;
-        int32_t score = 2 * link_rows(join, i);
-        score += score && is_sample_heading(join, i);
-        if (score > best) {
-            best = score;
-            join->key = i;
-            rival = -1;
-        } else if (score && score == best && !columns_agree(join, join->key, i)) {
-            rival = i;
-        }
-    }
-    if (!found)
-        return kc_fail_usage(error, "--amx-sample-column: there is no column '%s'", asked);
-    if (best == 0)
+    const kc_names *headings = &join->grid->headings;
+    if (join->key < 0)
         return fail_unmatched(join, error);
-    if (rival >= 0)
+    kc_span heading = kc_clean_span(headings, join->key);
+    if (join->rival >= 0)
         return kc_fail(error,
                        "both column %d (%.*s) and column %d (%.*s) name the samples, in different "
                        "orders; choose one with --amx-sample-column",
-                       join->key + 1, KC_SHOW(kc_clean_span(headings, join->key)), rival + 1,
-                       KC_SHOW(kc_clean_span(headings, rival)));
-    if (kc_names_find(join->samples, join->sorted, kc_names_get(headings, join->key)) >= 0)
+                       join->key + 1, KC_SHOW(heading), join->rival + 1,
+                       KC_SHOW(kc_clean_span(headings, join->rival)));
+    if (kc_names_find(join->samples, join->match.sorted, heading.data) >= 0)
         return kc_fail(error,
                        "line %" PRId64 " is the row of the sample '%.*s', not a header; add a line "
                        "that names the columns",
-                       join->grid.header_line, KC_SHOW(kc_clean_span(headings, join->key)));
-    link_rows(join, join->key);
+                       join->grid->header_line, KC_SHOW(heading));
     return KC_OK;
+}
+
+static void link_rows(table_join *join)
+{
+    int32_t *first_row = join->match.first_row;
+    memset(first_row, -1, (size_t)join->samples->count * sizeof *first_row);
+    for (int32_t row = join->grid->rows - 1; row >= 0; row--)
+        if (join->sample_of[row] >= 0) {
+            join->next_row[row] = first_row[join->sample_of[row]];
+            first_row[join->sample_of[row]] = row;
+        }
 }
 
 /* How many cells are not numbers in this style; `*example` is one of them. */
@@ -168,16 +205,16 @@ static kc_status respell_numbers(const table_join *join, kc_names *cells, kc_spa
 static kc_status add_column(table_join *join, int32_t column, kc_annotations *added,
                             kc_error *error)
 {
-    kc_span heading = kc_clean_span(&join->grid.headings, column);
+    kc_span heading = kc_clean_span(&join->grid->headings, column);
     kc_names cells = {0};
     kc_status status;
     bool has_conflict = false;
     for (int32_t sample = 0; sample < join->samples->count; sample++) {
-        int32_t first = join->first_row[sample];
-        kc_span cell = first < 0 ? kc_span_of("") : kc_grid_cell(&join->grid, first, column);
+        int32_t first = join->match.first_row[sample];
+        kc_span cell = first < 0 ? kc_span_of("") : kc_grid_cell(join->grid, first, column);
         bool differs = false;
         for (int32_t row = first; row >= 0; row = join->next_row[row])
-            differs |= !kc_span_equals(cell, kc_grid_cell(&join->grid, row, column).data);
+            differs |= !kc_span_equals(cell, kc_grid_cell(join->grid, row, column).data);
         join->in_conflict[sample] |= differs;
         has_conflict |= differs;
         if (differs || (join->options->missing && kc_span_equals(cell, join->options->missing)))
@@ -196,11 +233,11 @@ cleanup:
 static void report(table_join *join, const char *name, int32_t columns)
 {
     kc_name_list strangers = {0}, absent = {0}, conflicts = {0}, repeats = {0};
-    for (int32_t row = 0; row < join->grid.rows; row++)
-        if (sample_of(join, row, join->key) < 0)
-            kc_name_list_add(&strangers, kc_grid_cell(&join->grid, row, join->key));
+    for (int32_t row = 0; row < join->grid->rows; row++)
+        if (join->sample_of[row] < 0)
+            kc_name_list_add(&strangers, kc_grid_cell(join->grid, row, join->key));
     for (int32_t sample = 0; sample < join->samples->count; sample++) {
-        int32_t first = join->first_row[sample];
+        int32_t first = join->match.first_row[sample];
         if (first < 0 || join->next_row[first] >= 0)
             kc_name_list_add(first < 0                   ? &absent
                              : join->in_conflict[sample] ? &conflicts
@@ -209,8 +246,8 @@ static void report(table_join *join, const char *name, int32_t columns)
     }
     kc_log_info("%s: %d annotation%s of %d samples, which column %d (%.*s) names%s%s%s", name,
                 columns, columns == 1 ? "" : "s", join->samples->count - (int32_t)absent.count,
-                join->key + 1, KC_SHOW(kc_clean_span(&join->grid.headings, join->key)),
-                join->grid.recoded ? "; read as Windows-1252" : "",
+                join->key + 1, KC_SHOW(kc_clean_span(&join->grid->headings, join->key)),
+                join->match.changed ? ", but for R's changes to their spelling" : "",
                 repeats.count ? "; equal rows repeat for " : "", kc_name_list_text(&repeats));
     if (strangers.count)
         kc_log_warning("%s: left out rows that name no sample of the matrix: %s", name,
@@ -224,31 +261,62 @@ static void report(table_join *join, const char *name, int32_t columns)
             kc_name_list_text(&conflicts), kc_name_list_text(&join->conflicting_columns));
 }
 
-kc_status kc_annotations_join(kc_annotations *annotations, const kc_names *samples,
-                              const kc_join_options *options, kc_error *error)
+kc_status kc_sample_sheet_open(kc_sample_sheet *sheet, const kc_join_options *options,
+                               kc_error *error)
 {
+    *sheet = (kc_sample_sheet){.options = *options};
     if (!options->path)
         return KC_OK;
     kc_status status;
-    const char *name = kc_stream_name(options->path);
     kc_source source = {0};
-    kc_annotations added = {0};
-    table_join join = {.options = options, .samples = samples};
+    kc_source_options text = {
+        options->delimiter, options->sheet, {options->encoding, "--amx-encoding"}, false};
     KC_TRY(kc_stream_open(&source.records.stream, options->path, error));
-    KC_TRY(kc_source_as_table(&source, options->delimiter, options->sheet, false, error));
+    KC_TRY(kc_source_as_table(&source, text, error));
     if (source.other_sheets.count && !options->sheet)
-        kc_log_warning("%s: left out the sheets %s; choose one with --amx-sheet", name,
-                       kc_name_list_text(&source.other_sheets));
-    KC_TRY(kc_grid_read(&join.grid, &source.records, error));
-    join.delimiter = source.records.delimiter;
-    KC_TRY(kc_names_sort(samples, &join.sorted, error));
-    KC_TRY(KC_ALLOCATE(join.first_row, samples->count, error));
+        kc_log_warning("%s: left out the sheets %s; choose one with --amx-sheet",
+                       kc_stream_name(options->path), kc_name_list_text(&source.other_sheets));
+    KC_TRY(kc_grid_read(&sheet->grid, &source.records, error));
+    sheet->delimiter = source.records.delimiter;
+cleanup:
+    if (status != KC_OK)
+        kc_error_prefix(error, "%s", kc_stream_name(options->path));
+    kc_source_close(&source);
+    return status;
+}
+
+kc_status kc_sample_sheet_find(kc_sample_sheet *sheet, const kc_names *names, bool *named,
+                               int32_t *count, kc_error *error)
+{
+    table_join join;
+    *count = 0;
+    if (!sheet->options.path)
+        return KC_OK;
+    kc_status status = start(&join, sheet, names, error);
+    if (status == KC_OK)
+        *count = join.match.found;
+    for (int32_t i = 0; named && *count && i < names->count; i++)
+        named[i] = join.match.first_row[i] >= 0;
+    finish(&join);
+    return status;
+}
+
+kc_status kc_sample_sheet_join(kc_sample_sheet *sheet, kc_annotations *annotations,
+                               const kc_names *samples, kc_error *error)
+{
+    if (!sheet->options.path)
+        return KC_OK;
+    kc_status status;
+    const char *name = kc_stream_name(sheet->options.path);
+    kc_annotations added = {0};
+    table_join join;
+    KC_TRY(start(&join, sheet, samples, error));
+    KC_TRY(check_key(&join, error));
     KC_TRY(KC_ALLOCATE(join.in_conflict, samples->count, error));
-    KC_TRY(KC_ALLOCATE(join.next_row, join.grid.rows, error));
-    KC_TRY(choose_key(&join, error));
+    link_rows(&join);
     /* A column with no heading is empty, or R's row numbers. */
-    for (int32_t i = 0; i < join.grid.headings.count; i++)
-        if (i != join.key && *kc_names_get(&join.grid.headings, i))
+    for (int32_t i = 0; i < sheet->grid.headings.count; i++)
+        if (i != join.key && *kc_names_get(&sheet->grid.headings, i))
             KC_TRY(add_column(&join, i, &added, error));
     report(&join, name, added.names.count);
     KC_TRY(kc_annotations_merge(annotations, &added, error));
@@ -256,11 +324,22 @@ cleanup:
     if (status != KC_OK)
         kc_error_prefix(error, "%s", name);
     kc_annotations_free(&added);
-    kc_grid_free(&join.grid);
-    kc_source_close(&source);
-    free(join.sorted);
-    free(join.first_row);
-    free(join.next_row);
-    free(join.in_conflict);
+    finish(&join);
+    return status;
+}
+
+void kc_sample_sheet_close(kc_sample_sheet *sheet)
+{
+    kc_grid_free(&sheet->grid);
+}
+
+kc_status kc_annotations_join(kc_annotations *annotations, const kc_names *samples,
+                              const kc_join_options *options, kc_error *error)
+{
+    kc_sample_sheet sheet;
+    kc_status status = kc_sample_sheet_open(&sheet, options, error);
+    if (status == KC_OK)
+        status = kc_sample_sheet_join(&sheet, annotations, samples, error);
+    kc_sample_sheet_close(&sheet);
     return status;
 }

@@ -154,8 +154,8 @@ kc_status kc_journal_append(kc_journal *journal, const void *record, size_t leng
     return KC_OK;
 }
 
-static kc_status append_sealed(kc_journal *journal, kc_record record, const kc_piece *payload,
-                               int pieces, kc_error *error)
+static kc_status append_sealed(kc_journal *journal, kc_journal_record record,
+                               const kc_piece *payload, int pieces, kc_error *error)
 {
     KC_CHECK(kc_record_seal(&record, &journal->job, payload, pieces, error));
     KC_CHECK(kc_journal_append(journal, &record, sizeof record, error));
@@ -167,7 +167,7 @@ static kc_status append_sealed(kc_journal *journal, kc_record record, const kc_p
 kc_status kc_journal_revoke(kc_journal *journal, uint64_t author, kc_contents *contents,
                             kc_error *error)
 {
-    kc_record record = {.kind = KC_RECORD_REVOKE, .author = author};
+    kc_journal_record record = {.kind = KC_RECORD_REVOKE, .author = author};
     if (append_sealed(journal, record, NULL, 0, error) != KC_OK) {
         /* No later run may resume from records that are known to be suspect. */
         kc_journal_remove(journal);
@@ -195,10 +195,10 @@ kc_status kc_journal_publish(kc_journal *journal, const kc_matrix *matrix, kc_er
     if (journal->job.part == 0) {
         kc_piece pieces[KC_MATRIX_PIECES];
         kc_run_job_matrix_pieces(matrix, pieces);
-        KC_CHECK(append_sealed(journal, (kc_record){.kind = KC_RECORD_MATRIX}, pieces,
+        KC_CHECK(append_sealed(journal, (kc_journal_record){.kind = KC_RECORD_MATRIX}, pieces,
                                KC_MATRIX_PIECES, error));
     }
-    KC_CHECK(append_sealed(journal, (kc_record){.kind = KC_RECORD_END}, NULL, 0, error));
+    KC_CHECK(append_sealed(journal, (kc_journal_record){.kind = KC_RECORD_END}, NULL, 0, error));
     if (fsync(journal->file) != 0 || rename(journal->path, journal->target) != 0)
         return kc_output_fail(journal->target, errno, error);
     journal->is_gone = true;

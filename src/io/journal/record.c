@@ -4,7 +4,7 @@
 #include <xxhash.h>
 #include <zstd.h>
 
-_Static_assert(sizeof(kc_record) == 80, "the stored layout has no padding");
+_Static_assert(sizeof(kc_journal_record) == 80, "the stored layout has no padding");
 
 enum {
     SCORE_BYTES = 6,   /* r and size */
@@ -14,12 +14,12 @@ enum {
     LABEL_COMPRESSION = 1, /* labels are most of a journal, and shrink to about a third */
 };
 
-static uint64_t head_checksum(const kc_record *record, const kc_run_job *job)
+static uint64_t head_checksum(const kc_journal_record *record, const kc_run_job *job)
 {
-    return XXH3_64bits_withSeed(record, offsetof(kc_record, checksum), job->checksum);
+    return XXH3_64bits_withSeed(record, offsetof(kc_journal_record, checksum), job->checksum);
 }
 
-kc_status kc_record_seal(kc_record *record, const kc_run_job *job, const kc_piece *payload,
+kc_status kc_record_seal(kc_journal_record *record, const kc_run_job *job, const kc_piece *payload,
                          int pieces, kc_error *error)
 {
     XXH3_state_t *state = XXH3_createState();
@@ -37,7 +37,7 @@ kc_status kc_record_seal(kc_record *record, const kc_run_job *job, const kc_piec
     return KC_OK;
 }
 
-static bool has_possible_counts(const kc_record *record, const kc_run_job *job)
+static bool has_possible_counts(const kc_journal_record *record, const kc_run_job *job)
 {
     kc_pair_range range = record->range;
     return range.begin >= 0 && range.begin < range.end && range.end <= kc_pair_count(job->genes) &&
@@ -47,7 +47,7 @@ static bool has_possible_counts(const kc_record *record, const kc_run_job *job)
            (uint64_t)record->borderline.dropped <= UINT32_MAX;
 }
 
-bool kc_record_is_sound(const kc_record *record, const kc_run_job *job)
+bool kc_record_is_sound(const kc_journal_record *record, const kc_run_job *job)
 {
     return record->checksum == head_checksum(record, job) && record->kind >= KC_RECORD_EDGES &&
            record->kind <= KC_RECORD_END &&
@@ -111,7 +111,7 @@ static kc_status put_labels(const kc_bytes *labels, kc_bytes *bytes, kc_error *e
     return KC_OK;
 }
 
-kc_status kc_record_encode(kc_record record, const kc_run_job *job, const kc_edges *edges,
+kc_status kc_record_encode(kc_journal_record record, const kc_run_job *job, const kc_edges *edges,
                            kc_bytes *bytes, kc_error *error)
 {
     size_t start = bytes->length;
@@ -183,8 +183,8 @@ static kc_status take_labels(const uint8_t *packed, size_t length, kc_bytes *lab
     return KC_OK;
 }
 
-kc_status kc_record_decode(const kc_record *record, const kc_run_job *job, const uint8_t *payload,
-                           kc_edges *edges, kc_error *error)
+kc_status kc_record_decode(const kc_journal_record *record, const kc_run_job *job,
+                           const uint8_t *payload, kc_edges *edges, kc_error *error)
 {
     kc_edges_clear(edges);
     edges->label_bytes = kc_edges_label_bytes(job->samples);

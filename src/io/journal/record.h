@@ -25,25 +25,25 @@ typedef struct {
     kc_borderline_counts borderline;
     uint64_t payload_bytes, payload_checksum;
     uint64_t checksum; /* of all the above */
-} kc_record;
+} kc_journal_record;
 
 /* Fills in the payload's length and both checksums. */
-kc_status kc_record_seal(kc_record *record, const kc_run_job *job, const kc_piece *payload,
+kc_status kc_record_seal(kc_journal_record *record, const kc_run_job *job, const kc_piece *payload,
                          int pieces, kc_error *error) KC_MUST_USE;
 
 /* Whether the head is undamaged and belongs to this job. */
-bool kc_record_is_sound(const kc_record *record, const kc_run_job *job);
+bool kc_record_is_sound(const kc_journal_record *record, const kc_run_job *job);
 
 /* Whether the edges are in order, inside the range, and within the limits of every field. */
 bool kc_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edges *edges);
 
 /* Adds to `bytes` a whole record of edges, which kc_record_can_hold has accepted and whose labels
  * are within the limit. The caller gives the author, the range and the borderline counts. */
-kc_status kc_record_encode(kc_record record, const kc_run_job *job, const kc_edges *edges,
+kc_status kc_record_encode(kc_journal_record record, const kc_run_job *job, const kc_edges *edges,
                            kc_bytes *bytes, kc_error *error) KC_MUST_USE;
 
 /* Replaces `edges` with those of a payload. Safe on any bytes. */
-kc_status kc_record_decode(const kc_record *record, const kc_run_job *job, const uint8_t *payload,
-                           kc_edges *edges, kc_error *error) KC_MUST_USE;
+kc_status kc_record_decode(const kc_journal_record *record, const kc_run_job *job,
+                           const uint8_t *payload, kc_edges *edges, kc_error *error) KC_MUST_USE;
 
 #endif

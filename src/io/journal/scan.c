@@ -39,7 +39,7 @@ kc_status kc_scan_job(int file, kc_run_job *job, kc_error *error)
 
 /* A head is good if it is sound and its payload lies within the file. */
 static kc_status read_head(int file, const kc_run_job *job, int64_t offset, int64_t file_bytes,
-                           kc_record *record, bool *good, kc_error *error)
+                           kc_journal_record *record, bool *good, kc_error *error)
 {
     size_t got;
     KC_CHECK(read_at(file, offset, record, sizeof *record, &got, error));
@@ -56,7 +56,7 @@ typedef struct {
 } payload_checker;
 
 static kc_status check_payload(const payload_checker *checker, int64_t offset,
-                               const kc_record *record, bool *good, kc_error *error)
+                               const kc_journal_record *record, bool *good, kc_error *error)
 {
     XXH3_64bits_reset(checker->state);
     for (uint64_t done = 0; done < record->payload_bytes; done += BLOCK_BYTES) {
@@ -78,7 +78,7 @@ static void revoke_author(kc_contents *contents, uint64_t author)
     contents->count = kept;
 }
 
-static kc_status note_record(kc_contents *contents, const kc_record *record, int64_t offset,
+static kc_status note_record(kc_contents *contents, const kc_journal_record *record, int64_t offset,
                              int64_t file_bytes, kc_error *error)
 {
     int64_t bytes = (int64_t)(sizeof *record + record->payload_bytes);
@@ -129,7 +129,7 @@ kc_status kc_scan_records(int file, const kc_run_job *job, kc_contents *contents
     KC_TRY(checker.state && checker.block ? KC_OK : kc_fail(error, "out of memory"));
     KC_TRY(fstat(file, &facts) == 0 ? KC_OK : unreadable(error));
     for (int64_t offset = sizeof *job;;) {
-        kc_record record;
+        kc_journal_record record;
         bool good;
         KC_TRY(read_head(file, job, offset, facts.st_size, &record, &good, error));
         if (good)
@@ -147,7 +147,7 @@ cleanup:
 }
 
 static kc_status read_record(int file, const kc_run_job *job, int64_t offset, uint64_t kind,
-                             kc_record *record, kc_bytes *payload, kc_error *error)
+                             kc_journal_record *record, kc_bytes *payload, kc_error *error)
 {
     struct stat facts;
     bool good;
@@ -169,7 +169,7 @@ static kc_status read_record(int file, const kc_run_job *job, int64_t offset, ui
 kc_status kc_scan_edges(int file, const kc_run_job *job, int64_t offset, kc_bytes *scratch,
                         kc_edges *edges, kc_error *error)
 {
-    kc_record record;
+    kc_journal_record record;
     KC_CHECK(read_record(file, job, offset, KC_RECORD_EDGES, &record, scratch, error));
     return kc_record_decode(&record, job, scratch->data, edges, error);
 }
@@ -177,7 +177,7 @@ kc_status kc_scan_edges(int file, const kc_run_job *job, int64_t offset, kc_byte
 kc_status kc_scan_matrix(int file, const kc_run_job *job, int64_t offset, kc_matrix *matrix,
                          kc_error *error)
 {
-    kc_record record;
+    kc_journal_record record;
     kc_bytes payload = {0};
     kc_status status = read_record(file, job, offset, KC_RECORD_MATRIX, &record, &payload, error);
     if (status == KC_OK)

@@ -13,7 +13,7 @@ typedef struct {
     kc_borderline_counts borderline;
 } kc_entry;
 
-static inline kc_entry kc_scan_entry(const kc_record *record, int64_t offset)
+static inline kc_entry kc_scan_entry(const kc_journal_record *record, int64_t offset)
 {
     return (kc_entry){record->range, offset, record->author, record->edges, record->borderline};
 }

@@ -119,10 +119,24 @@ cleanup:
     return status;
 }
 
-static kc_status read_values(hid_t values, kc_matrix *matrix, kc_error *error)
+/* Under the names that scanpy and muon give the column. */
+static kc_status keep_genes(kc_reading *reading, hid_t file, hid_t var, kc_error *error)
+{
+    kc_names types = {0};
+    column_kind kind;
+    kc_status status = read_column(file, var, "feature_types", &types, &kind, error);
+    if (status == KC_OK && kind == COLUMN_UNREADABLE)
+        status = read_column(file, var, "feature_type", &types, &kind, error);
+    if (status == KC_OK)
+        status = kc_reading_keep_genes(reading, &types, error);
+    kc_names_free(&types);
+    return status;
+}
+
+static kc_status read_values(hid_t values, kc_reading *reading, kc_error *error)
 {
     if (!kc_h5_is_group(values))
-        return kc_h5_read_dense(values, true, matrix, error);
+        return kc_h5_read_dense(values, true, reading, error);
     kc_names facts = {0};
     kc_status status = kc_h5_read_attribute(values, "h5sparse_format", &facts, error);
     if (status == KC_OK && facts.count == 0)
@@ -131,7 +145,7 @@ static kc_status read_values(hid_t values, kc_matrix *matrix, kc_error *error)
     bool by_rows = strncmp(encoding, "csr", 3) == 0, by_columns = strncmp(encoding, "csc", 3) == 0;
     kc_names_free(&facts);
     KC_CHECK(status);
-    return by_rows || by_columns ? kc_h5_read_sparse(values, by_rows, matrix, error)
+    return by_rows || by_columns ? kc_h5_read_sparse(values, by_rows, reading, error)
                                  : kc_h5_fail(values, "the sparse values", error);
 }
 
@@ -154,7 +168,8 @@ kc_status kc_anndata_read(kc_reading *reading, hid_t file, kc_error *error)
         return kc_fail(error, "it has no X of its own; choose a layer with --layer");
     KC_CHECK(read_names(file, var, reading->options->id_column, &matrix->genes, error));
     KC_CHECK(read_names(file, obs, NULL, &matrix->samples, error));
+    KC_CHECK(keep_genes(reading, file, var, error));
     KC_CHECK(kc_reading_check_shape(reading, matrix->genes.count, matrix->samples.count, error));
     KC_CHECK(read_annotations(reading, file, obs, error));
-    return read_values(values, matrix, error);
+    return read_values(values, reading, error);
 }

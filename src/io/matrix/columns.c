@@ -3,27 +3,73 @@
 
 #include "io/text/head.h"
 
-#include <inttypes.h>
+#include <fnmatch.h>
+#include <stdio.h>
 
-/* A heading, or else a number from 1. */
-static kc_status find_column(const kc_columns *columns, const char *flag, kc_span wanted,
-                             int32_t *column, kc_error *error)
+/* By heading, or else by number from 1; -1 if there is none. */
+static int32_t find_column(const kc_columns *columns, kc_span wanted)
+{
+    int64_t number;
+    for (int32_t i = 0; i < columns->headings.count; i++)
+        if (kc_span_equals(wanted, kc_names_get(&columns->headings, i)) && wanted.length)
+            return i;
+    return kc_number_parse_count(wanted, &number) && number <= columns->headings.count
+               ? (int32_t)number - 1
+               : -1;
+}
+
+static kc_status fail_unknown(const kc_columns *columns, const char *flag, kc_span wanted,
+                              kc_error *error)
 {
     kc_name_list known = {0};
-    int64_t number;
-    for (*column = 0; *column < columns->headings.count; ++*column) {
-        kc_span heading = kc_clean_span(&columns->headings, *column);
-        if (heading.length == wanted.length && !memcmp(heading.data, wanted.data, wanted.length))
-            return KC_OK;
-        if (heading.length)
-            kc_name_list_add(&known, heading);
+    for (int32_t i = 0; i < columns->headings.count; i++)
+        if (*kc_names_get(&columns->headings, i))
+            kc_name_list_add(&known, kc_clean_span(&columns->headings, i));
+    return kc_fail_usage(error, "--%s: there is no column '%.*s'; the %d columns include %s", flag,
+                         KC_SHOW(wanted), columns->headings.count, kc_name_list_text(&known));
+}
+
+/* FIRST-LAST or FIRST:LAST; with no LAST, to the end. */
+static bool find_range(const kc_columns *columns, kc_span item, int32_t *first, int32_t *last)
+{
+    for (size_t at = 1; at < item.length; at++) {
+        if (item.data[at] != '-' && item.data[at] != ':')
+            continue;
+        *first = find_column(columns, (kc_span){item.data, at});
+        *last = at + 1 == item.length ? columns->headings.count - 1
+                                      : find_column(columns, kc_span_after(item, at + 1));
+        if (*first >= 0 && *last >= *first)
+            return true;
     }
-    if (!kc_number_parse_count(wanted, &number) || number < 1 || number > columns->headings.count)
-        return kc_fail_usage(error, "--%s: there is no column '%.*s'; the %d columns include %s",
-                             flag, KC_SHOW(wanted), columns->headings.count,
-                             kc_name_list_text(&known));
-    *column = (int32_t)number - 1;
-    return KC_OK;
+    return false;
+}
+
+static kc_status mark_item(kc_columns *columns, const char *flag, kc_span item, kc_role role,
+                           kc_error *error)
+{
+    char pattern[KC_MAX_NAME_BYTES];
+    int32_t first = find_column(columns, item), last = first, marked = 0;
+    bool is_single = first >= 0,
+         is_pattern = !is_single && !find_range(columns, item, &first, &last);
+    snprintf(pattern, sizeof pattern, "%.*s", (int)KC_MIN(item.length, sizeof pattern - 1),
+             item.data);
+    for (int32_t i = is_pattern ? 0 : first; i < (is_pattern ? columns->headings.count : last + 1);
+         i++) {
+        const char *heading = kc_names_get(&columns->headings, i);
+        if (is_pattern && fnmatch(pattern, heading, 0) != 0)
+            continue;
+        marked++;
+        if (is_single && columns->roles[i] == KC_ROLE_NAME)
+            return kc_fail_usage(error,
+                                 "--%s: '%s' holds the names; choose another column for them with "
+                                 "--id-column",
+                                 flag, heading);
+        if (is_single && columns->roles[i] == KC_ROLE_IGNORED && role == KC_ROLE_KEPT)
+            return kc_fail_usage(error, "'%s' is in both --ignore-columns and --%s", heading, flag);
+        if (columns->roles[i] != KC_ROLE_NAME && columns->roles[i] != KC_ROLE_IGNORED)
+            columns->roles[i] = role;
+    }
+    return marked ? KC_OK : fail_unknown(columns, flag, item, error);
 }
 
 static kc_status mark_listed(kc_columns *columns, const char *flag, const char *list, kc_role role,
@@ -32,39 +78,36 @@ static kc_status mark_listed(kc_columns *columns, const char *flag, const char *
     if (!list)
         return KC_OK;
     kc_cells listed = kc_cells_of(kc_span_of(list), ',');
-    for (kc_cell cell; kc_cells_next(&listed, &cell);) {
-        int32_t column;
-        KC_CHECK(find_column(columns, flag, cell.text, &column, error));
-        if (columns->roles[column] == KC_ROLE_NAME)
-            return kc_fail_usage(error,
-                                 "--%s: '%.*s' holds the names; choose another column for them "
-                                 "with --id-column",
-                                 flag, KC_SHOW(cell.text));
-        if (columns->roles[column] == KC_ROLE_IGNORED && role == KC_ROLE_KEPT)
-            return kc_fail_usage(error, "'%.*s' is in both --ignore-columns and --keep-columns",
-                                 KC_SHOW(cell.text));
-        columns->roles[column] = role;
-    }
+    for (kc_cell cell; kc_cells_next(&listed, &cell);)
+        KC_CHECK(mark_item(columns, flag, cell.text, role, error));
     return KC_OK;
 }
 
 kc_status kc_columns_apply_options(kc_columns *columns, const kc_read_options *options,
                                    kc_error *error)
 {
-    int32_t column;
     if (options->id_column) {
         for (int32_t i = 0; i < columns->headings.count; i++)
             if (columns->roles[i] == KC_ROLE_NAME)
                 columns->roles[i] = KC_ROLE_LABEL;
         if (strcmp(options->id_column, "none") != 0) {
-            KC_CHECK(
-                find_column(columns, "id-column", kc_span_of(options->id_column), &column, error));
+            int32_t column = find_column(columns, kc_span_of(options->id_column));
+            if (column < 0)
+                return fail_unknown(columns, "id-column", kc_span_of(options->id_column), error);
             columns->roles[column] = KC_ROLE_NAME;
         }
     }
     KC_CHECK(
         mark_listed(columns, "ignore-columns", options->ignore_columns, KC_ROLE_IGNORED, error));
+    KC_CHECK(mark_listed(columns, "columns", options->columns, KC_ROLE_KEPT, error));
     return mark_listed(columns, "keep-columns", options->keep_columns, KC_ROLE_KEPT, error);
+}
+
+void kc_columns_drop_unchosen(kc_columns *columns, const kc_read_options *options)
+{
+    for (int32_t i = 0; options->columns && i < columns->headings.count; i++)
+        if (columns->roles[i] == KC_ROLE_VALUE)
+            columns->roles[i] = KC_ROLE_IGNORED;
 }
 
 void kc_columns_settle(kc_columns *columns)
@@ -95,6 +138,7 @@ kc_status kc_columns_from_header(kc_columns *columns, kc_span header, char delim
     columns->style.comma = options->decimal == KC_DECIMAL_COMMA;
     columns->style.grouped = options->decimal != KC_DECIMAL_AUTO;
     KC_CHECK(kc_columns_apply_options(columns, options, error));
+    kc_columns_drop_unchosen(columns, options);
     kc_columns_settle(columns);
     return KC_OK;
 }

@@ -2,13 +2,12 @@
  */
 #include "io/matrix/reading.h"
 #include "io/matrix/subset.h"
-#include "io/text/heading.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
 
-enum { TILE = 32, INSPECTED_NAMES = 100 };
+enum { TILE = 32 };
 
 static kc_status transpose(kc_reading *reading, kc_error *error)
 {
@@ -30,70 +29,13 @@ static kc_status transpose(kc_reading *reading, kc_error *error)
     return KC_OK;
 }
 
-static bool are_gene_ids(const kc_names *names)
-{
-    int32_t inspected = KC_MIN(names->count, INSPECTED_NAMES), found = 0;
-    for (int32_t i = 0; i < inspected; i++)
-        found += kc_heading_is_gene_id(kc_names_get(names, i));
-    return 2 * found > inspected;
-}
-
-static kc_status check_orientation(kc_reading *reading, kc_error *error)
-{
-    const kc_matrix *matrix = &reading->dataset->matrix;
-    const kc_read_options *options = reading->options;
-    if (!are_gene_ids(&matrix->samples) || are_gene_ids(&matrix->genes) || options->id_column)
-        return KC_OK;
-    return kc_fail(error,
-                   "the samples have the names of genes, such as '%.*s'; %s --transpose, or "
-                   "confirm the layout by naming the column of genes with --id-column",
-                   KC_SHOW(kc_clean_span(&matrix->samples, 0)),
-                   options->transpose ? "leave out" : "add");
-}
-
-static kc_status clean_names(kc_names *names, const char *what, bool *recoded, kc_error *error)
+static kc_status clean_names(kc_names *names, const char *what, kc_error *error)
 {
     for (int32_t i = 0; i < names->count; i++)
         if (kc_clean_span(names, i).length > KC_MAX_NAME_BYTES)
             return kc_fail(error, "the %s name '%.*s...' is longer than the limit of %d bytes",
                            what, KC_SHOW(kc_clean_span(names, i)), KC_MAX_NAME_BYTES);
-    return kc_clean_text(names, recoded, error);
-}
-
-static bool is_counter(kc_span name)
-{
-    /* clang-format off */
-    static const char *const counters[] = {
-        "__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique",
-        "no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique",
-        "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous", NULL};
-    /* clang-format on */
-    return kc_span_among(name, counters);
-}
-
-bool kc_reading_is_total(kc_span name)
-{
-    static const char *const totals[] = {"total", "totals",  "total:", "grand total", "sum",
-                                         "mean",  "average", "median", NULL};
-    return kc_span_among(name, totals);
-}
-
-/* The first of the rows that a spreadsheet's user has added below the genes. */
-static int32_t find_footer(const kc_names *genes)
-{
-    int32_t row = genes->count;
-    while (row > 0 && kc_reading_is_total(kc_clean_span(genes, row - 1)))
-        row--;
-    return row;
-}
-
-/* Numbers about the samples look like any gene's, so only the row's name can raise a doubt. */
-static bool is_trait(kc_span name)
-{
-    static const char *const traits[] = {
-        "age",       "time",  "timepoint", "day",   "days",      "hours",     "dose", "batch",
-        "replicate", "group", "class",     "label", "condition", "treatment", "sex",  NULL};
-    return kc_span_among(name, traits);
+    return kc_clean_text(names, error);
 }
 
 static bool is_date(const char *name)
@@ -115,47 +57,22 @@ static bool has_values(const kc_matrix *matrix, int32_t gene)
     return false;
 }
 
-static kc_status drop_other_rows(kc_reading *reading, kc_error *error)
+static void remark_on_genes(kc_reading *reading)
 {
-    const kc_names *genes = &reading->dataset->matrix.genes;
-    kc_name_list summaries = {0}, dates = {0}, traits = {0}, empty = {0};
-    int32_t unnamed = 0, footer = find_footer(genes);
-    bool *keep;
-    KC_CHECK(KC_ALLOCATE(keep, genes->count, error));
-    for (int32_t i = 0; i < genes->count; i++) {
-        kc_span name = kc_clean_span(genes, i);
-        if (name.length == 0)
-            unnamed++;
-        else if (i >= footer || is_counter(name))
-            kc_name_list_add(&summaries, name);
-        else
-            keep[i] = true;
-        if (keep[i] && !has_values(&reading->dataset->matrix, i))
+    const kc_matrix *matrix = &reading->dataset->matrix;
+    kc_name_list dates = {0}, empty = {0};
+    for (int32_t i = 0; i < matrix->genes.count; i++) {
+        kc_span name = kc_clean_span(&matrix->genes, i);
+        if (!has_values(matrix, i))
             kc_name_list_add(&empty, name);
-        if (is_trait(name))
-            kc_name_list_add(&traits, name);
         if (is_date(name.data))
             kc_name_list_add(&dates, name);
     }
-    if (summaries.count)
-        kc_reading_note(reading, "left out the summary rows %s", kc_name_list_text(&summaries));
     if (empty.count)
         kc_reading_note(reading, "genes with no values: %s", kc_name_list_text(&empty));
-    if (unnamed)
-        kc_reading_warn(reading,
-                        "left out genes with no name: %d; --id-column takes names from elsewhere",
-                        unnamed);
-    if (traits.count)
-        kc_reading_warn(reading,
-                        "these are taken for genes: %s; if they describe the samples, move them to "
-                        "an annotation table",
-                        kc_name_list_text(&traits));
     if (dates.count)
         kc_reading_warn(reading, "a spreadsheet may have turned these gene names into dates: %s",
                         kc_name_list_text(&dates));
-    kc_dataset_keep_genes(reading->dataset, keep);
-    free(keep);
-    return KC_OK;
 }
 
 /* Puts the mean or the maximum of a chain of rows, in each sample, into the first. */
@@ -193,7 +110,8 @@ static kc_status merge_genes(kc_dataset *dataset, const int32_t *first, int32_t 
             combine_chain(&dataset->matrix, gene, next, rule == KC_DUPLICATES_MEAN);
         }
     }
-    kc_dataset_keep_genes(dataset, keep);
+    status =
+        kc_dataset_keep_genes(dataset, keep, "an earlier row has its name (--duplicates)", error);
 cleanup:
     free(next);
     free(keep);
@@ -231,14 +149,12 @@ static kc_status make_unique(kc_reading *reading, bool of_genes, kc_error *error
 kc_status kc_reading_finish(kc_reading *reading, kc_error *error)
 {
     kc_matrix *matrix = &reading->dataset->matrix;
-    bool recoded = false;
-    if (reading->options->transpose)
+    if (!reading->is_free_form) /* a table is turned before its columns are read */
+        KC_CHECK(kc_reading_orient(reading, &matrix->genes, &matrix->samples, error));
+    if (reading->transpose)
         KC_CHECK(transpose(reading, error));
-    KC_CHECK(clean_names(&matrix->genes, "gene", &recoded, error));
-    KC_CHECK(clean_names(&matrix->samples, "sample", &recoded, error));
-    if (recoded)
-        kc_reading_note(reading, "names read as Windows-1252");
-    KC_CHECK(check_orientation(reading, error));
+    KC_CHECK(clean_names(&matrix->genes, "gene", error));
+    KC_CHECK(clean_names(&matrix->samples, "sample", error));
     if (matrix->samples.count < 2)
         return kc_fail(error,
                        "too few samples: it has %d, and an expression matrix has a column for each "
@@ -247,7 +163,8 @@ kc_status kc_reading_finish(kc_reading *reading, kc_error *error)
     for (int32_t i = 0; i < matrix->samples.count; i++)
         if (!*kc_names_get(&matrix->samples, i))
             return kc_fail(error, "sample %d has no name; give it one", i + 1);
-    KC_CHECK(drop_other_rows(reading, error));
+    KC_CHECK(kc_reading_drop_other_rows(reading, error));
+    remark_on_genes(reading);
     if (matrix->genes.count == 0)
         return kc_fail(error, "it has no genes; check that it was written in full");
     KC_CHECK(make_unique(reading, true, error));

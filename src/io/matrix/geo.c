@@ -45,19 +45,21 @@ static kc_status read_metadata(kc_records *records, kc_names *lines, kc_error *e
     }
 }
 
-/* The length of a cell's key, or 0. */
+/* The length of a cell's key, or 0. GEO trims the space after the colon if no value follows. */
 static size_t key_length(kc_span text)
 {
     const char *colon = memmem(text.data, KC_MIN(text.length, MAX_KEY_BYTES), ": ", 2);
+    if (!colon && text.length && text.length < MAX_KEY_BYTES && text.data[text.length - 1] == ':')
+        return text.length - 1;
     return colon ? (size_t)(colon - text.data) : 0;
 }
 
 static bool is_keyed(kc_span name, kc_cells cells)
 {
-    bool keyed = kc_span_starts(name, "characteristics");
-    for (kc_cell cell; keyed && kc_cells_next(&cells, &cell);)
-        keyed = cell.text.length == 0 || key_length(cell.text);
-    return keyed;
+    int32_t balance = 0;
+    for (kc_cell cell; kc_cells_next(&cells, &cell);)
+        balance += cell.text.length == 0 ? 0 : key_length(cell.text) ? 1 : -1;
+    return kc_span_starts(name, "characteristics") && balance >= 0;
 }
 
 static kc_status collect(characteristics *found, const kc_columns *columns, kc_span name,
@@ -85,7 +87,7 @@ static kc_status collect(characteristics *found, const kc_columns *columns, kc_s
         }
         KC_CHECK(kc_memory_reserve(&found->items, &found->capacity, found->count + 1,
                                    sizeof *found->items, error));
-        cell.text = kc_span_trim(kc_span_after(cell.text, length + 2));
+        cell.text = kc_span_trim(kc_span_after(cell.text, length + 1));
         found->items[found->count++] = (characteristic){index, sample, cell};
     }
     return KC_OK;
@@ -115,7 +117,7 @@ static kc_status add_characteristics(kc_dataset *dataset, characteristics *found
                    found->items[next].sample == sample;
                  next++) {
                 kc_span text = found->items[next].value.text;
-                KC_TRY(kc_bytes_append(&joined, "; ", joined.length ? 2 : 0, error));
+                KC_TRY(kc_bytes_append(&joined, "; ", joined.length && text.length ? 2 : 0, error));
                 KC_TRY(kc_bytes_append(&joined, text.data, text.length, error));
             }
             kc_cell cell = {{joined.length ? (char *)joined.data : "", joined.length}, true};

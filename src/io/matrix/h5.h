@@ -47,9 +47,9 @@ kc_status kc_h5_read_attribute(hid_t object, const char *name, kc_names *texts,
 
 /* Allocate and fill the values of a matrix that has its names. `by_sample` says that the
  * dataset's rows, or the group's compressed axis, are samples. */
-kc_status kc_h5_read_dense(hid_t dataset, bool by_sample, kc_matrix *matrix,
+kc_status kc_h5_read_dense(hid_t dataset, bool by_sample, kc_reading *reading,
                            kc_error *error) KC_MUST_USE;
-kc_status kc_h5_read_sparse(hid_t group, bool by_sample, kc_matrix *matrix,
+kc_status kc_h5_read_sparse(hid_t group, bool by_sample, kc_reading *reading,
                             kc_error *error) KC_MUST_USE;
 
 /* Notes the layers in `layers` (a group, or negative), or fails if --layer is not among them. */

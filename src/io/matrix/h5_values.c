@@ -6,11 +6,17 @@
 
 enum { BLOCK_CELLS = 1 << 20, LEAST_TILE_ROWS = 64 };
 
-static kc_status store(kc_matrix *matrix, bool by_sample, int64_t major, int64_t minor,
+/* As in SciPy, a sparse matrix's entries for one cell add up. */
+static kc_status store(kc_reading *reading, bool by_sample, int64_t major, int64_t minor,
                        double value, kc_error *error)
 {
-    int32_t gene = (int32_t)(by_sample ? minor : major),
-            sample = (int32_t)(by_sample ? major : minor);
+    kc_matrix *matrix = &reading->dataset->matrix;
+    int32_t gene = kc_reading_gene_of(reading, by_sample ? minor : major);
+    int32_t sample = (int32_t)(by_sample ? major : minor);
+    if (gene < 0)
+        return KC_OK;
+    float before = kc_matrix_row(matrix, gene)[sample];
+    value = before != 0 ? before + value : value;
     float rounded = (float)value;
     kc_matrix_row(matrix, gene)[sample] = isfinite(rounded) ? rounded : NAN;
     if (isfinite(rounded) || !isfinite(value))
@@ -43,7 +49,8 @@ static void choose_tile(hid_t dataset, const int64_t *shape, hsize_t *tile)
 }
 
 static kc_status read_tile(hid_t dataset, bool by_sample, const hsize_t *start,
-                           const hsize_t *count, double *block, kc_matrix *matrix, kc_error *error)
+                           const hsize_t *count, double *block, kc_reading *reading,
+                           kc_error *error)
 {
     KC_H5_ID stored = H5Dget_space(dataset);
     KC_H5_ID memory = H5Screate_simple(2, count, NULL);
@@ -52,25 +59,26 @@ static kc_status read_tile(hid_t dataset, bool by_sample, const hsize_t *start,
         return kc_h5_fail(dataset, "the values", error);
     for (hsize_t column = 0; column < count[1]; column++)
         for (hsize_t row = 0; row < count[0]; row++)
-            KC_CHECK(store(matrix, by_sample, (int64_t)(start[0] + row),
+            KC_CHECK(store(reading, by_sample, (int64_t)(start[0] + row),
                            (int64_t)(start[1] + column), block[row * count[1] + column], error));
     return KC_OK;
 }
 
-kc_status kc_h5_read_dense(hid_t dataset, bool by_sample, kc_matrix *matrix, kc_error *error)
+kc_status kc_h5_read_dense(hid_t dataset, bool by_sample, kc_reading *reading, kc_error *error)
 {
+    kc_matrix *matrix = &reading->dataset->matrix;
+    int32_t features = kc_reading_features(reading);
     kc_status status = KC_OK;
     int64_t shape[2];
     hsize_t tile[2], start[2];
     double *block;
     if (!kc_h5_shape(dataset, 2, shape))
         return kc_h5_fail(dataset, "the values", error);
-    if (shape[by_sample] != matrix->genes.count || shape[!by_sample] != matrix->samples.count)
+    if (shape[by_sample] != features || shape[!by_sample] != matrix->samples.count)
         return kc_fail(error,
                        "it has values for %" PRId64 " genes and %" PRId64 " samples, but names for "
                        "%d and %d; save the file again",
-                       shape[by_sample], shape[!by_sample], matrix->genes.count,
-                       matrix->samples.count);
+                       shape[by_sample], shape[!by_sample], features, matrix->samples.count);
     choose_tile(dataset, shape, tile);
     KC_CHECK(allocate_values(matrix, error));
     KC_CHECK(KC_ALLOCATE(block, tile[0] * tile[1], error));
@@ -78,7 +86,7 @@ kc_status kc_h5_read_dense(hid_t dataset, bool by_sample, kc_matrix *matrix, kc_
         for (start[1] = 0; start[1] < (hsize_t)shape[1]; start[1] += tile[1]) {
             hsize_t count[] = {KC_MIN(tile[0], shape[0] - start[0]),
                                KC_MIN(tile[1], shape[1] - start[1])};
-            KC_TRY(read_tile(dataset, by_sample, start, count, block, matrix, error));
+            KC_TRY(read_tile(dataset, by_sample, start, count, block, reading, error));
         }
 cleanup:
     free(block);
@@ -90,17 +98,19 @@ static bool rises_to(const int64_t *starts, int64_t count, int64_t total)
     for (int64_t i = 0; i < count; i++)
         if (starts[i] > starts[i + 1])
             return false;
-    return starts[0] == 0 && starts[count] <= total && starts[count] <= KC_READ_MAX_CELLS;
+    return starts[0] == 0 && starts[count] <= total;
 }
 
-kc_status kc_h5_read_sparse(hid_t group, bool by_sample, kc_matrix *matrix, kc_error *error)
+kc_status kc_h5_read_sparse(hid_t group, bool by_sample, kc_reading *reading, kc_error *error)
 {
+    kc_matrix *matrix = &reading->dataset->matrix;
+    int32_t features = kc_reading_features(reading);
     kc_status status;
     KC_H5_ID data = kc_h5_open(group, "data");
     KC_H5_ID indices = kc_h5_open(group, "indices");
     KC_H5_ID pointers = kc_h5_open(group, "indptr");
-    int64_t majors = by_sample ? matrix->samples.count : matrix->genes.count;
-    int64_t minors = by_sample ? matrix->genes.count : matrix->samples.count;
+    int64_t majors = by_sample ? matrix->samples.count : features;
+    int64_t minors = by_sample ? features : matrix->samples.count;
     int64_t *starts = NULL, *positions = NULL, total, pointer_count;
     double *values = NULL;
     KC_TRY(KC_ALLOCATE(starts, majors + 1, error));
@@ -123,10 +133,7 @@ kc_status kc_h5_read_sparse(hid_t group, bool by_sample, kc_matrix *matrix, kc_e
         int64_t minor = positions[at];
         if (minor < 0 || minor >= minors)
             KC_TRY(kc_h5_fail(indices, "the sparse values", error));
-        /* As in SciPy, entries for one cell add up. */
-        float before = matrix->values[by_sample ? minor * majors + major : major * minors + minor];
-        KC_TRY(store(matrix, by_sample, major, minor,
-                     before != 0 ? before + values[at] : values[at], error));
+        KC_TRY(store(reading, by_sample, major, minor, values[at], error));
     }
 cleanup:
     free(starts);

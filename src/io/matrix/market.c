@@ -111,15 +111,14 @@ kc_status kc_market_check_output(const char *output, const char *matrix, kc_erro
     return status;
 }
 
-/* One column of a file of names. `others` gets a byte for each row: whether 10x calls it something
- * else than a gene. */
-static kc_status read_names(const char *path, int32_t column, kc_names *names, kc_bytes *others,
-                            kc_error *error)
+/* One column of a file of names. `types` gets the third, which 10x gives to features. */
+static kc_status read_names(const char *path, const char *encoding, int32_t column, kc_names *names,
+                            kc_names *types, kc_error *error)
 {
     kc_status status;
     kc_records records = {.delimiter = '\t'};
     KC_TRY(kc_stream_open(&records.stream, path, error));
-    KC_TRY(kc_stream_as_text(&records.stream, error));
+    KC_TRY(kc_stream_as_text(&records.stream, (kc_encoding){encoding, "--encoding"}, error));
     for (kc_record record;;) {
         KC_TRY(kc_records_next(&records, &record, error));
         if (!record.text.data)
@@ -128,12 +127,11 @@ static kc_status read_names(const char *path, int32_t column, kc_names *names, k
             continue;
         kc_cell name = kc_cells_pick(record.text, '\t', column);
         kc_span type = kc_cells_pick(record.text, '\t', 2).text;
-        bool is_other = type.length && !kc_span_equals(type, "Gene Expression");
         if (name.text.length > KC_MAX_NAME_BYTES || names->count == KC_READ_MAX_GENES)
             KC_TRY(kc_fail(error, "line %" PRId64 " passes the limit of %d names of %d bytes",
                            record.line, KC_READ_MAX_GENES, KC_MAX_NAME_BYTES));
         KC_TRY(kc_cell_append(name, names, error));
-        KC_TRY(kc_bytes_append(others, &is_other, 1, error));
+        KC_TRY(kc_names_add(types, type.data, KC_MIN(type.length, KC_MAX_NAME_BYTES), error));
     }
 cleanup:
     if (status != KC_OK)
@@ -142,7 +140,7 @@ cleanup:
     return status;
 }
 
-static kc_status name_axis(kc_reading *reading, bool of_genes, kc_bytes *others, kc_error *error)
+static kc_status name_axis(kc_reading *reading, bool of_genes, kc_names *types, kc_error *error)
 {
     kc_matrix *matrix = &reading->dataset->matrix;
     const char *asked = of_genes ? reading->options->id_column : NULL;
@@ -160,13 +158,14 @@ static kc_status name_axis(kc_reading *reading, bool of_genes, kc_bytes *others,
         return KC_OK;
     }
     kc_reading_note(reading, "%s from %s", of_genes ? "genes" : "samples", basename(path));
-    kc_status status = read_names(path, (int32_t)column - 1,
-                                  of_genes ? &matrix->genes : &matrix->samples, others, error);
+    kc_status status = read_names(path, reading->options->encoding, (int32_t)column - 1,
+                                  of_genes ? &matrix->genes : &matrix->samples, types, error);
     free(path);
     return status;
 }
 
-static kc_status fit_names(kc_reading *reading, market_shape *shape, kc_error *error)
+static kc_status fit_names(kc_reading *reading, market_shape *shape, const kc_names *types,
+                           kc_error *error)
 {
     kc_matrix *matrix = &reading->dataset->matrix;
     int32_t genes = matrix->genes.count, samples = matrix->samples.count;
@@ -183,15 +182,17 @@ static kc_status fit_names(kc_reading *reading, market_shape *shape, kc_error *e
     }
     int64_t rows = shape->is_swapped ? shape->columns : shape->rows;
     int64_t columns = shape->is_swapped ? shape->rows : shape->columns;
+    if (shape->is_dense)
+        shape->entries = KC_MIN(rows, INT32_MAX) * KC_MIN(columns, INT32_MAX);
+    KC_CHECK(kc_reading_keep_genes(reading, types, error));
+    rows = genes ? matrix->genes.count : rows;
     KC_CHECK(kc_reading_check_shape(reading, rows, columns, error));
     KC_CHECK(kc_reading_number(&matrix->genes, rows, error));
     KC_CHECK(kc_reading_number(&matrix->samples, columns, error));
-    if (shape->is_dense)
-        shape->entries = rows * columns;
     return KC_ALLOCATE(matrix->values, rows * columns, error);
 }
 
-static kc_status place_entry(kc_matrix *matrix, const market_shape *shape, kc_span line,
+static kc_status place_entry(kc_reading *reading, const market_shape *shape, kc_span line,
                              int64_t entry, kc_error *error)
 {
     kc_cells cells = kc_cells_of(line, ' ');
@@ -211,15 +212,18 @@ static kc_status place_entry(kc_matrix *matrix, const market_shape *shape, kc_sp
         return kc_fail(error, "does not end in one number that float32 can hold");
     if (row < 1 || row > shape->rows || column < 1 || column > shape->columns)
         return kc_fail(error, "lies outside the matrix, whose rows and columns count from 1");
-    float *cell = shape->is_swapped ? &kc_matrix_row(matrix, (int32_t)column - 1)[row - 1]
-                                    : &kc_matrix_row(matrix, (int32_t)row - 1)[column - 1];
+    int32_t gene = kc_reading_gene_of(reading, (shape->is_swapped ? column : row) - 1);
+    if (gene < 0)
+        return KC_OK;
+    float *cell =
+        &kc_matrix_row(&reading->dataset->matrix, gene)[(shape->is_swapped ? row : column) - 1];
     if (*cell != 0)
         return kc_fail(error, "gives a cell for the second time; add up the repeated entries");
     *cell = value;
     return KC_OK;
 }
 
-static kc_status read_entries(kc_matrix *matrix, kc_stream *stream, const market_shape *shape,
+static kc_status read_entries(kc_reading *reading, kc_stream *stream, const market_shape *shape,
                               kc_error *error)
 {
     for (int64_t entry = 0;; entry++) {
@@ -230,7 +234,7 @@ static kc_status read_entries(kc_matrix *matrix, kc_stream *stream, const market
         if (!line.data || entry == shape->entries)
             return kc_fail(error, "it promises %" PRId64 " entries but has %s; copy the file again",
                            shape->entries, line.data ? "more" : "fewer");
-        if (place_entry(matrix, shape, line, entry, error) != KC_OK) {
+        if (place_entry(reading, shape, line, entry, error) != KC_OK) {
             kc_error_prefix(error, "line %" PRId64 ", '%.*s'", kc_stream_line_number(stream),
                             KC_SHOW(line));
             return KC_FAILED;
@@ -242,17 +246,15 @@ kc_status kc_market_read(kc_reading *reading, kc_stream *stream, kc_error *error
 {
     kc_status status;
     market_shape shape;
-    kc_bytes others = {0};
+    kc_names types = {0};
     kc_reading_set_format(reading, "mtx", "MatrixMarket");
     KC_TRY(read_shape(stream, &shape, error));
-    KC_TRY(name_axis(reading, false, &others, error));
-    others.length = 0;
-    KC_TRY(name_axis(reading, true, &others, error));
-    KC_TRY(fit_names(reading, &shape, error));
-    KC_TRY(read_entries(&reading->dataset->matrix, stream, &shape, error));
-    if (others.length)
-        kc_reading_drop_features(reading, (bool *)others.data);
+    KC_TRY(name_axis(reading, false, &types, error));
+    kc_names_free(&types);
+    KC_TRY(name_axis(reading, true, &types, error));
+    KC_TRY(fit_names(reading, &shape, &types, error));
+    KC_TRY(read_entries(reading, stream, &shape, error));
 cleanup:
-    kc_bytes_free(&others);
+    kc_names_free(&types);
     return status;
 }

@@ -18,6 +18,10 @@ static kc_status check_options(const kc_read_options *options, bool is_table, bo
         flag = "layer";
     else if (options->sheet && is_hdf5)
         flag = "sheet";
+    else if (options->encoding && is_hdf5)
+        flag = "encoding";
+    else if (options->columns && !is_table)
+        flag = "columns";
     else if (options->ignore_columns && !is_table)
         flag = "ignore-columns";
     else if (options->keep_columns && !is_table)
@@ -31,7 +35,9 @@ static kc_status read_text(kc_reading *reading, kc_source *source, kc_error *err
 {
     const kc_read_options *options = reading->options;
     kc_span start;
-    KC_CHECK(kc_source_as_table(source, options->delimiter, options->sheet, true, error));
+    kc_source_options text = {
+        options->delimiter, options->sheet, {options->encoding, "--encoding"}, true};
+    KC_CHECK(kc_source_as_table(source, text, error));
     if (*source->sheet) {
         kc_reading_set_format(reading, "xlsx", "Excel workbook");
         kc_reading_note(reading, "the sheet %s", source->sheet);
@@ -84,15 +90,18 @@ kc_status kc_matrix_check_output(const char *output, const char *path, kc_error 
     return status;
 }
 
-kc_status kc_dataset_read(kc_dataset *dataset, const char *path, const kc_read_options *options,
-                          kc_error *error)
+static kc_status read_file(kc_dataset *dataset, const char *path, const kc_read_options *options,
+                           kc_sample_sheet *sheet, kc_error *error)
 {
     kc_status status;
-    kc_reading reading = {.dataset = dataset, .options = options, .path = path};
+    kc_reading reading = {.dataset = dataset,
+                          .options = options,
+                          .sheet = sheet,
+                          .path = path,
+                          .transpose = options->transpose};
     kc_source source = {0};
     char *in_folder = NULL;
     kc_span start;
-    *dataset = (kc_dataset){0};
     if (is_folder(path)) {
         KC_TRY(kc_market_find_in_folder(path, &in_folder, error));
         reading.path = in_folder;
@@ -108,18 +117,37 @@ kc_status kc_dataset_read(kc_dataset *dataset, const char *path, const kc_read_o
     KC_TRY(kc_reading_finish(&reading, error));
     report(&reading, kc_stream_name(reading.path), source.records.stream);
 cleanup:
-    if (status != KC_OK) {
+    if (status != KC_OK)
         kc_error_prefix(error, "%s", kc_stream_name(reading.path));
-        kc_dataset_free(dataset);
-    }
     kc_annotations_free(&reading.row_annotations);
     kc_source_close(&source);
+    free(reading.gene_of);
     free(in_folder);
+    return status;
+}
+
+kc_status kc_dataset_read(kc_dataset *dataset, const char *path, const kc_read_options *options,
+                          const kc_join_options *join, kc_error *error)
+{
+    kc_status status;
+    kc_sample_sheet sheet = {0};
+    *dataset = (kc_dataset){0};
+    if (join)
+        KC_TRY(kc_sample_sheet_open(&sheet, join, error));
+    KC_TRY(read_file(dataset, path, options, &sheet, error));
+    KC_TRY(kc_sample_sheet_join(&sheet, &dataset->annotations, &dataset->matrix.samples, error));
+cleanup:
+    if (status != KC_OK)
+        kc_dataset_free(dataset);
+    kc_sample_sheet_close(&sheet);
     return status;
 }
 
 void kc_dataset_free(kc_dataset *dataset)
 {
+    kc_names_free(&dataset->omissions.names);
+    kc_names_free(&dataset->omissions.reasons);
+    free(dataset->omissions.items);
     kc_matrix_free(&dataset->matrix);
     kc_annotations_free(&dataset->annotations);
     *dataset = (kc_dataset){0};
@@ -129,8 +157,9 @@ kc_status kc_matrix_read(kc_matrix *matrix, const char *path, const kc_read_opti
                          kc_error *error)
 {
     kc_dataset dataset;
-    kc_status status = kc_dataset_read(&dataset, path, options, error);
-    kc_annotations_free(&dataset.annotations);
+    kc_status status = kc_dataset_read(&dataset, path, options, NULL, error);
     *matrix = dataset.matrix;
+    dataset.matrix = (kc_matrix){0};
+    kc_dataset_free(&dataset);
     return status;
 }

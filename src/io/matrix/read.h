@@ -2,7 +2,7 @@
 #ifndef KC_IO_MATRIX_READ_H
 #define KC_IO_MATRIX_READ_H
 
-#include "io/annotations/annotations.h"
+#include "io/annotations/join.h"
 #include "model/matrix.h"
 
 /* Limits of the reader. A network has its own on samples, KC_MAX_SAMPLES. */
@@ -22,20 +22,35 @@ typedef struct {
     int32_t duplicates, decimal, header;
     const char *delimiter; /* a word such as "tab", or the character itself */
     const char *missing;   /* one more spelling of a missing cell, compared as text */
-    const char *id_column, *ignore_columns, *keep_columns, *sheet, *layer;
+    const char *encoding;
+    const char *id_column, *columns, *ignore_columns, *keep_columns, *sheet, *layer;
 } kc_read_options;
+
+typedef struct {
+    const char *what; /* "gene", "sample", "row" or "column" */
+    int32_t reason;
+} kc_omission;
+
+/* What the file had and the matrix no longer has, in the order in which it went. */
+typedef struct {
+    kc_names names, reasons;
+    kc_omission *items; /* for each name */
+    size_t capacity;
+} kc_omissions;
 
 /* A matrix and what its file said besides. A zeroed one is empty. */
 typedef struct {
     kc_matrix matrix;
     kc_annotations annotations;
+    kc_omissions omissions;
     const char *format;                       /* "text", "gct", "h5ad" and so on */
     int32_t repeated_genes, repeated_samples; /* in the file: those with an earlier one's name */
 } kc_dataset;
 
-/* The path "-" means stdin. Logs one line on what it found. On failure `dataset` is left empty. */
+/* The path "-" means stdin. `join` may be NULL; its table helps to tell which columns or rows are
+ * samples, and adds to the annotations. Logs what it found. On failure `dataset` is left empty. */
 kc_status kc_dataset_read(kc_dataset *dataset, const char *path, const kc_read_options *options,
-                          kc_error *error) KC_MUST_USE;
+                          const kc_join_options *join, kc_error *error) KC_MUST_USE;
 void kc_dataset_free(kc_dataset *dataset);
 
 /* The same, for the matrix alone. */

@@ -40,7 +40,7 @@ void kc_reading_set_format(kc_reading *reading, const char *format, const char *
 kc_status kc_reading_check_limits(const kc_reading *reading, int64_t rows, int64_t columns,
                                   kc_error *error)
 {
-    bool transpose = reading->options->transpose;
+    bool transpose = reading->transpose;
     int64_t genes = transpose ? columns : rows, samples = transpose ? rows : columns;
     if (genes > KC_READ_MAX_GENES)
         return kc_fail(error, "it has more than the limit of %d genes; use a part of it",
@@ -58,7 +58,7 @@ kc_status kc_reading_check_limits(const kc_reading *reading, int64_t rows, int64
 
 bool kc_reading_has_room(const kc_reading *reading, int64_t rows, int64_t columns)
 {
-    size_t allowed = reading->options->max_memory, copies = reading->options->transpose ? 2 : 1;
+    size_t allowed = reading->options->max_memory, copies = reading->transpose ? 2 : 1;
     return !allowed || (size_t)(rows * columns) * sizeof(float) * copies <= allowed;
 }
 
@@ -70,8 +70,8 @@ kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_
     if (kc_reading_has_room(reading, rows, columns))
         return KC_OK;
     if (options->outgrown) {
-        options->outgrown[0] = options->transpose ? columns : rows;
-        options->outgrown[1] = options->transpose ? rows : columns;
+        options->outgrown[0] = reading->transpose ? columns : rows;
+        options->outgrown[1] = reading->transpose ? rows : columns;
     }
     return kc_fail(error,
                    "its values need more than the %zu MiB that the run may use; raise "
@@ -89,16 +89,32 @@ kc_status kc_reading_number(kc_names *names, int64_t count, kc_error *error)
     return KC_OK;
 }
 
-void kc_reading_drop_features(kc_reading *reading, bool *is_other)
+kc_status kc_reading_keep_genes(kc_reading *reading, const kc_names *types, kc_error *error)
 {
-    int32_t rows = reading->dataset->matrix.genes.count, others = 0;
-    bool *keep = is_other;
-    for (int32_t i = 0; i < rows; i++) {
-        others += is_other[i];
-        keep[i] = !is_other[i];
+    kc_status status = KC_OK;
+    kc_names *genes = &reading->dataset->matrix.genes;
+    int32_t kept = 0;
+    bool *keep;
+    KC_CHECK(KC_ALLOCATE(keep, types->count, error));
+    for (int32_t i = 0; i < types->count; i++) {
+        keep[i] =
+            strcmp(kc_names_get(types, i), "Gene Expression") == 0 || !*kc_names_get(types, i);
+        kept += keep[i];
     }
-    if (others > 0 && others < rows) {
-        kc_reading_note(reading, "left out features that are not Gene Expression: %d", others);
-        kc_dataset_keep_genes(reading->dataset, keep);
+    if (kept == 0 || kept == types->count || types->count != genes->count)
+        goto cleanup;
+    KC_TRY(KC_ALLOCATE(reading->gene_of, genes->count, error));
+    reading->features = genes->count;
+    for (int32_t i = 0, gene = 0; i < genes->count; i++) {
+        reading->gene_of[i] = keep[i] ? gene++ : -1;
+        if (!keep[i])
+            KC_TRY(kc_dataset_omit(reading->dataset, "row", kc_clean_span(genes, i),
+                                   "its type is not Gene Expression", error));
     }
+    kc_reading_note(reading, "left out features that are not Gene Expression: %d",
+                    genes->count - kept);
+    kc_clean_keep(genes, keep);
+cleanup:
+    free(keep);
+    return status;
 }

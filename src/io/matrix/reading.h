@@ -10,8 +10,14 @@
 typedef struct {
     kc_dataset *dataset;
     const kc_read_options *options;
+    kc_sample_sheet *sheet;
     const char *path;
-    kc_annotations row_annotations; /* the samples', under --transpose */
+    bool is_free_form;              /* a table of no fixed layout, to which users add things */
+    bool transpose;                 /* the file's rows are samples */
+    bool is_oriented;               /* by its names, or by a flag */
+    kc_annotations row_annotations; /* theirs, if so */
+    int32_t features;               /* in the file, if some are no genes */
+    int32_t *gene_of;               /* each one's row, or -1; NULL if all are genes */
     char kind[64];                  /* the format, for people */
     char notes[2048];               /* what was found and left out */
     char warnings[2048];            /* one a line */
@@ -25,7 +31,7 @@ void kc_reading_warn(kc_reading *reading, const char *format, ...) KC_PRINTF(2);
 
 void kc_reading_set_format(kc_reading *reading, const char *format, const char *kind);
 
-/* Refuses a shape past the limits. Rows are genes unless --transpose is given. */
+/* Refuses a shape past the limits. Rows and columns are the file's. */
 kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_t columns,
                                  kc_error *error) KC_MUST_USE;
 
@@ -37,12 +43,33 @@ bool kc_reading_has_room(const kc_reading *reading, int64_t rows, int64_t column
 /* Appends the names 1, 2, 3 and so on until there are `count`. */
 kc_status kc_reading_number(kc_names *names, int64_t count, kc_error *error) KC_MUST_USE;
 
-/* Leaves out the rows that a 10x file calls something else than genes, such as antibody tags,
- * unless all are. Overwrites the flags. */
-void kc_reading_drop_features(kc_reading *reading, bool *is_other);
+/* Call before the values are read. Leaves out the names of the features whose type is not Gene
+ * Expression, such as antibody tags, unless none is. `types` may be empty. */
+kc_status kc_reading_keep_genes(kc_reading *reading, const kc_names *types,
+                                kc_error *error) KC_MUST_USE;
 
-/* Whether a last row of this name sums up the genes, and is left out. */
-bool kc_reading_is_total(kc_span name);
+/* How many features the file has values for, and the row of one; -1 if it is left out. */
+static inline int32_t kc_reading_features(const kc_reading *reading)
+{
+    return reading->gene_of ? reading->features : reading->dataset->matrix.genes.count;
+}
+
+static inline int32_t kc_reading_gene_of(const kc_reading *reading, int64_t feature)
+{
+    return reading->gene_of ? reading->gene_of[feature] : (int32_t)feature;
+}
+
+/* Sets `transpose` if the names of the file's rows and columns, or of the first of them, show that
+ * the rows are samples. Refuses a --transpose that they contradict. */
+kc_status kc_reading_orient(kc_reading *reading, const kc_names *rows, const kc_names *columns,
+                            kc_error *error) KC_MUST_USE;
+
+/* Once a table is read: stops if its shape and values say that the rows may be samples. `corner`
+ * heads their names. */
+kc_status kc_reading_doubt_rows(kc_reading *reading, kc_span corner, kc_error *error) KC_MUST_USE;
+
+/* Leaves out the rows that are no genes, once genes are in rows. */
+kc_status kc_reading_drop_other_rows(kc_reading *reading, kc_error *error) KC_MUST_USE;
 
 /* Makes the dataset keep the promises of a kc_matrix. */
 kc_status kc_reading_finish(kc_reading *reading, kc_error *error) KC_MUST_USE;

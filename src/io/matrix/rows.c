@@ -3,6 +3,7 @@
 #include "io/matrix/rows.h"
 
 #include "base/parallel.h"
+#include "io/matrix/subset.h"
 #include "io/text/head.h"
 
 #include <inttypes.h>
@@ -267,9 +268,16 @@ static kc_status plan_columns(row_parser *parser, kc_error *error)
         if (role == KC_ROLE_VALUE)
             KC_CHECK(kc_names_add(&reading->dataset->matrix.samples, heading.data, heading.length,
                                   error));
-        else if (role == KC_ROLE_NAME || (role == KC_ROLE_LABEL && reading->options->transpose))
+        else if (role == KC_ROLE_NAME || (role == KC_ROLE_LABEL && reading->transpose))
             parser->kept[parser->kept_count++] = i;
-        else if (role != KC_ROLE_EMPTY)
+        else if (role != KC_ROLE_EMPTY && role != KC_ROLE_FACT)
+            KC_CHECK(kc_dataset_omit(reading->dataset, "column", heading,
+                                     role == KC_ROLE_LABEL
+                                         ? "it describes the genes"
+                                         : "it numbers the rows, or a flag leaves it out",
+                                     error));
+        if (role == KC_ROLE_FACT || role == KC_ROLE_IGNORED ||
+            (role == KC_ROLE_LABEL && !reading->transpose))
             kc_name_list_add(&left_out, heading.length ? heading : kc_span_of("(no heading)"));
         if (role == KC_ROLE_NAME && i > 0 && heading.length)
             kc_reading_note(reading, "names from the column %.*s", KC_SHOW(heading));

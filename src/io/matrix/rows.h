@@ -11,8 +11,14 @@ typedef enum {
     KC_ROLE_LABEL,   /* about the row: kept if rows are samples, else left out */
     KC_ROLE_IGNORED, /* left out in any case */
     KC_ROLE_EMPTY,   /* has no heading, and must hold nothing */
-    KC_ROLE_KEPT,    /* by --keep-columns; becomes KC_ROLE_VALUE once the others are settled */
+    KC_ROLE_KEPT,    /* by a flag; becomes KC_ROLE_VALUE once the others are settled */
+    KC_ROLE_FACT,    /* numbers that are no sample, already recorded as left out */
 } kc_role;
+
+static inline bool kc_role_holds_values(kc_role role)
+{
+    return role == KC_ROLE_VALUE || role == KC_ROLE_KEPT;
+}
 
 typedef struct {
     kc_names headings; /* one for each column */
@@ -26,9 +32,12 @@ typedef struct {
 kc_status kc_rows_read(kc_reading *reading, kc_records *records, const kc_columns *columns,
                        kc_error *error) KC_MUST_USE;
 
-/* Makes --id-column the name column, and marks --ignore-columns and --keep-columns. */
+/* Makes --id-column the name column, and marks the columns that the other flags list. */
 kc_status kc_columns_apply_options(kc_columns *columns, const kc_read_options *options,
                                    kc_error *error) KC_MUST_USE;
+
+/* With --columns, leaves out the other columns of values. */
+void kc_columns_drop_unchosen(kc_columns *columns, const kc_read_options *options);
 
 /* Ends the choice of roles. */
 void kc_columns_settle(kc_columns *columns);

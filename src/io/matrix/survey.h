@@ -14,14 +14,15 @@ typedef struct {
 typedef struct {
     kc_head head;
     char delimiter;
-    const char *missing; /* as in kc_records */
-    int32_t width;       /* of a usual row */
-    int32_t top;         /* the table's first row in the head; titles and comments come before */
-    int32_t header;      /* or -1 */
-    int32_t body;        /* the first row of values */
-    int32_t shift;       /* 1 if the header is one field short */
-    kc_tally *tallies;   /* for each column, over the usual rows of the body */
-    int32_t tallied;     /* how many those are */
+    const char *missing;   /* as in kc_records */
+    int32_t width;         /* of a usual row */
+    int32_t top;           /* the table's first row in the head; titles and comments come before */
+    int32_t header;        /* or -1 */
+    bool starts_with_gene; /* beyond doubt, so that it has no header */
+    int32_t body;          /* the first row of values */
+    int32_t shift;         /* 1 if the header is one field short */
+    kc_tally *tallies;     /* for each column, over the usual rows of the body */
+    int32_t tallied;       /* how many those are */
 } kc_survey;
 
 /* Whether a row of the head counts in the tallies, if it is in the body. */
@@ -30,16 +31,25 @@ static inline bool kc_survey_is_usual(const kc_survey *survey, int32_t row)
     return !survey->head.rows[row].is_comment && survey->head.rows[row].width >= survey->width;
 }
 
+static inline kc_span kc_survey_cell(const kc_survey *survey, int32_t row, int32_t column)
+{
+    return kc_cells_pick(survey->head.rows[row].record.text, survey->delimiter, column).text;
+}
+
 /* Fills the survey from its head and delimiter. Free `tallies` in any case. */
 kc_status kc_survey_find_header(kc_survey *survey, const kc_read_options *options,
                                 kc_error *error) KC_MUST_USE;
 
-/* Fills the headings and roles. */
-kc_status kc_survey_assign_roles(const kc_survey *survey, kc_columns *columns,
-                                 const kc_read_options *options, kc_error *error) KC_MUST_USE;
+/* Fills the headings and roles, and finds whether the rows are samples. */
+kc_status kc_survey_assign_roles(const kc_survey *survey, kc_columns *columns, kc_reading *reading,
+                                 kc_error *error) KC_MUST_USE;
 
 /* Fills the style, given the roles. */
 kc_status kc_survey_find_style(const kc_survey *survey, kc_columns *columns,
                                const kc_read_options *options, kc_error *error) KC_MUST_USE;
+
+/* Leaves out the columns whose values show that they are no samples, or names those in doubt. */
+kc_status kc_survey_screen_columns(const kc_survey *survey, kc_columns *columns,
+                                   kc_reading *reading, kc_error *error) KC_MUST_USE;
 
 #endif

@@ -149,17 +149,40 @@ static int32_t choose_among_text(const kc_survey *survey, int32_t used)
     return chosen;
 }
 
+static kc_span name_of(const kc_survey *survey, int32_t row)
+{
+    if (row >= survey->head.count)
+        return kc_span_of("");
+    return kc_cells_pick(survey->head.rows[row].record.text, survey->delimiter,
+                         first_column(survey))
+        .text;
+}
+
+/* Whether two rows are numbered like genes of one list. */
+static bool continues_series(const kc_survey *survey, int32_t row)
+{
+    kc_span name = name_of(survey, row);
+    bool has_digit = false;
+    for (size_t i = 0; i < name.length; i++)
+        has_digit |= name.data[i] >= '0' && name.data[i] <= '9';
+    return has_digit && kc_heading_series(name) == kc_heading_series(name_of(survey, row + 1));
+}
+
 /* Whether a row with numbers in it names the samples, as doses or times might. */
 static bool is_numeric_header(const kc_survey *survey, int32_t row)
 {
-    const kc_head_row *measured = &survey->head.rows[row];
+    enum { FEW_COLUMNS = 4, MANY_COLUMNS = 8 };
     row_content content = inspect(survey, row);
-    kc_span corner = kc_cells_pick(measured->record.text, survey->delimiter, 0).text;
-    if (is_corner(corner_of(survey, row)) || content.words > 0)
+    kc_heading corner = corner_of(survey, row);
+    if (corner == KC_HEADING_EMPTY ||
+        (survey->head.rows[row].width == survey->width - 1 &&
+         kc_head_classify(name_of(survey, row), NULL) == KC_NUMBER_FINITE))
         return true;
-    if (measured->width == survey->width - 1 && kc_head_classify(corner, NULL) == KC_NUMBER_FINITE)
-        return true;
-    return content.rising && content.columns >= 4;
+    if (continues_series(survey, row))
+        return false;
+    return corner != KC_HEADING_OTHER || (content.words && content.words >= content.numbers) ||
+           (content.rising &&
+            content.columns >= (continues_series(survey, row + 1) ? FEW_COLUMNS : MANY_COLUMNS));
 }
 
 static bool is_commented_header(const kc_survey *survey, int32_t row, int32_t used)
@@ -200,6 +223,15 @@ static void locate(kc_survey *survey, int32_t choice)
     pass_text(survey, used);
     int32_t top = survey->top;
     survey->header = -1;
+    /* A gene with few values, or words in their place, would pass for a title or a header. */
+    survey->starts_with_gene = choice != KC_HEADER_YES && kc_survey_is_usual(survey, 0) &&
+                               continues_series(survey, 0) &&
+                               kc_head_classify(name_of(survey, 0), NULL) == KC_NUMBER_WORD &&
+                               head->rows[0].numbers >= inspect(survey, 0).words;
+    if (survey->starts_with_gene) {
+        survey->top = survey->body = 0;
+        return;
+    }
     if (choice == KC_HEADER_NO) {
         while (survey->body > 0 && kc_survey_is_usual(survey, survey->body - 1) &&
                head->rows[survey->body - 1].numbers)

@@ -3,7 +3,7 @@
 
 #include "io/text/heading.h"
 
-#include <stdio.h>
+enum { LEAST_TELLING_ROWS = 20 };
 
 static kc_heading heading_of(const kc_columns *columns, int32_t column)
 {
@@ -30,213 +30,199 @@ static kc_status take_headings(const kc_survey *survey, kc_columns *columns, kc_
     return KC_ALLOCATE(columns->roles, survey->width, error);
 }
 
-typedef enum { NUMBERS_CONSECUTIVE, NUMBERS_DISTINCT, NUMBERS_REPEATED } count_pattern;
-
-/* For a column of whole numbers. */
-static count_pattern pattern_of(const kc_survey *survey, int32_t column)
+static kc_status take_cells(const kc_survey *survey, int32_t column, kc_names *cells,
+                            kc_error *error)
 {
-    enum { INSPECTED = 200 };
-    int64_t seen[INSPECTED];
-    int32_t count = 0, repeats = 0;
-    bool consecutive = true;
-    for (int32_t row = survey->body; row < survey->head.count && count < INSPECTED; row++) {
-        kc_span record = survey->head.rows[row].record.text;
-        if (!kc_survey_is_usual(survey, row) ||
-            !kc_number_parse_count(kc_cells_pick(record, survey->delimiter, column).text,
-                                   &seen[count]))
-            continue;
-        int32_t earlier = 0;
-        while (seen[earlier] != seen[count])
-            earlier++;
-        repeats += earlier < count;
-        consecutive &= seen[0] <= 1 && seen[count] == seen[0] + count;
-        count++;
-    }
-    return consecutive ? NUMBERS_CONSECUTIVE : repeats ? NUMBERS_REPEATED : NUMBERS_DISTINCT;
+    for (int32_t row = survey->body; row < survey->head.count; row++)
+        if (kc_survey_is_usual(survey, row))
+            KC_CHECK(kc_cell_append(
+                kc_cells_pick(survey->head.rows[row].record.text, survey->delimiter, column), cells,
+                error));
+    return KC_OK;
 }
 
-static int32_t next_filled(const kc_survey *survey, int32_t column)
+static kc_status count_distinct(const kc_survey *survey, int32_t column, int32_t *distinct,
+                                kc_error *error)
 {
-    while (column < survey->width && !survey->tallies[column].filled)
+    kc_names cells = {0};
+    int32_t *first = NULL, repeats = 0;
+    kc_status status = take_cells(survey, column, &cells, error);
+    if (status == KC_OK)
+        status = kc_clean_find_repeats(&cells, &first, &repeats, error);
+    *distinct = cells.count - repeats;
+    kc_names_free(&cells);
+    free(first);
+    return status;
+}
+
+/* Whether it counts the rows, from 0 or 1. */
+static bool numbers_rows(const kc_survey *survey, int32_t column)
+{
+    int64_t next = -1, number;
+    for (int32_t row = survey->body; row < survey->head.count; row++) {
+        if (!kc_survey_is_usual(survey, row))
+            continue;
+        if (!kc_number_parse_count(kc_survey_cell(survey, row, column), &number) ||
+            (next < 0 ? number > 1 : number != next))
+            return false;
+        next = number + 1;
+    }
+    return true;
+}
+
+static int32_t next_free(const kc_survey *survey, const kc_columns *columns, int32_t column)
+{
+    while (column < survey->width &&
+           (!survey->tallies[column].filled || columns->roles[column] != KC_ROLE_VALUE))
         column++;
     return column;
 }
 
-/* In a table that starts with the genes' places, as BED does: the first column headed like their
- * names, or else the first of other text; or -1. */
-static int32_t find_names_after_place(const kc_survey *survey, const kc_columns *columns)
-{
-    int32_t text = -1;
-    for (int32_t i = next_filled(survey, 0); i < survey->width; i = next_filled(survey, i + 1)) {
-        kc_heading heading = heading_of(columns, i);
-        if (heading == KC_HEADING_GENE)
-            return i;
-        if (text < 0 && heading == KC_HEADING_OTHER && holds_text(survey, i))
-            text = i;
-    }
-    return text;
-}
-
-/* The first column, unless it numbers the rows or holds chromosomes or values. */
+/* The first column, unless it numbers the rows, holds values, or repeats itself as chromosomes do;
+ * then the first that is headed like names or holds text that differs. */
 static kc_status choose_names(const kc_survey *survey, kc_columns *columns, kc_error *error)
 {
-    int32_t first = next_filled(survey, 0), chosen = first;
+    int32_t first = next_free(survey, columns, 0), distinct, rows = survey->tallied;
     if (first == survey->width)
         return kc_fail(error, "this is not an expression matrix: it has no rows of numbers");
     const kc_tally *tally = &survey->tallies[first];
+    int32_t second = next_free(survey, columns, first + 1);
     kc_heading heading = heading_of(columns, first);
-    if (heading == KC_HEADING_CHROMOSOME) {
-        chosen = find_names_after_place(survey, columns);
-        if (chosen < 0)
-            return kc_fail(error,
-                           "column %d (%.*s) holds chromosomes, not gene names; name the column of "
-                           "genes with --id-column, or number the genes with --id-column none",
-                           first + 1, KC_SHOW(kc_clean_span(&columns->headings, first)));
-        columns->roles[chosen] = KC_ROLE_NAME;
-        return KC_OK;
+    kc_span title = kc_clean_span(&columns->headings, first);
+    KC_CHECK(count_distinct(survey, first, &distinct, error));
+    bool is_numeric = tally->words == 0 && tally->numbers > 0;
+    bool is_index = is_numeric && (numbers_rows(survey, first) || heading == KC_HEADING_EMPTY);
+    bool is_sample =
+        is_numeric && second < survey->width && title.length &&
+        kc_heading_series(title) == kc_heading_series(kc_clean_span(&columns->headings, second));
+    bool holds_values = is_numeric && (heading == KC_HEADING_OTHER || survey->header < 0) &&
+                        (is_sample || tally->counts < tally->numbers || 10 * distinct < 9 * rows);
+    bool is_grouping =
+        heading != KC_HEADING_GENE && 4 * distinct <= KC_MAX(rows, 4) && distinct < rows;
+    int32_t end =
+        holds_values || is_grouping || heading == KC_HEADING_OTHER ? survey->width : second + 1;
+    for (int32_t i = second; (is_index || holds_values || is_grouping) &&
+                             heading != KC_HEADING_GENE && i < KC_MIN(end, survey->width);
+         i = next_free(survey, columns, i + 1)) {
+        bool is_headed = heading_of(columns, i) == KC_HEADING_GENE;
+        if (!is_headed && (!holds_text(survey, i) ||
+                           (!holds_values && !is_grouping && !numbers_rows(survey, first))))
+            continue;
+        KC_CHECK(count_distinct(survey, i, &distinct, error));
+        if (is_headed || 4 * distinct > rows) {
+            columns->roles[first] = holds_values ? KC_ROLE_VALUE
+                                    : is_index   ? KC_ROLE_IGNORED
+                                                 : KC_ROLE_LABEL;
+            columns->roles[i] = KC_ROLE_NAME;
+            return KC_OK;
+        }
     }
-    int32_t second = next_filled(survey, first + 1);
-    bool is_whole = tally->counts == tally->filled;
-    count_pattern pattern = is_whole ? pattern_of(survey, first) : NUMBERS_REPEATED;
-    if (is_whole && second < survey->width && heading != KC_HEADING_GENE &&
-        heading != KC_HEADING_PROPERTY) {
-        bool names_follow = heading_of(columns, second) == KC_HEADING_GENE;
-        if (pattern == NUMBERS_CONSECUTIVE ? names_follow || holds_text(survey, second)
-                                           : names_follow && heading == KC_HEADING_EMPTY)
-            chosen = second;
-    }
-    bool is_unknown = heading == KC_HEADING_OTHER || (survey->header < 0 && !is_whole);
-    if (chosen != first) {
-        columns->roles[first] = KC_ROLE_IGNORED;
-    } else if (tally->words == 0 && tally->numbers > 0 && is_unknown &&
-               pattern != NUMBERS_CONSECUTIVE) {
-        int32_t text = first;
-        while (text < survey->width && !holds_text(survey, text))
-            text++;
-        if (text < survey->width && (text > second || pattern == NUMBERS_REPEATED))
-            chosen = text;
-        else if (pattern == NUMBERS_REPEATED)
-            return kc_fail(
-                error,
-                "column %d (%.*s) holds values, not gene names; name the column of genes "
-                "with --id-column, or number the genes with --id-column none",
-                first + 1, KC_SHOW(kc_clean_span(&columns->headings, first)));
-    }
-    columns->roles[chosen] = KC_ROLE_NAME;
+    if (holds_values || (is_grouping && rows >= LEAST_TELLING_ROWS))
+        return kc_fail(error,
+                       "column %d (%.*s) holds %s, not gene names; name the column of genes with "
+                       "--id-column, or number the genes with --id-column none",
+                       first + 1, KC_SHOW(title),
+                       is_numeric ? "values" : "a few labels, such as chromosomes");
+    columns->roles[first] = KC_ROLE_NAME;
     return KC_OK;
 }
 
-static void mark_labels(const kc_survey *survey, kc_columns *columns, bool transpose)
+/* The columns that featureCounts puts before the samples: all five, or its first and last. */
+static bool is_feature_column(const kc_columns *columns, int32_t column)
+{
+    static const char layout[] = "Chr\0Start\0End\0Strand\0Length";
+    const kc_names *headings = &columns->headings;
+    const char *name = kc_names_get(headings, column), *text = (const char *)headings->text.data;
+    const char *all = memmem(text, headings->text.length, layout, sizeof layout);
+    if (all)
+        return name >= all && name < all + sizeof layout;
+    return strcmp(text, "Geneid") == 0 && strcmp(name, "Length") == 0;
+}
+
+static void mark_labels(const kc_survey *survey, kc_columns *columns)
 {
     enum { INDEX_COLUMNS = 8 }; /* row numbers stand among the first */
-    bool has_chromosome = false, has_names = false, has_values = false;
-    for (int32_t i = 0; i < survey->width; i++)
-        has_chromosome |= heading_of(columns, i) == KC_HEADING_CHROMOSOME;
+    bool has_values = false;
     for (int32_t i = 0; i < survey->width; i++) {
-        has_names |= columns->roles[i] == KC_ROLE_NAME;
         if (columns->roles[i] != KC_ROLE_VALUE)
             continue;
-        kc_heading heading = heading_of(columns, i);
-        bool is_unnamed = !*kc_names_get(&columns->headings, i);
-        bool describes_gene = kc_heading_describes_gene(heading, has_chromosome);
-        bool numbers_rows =
-            heading == KC_HEADING_EMPTY && i < INDEX_COLUMNS && !has_values &&
-            survey->header >= 0 && survey->tallies[i].counts == survey->tallied &&
-            pattern_of(survey, i) <= (has_names ? NUMBERS_CONSECUTIVE : NUMBERS_DISTINCT);
         /* After the values, a lone word is more likely a fault than a column of notes. */
         bool is_text = holds_text(survey, i) && (!has_values || survey->tallies[i].words > 1);
-        if (is_text || (describes_gene && !transpose))
+        if (is_text || is_feature_column(columns, i))
             columns->roles[i] = KC_ROLE_LABEL;
-        else if (numbers_rows)
+        else if (i < INDEX_COLUMNS && !has_values && survey->header >= 0 &&
+                 heading_of(columns, i) == KC_HEADING_EMPTY && numbers_rows(survey, i))
             columns->roles[i] = KC_ROLE_IGNORED;
-        else if (is_unnamed && (survey->header >= 0 || !survey->tallies[i].filled))
+        else if (!*kc_names_get(&columns->headings, i) &&
+                 (survey->header >= 0 || !survey->tallies[i].filled))
             columns->roles[i] = KC_ROLE_EMPTY;
         else
             has_values = true;
     }
 }
 
-/* Text between two columns of numbers means that those before it may be no samples. */
-static kc_status check_values(const kc_columns *columns, const kc_read_options *options,
-                              kc_error *error)
+static kc_status orient(const kc_survey *survey, const kc_columns *columns, kc_reading *reading,
+                        kc_error *error)
 {
-    enum { LONG_TABLE_VALUES = 4 }; /* such as a count, TPM and FPKM */
-    int32_t values = 0, kept = 0, measures = 0, statistics = 0, label = -1, first = 0;
-    int32_t sample_names = -1;
-    for (int32_t i = 0; i < columns->headings.count; i++) {
-        kc_heading heading = heading_of(columns, i);
-        statistics += heading == KC_HEADING_STATISTIC;
-        if (columns->roles[i] == KC_ROLE_LABEL && values && label < 0 &&
-            heading != KC_HEADING_STATISTIC)
-            label = i;
-        if (columns->roles[i] == KC_ROLE_LABEL && heading == KC_HEADING_SAMPLE)
-            sample_names = i;
-        kept += columns->roles[i] == KC_ROLE_KEPT;
-        if (columns->roles[i] != KC_ROLE_VALUE)
-            continue;
-        first = values++ ? first : i;
-        measures += heading == KC_HEADING_MEASURE;
-        if (label >= 0 && measures < values)
-            return kc_fail(
-                error,
-                "column %d (%.*s) holds no expression values, yet numbers stand on both "
-                "sides of it, from column %d (%.*s) on; if this is an expression matrix, "
-                "list the columns that are no samples in --ignore-columns",
-                label + 1, KC_SHOW(kc_clean_span(&columns->headings, label)), first + 1,
-                KC_SHOW(kc_clean_span(&columns->headings, first)));
+    kc_status status = KC_OK;
+    kc_names rows = {0}, headings = {0};
+    for (int32_t i = 0; i < survey->width; i++) {
+        kc_span heading = kc_clean_span(&columns->headings, i);
+        if (columns->roles[i] == KC_ROLE_NAME)
+            KC_TRY(take_cells(survey, i, &rows, error));
+        else if (kc_role_holds_values(columns->roles[i]))
+            KC_TRY(kc_names_add(&headings, heading.data, heading.length, error));
     }
-    if (kept)
-        return KC_OK;
-    if (sample_names >= 0 && values && values <= LONG_TABLE_VALUES && !options->transpose)
+    status = kc_reading_orient(reading, &rows, &headings, error);
+cleanup:
+    kc_names_free(&rows);
+    kc_names_free(&headings);
+    return status;
+}
+
+static kc_status refuse_other_tables(const kc_columns *columns, kc_error *error)
+{
+    enum { FEW_VALUES = 4 }; /* such as a length, a count, TPM and FPKM */
+    /* One heading of each of Salmon, kallisto, RSEM, StringTie, Cufflinks and GDC's STAR. */
+    static const char *const measures[] = {"NumReads", "est_counts",   "expected_count",
+                                           "Coverage", "FPKM_conf_lo", "stranded_first",
+                                           NULL};
+    int32_t values = 0, sample_names = -1;
+    for (int32_t i = 0; i < columns->headings.count; i++) {
+        kc_span heading = kc_clean_span(&columns->headings, i);
+        values += kc_role_holds_values(columns->roles[i]);
+        if (columns->roles[i] == KC_ROLE_LABEL && heading_of(columns, i) == KC_HEADING_SAMPLE)
+            sample_names = i;
+        if (columns->roles[i] == KC_ROLE_VALUE && columns->headings.count <= 4 * FEW_VALUES &&
+            kc_span_among(heading, measures))
+            return kc_fail(error,
+                           "this is not an expression matrix: its columns, such as %.*s, are "
+                           "measures of one sample; merge the samples' files into one table",
+                           KC_SHOW(heading));
+    }
+    if (values == 0)
+        return kc_fail(error, "this is not an expression matrix: it has no columns of numbers");
+    if (sample_names >= 0 && values <= FEW_VALUES)
         return kc_fail(error,
                        "column %d (%.*s) names samples, so this seems to have a row for each gene "
                        "and sample; pivot it to a column for each sample, or list that column in "
                        "--ignore-columns",
                        sample_names + 1, KC_SHOW(kc_clean_span(&columns->headings, sample_names)));
-    if (values && measures == values && !options->transpose)
-        return kc_fail(
-            error,
-            "this is not an expression matrix: its columns, such as %.*s, are measures of "
-            "one sample; merge the samples' files into one table",
-            KC_SHOW(kc_clean_span(&columns->headings, first)));
-    if (statistics >= 2 && values <= 2 && !options->transpose)
-        return kc_fail(error, "this is not an expression matrix but the result of a differential "
-                              "expression test; give the table that was tested");
-    if (values == 0)
-        return kc_fail(error, "this is not an expression matrix: it has no columns of numbers");
     return KC_OK;
 }
 
-static kc_status number_headings(kc_columns *columns, kc_error *error)
+kc_status kc_survey_assign_roles(const kc_survey *survey, kc_columns *columns, kc_reading *reading,
+                                 kc_error *error)
 {
-    int32_t count = columns->headings.count;
-    kc_names_free(&columns->headings);
-    for (int32_t i = 0, values = 0; i < count; i++) {
-        char name[16] = "";
-        if (columns->roles[i] == KC_ROLE_VALUE)
-            snprintf(name, sizeof name, "%d", ++values);
-        KC_CHECK(kc_names_add(&columns->headings, name, strlen(name), error));
-    }
-    return KC_OK;
-}
-
-kc_status kc_survey_assign_roles(const kc_survey *survey, kc_columns *columns,
-                                 const kc_read_options *options, kc_error *error)
-{
+    const kc_read_options *options = reading->options;
     KC_CHECK(take_headings(survey, columns, error));
     KC_CHECK(kc_columns_apply_options(columns, options, error));
-    if (!options->id_column) {
-        kc_survey remaining = *survey; /* as if the columns that options list were empty */
-        KC_CHECK(KC_ALLOCATE(remaining.tallies, survey->width, error));
-        for (int32_t i = 0; i < survey->width; i++)
-            if (columns->roles[i] == KC_ROLE_VALUE)
-                remaining.tallies[i] = survey->tallies[i];
-        kc_status status = choose_names(&remaining, columns, error);
-        free(remaining.tallies);
-        KC_CHECK(status);
-    }
-    mark_labels(survey, columns, options->transpose);
-    KC_CHECK(check_values(columns, options, error));
-    kc_columns_settle(columns);
-    return survey->header < 0 ? number_headings(columns, error) : KC_OK;
+    if (!options->id_column)
+        KC_CHECK(choose_names(survey, columns, error));
+    else if (columns->roles[0] == KC_ROLE_VALUE && heading_of(columns, 0) == KC_HEADING_GENE)
+        columns->roles[0] = KC_ROLE_LABEL; /* the names that were not chosen */
+    mark_labels(survey, columns);
+    kc_columns_drop_unchosen(columns, options);
+    KC_CHECK(orient(survey, columns, reading, error));
+    return reading->transpose ? KC_OK : refuse_other_tables(columns, error);
 }

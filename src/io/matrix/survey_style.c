@@ -61,7 +61,7 @@ kc_status kc_survey_find_style(const kc_survey *survey, kc_columns *columns,
         kc_cells cells = kc_cells_of(record->text, survey->delimiter);
         kc_cell cell;
         for (int32_t i = 0; i < survey->width && kc_cells_next(&cells, &cell); i++)
-            if (columns->roles[i] == KC_ROLE_VALUE && kc_survey_is_usual(survey, row))
+            if (kc_role_holds_values(columns->roles[i]) && kc_survey_is_usual(survey, row))
                 weigh(&evidence, kc_span_trim(cell.text), record->line);
     }
     *style = (kc_number_style){evidence.commas > evidence.points, evidence.grouped};

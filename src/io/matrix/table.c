@@ -7,11 +7,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Fewer samples than this, or fewer than genes, raise no doubt about the orientation. */
-enum { DOUBTFUL_SAMPLES = 1000 };
-
-/* How many rows may tell a file that is no matrix, and how many a column that is no sample. */
-enum { LOOKALIKE_ROWS = 3, TELLING_ROWS = 20 };
+/* How many rows may tell a file that is no matrix. */
+enum { LOOKALIKE_ROWS = 3 };
 
 /* STAR's first counter is the same in its three strand modes, unlike in three merged samples. */
 static bool is_one_star_sample(const kc_head_row *row, char delimiter)
@@ -119,13 +116,15 @@ static kc_status keep_text_rows(kc_reading *reading, const kc_survey *survey,
 }
 
 /* htseq-count writes no header. Its summary rows at the end tell that none is missing. */
-static kc_status check_headerless(kc_reading *reading, int64_t line, kc_error *error)
+static kc_status check_headerless(kc_reading *reading, bool is_certain, int64_t line,
+                                  kc_error *error)
 {
     const kc_matrix *matrix = &reading->dataset->matrix;
     int32_t last = matrix->genes.count - 1;
     bool is_htseq = last >= 0 && strstr(kc_names_get(&matrix->genes, last), "alignment_not_unique");
     kc_reading_note(reading, "no header, so the columns are numbered");
-    if (is_htseq || reading->options->header == KC_HEADER_NO || matrix->samples.count < 2)
+    if (is_certain || is_htseq || reading->options->header == KC_HEADER_NO ||
+        matrix->samples.count < 2)
         return KC_OK;
     return kc_fail(error,
                    "line %" PRId64
@@ -134,53 +133,17 @@ static kc_status check_headerless(kc_reading *reading, int64_t line, kc_error *e
                    line);
 }
 
-/* Whole numbers before samples that have fractions are likely IDs or lengths under a heading that
- * we do not know. */
-static void warn_of_whole_numbers(kc_reading *reading, const kc_survey *survey,
-                                  const kc_columns *columns)
+static kc_status number_headings(kc_columns *columns, kc_error *error)
 {
-    kc_name_list whole = {0};
-    int32_t others = 0;
-    for (int32_t i = 0; i < survey->width; i++) {
-        const kc_tally *tally = &survey->tallies[i];
-        if (columns->roles[i] != KC_ROLE_VALUE)
-            continue;
-        if (!others && tally->counts == tally->numbers && tally->counts >= TELLING_ROWS)
-            kc_name_list_add(&whole, kc_clean_span(&columns->headings, i));
-        else
-            others += tally->counts < tally->numbers;
+    int32_t count = columns->headings.count;
+    kc_names_free(&columns->headings);
+    for (int32_t i = 0, values = 0; i < count; i++) {
+        char name[16] = "";
+        if (columns->roles[i] == KC_ROLE_VALUE)
+            snprintf(name, sizeof name, "%d", ++values);
+        KC_CHECK(kc_names_add(&columns->headings, name, strlen(name), error));
     }
-    if (whole.count && others > whole.count)
-        kc_reading_warn(reading,
-                        "unlike the other samples, these hold only whole numbers: %s; if they are "
-                        "no samples, list them in --ignore-columns",
-                        kc_name_list_text(&whole));
-}
-
-static void warn_of_doubts(kc_reading *reading, const kc_survey *survey, const kc_columns *columns)
-{
-    const kc_matrix *matrix = &reading->dataset->matrix;
-    int32_t names = 0;
-    while (columns->roles[names] != KC_ROLE_NAME)
-        names++;
-    kc_span heading = kc_clean_span(&columns->headings, names);
-    kc_heading kind = kc_heading_classify(heading);
-    if (kind == KC_HEADING_OTHER && survey->tallies[names].words == 0)
-        kc_reading_warn(reading,
-                        "the numbers under '%.*s' are taken for names; if they are values, add "
-                        "--id-column none",
-                        KC_SHOW(heading));
-    if (reading->options->transpose)
-        return;
-    if (kind == KC_HEADING_SAMPLE)
-        kc_reading_warn(reading,
-                        "the rows under '%.*s' are taken for genes; if they are samples, add "
-                        "--transpose",
-                        KC_SHOW(heading));
-    else if (matrix->samples.count >= DOUBTFUL_SAMPLES &&
-             matrix->samples.count > 2 * matrix->genes.count)
-        kc_reading_warn(reading, "there are far more samples than genes; if the genes are in the "
-                                 "columns, add --transpose");
+    return KC_OK;
 }
 
 kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_error *error)
@@ -189,14 +152,20 @@ kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_erro
     const kc_read_options *options = reading->options;
     kc_survey survey = {0};
     kc_columns columns = {0};
+    reading->is_free_form = true;
     survey.missing = records->missing = options->missing;
     KC_TRY(kc_head_read(&survey.head, records, true, error));
     survey.delimiter = records->delimiter;
     KC_TRY(refuse_lookalikes(&survey, error));
     KC_TRY(kc_survey_find_header(&survey, options, error));
     KC_TRY(refuse_doubtful_header(&survey, options, error));
-    KC_TRY(kc_survey_assign_roles(&survey, &columns, options, error));
+    KC_TRY(kc_survey_assign_roles(&survey, &columns, reading, error));
     KC_TRY(kc_survey_find_style(&survey, &columns, options, error));
+    if (!reading->transpose && !options->columns && survey.header >= 0)
+        KC_TRY(kc_survey_screen_columns(&survey, &columns, reading, error));
+    kc_columns_settle(&columns);
+    if (survey.header < 0)
+        KC_TRY(number_headings(&columns, error));
     if (!reading->dataset->format) { /* else a workbook */
         reading->dataset->format = "text";
         snprintf(reading->kind, sizeof reading->kind, "%s text%s",
@@ -208,11 +177,10 @@ kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_erro
     kc_head_skip_to(&survey.head, survey.body, records);
     KC_TRY(kc_rows_read(reading, records, &columns, error));
     if (survey.header < 0)
-        KC_TRY(check_headerless(reading, first_line, error));
-    if (!options->id_column)
-        warn_of_doubts(reading, &survey, &columns);
-    if (!options->transpose && !options->keep_columns)
-        warn_of_whole_numbers(reading, &survey, &columns);
+        KC_TRY(check_headerless(reading, survey.starts_with_gene, first_line, error));
+    for (int32_t i = 0; i < survey.width; i++)
+        if (columns.roles[i] == KC_ROLE_NAME)
+            KC_TRY(kc_reading_doubt_rows(reading, kc_clean_span(&columns.headings, i), error));
 cleanup:
     free(survey.head.rows);
     free(survey.tallies);

@@ -1,21 +1,15 @@
 /* The HDF5 matrices of Cell Ranger 3 and later. */
 #include "io/matrix/h5.h"
 
-static kc_status drop_features(kc_reading *reading, hid_t types, kc_error *error)
+static kc_status keep_genes(kc_reading *reading, hid_t types, kc_error *error)
 {
-    kc_status status;
     kc_names texts = {0};
-    bool *is_other = NULL;
-    KC_TRY(kc_h5_read_texts(types, NULL, &texts, error));
-    if (texts.count != reading->dataset->matrix.genes.count)
-        KC_TRY(kc_h5_fail(types, "the types of the features", error));
-    KC_TRY(KC_ALLOCATE(is_other, texts.count, error));
-    for (int32_t i = 0; i < texts.count; i++)
-        is_other[i] = strcmp(kc_names_get(&texts, i), "Gene Expression") != 0;
-    kc_reading_drop_features(reading, is_other);
-cleanup:
+    kc_status status = kc_h5_read_texts(types, NULL, &texts, error);
+    if (status == KC_OK && texts.count != reading->dataset->matrix.genes.count)
+        status = kc_h5_fail(types, "the types of the features", error);
+    if (status == KC_OK)
+        status = kc_reading_keep_genes(reading, &texts, error);
     kc_names_free(&texts);
-    free(is_other);
     return status;
 }
 
@@ -37,7 +31,8 @@ kc_status kc_tenx_read(kc_reading *reading, hid_t file, kc_error *error)
                              asked);
     KC_CHECK(kc_h5_read_texts(genes, NULL, &matrix->genes, error));
     KC_CHECK(kc_h5_read_texts(barcodes, NULL, &matrix->samples, error));
+    if (types > 0)
+        KC_CHECK(keep_genes(reading, types, error));
     KC_CHECK(kc_reading_check_shape(reading, matrix->genes.count, matrix->samples.count, error));
-    KC_CHECK(kc_h5_read_sparse(group, true, matrix, error));
-    return types > 0 ? drop_features(reading, types, error) : KC_OK;
+    return kc_h5_read_sparse(group, true, reading, error);
 }

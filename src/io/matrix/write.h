@@ -17,4 +17,8 @@ kc_status kc_dataset_write_anndata(const kc_dataset *dataset, kc_output *output,
 kc_status kc_dataset_write_annotations(const kc_dataset *dataset, bool gzip, kc_output *output,
                                        kc_error *error) KC_MUST_USE;
 
+/* A tab-separated table of what was left out: kind, name and reason. */
+kc_status kc_dataset_write_omissions(const kc_dataset *dataset, bool gzip, kc_output *output,
+                                     kc_error *error) KC_MUST_USE;
+
 #endif

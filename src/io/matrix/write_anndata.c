@@ -5,7 +5,12 @@
 #include <errno.h>
 #include <math.h>
 
-enum { BLOCK_CELLS = 1 << 22 };
+enum { CHUNK_CELLS = 1 << 18, BLOCK_CHUNKS = 16 };
+
+static hsize_t chunk_rows(hsize_t rows, hsize_t columns)
+{
+    return KC_MIN(rows, CHUNK_CELLS / columns + 1);
+}
 
 /* With times in it, one matrix would not give one file. */
 static hid_t untimed(hid_t class)
@@ -51,10 +56,16 @@ static hid_t new_group(hid_t parent, const char *name)
     return H5Gcreate2(parent, name, H5P_DEFAULT, creation, H5P_DEFAULT);
 }
 
+/* Numbers get a checksum for each chunk. HDF5 has none for strings of varying length. */
 static hid_t new_array(hid_t parent, const char *name, hid_t type, int rank, const hsize_t *shape)
 {
     KC_H5_ID creation = untimed(H5P_DATASET_CREATE);
     KC_H5_ID space = H5Screate_simple(rank, shape, NULL);
+    const hsize_t chunk[] = {chunk_rows(shape[0], rank > 1 ? shape[1] : 1),
+                             rank > 1 ? shape[1] : 1};
+    if (shape[0] && H5Tis_variable_str(type) <= 0 &&
+        (H5Pset_chunk(creation, rank, chunk) < 0 || H5Pset_fletcher32(creation) < 0))
+        return H5I_INVALID_HID;
     return H5Dcreate2(parent, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
 }
 
@@ -120,10 +131,10 @@ static bool put_frame(hid_t file, const char *name, const kc_names *index, const
 static bool put_values(hid_t file, const kc_matrix *matrix)
 {
     hsize_t shape[] = {(hsize_t)matrix->samples.count, (hsize_t)matrix->genes.count};
-    hsize_t step = KC_MIN(shape[0], BLOCK_CELLS / shape[1] + 1);
+    hsize_t step = KC_MIN(shape[0], BLOCK_CHUNKS * chunk_rows(shape[0], shape[1]));
     KC_H5_ID dataset = new_array(file, "X", H5T_NATIVE_FLOAT, 2, shape);
     KC_H5_ID stored = H5Dget_space(dataset);
-    float *block = calloc(step * shape[1], sizeof *block);
+    float *block = calloc(step * shape[1] + 1, sizeof *block);
     bool written = block && put_encoding(dataset, "array", "0.2.0");
     for (hsize_t start[] = {0, 0}; written && start[0] < shape[0]; start[0] += step) {
         hsize_t count[] = {KC_MIN(step, shape[0] - start[0]), shape[1]};

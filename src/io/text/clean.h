@@ -15,9 +15,9 @@ static inline kc_span kc_clean_span(const kc_names *names, int32_t index)
 
 bool kc_clean_is_utf8(kc_span text);
 
-/* Reads what is not UTF-8 as Windows-1252, and then sets `recoded`. Turns control characters, such
- * as a line break inside quotes, into spaces. */
-kc_status kc_clean_text(kc_names *names, bool *recoded, kc_error *error) KC_MUST_USE;
+/* Turns control characters, such as a line break inside quotes, into spaces. Refuses what is not
+ * UTF-8, which only a binary format can hold. */
+kc_status kc_clean_text(kc_names *names, kc_error *error) KC_MUST_USE;
 
 /* For each name, the index of the first that equals it, in a new array. */
 kc_status kc_clean_find_repeats(const kc_names *names, int32_t **first, int32_t *repeats,

@@ -1,26 +1,63 @@
-/* The layers that make a stream plain text: UTF-16, and lines that end in a carriage return. */
+/* The layers that make a stream plain text: UTF-8, with lines that end in a line feed. */
 #include "io/text/layer.h"
 
 #include <iconv.h>
+#include <inttypes.h>
 
-enum { SNIFFED_BYTES = 4096 };
+enum { SIGNATURE_BYTES = 4096, LONGEST_CHARACTER = 16 };
 
-static kc_status pull_utf16(kc_stream *stream, char *out, size_t room, size_t *written,
-                            kc_error *error)
+static bool is_ascii(kc_span text)
+{
+    uint64_t bits = 0, word;
+    for (size_t at = 0; at < text.length; at += sizeof word) { /* into the padding at most */
+        memcpy(&word, text.data + at, sizeof word);
+        bits |= word;
+    }
+    return !(bits & 0x8080808080808080u);
+}
+
+static int64_t count_bytes(const char *at, const char *end, char byte)
+{
+    int64_t count = 0;
+    for (; (at = memchr(at, byte, (size_t)(end - at))); at++)
+        count++;
+    return count;
+}
+
+static kc_status fail_undecoded(const kc_stream *stream, kc_error *error)
+{
+    kc_error_set(error, "line %" PRId64 " is not %s text; save the file as UTF-8",
+                 stream->decoded_lines + 1, stream->encoding ? stream->encoding : "UTF-8");
+    if (stream->encoding_flag)
+        kc_error_set(error, "%s, or name its encoding, as in %s windows-1252", error->message,
+                     stream->encoding_flag);
+    return KC_FAILED;
+}
+
+static kc_status pull_decoded(kc_stream *stream, char *out, size_t room, size_t *written,
+                              kc_error *error)
 {
     kc_span in;
-    KC_CHECK(kc_stream_peek(stream->inner, 4, &in, error));
+    KC_CHECK(kc_stream_peek(stream->inner, LONGEST_CHARACTER, &in, error));
+    in.length = KC_MIN(in.length, room);
     char *from = (char *)in.data, *to = out;
     size_t left = in.length;
-    iconv(stream->decoder, &from, &left, &to, &room); /* a fault stops it, now or next time */
-    if (left > 0 && left == in.length)
-        return kc_fail(error, "the UTF-16 text is damaged or cut short; save it again as UTF-8");
+    if (!stream->encoding && is_ascii(in)) { /* iconv would halve the speed of reading */
+        to = mempcpy(out, in.data, in.length);
+        left = 0;
+    } else {
+        iconv(stream->decoder, &from, &left, &to, &room); /* a fault stops it, now or next time */
+    }
+    if (left > 0 && to == out)
+        return fail_undecoded(stream, error);
+    int64_t feeds = count_bytes(out, to, '\n');
+    stream->decoded_lines += feeds ? feeds : count_bytes(out, to, '\r');
     kc_stream_skip(stream->inner, in.length - left);
     *written = (size_t)(to - out);
     return KC_OK;
 }
 
-static void release_utf16(kc_stream *stream)
+static void release_decoder(kc_stream *stream)
 {
     iconv_close(stream->decoder);
 }
@@ -42,28 +79,35 @@ static kc_status pull_returns(kc_stream *stream, char *out, size_t room, size_t 
     return KC_OK;
 }
 
-static kc_status decode_utf16(kc_stream **stream, kc_error *error)
+/* A byte-order mark outranks the flag. NULL means UTF-8. */
+static const char *declared_encoding(kc_span start, const char *named)
 {
-    kc_span start;
-    KC_CHECK(kc_stream_peek(*stream, 4, &start, error));
-    const char *at = start.data;
-    bool long_enough = start.length >= 4;
-    bool little =
-        kc_span_starts(start, "\xff\xfe") || (long_enough && at[0] && !at[1] && at[2] && !at[3]);
-    bool big =
-        kc_span_starts(start, "\xfe\xff") || (long_enough && !at[0] && at[1] && !at[2] && at[3]);
-    if (!little && !big)
-        return KC_OK;
-    KC_CHECK(kc_layer_push(stream, pull_utf16, error));
-    (*stream)->decoder = iconv_open("UTF-8", big ? "UTF-16BE" : "UTF-16LE");
+    if (kc_span_starts(start, "\xff\xfe"))
+        return start.length >= 4 && !start.data[2] && !start.data[3] ? "UTF-32" : "UTF-16";
+    if (kc_span_starts(start, "\xfe\xff"))
+        return "UTF-16";
+    return kc_span_starts(start, "\xef\xbb\xbf") || (named && strcasecmp(named, "utf-8") == 0)
+               ? NULL
+               : named;
+}
+
+static kc_status push_decoder(kc_stream **stream, kc_encoding encoding, kc_error *error)
+{
+    KC_CHECK(kc_layer_push(stream, pull_decoded, error));
+    /* A slash would let iconv drop what it cannot decode. */
+    (*stream)->decoder = encoding.name && strchr(encoding.name, '/')
+                             ? (iconv_t)-1
+                             : iconv_open("UTF-8", encoding.name ? encoding.name : "UTF-8");
     if ((*stream)->decoder == (iconv_t)-1)
-        return kc_fail(error, "this system cannot decode UTF-16; save the file as UTF-8");
-    (*stream)->release = release_utf16;
-    (*stream)->encoding = "UTF-16";
+        return kc_fail_usage(error, "the encoding '%s' is unknown here; iconv --list names them",
+                             encoding.name);
+    (*stream)->release = release_decoder;
+    (*stream)->encoding = encoding.name;
+    (*stream)->encoding_flag = encoding.flag;
     return KC_OK;
 }
 
-static kc_status refuse_binary(kc_span start, kc_error *error)
+static kc_status refuse_binary(kc_span start, kc_encoding encoding, kc_error *error)
 {
     static const struct {
         const char *signature, *advice;
@@ -84,7 +128,7 @@ static kc_status refuse_binary(kc_span start, kc_error *error)
     for (size_t i = 0; i < KC_COUNT_OF(kinds); i++)
         if (kc_span_starts(start, kinds[i].signature))
             return kc_fail(error, "%s", kinds[i].advice);
-    if (!memchr(start.data, 0, KC_MIN(start.length, SNIFFED_BYTES)))
+    if (encoding.name || !memchr(start.data, 0, KC_MIN(start.length, SIGNATURE_BYTES)))
         return KC_OK;
     if (kc_span_starts(start, "X\n"))
         return kc_fail(error, "this is R data; save the table from R with write.csv");
@@ -93,7 +137,10 @@ static kc_status refuse_binary(kc_span start, kc_error *error)
                               ".emx as text, and kincc convert --emx --ccm --cmx makes a network");
     if (start.length > 262 && memcmp(start.data + 257, "ustar", 5) == 0)
         return kc_fail(error, "this is a tar archive; unpack it and name the file inside");
-    return kc_fail(error, "this is binary data of no kind that kincc reads; save it as text");
+    return kc_fail(
+        error, "line 1 starts binary data, or text that is not UTF-8; save it as UTF-8 text%s%s",
+        encoding.flag ? ", or name its encoding, such as UTF-16LE, with " : "",
+        encoding.flag ? encoding.flag : "");
 }
 
 /* Whether lone carriage returns outnumber the line feeds at the start of the text. */
@@ -115,13 +162,15 @@ static kc_status ends_lines_in_returns(kc_stream *stream, bool *returns, kc_erro
     return KC_OK;
 }
 
-kc_status kc_stream_as_text(kc_stream **stream, kc_error *error)
+kc_status kc_stream_as_text(kc_stream **stream, kc_encoding encoding, kc_error *error)
 {
     kc_span start;
     bool returns;
-    KC_CHECK(decode_utf16(stream, error));
-    KC_CHECK(kc_stream_peek(*stream, SNIFFED_BYTES, &start, error));
-    KC_CHECK(refuse_binary(start, error));
+    KC_CHECK(kc_stream_peek(*stream, SIGNATURE_BYTES, &start, error));
+    encoding.name = declared_encoding(start, encoding.name);
+    KC_CHECK(refuse_binary(start, encoding, error));
+    KC_CHECK(push_decoder(stream, encoding, error));
+    KC_CHECK(kc_stream_peek(*stream, 3, &start, error));
     if (kc_span_starts(start, "\xef\xbb\xbf"))
         kc_stream_skip(*stream, 3);
     KC_CHECK(ends_lines_in_returns(*stream, &returns, error));

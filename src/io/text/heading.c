@@ -4,91 +4,89 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <xxhash.h>
 
-/* Each word stands between spaces. */
-static const struct {
-    kc_heading kind;
-    const char *words;
-} vocabulary[] = {
-    {KC_HEADING_EMPTY, " unnamed0 rowname rownames index "},
-    {KC_HEADING_GENE,
-     " gene genes geneid geneids genename genenames genesymbol genesymbols id ids idref identifier"
-     " name names symbol probe probeid probeset probesetid feature features featureid transcript"
-     " transcriptid transcriptids targetid trackingid tx txname ensembl ensemblid ensemblgeneid"
-     " hugosymbol hgncsymbol externalgenename geneshortname locus locustag orf protein proteinid"
-     " accession mirna otuid genestableid transcriptstableid phenotypeid "},
-    {KC_HEADING_SAMPLE, " sample samples sampleid samplename cell cellid barcode patient patientid"
-                        " subject subjectid "},
-    {KC_HEADING_CHROMOSOME, " chr chrom chromosome chromosomename seqname seqnames contig"
-                            " chromosomescaffoldname "},
-    {KC_HEADING_POSITION, " start end stop startposition endposition position pos width "},
-    {KC_HEADING_PROPERTY,
-     " length genelength transcriptlength effectivelength efflength strand description"
-     " genedescription biotype genebiotype genetype entrez entrezid entrezgene entrezgeneid"
-     " ncbiid ncbigene ncbigeneid hgncid taxid taxonid genestart geneend transcriptstart"
-     " transcriptend exonlength exoniclength numexons gccontent genegccontent "
-     "percentagegenegccontent"
-     " gcpercent gweight mean average median sum total grandtotal stdev stddev variance "},
-    {KC_HEADING_STATISTIC, " basemean log2foldchange logfc log2fc foldchange lfcse stat pvalue pval"
-                           " padj pvaladj adjpval qvalue fdr aveexpr logcpm teststat "},
-    {KC_HEADING_MEASURE,
-     " tpm fpkm rpkm numreads estcounts expectedcount coverage isopct unstranded strandedfirst"
-     " strandedsecond tpmunstranded fpkmunstranded fpkmuqunstranded fpkmconflo fpkmconfhi "},
-};
-
-/* Whether it ends in one of `words`, in any case, after a space or a mark. */
-static bool ends_in_word(kc_span heading, const char *const *words)
+static bool matches(const char *pattern, const char *text)
 {
-    for (; *words; words++) {
-        size_t length = strlen(*words);
-        if (heading.length > length &&
-            !isalnum((unsigned char)heading.data[heading.length - length - 1]) &&
-            strncasecmp(heading.data + heading.length - length, *words, length) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* As in "Gene start (bp)". */
-static kc_span without_unit(kc_span heading)
-{
-    static const char *const units[] = {"(bp)", "(kb)", "(nt)", "[bp]", NULL};
-    enum { UNIT_BYTES = 4 };
-    if (heading.length > UNIT_BYTES &&
-        kc_span_among(kc_span_after(heading, heading.length - UNIT_BYTES), units))
-        heading.length -= UNIT_BYTES;
-    return heading;
-}
-
-static kc_heading look_up(kc_span heading)
-{
-    char key[32] = " ";
-    size_t length = 1;
-    for (size_t i = 0; i < heading.length; i++) {
-        unsigned char byte = (unsigned char)heading.data[i];
-        if (byte >= 0x80 || length + 2 == sizeof key)
-            return KC_HEADING_OTHER;
-        if (isalnum(byte))
-            key[length++] = (char)tolower(byte);
-    }
-    key[length] = ' ';
-    for (size_t i = 0; i < KC_COUNT_OF(vocabulary); i++)
-        if (strstr(vocabulary[i].words, key))
-            return vocabulary[i].kind;
-    return KC_HEADING_OTHER;
+    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
 }
 
 kc_heading kc_heading_classify(kc_span heading)
 {
-    /* These are often named after their sample or contrast, as in "liver.Detection Pval". */
-    static const char *const statistics[] = {"pval",    "pvalue",         "p-value", "p.value",
-                                             "p_value", "p value",        "padj",    "logfc",
-                                             "log2fc",  "log2foldchange", NULL};
-    if (heading.length == 0)
+    char key[32];
+    size_t length = 0;
+    for (size_t i = 0; i < heading.length; i++) {
+        unsigned char byte = (unsigned char)heading.data[i];
+        if (byte >= 0x80 || length + 1 == sizeof key)
+            return KC_HEADING_OTHER;
+        if (isalnum(byte))
+            key[length++] = (char)tolower(byte);
+    }
+    key[length] = '\0';
+    if (heading.length == 0 || matches("@(unnamed0|rowname?(s)|index)", key))
         return KC_HEADING_EMPTY;
-    kc_heading kind = look_up(without_unit(heading));
-    return kind == KC_HEADING_OTHER && ends_in_word(heading, statistics) ? KC_HEADING_STATISTIC
-                                                                         : kind;
+    if (matches("@(sample|cell|barcode|patient|subject)?(s|id|name)", key))
+        return KC_HEADING_SAMPLE;
+    return matches(
+               "@(?(ensembl|external|ncbi)@(gene|transcript|feature|protein|probe|locus|ensembl|"
+               "entrez)?(s|set|tag|stable|short|gene)?(id|name|symbol)?(s)|"
+               "?(target|tracking|otu|hugo|hgnc|tx)@(id|name|symbol)?(s|ref|entifier)|"
+               "accession|orf|mirna)",
+               key)
+               ? KC_HEADING_GENE
+               : KC_HEADING_OTHER;
+}
+
+static size_t run_length(kc_span text, int (*belongs)(int))
+{
+    size_t length = 0;
+    while (length < text.length && belongs((unsigned char)text.data[length]))
+        length++;
+    return length;
+}
+
+/* Such as A0SH, SRR1423 or a barcode's bases. */
+static bool is_code(kc_span word)
+{
+    size_t digits = 0, bases = 0;
+    for (size_t i = 0; i < word.length; i++) {
+        if (islower((unsigned char)word.data[i]))
+            return false;
+        digits += isdigit((unsigned char)word.data[i]) != 0;
+        bases += strchr("ACGTN", word.data[i]) != NULL;
+    }
+    return (digits && word.length >= 4 && run_length(word, isalpha) + digits < word.length) ||
+           (bases == word.length && bases >= 8);
+}
+
+uint64_t kc_heading_series(kc_span name)
+{
+    uint64_t series = 0;
+    while (name.length) {
+        kc_span word = {name.data, run_length(name, isalnum)};
+        size_t letters = run_length(name, isalpha), digits = run_length(name, isdigit);
+        kc_span piece = {name.data, is_code(word) ? word.length : KC_MAX(letters + digits, 1)};
+        name = kc_span_after(name, piece.length);
+        if (is_code(word) || digits || letters == 1)
+            piece = kc_span_of(is_code(word) ? "code" : digits ? "0" : "a");
+        series = XXH3_64bits_withSeed(piece.data, piece.length, series);
+    }
+    return series;
+}
+
+int64_t kc_heading_sample_accession(kc_span name)
+{
+    enum { LEAST_DIGITS = 4, MOST_DIGITS = 12 };
+    char prefix[8] = "";
+    size_t letters = run_length(name, isupper);
+    size_t digits = run_length(kc_span_after(name, letters), isdigit);
+    if (letters >= sizeof prefix || digits < LEAST_DIGITS || digits > MOST_DIGITS)
+        return -1;
+    memcpy(prefix, name.data, letters);
+    int64_t number = 0;
+    for (size_t i = letters; i < letters + digits; i++)
+        number = 10 * number + (name.data[i] - '0');
+    return matches("@(GSM|[SEDC]R[RXS]|SAM[NEDC]?([AG]))", prefix) ? number : -1;
 }
 
 bool kc_heading_is_gene_id(const char *name)
@@ -107,7 +105,7 @@ bool kc_heading_is_gene_id(const char *name)
     };
 #undef DIGITS
     for (size_t i = 0; i < KC_COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
+        if (matches(patterns[i], name))
             return true;
     return false;
 }

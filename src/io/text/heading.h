@@ -1,32 +1,29 @@
-/* What the heading of a column says about it, whatever its case and punctuation. */
+/* What a name or a heading hints at. A hint may choose among readings, but leaves nothing out. */
 #ifndef KC_IO_TEXT_HEADING_H
 #define KC_IO_TEXT_HEADING_H
 
 #include "io/text/span.h"
 
+#include <stdint.h>
+
 typedef enum {
     KC_HEADING_OTHER,
-    KC_HEADING_EMPTY,      /* or a program's stand-in for that */
-    KC_HEADING_GENE,       /* gene, ID, probe */
-    KC_HEADING_SAMPLE,     /* sample, cell, barcode */
-    KC_HEADING_CHROMOSOME, /* chr */
-    KC_HEADING_POSITION,   /* start, end: about the gene if a chromosome stands beside them */
-    KC_HEADING_PROPERTY,   /* length, description, Entrez ID */
-    KC_HEADING_STATISTIC,  /* log2FoldChange, padj */
-    KC_HEADING_MEASURE,    /* TPM, NumReads: one of several figures for a single sample */
+    KC_HEADING_EMPTY,  /* or a program's stand-in for that */
+    KC_HEADING_GENE,   /* gene, ID, probe */
+    KC_HEADING_SAMPLE, /* sample, cell, barcode */
 } kc_heading;
 
+/* For the heading of a column of names, whatever its case and punctuation. */
 kc_heading kc_heading_classify(kc_span heading);
 
-/* Whether a column with this heading is no sample, even if it holds numbers. */
-static inline bool kc_heading_describes_gene(kc_heading heading, bool has_chromosome)
-{
-    return heading == KC_HEADING_GENE || heading == KC_HEADING_CHROMOSOME ||
-           heading == KC_HEADING_PROPERTY || heading == KC_HEADING_STATISTIC ||
-           (heading == KC_HEADING_POSITION && has_chromosome);
-}
+/* Equal for names of one series, which differ only in numbers, codes and lone letters: WT_1 and
+ * WT_12, rep_a and rep_b, or two cell barcodes. */
+uint64_t kc_heading_series(kc_span name);
 
 /* Whether it has the shape of a well-known database's gene or probe identifiers. */
 bool kc_heading_is_gene_id(const char *name);
+
+/* The number in a public archive's accession of a sample or run that starts the name, or -1. */
+int64_t kc_heading_sample_accession(kc_span name);
 
 #endif

@@ -18,7 +18,8 @@ struct kc_stream {
     bool inside_frame; /* of compressed data */
     int descriptor;
     kc_span memory;
-    const char *packing, *encoding;
+    const char *packing, *encoding, *encoding_flag;
+    int64_t decoded_lines;
 
     kc_bytes buffer;
     size_t start; /* of the unread bytes */

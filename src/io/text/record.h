@@ -53,6 +53,15 @@ kc_cell kc_cells_pick(kc_span record, char delimiter, int32_t column);
 bool kc_record_is_blank(kc_span record, char delimiter);
 bool kc_record_is_comment(kc_span record);
 
+/* Without the apostrophe that keeps a spreadsheet from taking it for a formula. */
+static inline kc_cell kc_cell_unguard(kc_cell cell)
+{
+    if (cell.text.length > 1 && cell.text.data[0] == '\'' && cell.text.data[1] &&
+        strchr("=+-@", cell.text.data[1]))
+        cell.text = kc_span_after(cell.text, 1);
+    return cell;
+}
+
 /* Appends the cell's text, with quotes inside it unescaped. */
 kc_status kc_cell_append(kc_cell cell, kc_names *names, kc_error *error) KC_MUST_USE;
 

@@ -18,21 +18,20 @@ static kc_status parse_delimiter(const char *typed, char *delimiter, kc_error *e
                          typed);
 }
 
-kc_status kc_source_as_table(kc_source *source, const char *delimiter, const char *sheet,
-                             bool large, kc_error *error)
+kc_status kc_source_as_table(kc_source *source, kc_source_options options, kc_error *error)
 {
     kc_records *records = &source->records;
     kc_span start;
-    if (delimiter)
-        KC_CHECK(parse_delimiter(delimiter, &records->delimiter, error));
+    if (options.delimiter)
+        KC_CHECK(parse_delimiter(options.delimiter, &records->delimiter, error));
     KC_CHECK(kc_stream_peek(records->stream, 4, &start, error));
     if (!kc_span_starts(start, "PK\3\4")) {
-        if (sheet)
+        if (options.sheet)
             return kc_fail_usage(error, "a sheet was named, but this is not a workbook");
-        return kc_stream_as_text(&records->stream, error);
+        return kc_stream_as_text(&records->stream, options.encoding, error);
     }
     KC_CHECK(kc_stream_peek_all(records->stream, &start, error));
-    KC_CHECK(kc_workbook_read(start, sheet, large, source, error));
+    KC_CHECK(kc_workbook_read(start, options.sheet, options.skips_small_sheets, source, error));
     kc_stream_close(records->stream);
     records->delimiter = '\t';
     return kc_stream_open_memory(&records->stream, source->sheet_text.data,

@@ -13,11 +13,16 @@ typedef struct {
     kc_name_list other_sheets;
 } kc_source;
 
-/* Readies the records. `delimiter` and `sheet` are as the user typed them, or NULL. Unless one is
- * named, the sheet is the first that is visible; with `large`, the first that is not much smaller
- * than the largest, so that a page of notes is passed over. */
-kc_status kc_source_as_table(kc_source *source, const char *delimiter, const char *sheet,
-                             bool large, kc_error *error) KC_MUST_USE;
+/* As the user typed them; NULL where nothing was. */
+typedef struct {
+    const char *delimiter, *sheet;
+    kc_encoding encoding;
+    bool skips_small_sheets; /* passes over a page of notes that comes before the table */
+} kc_source_options;
+
+/* Readies the records. Unless one is named, a workbook's sheet is the first that is visible. */
+kc_status kc_source_as_table(kc_source *source, kc_source_options options,
+                             kc_error *error) KC_MUST_USE;
 
 void kc_source_close(kc_source *source);
 

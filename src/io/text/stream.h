@@ -27,9 +27,16 @@ kc_status kc_stream_open(kc_stream **stream, const char *path, kc_error *error) 
 kc_status kc_stream_open_memory(kc_stream **stream, const void *data, size_t length,
                                 kc_error *error) KC_MUST_USE;
 
-/* Call before reading text. Drops a byte-order mark, turns UTF-16 into UTF-8 and lone carriage
- * returns into line feeds, and refuses binary data. Close the stream also after a failure. */
-kc_status kc_stream_as_text(kc_stream **stream, kc_error *error) KC_MUST_USE;
+/* A zeroed one means UTF-8, with no flag to choose another. */
+typedef struct {
+    const char *name; /* as iconv knows it; NULL for UTF-8 */
+    const char *flag; /* that an error offers */
+} kc_encoding;
+
+/* Call before reading text. Decodes it to UTF-8, turns lone carriage returns into line feeds, and
+ * refuses binary data. A byte-order mark settles the encoding, and is dropped. Close the stream
+ * also after a failure. */
+kc_status kc_stream_as_text(kc_stream **stream, kc_encoding encoding, kc_error *error) KC_MUST_USE;
 
 /* The next line without its LF or CRLF, valid until the next call. Its data is NULL at the end. */
 kc_status kc_stream_line(kc_stream *stream, kc_span *line, kc_error *error) KC_MUST_USE;
@@ -48,7 +55,7 @@ kc_status kc_stream_peek_all(kc_stream *stream, kc_span *window, kc_error *error
 /* Whether the last peek reached the end. */
 bool kc_stream_ended(const kc_stream *stream);
 
-/* "gzip", "zstd" or NULL; and "UTF-16" or NULL. */
+/* "gzip", "zstd" or NULL; and the encoding, or NULL for UTF-8. */
 const char *kc_stream_packing(const kc_stream *stream);
 const char *kc_stream_encoding(const kc_stream *stream);
 

@@ -3,6 +3,7 @@
 #include "io/text/clean.h"
 #include "io/text/number.h"
 #include "io/text/record.h"
+#include "io/xlsx/merges.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -30,8 +31,17 @@ typedef struct {
     kc_names *strings;
 } string_reader;
 
+/* A date's style is easily left on a number, so the other cells of its column decide. */
+typedef struct {
+    int32_t numbers, dates, early_dates;
+} column_tally;
+
 typedef struct {
     const kc_sheet_tables *tables;
+    column_tally *tallies;
+    int64_t first_numeric_row; /* dates above it are headings */
+    bool is_tallied;           /* by an earlier pass */
+    kc_merges merges;
     kc_bytes *out;
     size_t most_bytes;
     run_collector runs;
@@ -133,6 +143,8 @@ static kc_status open_element(void *context, const char *element, const char **a
     sheet_reader *reader = context;
     if (strcmp(element, "c") == 0)
         return open_cell(reader, attributes, error);
+    if (strcmp(element, "mergeCell") == 0 && !reader->is_tallied)
+        return kc_merges_add(&reader->merges, kc_xml_attribute(attributes, "ref"), error);
     reader->has_formula |= strcmp(element, "f") == 0;
     reader->runs.in_guide |= strcmp(element, "rPh") == 0;
     if (strcmp(element, "row") != 0)
@@ -145,6 +157,28 @@ static kc_status open_element(void *context, const char *element, const char **a
     reader->row = row;
     reader->column = reader->tabs = 0;
     return KC_OK;
+}
+
+static bool holds_numbers(const column_tally *tally)
+{
+    return tally->numbers >= tally->dates || 4 * tally->early_dates > tally->dates;
+}
+
+static void tally_number(sheet_reader *reader, kc_span text)
+{
+    enum { DAYS_TO_1910 = 3654 };
+    column_tally *tally = &reader->tallies[reader->column];
+    double value;
+    if (reader->is_tallied) {
+        reader->is_date &= !holds_numbers(tally) || reader->row < reader->first_numeric_row;
+    } else if (reader->is_date) {
+        tally->dates++;
+        tally->early_dates +=
+            kc_number_parse_double(text, (kc_number_style){0}, &value) == KC_NUMBER_FINITE &&
+            value < DAYS_TO_1910;
+    } else if (tally->numbers++ == 0 && !reader->first_numeric_row) {
+        reader->first_numeric_row = reader->row;
+    }
 }
 
 /* A number as it was typed, not with the 17 digits that are stored; or a date. */
@@ -194,7 +228,8 @@ static kc_status close_cell(sheet_reader *reader, kc_error *error)
         text = kc_clean_span(&reader->tables->strings, (int32_t)index);
     } else if (text.length && strcmp(reader->type, "b") == 0) {
         text = kc_span_of(kc_span_equals(text, "0") ? "FALSE" : "TRUE");
-    } else if (is_number) {
+    } else if (text.length && is_number) {
+        tally_number(reader, text);
         text = show_number(reader, text, shown);
     }
     text = kc_span_trim(text);
@@ -222,33 +257,35 @@ static kc_status close_element(void *context, const char *element, kc_span text,
     return collect_run(&reader->runs, text, error);
 }
 
-/* Copies the lines, adding the empty cells that a sheet does not store. */
-static kc_status pad_lines(sheet_reader *reader, const kc_bytes *lines, kc_error *error)
+static kc_status parse_cells(sheet_reader *reader, kc_span archive, const char *part,
+                             kc_error *error)
 {
-    for (size_t start = 0, end; start < lines->length; start = end + 1) {
-        int32_t cells = 1;
-        for (end = start; end < lines->length && lines->data[end] != '\n'; end++)
-            cells += lines->data[end] == '\t';
-        KC_CHECK(kc_bytes_append(reader->out, lines->data + start, end - start, error));
-        KC_CHECK(repeat(reader, '\t', end > start ? reader->width - cells : 0, error));
-        KC_CHECK(repeat(reader, '\n', 1, error));
-    }
-    return KC_OK;
+    reader->out->length = 0;
+    reader->row = reader->lines = 0;
+    return kc_package_parse(archive, part, (kc_xml_handlers){open_element, close_element}, reader,
+                            error);
 }
 
 kc_status kc_sheet_read(kc_span archive, const char *part, const kc_sheet_tables *tables,
                         kc_bytes *text, kc_error *error)
 {
+    kc_status status;
     kc_bytes lines = {0};
     sheet_reader reader = {
         .tables = tables,
         .out = &lines,
         .most_bytes = KC_MIN(KC_MAX_HELD_BYTES, archive.length * MAX_GROWTH + ANY_GROWTH_BYTES)};
-    kc_status status = kc_package_parse(
-        archive, part, (kc_xml_handlers){open_element, close_element}, &reader, error);
-    reader.out = text;
-    if (status == KC_OK)
-        status = pad_lines(&reader, &lines, error);
+    KC_TRY(KC_ALLOCATE(reader.tallies, MAX_COLUMNS + 1, error));
+    KC_TRY(parse_cells(&reader, archive, part, error));
+    for (int32_t i = 1; i <= reader.width; i++)
+        reader.is_tallied |= reader.tallies[i].dates && holds_numbers(&reader.tallies[i]);
+    if (reader.is_tallied)
+        KC_TRY(parse_cells(&reader, archive, part, error));
+    KC_TRY(kc_merges_fill(&reader.merges, (kc_span){(char *)lines.data, lines.length}, reader.width,
+                          reader.most_bytes, text, error));
+cleanup:
+    free(reader.tallies);
+    free(reader.merges.items);
     kc_bytes_free(&lines);
     kc_bytes_free(&reader.runs.text);
     return status;

@@ -4,7 +4,8 @@
 
 #include "io/text/source.h"
 
-/* Chooses a sheet as kc_source_as_table says, and fills the source's text and names of sheets. */
+/* Fills the source's text and names of sheets. With `large`, and no sheet named, it takes the first
+ * that is not much smaller than the largest. */
 kc_status kc_workbook_read(kc_span archive, const char *sheet, bool large, kc_source *source,
                            kc_error *error) KC_MUST_USE;
 

@@ -84,7 +84,7 @@ static kc_status read_edge(kc_kinc_edge_list *list, const char *path, kc_error *
     kc_status status = KC_OK;
     if (!list->stream) {
         KC_TRY(kc_stream_open(&list->stream, path, error));
-        KC_TRY(kc_stream_as_text(&list->stream, error));
+        KC_TRY(kc_stream_as_text(&list->stream, (kc_encoding){0}, error));
     }
     KC_TRY(kc_kinc_edge_list_next(list, error));
 cleanup:

@@ -41,7 +41,7 @@ static kc_status read_matrix(kc_matrix *matrix, const expression_settings *setti
     struct stat facts;
     bool is_read = stat(settings->input, &facts) == 0 && S_ISREG(facts.st_mode) &&
                    kc_stream_open(&stream, settings->input, error) == KC_OK &&
-                   kc_stream_as_text(&stream, error) == KC_OK &&
+                   kc_stream_as_text(&stream, (kc_encoding){0}, error) == KC_OK &&
                    kc_kinc_plain_matrix_read(matrix, stream, plain, error) == KC_OK &&
                    matrix->values;
     kc_stream_close(stream);

@@ -16,16 +16,15 @@ json_t *kc_kinc_origin_make(const char *analytic, json_t *options)
                      "kincc " PACKAGE_VERSION);
 }
 
+/* A path need not be UTF-8, which JSON must be. */
 json_t *kc_kinc_origin_text(const char *text)
 {
-    kc_error ignored;
-    kc_names one = {0};
-    bool recoded;
     json_t *valid = json_string(text);
-    if (!valid && kc_names_add(&one, text, strlen(text), &ignored) == KC_OK &&
-        kc_clean_text(&one, &recoded, &ignored) == KC_OK)
-        valid = json_string(kc_names_get(&one, 0));
-    kc_names_free(&one);
+    char *masked = valid ? NULL : strdup(text);
+    for (char *at = masked; at && *at; at++)
+        *at = *at & 0x80 ? '?' : *at;
+    valid = valid ? valid : json_string(masked);
+    free(masked);
     return valid;
 }
 

@@ -43,7 +43,7 @@ static void reseal(uint8_t *data, size_t size)
 {
     kc_error error;
     kc_run_job job;
-    kc_record record;
+    kc_journal_record record;
     memcpy(&job, data, sizeof job);
     job.checksum = XXH3_64bits(&job, offsetof(kc_run_job, checksum));
     memcpy(data, &job, sizeof job);

@@ -16,7 +16,7 @@ static void read_list(const uint8_t *data, size_t size)
     kc_error error;
     kc_kinc_edge_list list = {.shape = {.genes = GENES, .samples = SAMPLES, .max_clusters = 3}};
     if (kc_stream_open_memory(&list.stream, data, size, &error) == KC_OK &&
-        kc_stream_as_text(&list.stream, &error) == KC_OK)
+        kc_stream_as_text(&list.stream, (kc_encoding){0}, &error) == KC_OK)
         while (kc_kinc_edge_list_next(&list, &error) == KC_OK && list.codes)
             assert(list.edge.target < list.edge.source && list.edge.source < GENES &&
                    fabsf(list.edge.r) <= 1 && strchr("016789", list.codes[SAMPLES - 1]));
@@ -30,7 +30,7 @@ static void read_matrix(const uint8_t *data, size_t size)
     kc_matrix matrix = {0};
     kc_kinc_plain_options options = {"?", size % 3 == 0 ? SAMPLES : 0, size % 3 == 1};
     if (kc_stream_open_memory(&stream, data, size, &error) == KC_OK &&
-        kc_stream_as_text(&stream, &error) == KC_OK &&
+        kc_stream_as_text(&stream, (kc_encoding){0}, &error) == KC_OK &&
         kc_kinc_plain_matrix_read(&matrix, stream, &options, &error) == KC_OK)
         for (int32_t gene = 0; gene < matrix.genes.count; gene++)
             assert(!isinf(kc_matrix_row(&matrix, gene)[matrix.samples.count - 1]) &&

@@ -14,7 +14,7 @@ const KINDS: Record<Kind, string> = {
   similarity: "Correlates the values as they are, and keeps every edge within the bounds on r.",
 };
 
-const isReading = (option: Option): boolean => option.group.startsWith("Reading");
+const isReading = (option: Option): boolean => /^(Reading|Sample annotations)/.test(option.group);
 const isMain = (option: Option): boolean => option.name in MAIN_OPTIONS;
 
 interface Props {
@@ -40,7 +40,7 @@ export function RunPlan({ matrix, annotations }: Props): JSX.Element {
       Object.entries(values).filter(([key]) => taken.some((option) => option.name === key)),
     ),
   });
-  const toRead = { ...request(options.filter(isReading)), kind: "similarity" };
+  const toRead = { ...request(options.filter(isReading)), kind: "network" };
   const toRun = request(options);
   const reading = useLoad(
     (signal) => call<Reading>(["readings"], { body: toRead, signal }),
@@ -72,7 +72,7 @@ export function RunPlan({ matrix, annotations }: Props): JSX.Element {
         reading.value && <ReadingView reading={reading.value} />
       )}
       <Problem cause={reading.error ?? listed.error} />
-      <details>
+      <details open={reading.error !== undefined || undefined}>
         <summary>Read it differently</summary>
         {fields(options.filter(isReading))}
       </details>

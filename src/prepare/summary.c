@@ -1,4 +1,4 @@
-#include "io/matrix/summary.h"
+#include "prepare/summary.h"
 
 #include <math.h>
 
@@ -27,16 +27,4 @@ kc_matrix_summary kc_matrix_summarise(const kc_matrix *matrix)
         summary.most = KC_MAX(summary.most, most);
     }
     return summary;
-}
-
-bool kc_matrix_looks_like_counts(const kc_matrix_summary *summary)
-{
-    return summary->most > 1 && summary->negative == 0 && summary->fractional == 0;
-}
-
-bool kc_matrix_looks_unlogged(const kc_matrix_summary *summary)
-{
-    /* The base 2 logarithm of a billion. */
-    const float largest_log = 30;
-    return summary->most > largest_log;
 }

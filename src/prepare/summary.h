@@ -15,7 +15,4 @@ typedef struct {
 
 kc_matrix_summary kc_matrix_summarise(const kc_matrix *matrix);
 
-bool kc_matrix_looks_like_counts(const kc_matrix_summary *summary);
-bool kc_matrix_looks_unlogged(const kc_matrix_summary *summary);
-
 #endif

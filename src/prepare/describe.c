@@ -1,24 +1,14 @@
-#include "io/matrix/describe.h"
+#include "prepare/describe.h"
 
-#include "io/matrix/summary.h"
 #include "io/text/clean.h"
+#include "prepare/diagnosis.h"
 
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 
-static const char *describe_values(const kc_matrix_summary *summary)
-{
-    if (summary->least > summary->most)
-        return "all are missing";
-    if (kc_matrix_looks_like_counts(summary))
-        return "look like raw counts; kincc prepare --cpm --log2 scales them";
-    if (kc_matrix_looks_unlogged(summary))
-        return "are not raw counts, and do not look logged; see kincc prepare --log2";
-    return "are not raw counts, and may be logged";
-}
-
-static void print_text(const kc_dataset *dataset, const kc_matrix_summary *summary, FILE *stream)
+static void print_text(const kc_dataset *dataset, const kc_matrix_summary *summary,
+                       const kc_diagnosis *diagnosis, FILE *stream)
 {
     const kc_matrix *matrix = &dataset->matrix;
     double percent = 100 / ((double)matrix->genes.count * matrix->samples.count);
@@ -35,7 +25,12 @@ static void print_text(const kc_dataset *dataset, const kc_matrix_summary *summa
             dataset->repeated_samples);
     if (summary->least <= summary->most)
         fprintf(stream, "range             %g to %g\n", summary->least, summary->most);
-    fprintf(stream, "values            %s\n", describe_values(summary));
+    char flags[256];
+    kc_diagnosis_flags(diagnosis, flags, sizeof flags);
+    fprintf(stream, "values            %s\n",
+            summary->least > summary->most ? "all are missing" : kc_diagnosis_describe(diagnosis));
+    if (*flags)
+        fprintf(stream, "to prepare them  %s\n", flags);
     for (int32_t i = 0; i < dataset->annotations.names.count; i++) {
         const kc_annotation *column = &dataset->annotations.columns[i];
         fprintf(stream, "%-18s%s (%s, %d distinct)\n", i ? "" : "annotations",
@@ -73,10 +68,12 @@ static json_t *preview(const kc_matrix *matrix)
 }
 
 static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *summary,
-                            FILE *stream, kc_error *error)
+                            const kc_diagnosis *diagnosis, FILE *stream, kc_error *error)
 {
     json_t *annotations = json_array();
     bool complete = true;
+    char flags[256];
+    kc_diagnosis_flags(diagnosis, flags, sizeof flags);
     for (int32_t i = 0; i < dataset->annotations.names.count; i++) {
         const kc_annotation *column = &dataset->annotations.columns[i];
         int32_t missing = 0;
@@ -90,13 +87,14 @@ static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *
                       first_names(&column->levels)));
     }
     /* clang-format off */
-    json_t *root = json_pack("{ss ss si si sI sI si si si si sb so so sf so so}",
+    json_t *root = json_pack("{ss ss si si sI sI si si si si sb ss ss so so sf so so}",
         "kind", "matrix", "format", dataset->format,
         "genes", dataset->matrix.genes.count, "samples", dataset->matrix.samples.count,
         "missing", (json_int_t)summary->missing, "zeros", (json_int_t)summary->zeros,
         "constant_genes", summary->constant_genes, "empty_genes", summary->empty_genes,
         "repeated_genes", dataset->repeated_genes, "repeated_samples", dataset->repeated_samples,
-        "raw_counts", kc_matrix_looks_like_counts(summary),
+        "raw_counts", diagnosis->kind == KC_VALUES_COUNTS,
+        "values", kc_diagnosis_describe(diagnosis), "preparation", flags + (*flags != 0),
         "min", real_or_null(summary->least), "max", real_or_null(summary->most),
         "sum", summary->sum, "annotations", annotations, "preview", preview(&dataset->matrix));
     /* clang-format on */
@@ -112,8 +110,11 @@ static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *
 kc_status kc_matrix_describe(const kc_dataset *dataset, bool json, FILE *stream, kc_error *error)
 {
     kc_matrix_summary summary = kc_matrix_summarise(&dataset->matrix);
+    kc_diagnosis diagnosis;
+    KC_CHECK(kc_diagnose(&diagnosis, &dataset->matrix,
+                         kc_values_kind_of(&dataset->matrix, &summary), 0, error));
     if (json)
-        return print_json(dataset, &summary, stream, error);
-    print_text(dataset, &summary, stream);
+        return print_json(dataset, &summary, &diagnosis, stream, error);
+    print_text(dataset, &summary, &diagnosis, stream);
     return KC_OK;
 }

@@ -1,0 +1,134 @@
+#include "io/annotations/gene_rows.h"
+
+/* So many lines with a known gene are enough to tell a layout. */
+enum { ENOUGH = 2000 };
+
+static int32_t find_gene(const kc_names *genes, kc_span name)
+{
+    for (int32_t low = 0, high = genes->count; low < high;) {
+        int32_t middle = low + (high - low) / 2;
+        const char *known = kc_names_get(genes, middle);
+        int order = strncmp(known, name.data, name.length);
+        if (order == 0 && known[name.length] == '\0')
+            return middle;
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return -1;
+}
+
+int32_t kc_gene_rows_next_gene(const kc_gene_rows *rows, kc_span *rest)
+{
+    int32_t gene = -1;
+    while (gene < 0 && rest->length > 0) {
+        kc_span name = *rest;
+        if (find_gene(&rows->genes, name) < 0)
+            name.length = strcspn(name.data, ",;");
+        *rest = kc_span_after(*rest, KC_MIN(name.length + 1, rest->length));
+        name = kc_span_trim(name);
+        gene = find_gene(&rows->genes, name);
+        /* The apostrophe is the one that we put before a formula. */
+        if (gene < 0 && kc_span_starts(name, "'"))
+            gene = find_gene(&rows->genes, kc_span_after(name, 1));
+    }
+    return gene;
+}
+
+kc_status kc_gene_rows_split(kc_gene_rows *rows, int32_t line, kc_error *error)
+{
+    kc_cells cells = kc_cells_of(kc_clean_span(&rows->lines, line), rows->delimiter);
+    kc_names_free(&rows->cells);
+    for (kc_cell cell; kc_cells_next(&cells, &cell);)
+        KC_CHECK(kc_cell_append(cell, &rows->cells, error));
+    return kc_clean_text(&rows->cells, error);
+}
+
+static kc_status read_lines(kc_gene_rows *rows, const char *path, kc_error *error)
+{
+    kc_status status;
+    kc_source source = {0};
+    KC_TRY(kc_stream_open(&source.records.stream, path, error));
+    KC_TRY(kc_source_as_table(&source, (kc_source_options){.skips_small_sheets = true}, error));
+    for (kc_span line;;) {
+        KC_TRY(kc_stream_line(source.records.stream, &line, error));
+        if (!line.data)
+            break;
+        if (kc_stream_line_number(source.records.stream) > KC_MAX_LINES ||
+            rows->lines.text.length > KC_MAX_HELD_BYTES)
+            KC_TRY(kc_fail(error, "more than %d lines or 2 GiB; give those of one species",
+                           KC_MAX_LINES));
+        kc_span first = {line.data, KC_MIN(line.length, strcspn(line.data, "\t,;\r\n"))};
+        bool is_blank = strspn(line.data, "\t,; ") >= line.length;
+        if (!is_blank && (!kc_record_is_comment(line) || find_gene(&rows->genes, first) >= 0))
+            KC_TRY(kc_names_add(&rows->lines, line.data, line.length, error));
+    }
+cleanup:
+    kc_source_close(&source);
+    return status;
+}
+
+static kc_status count_hits(kc_gene_rows *rows, kc_gene_hits *hits, kc_error *error)
+{
+    *hits = (kc_gene_hits){0};
+    for (int32_t line = 0; line < rows->lines.count && hits->lines < ENOUGH; line++) {
+        bool has_gene = false;
+        KC_CHECK(kc_gene_rows_split(rows, line, error));
+        for (int32_t i = 0; i < rows->cells.count; i++) {
+            kc_span cell = kc_clean_span(&rows->cells, i);
+            /* A line that this delimiter leaves whole counts only if it is one gene. */
+            bool is_hit = kc_gene_rows_next_gene(rows, &cell) >= 0 &&
+                          (rows->cells.count > 1 ||
+                           find_gene(&rows->genes, kc_clean_span(&rows->cells, 0)) >= 0 ||
+                           !strpbrk(kc_names_get(&rows->cells, 0), ",;"));
+            has_gene |= is_hit;
+            if (i < KC_GENE_ROWS_COLUMNS)
+                hits->in_column[i] += is_hit;
+        }
+        hits->lines += has_gene;
+    }
+    return KC_OK;
+}
+
+/* Names hold spaces and commas more often than tabs, so an earlier delimiter is preferred. */
+static kc_status choose_delimiter(kc_gene_rows *rows, kc_error *error)
+{
+    char chosen = '\t';
+    for (const char *delimiter = "\t;, "; *delimiter && 2 * rows->hits.lines < ENOUGH;
+         delimiter++) {
+        kc_gene_hits found;
+        rows->delimiter = *delimiter;
+        KC_CHECK(count_hits(rows, &found, error));
+        if (found.lines > 2 * rows->hits.lines) {
+            rows->hits = found;
+            chosen = *delimiter;
+        }
+    }
+    rows->delimiter = chosen;
+    for (int32_t i = 1; i < KC_GENE_ROWS_COLUMNS; i++)
+        if (rows->hits.in_column[i] > rows->hits.in_column[rows->column])
+            rows->column = i;
+    return KC_OK;
+}
+
+kc_status kc_gene_rows_open(kc_gene_rows *rows, const char *path, const kc_names *genes,
+                            kc_error *error)
+{
+    *rows = (kc_gene_rows){0};
+    KC_CHECK(kc_names_sort(genes, &rows->sorted, error));
+    for (int32_t i = 0; i < genes->count; i++) {
+        kc_span name = kc_clean_span(genes, rows->sorted[i]);
+        KC_CHECK(kc_names_add(&rows->genes, name.data, name.length, error));
+    }
+    KC_CHECK(read_lines(rows, path, error));
+    return choose_delimiter(rows, error);
+}
+
+void kc_gene_rows_close(kc_gene_rows *rows)
+{
+    kc_names_free(&rows->lines);
+    kc_names_free(&rows->cells);
+    kc_names_free(&rows->genes);
+    free(rows->sorted);
+}
