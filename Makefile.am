@@ -8,44 +8,70 @@ AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 
 bin_PROGRAMS = kincc
-kincc_SOURCES = src/main.c src/cli/command.c src/cli/command.h src/cli/options.c src/cli/options.h
+kincc_SOURCES =
 
-# Everything but the command line, so that tests can link it.
+# Everything but the command line and the server, so that tests can link it.
 noinst_LIBRARIES = libkincc.a
 libkincc_a_SOURCES =
 kernel_archives =
 LDADD = libkincc.a $(kernel_archives) $(DEPENDENCY_LIBS) $(OPENCL_LIBS) -ldl -lm
 EXTRA_kincc_DEPENDENCIES = $(kernel_archives)
 
-# The Check suites, and programs that tests and benchmarks drive.
-unit_suites =
-check_PROGRAMS =
-noinst_PROGRAMS =
-
-dist_man_MANS =
-EXTRA_DIST =
+dist_man_MANS = \
+	man/kincc-chunkrun.1 \
+	man/kincc-cond-test.1 \
+	man/kincc-contrast.1 \
+	man/kincc-convert.1 \
+	man/kincc-corrpower.1 \
+	man/kincc-diff.1 \
+	man/kincc-doctor.1 \
+	man/kincc-dump.1 \
+	man/kincc-explain.1 \
+	man/kincc-extract.1 \
+	man/kincc-fdr.1 \
+	man/kincc-filter-bias.1 \
+	man/kincc-formats.7 \
+	man/kincc-info.1 \
+	man/kincc-jobs.1 \
+	man/kincc-journal.5 \
+	man/kincc-kinc.5 \
+	man/kincc-merge.1 \
+	man/kincc-modules.1 \
+	man/kincc-network.1 \
+	man/kincc-network.5 \
+	man/kincc-powerlaw.1 \
+	man/kincc-prepare.1 \
+	man/kincc-propagate.1 \
+	man/kincc-rank.1 \
+	man/kincc-rmt.1 \
+	man/kincc-run.1 \
+	man/kincc-serve.1 \
+	man/kincc-settings.1 \
+	man/kincc-similarity.1 \
+	man/kincc-simulate.1 \
+	man/kincc-spec.7 \
+	man/kincc-submit.1 \
+	man/kincc-verify.1 \
+	man/kincc-view.1 \
+	man/kincc.1
+EXTRA_DIST = CHANGELOG.md data debian docs example scripts tests
 CLEANFILES =
 BUILT_SOURCES =
 
-# Each part lists its own sources, commands, man pages and unit tests.
-include src/base/local.am
-include src/model/local.am
-include src/backend/local.am
-include src/conditions/local.am
-include src/contrast/local.am
-include src/daemon/local.am
-include src/io/matrix/local.am
-include src/io/network/local.am
-include src/inspect/local.am
-include src/modules/local.am
-include src/propagate/local.am
-include src/kinc/local.am
-include src/run/local.am
-include src/simulate/local.am
-include src/stats/local.am
-include src/steps/local.am
-include src/study/local.am
-include src/threshold/local.am
-include tests/fuzz/local.am
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = scripts/completion/kincc
+
+# A folder includes only those above it; .ci/layers checks that.
+include src/kernels/local.am
+include src/core/local.am
+include src/serial/local.am
+include src/io/local.am
+include src/devices/local.am
+include src/engine/local.am
+include src/analysis/local.am
+include src/workflow/local.am
+include src/server/local.am
+include src/cli/local.am
 include tests/local.am
+include tests/fuzz/local.am
 include web/local.am

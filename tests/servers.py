@@ -15,7 +15,7 @@ import yaml
 
 from support import KINCC, ROOT
 
-API = yaml.load((ROOT / "src/daemon/openapi.yaml").read_text(), Loader=yaml.CSafeLoader)
+API = yaml.load((ROOT / "src/server/openapi.yaml").read_text(), Loader=yaml.CSafeLoader)
 V1 = "/api/v1/"
 
 

@@ -1,6 +1,6 @@
 #include "cli/backend_list.h"
 
-#include "cli/options.h"
+#include "core/options.h"
 
 #include <stdio.h>
 #include <string.h>

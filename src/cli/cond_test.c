@@ -1,26 +1,26 @@
 /* kincc cond-test: which conditions each edge belongs to. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
+#include "analysis/conditions/cond_test.h"
 #include "cli/condition_options.h"
-#include "conditions/cond_test.h"
-#include "run/paths.h"
-#include "run/units.h"
+#include "core/log.h"
+#include "core/units.h"
+#include "engine/paths.h"
 
 typedef struct {
-    kc_step_files files;
+    kc_pass_files files;
     kc_feature_options features;
     kc_join_options join;
 } cond_settings;
 
 static const kc_option_group groups[] = {
-    {"Options", kc_step_file_table, offsetof(cond_settings, files)},
+    {"Options", kc_pass_file_table, offsetof(cond_settings, files)},
     {"Tests", kc_feature_option_table, offsetof(cond_settings, features)},
     {"Sample annotations (--amx is required)", kc_join_option_table, offsetof(cond_settings, join)},
     {0},
 };
 
-static void warn_without_mixtures(const kc_step_input *input, const kc_features *features)
+static void warn_without_mixtures(const kc_pass_input *input, const kc_features *features)
 {
     for (int32_t i = 0; i < features->count && !kc_network_has_mixtures(input->info); i++)
         if (features->items[i].type == KC_FEATURE_CATEGORICAL) {
@@ -47,9 +47,9 @@ static void report(const kc_cond_outcome *outcome)
 static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *error)
 {
     const cond_settings *settings = untyped;
-    const kc_step_files *files = &settings->files;
+    const kc_pass_files *files = &settings->files;
     kc_status status;
-    kc_step_input input = {0};
+    kc_pass_input input = {0};
     kc_annotations annotations = {0};
     kc_features features = {0};
     kc_cond_outcome outcome = {0};
@@ -57,7 +57,7 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
     if (!settings->join.path)
         return kc_fail_usage(error, "--amx is required; see kincc cond-test --help");
     KC_TRY(kc_paths_check_output(files->output, files->input, error));
-    KC_TRY(kc_step_open(&input, files->input, files->threads, error));
+    KC_TRY(kc_pass_open(&input, files->input, files->threads, error));
     const kc_names *samples = &input.info->samples;
     KC_TRY(kc_condition_options_join(&annotations, samples, &settings->join, files->output, error));
     KC_TRY(kc_features_choose(&features, &annotations, samples, &settings->features, error));
@@ -73,7 +73,7 @@ cleanup:
     kc_cond_outcome_free(&outcome);
     kc_features_free(&features);
     kc_annotations_free(&annotations);
-    kc_step_close(&input);
+    kc_pass_close(&input);
     return status;
 }
 

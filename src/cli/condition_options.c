@@ -1,15 +1,15 @@
 #include "cli/condition_options.h"
 
-#include "base/output.h"
-#include "conditions/bias.h"
-#include "conditions/features.h"
+#include "analysis/conditions/bias.h"
+#include "analysis/conditions/features.h"
+#include "core/output.h"
 
-#define FILES(field) .offset = offsetof(kc_step_files, field)
+#define FILES(field) .offset = offsetof(kc_pass_files, field)
 #define FEATURES(field) .offset = offsetof(kc_feature_options, field)
 #define BIAS(field) .offset = offsetof(kc_bias_options, field)
 
 /* clang-format off */
-const kc_option kc_step_file_table[] = {
+const kc_option kc_pass_file_table[] = {
     {.name = "input", .kind = KC_OPTION_TEXT, FILES(input), .placeholder = "NET.h5",
      .required = true, .help = "the network to read"},
     {.name = "output", .kind = KC_OPTION_TEXT, FILES(output), .placeholder = "NET.h5",

@@ -7,9 +7,9 @@
 typedef struct {
     const char *input, *output;
     int32_t threads;
-} kc_step_files;
+} kc_pass_files;
 
-extern const kc_option kc_step_file_table[];      /* fills a kc_step_files */
+extern const kc_option kc_pass_file_table[];      /* fills a kc_pass_files */
 extern const kc_option kc_feature_option_table[]; /* fills a kc_feature_options */
 extern const kc_option kc_bias_option_table[];    /* fills a kc_bias_options */
 

@@ -1,14 +1,14 @@
 /* kincc contrast: the links that differ between two groups of samples. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
+#include "analysis/contrast/contrast.h"
 #include "cli/device_options.h"
 #include "cli/outputs.h"
 #include "cli/read_options.h"
-#include "contrast/contrast.h"
-#include "mpi/launch.h"
-#include "run/stop.h"
-#include "run/units.h"
+#include "core/log.h"
+#include "core/stop.h"
+#include "core/units.h"
+#include "engine/mpi.h"
 
 #include <string.h>
 
@@ -146,7 +146,7 @@ static void report(const contrast_settings *settings, const kc_contrast_outcome 
 static kc_status compare(contrast_settings *settings, kc_error *error)
 {
     kc_status status;
-    bool leads = settings->contrast.link->rank == 0;
+    bool leads = settings->contrast.comm->rank == 0;
     contrast_files files = {.settings = settings};
     kc_contrast_outcome outcome;
     files.data = (kc_contrast_data){.matrix = &files.dataset.matrix,
@@ -185,8 +185,8 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
     params->mincorr = kc_options_given(arguments, "mincorr") ? given.mincorr : -1;
     contrast->resources = settings->devices.resources;
     KC_CHECK(kc_backend_list_parse(settings->devices.backends, &contrast->resources, error));
-    KC_CHECK(kc_launch_join(&contrast->link, error));
-    return kc_launch_leave(contrast->link, compare(settings, error), error);
+    KC_CHECK(kc_mpi_join(&contrast->comm, error));
+    return kc_mpi_leave(contrast->comm, compare(settings, error), error);
 }
 
 const kc_command kc_contrast_command = {

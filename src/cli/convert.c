@@ -1,5 +1,5 @@
 /* kincc convert: any matrix to clean text or AnnData. */
-#include "cli/command.h"
+#include "core/command.h"
 
 #include "cli/matrix_files.h"
 

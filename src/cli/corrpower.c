@@ -1,9 +1,9 @@
 /* kincc corrpower: drops the edges whose cluster is too small for their r. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
-#include "run/units.h"
-#include "threshold/power.h"
+#include "analysis/threshold/power.h"
+#include "core/log.h"
+#include "core/units.h"
 
 typedef struct {
     const char *input, *output;
@@ -35,15 +35,15 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
 {
     corrpower_settings *settings = untyped;
     kc_status status;
-    kc_step_input input;
+    kc_pass_input input;
     kc_power_outcome outcome;
-    KC_TRY(kc_step_open(&input, settings->input, settings->threads, error));
+    KC_TRY(kc_pass_open(&input, settings->input, settings->threads, error));
     KC_TRY(kc_power_filter(&input, settings->output, &settings->power, &outcome, error));
     kc_log_info("kept %s of %s edges; %s could not be tested",
                 kc_units_count(outcome.file.edges).text, kc_units_count(input.info->edges).text,
                 kc_units_count(outcome.untested).text);
 cleanup:
-    kc_step_close(&input);
+    kc_pass_close(&input);
     (void)arguments;
     return status;
 }

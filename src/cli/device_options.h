@@ -3,7 +3,7 @@
 #define KC_CLI_DEVICE_OPTIONS_H
 
 #include "cli/backend_list.h"
-#include "cli/options.h"
+#include "core/options.h"
 
 typedef struct {
     const char *backends;

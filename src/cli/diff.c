@@ -1,10 +1,10 @@
-#include "inspect/diff/diff.h"
-#include "base/log.h"
-#include "base/output.h"
-#include "cli/command.h"
+#include "analysis/inspect/diff/diff.h"
 #include "cli/read_options.h"
-#include "inspect/wording.h"
-#include "plot/plot.h"
+#include "core/command.h"
+#include "core/log.h"
+#include "core/output.h"
+#include "core/wording.h"
+#include "io/plot/plot.h"
 
 typedef struct {
     kc_diff_options diff;

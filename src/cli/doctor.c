@@ -1,11 +1,11 @@
 /* kincc doctor: the build, MPI, and each device's test and rate. */
 #include "config.h"
 
-#include "backend/gauge.h"
-#include "base/parallel.h"
-#include "cli/command.h"
-#include "cpu/processor.h"
-#include "inspect/json.h"
+#include "core/command.h"
+#include "core/json.h"
+#include "core/parallel.h"
+#include "devices/benchmark.h"
+#include "devices/cpu/processor.h"
 
 #include <H5public.h>
 #include <libdeflate.h>
@@ -100,11 +100,11 @@ static json_t *check_device(const kc_device_info *info, const doctor_settings *s
                             int *failures)
 {
     kc_error cause;
-    kc_gauge_reading reading;
+    kc_benchmark_reading reading;
     json_t *finding =
         json_pack("{ss ss sI}", "name", info->name, "backend", kc_backend_names[info->backend],
                   "memory_bytes", (json_int_t)info->memory);
-    bool passed = kc_gauge_device(info, settings->seconds, &reading, &cause) == KC_OK;
+    bool passed = kc_benchmark_device(info, settings->seconds, &reading, &cause) == KC_OK;
     *failures += !passed;
     json_object_set_new(finding, "passed", json_boolean(passed));
     if (passed) {

@@ -1,7 +1,7 @@
-#include "inspect/explain/explain.h"
-#include "base/output.h"
-#include "cli/command.h"
-#include "plot/plot.h"
+#include "analysis/inspect/explain/explain.h"
+#include "core/command.h"
+#include "core/output.h"
+#include "io/plot/plot.h"
 
 typedef struct {
     const char *plot;

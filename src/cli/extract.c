@@ -1,10 +1,10 @@
 /* kincc extract: a network's edges as text. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
+#include "analysis/export/export.h"
+#include "analysis/export/gene_list.h"
 #include "cli/outputs.h"
-#include "export/export.h"
-#include "export/gene_list.h"
+#include "core/log.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

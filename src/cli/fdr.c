@@ -1,12 +1,12 @@
 /* kincc fdr: q-values, and the edges within a false discovery rate. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
+#include "analysis/threshold/fdr.h"
 #include "cli/device_options.h"
 #include "cli/threshold_scan.h"
-#include "mpi/launch.h"
-#include "run/units.h"
-#include "threshold/fdr.h"
+#include "core/log.h"
+#include "core/units.h"
+#include "engine/mpi.h"
 
 typedef struct {
     const char *input, *output, *log;
@@ -44,7 +44,7 @@ static const kc_option_group groups[] = {
     {0},
 };
 
-static void report(const fdr_settings *settings, const kc_step_input *input,
+static void report(const fdr_settings *settings, const kc_pass_input *input,
                    const kc_fdr_outcome *outcome)
 {
     if (outcome->method == KC_FDR_BH)
@@ -60,15 +60,15 @@ static void report(const fdr_settings *settings, const kc_step_input *input,
                 settings->fdr.max_q, kc_units_count(outcome->untested).text);
 }
 
-static kc_status lead(fdr_settings *settings, kc_chance *chance, kc_error *error)
+static kc_status lead(fdr_settings *settings, kc_permutation_null *chance, kc_error *error)
 {
     kc_status status;
-    kc_step_input input = {0};
+    kc_pass_input input = {0};
     kc_output log = {0};
     kc_fdr_outcome outcome = {0};
     settings->fdr.wants_comparison = settings->log != NULL;
     KC_TRY(kc_scan_open_log(&log, settings->log, settings->input, settings->output, error));
-    KC_TRY(kc_step_open(&input, settings->input, settings->devices.resources.threads, error));
+    KC_TRY(kc_pass_open(&input, settings->input, settings->devices.resources.threads, error));
     KC_TRY(kc_fdr(&input, settings->output, &settings->fdr, chance, &outcome, error));
     if (settings->log) {
         kc_fdr_print_counts(&outcome, log.stream);
@@ -78,22 +78,22 @@ static kc_status lead(fdr_settings *settings, kc_chance *chance, kc_error *error
 cleanup:
     kc_output_discard(&log);
     kc_fdr_outcome_free(&outcome);
-    kc_step_close(&input);
+    kc_pass_close(&input);
     return status;
 }
 
 static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *error)
 {
     fdr_settings *settings = untyped;
-    kc_chance chance = {.resources = &settings->devices.resources};
+    kc_permutation_null chance = {.resources = &settings->devices.resources};
     kc_error late = {""};
     KC_CHECK(
         kc_backend_list_parse(settings->devices.backends, &settings->devices.resources, error));
-    KC_CHECK(kc_launch_join(&chance.link, error));
-    kc_status status = chance.link->rank == 0 ? lead(settings, &chance, error) : KC_OK;
-    kc_status finished = kc_chance_finish(&chance, status == KC_OK ? error : &late);
+    KC_CHECK(kc_mpi_join(&chance.comm, error));
+    kc_status status = chance.comm->rank == 0 ? lead(settings, &chance, error) : KC_OK;
+    kc_status finished = kc_permutation_null_finish(&chance, status == KC_OK ? error : &late);
     (void)arguments;
-    return kc_launch_leave(chance.link, status == KC_OK ? finished : status, error);
+    return kc_mpi_leave(chance.comm, status == KC_OK ? finished : status, error);
 }
 
 const kc_command kc_fdr_command = {

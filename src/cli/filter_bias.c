@@ -1,20 +1,20 @@
 /* kincc filter-bias: drops the edges that one gene alone could have made. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
+#include "analysis/conditions/bias.h"
 #include "cli/condition_options.h"
-#include "conditions/bias.h"
-#include "run/paths.h"
-#include "run/units.h"
+#include "core/log.h"
+#include "core/units.h"
+#include "engine/paths.h"
 
 typedef struct {
-    kc_step_files files;
+    kc_pass_files files;
     kc_bias_options bias;
     kc_join_options join;
 } bias_settings;
 
 static const kc_option_group groups[] = {
-    {"Options", kc_step_file_table, offsetof(bias_settings, files)},
+    {"Options", kc_pass_file_table, offsetof(bias_settings, files)},
     {"Tests", kc_bias_option_table, offsetof(bias_settings, bias)},
     {"Sample annotations, for --base", kc_join_option_table, offsetof(bias_settings, join)},
     {0},
@@ -23,16 +23,16 @@ static const kc_option_group groups[] = {
 static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *error)
 {
     const bias_settings *settings = untyped;
-    const kc_step_files *files = &settings->files;
+    const kc_pass_files *files = &settings->files;
     kc_status status;
-    kc_step_input input = {0};
+    kc_pass_input input = {0};
     kc_annotations annotations = {0};
     kc_bias_outcome outcome;
     (void)arguments;
     if (!settings->join.path != !settings->bias.base)
         return kc_fail_usage(error, "--base and --amx go together; give both or neither");
     KC_TRY(kc_paths_check_output(files->output, files->input, error));
-    KC_TRY(kc_step_open(&input, files->input, files->threads, error));
+    KC_TRY(kc_pass_open(&input, files->input, files->threads, error));
     KC_TRY(kc_condition_options_join(&annotations, &input.info->samples, &settings->join,
                                      files->output, error));
     KC_TRY(kc_filter_bias(&input, files->output, &settings->bias, &annotations, &outcome, error));
@@ -44,7 +44,7 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
                 kc_units_count(input.info->edges).text);
 cleanup:
     kc_annotations_free(&annotations);
-    kc_step_close(&input);
+    kc_pass_close(&input);
     return status;
 }
 

@@ -1,10 +1,10 @@
 /* kincc info: what a network or a matrix holds. */
-#include "cli/command.h"
+#include "core/command.h"
 
+#include "analysis/prepare/describe.h"
 #include "cli/read_options.h"
 #include "io/matrix/write.h"
 #include "io/network/describe.h"
-#include "prepare/describe.h"
 
 typedef struct {
     bool json;

@@ -1,10 +1,10 @@
 /* kincc jobs: lists a server's jobs, and acts on one. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
-#include "browse/json.h"
-#include "client/remote.h"
-#include "daemon/files.h"
+#include "core/log.h"
+#include "server/browse/json.h"
+#include "server/client/remote.h"
+#include "server/files.h"
 
 typedef struct {
     kc_remote_options remote;

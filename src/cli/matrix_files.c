@@ -1,7 +1,7 @@
 #include "cli/matrix_files.h"
 
-#include "base/log.h"
 #include "cli/outputs.h"
+#include "core/log.h"
 #include "io/matrix/write.h"
 
 #include <errno.h>

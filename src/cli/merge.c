@@ -1,9 +1,9 @@
 /* kincc merge: one network from the parts of a chunked run. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "run/merge.h"
-#include "run/progress.h"
-#include "run/stop.h"
+#include "core/stop.h"
+#include "engine/merge.h"
+#include "engine/progress.h"
 
 #include <limits.h>
 

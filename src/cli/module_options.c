@@ -1,6 +1,6 @@
 #include "cli/module_options.h"
 
-#include "modules/enrichment.h"
+#include "analysis/modules/enrichment.h"
 
 #define LEIDEN(field) offsetof(kc_leiden_options, field)
 #define SETS(field) offsetof(kc_set_test_options, field)

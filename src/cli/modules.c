@@ -1,10 +1,10 @@
 /* kincc modules: which genes work together. */
-#include "base/log.h"
-#include "base/output.h"
-#include "cli/command.h"
+#include "analysis/modules/module_results.h"
 #include "cli/condition_options.h"
 #include "cli/module_options.h"
-#include "modules/atlas.h"
+#include "core/command.h"
+#include "core/log.h"
+#include "core/output.h"
 
 #include <errno.h>
 #include <string.h>
@@ -14,7 +14,7 @@
 typedef struct {
     const char *input, *output;
     int32_t threads;
-    kc_atlas_options atlas;
+    kc_module_results_options results;
     kc_feature_options features;
     kc_join_options join;
 } modules_settings;
@@ -26,21 +26,21 @@ static const kc_option options[] = {
     {"input", KC_OPTION_TEXT, AT(input), "NET.h5", .required = true, .help = "the network"},
     {"output", KC_OPTION_TEXT, AT(output), "DIR",
      .help = "the folder for the tables (default: NET-modules, in the current folder)"},
-    {"method", KC_OPTION_CHOICE, AT(atlas.modules.method), .initial = "leiden",
+    {"method", KC_OPTION_CHOICE, AT(results.modules.method), .initial = "leiden",
      .choices = kc_module_method_names,
      .help = "modules that do not overlap, or link communities, which do"},
-    {"min-genes", KC_OPTION_INT, AT(atlas.modules.min_genes), "N", .min = 2, .max = 1e9,
+    {"min-genes", KC_OPTION_INT, AT(results.modules.min_genes), "N", .min = 2, .max = 1e9,
      .help = "drop smaller modules (default: 5 for leiden, 3 for links)"},
-    {"sign", KC_OPTION_CHOICE, AT(atlas.modules.sign), .initial = "auto",
+    {"sign", KC_OPTION_CHOICE, AT(results.modules.sign), .initial = "auto",
      .choices = kc_module_sign_names,
      .help = "the edges to use; auto is any for leiden and positive for links"},
-    {"condition", KC_OPTION_TEXT, AT(atlas.modules.condition), "COLUMN[,LABEL]",
+    {"condition", KC_OPTION_TEXT, AT(results.modules.condition), "COLUMN[,LABEL]",
      .help = "use only the edges that are significant in this test of kincc cond-test"},
-    {"max-q", KC_OPTION_REAL, AT(atlas.modules.max_q), "Q", .initial = "0.05", .min = 1e-300,
+    {"max-q", KC_OPTION_REAL, AT(results.modules.max_q), "Q", .initial = "0.05", .min = 1e-300,
      .max = 1, .help = "what significant means for --condition"},
-    {"all-memberships", KC_OPTION_SWITCH, AT(atlas.all_memberships),
+    {"all-memberships", KC_OPTION_SWITCH, AT(results.all_memberships),
      .help = "also write every gene's correlation with every eigengene"},
-    {"guard-formulas", KC_OPTION_BOOL, AT(atlas.guard_formulas), .initial = "true",
+    {"guard-formulas", KC_OPTION_BOOL, AT(results.guard_formulas), .initial = "true",
      .help = "put an apostrophe before a name that a spreadsheet would run"},
     {"threads", KC_OPTION_INT, AT(threads), "N", .min = 1, .max = 4096,
      .help = "threads to use (default: every core)"},
@@ -60,9 +60,9 @@ static const kc_option link_options[] = {
 
 static const kc_option_group groups[] = {
     {"Options", options, 0},
-    {"Leiden", kc_leiden_option_table, AT(atlas.modules.leiden)},
-    {"Link communities", link_options, AT(atlas.modules.links)},
-    {"Gene sets", kc_set_test_option_table, AT(atlas.sets)},
+    {"Leiden", kc_leiden_option_table, AT(results.modules.leiden)},
+    {"Link communities", link_options, AT(results.modules.links)},
+    {"Gene sets", kc_set_test_option_table, AT(results.sets)},
     {"Associations", kc_feature_option_table, AT(features)},
     {"Sample annotations", kc_join_option_table, AT(join)},
     {0},
@@ -71,17 +71,17 @@ static const kc_option_group groups[] = {
 static kc_status check_options(const modules_settings *settings, const kc_arguments *arguments,
                                kc_error *error)
 {
-    const kc_atlas_options *atlas = &settings->atlas;
-    bool is_leiden = atlas->modules.method == KC_METHOD_LEIDEN;
+    const kc_module_results_options *results = &settings->results;
+    bool is_leiden = results->modules.method == KC_METHOD_LEIDEN;
     KC_CHECK(kc_options_refuse_unless(is_leiden, kc_leiden_option_table, "--method leiden",
                                       arguments, error));
     KC_CHECK(
         kc_options_refuse_unless(!is_leiden, link_options, "--method links", arguments, error));
-    KC_CHECK(kc_options_refuse_unless(atlas->sets.file.path, kc_set_test_option_table,
+    KC_CHECK(kc_options_refuse_unless(results->sets.file.path, kc_set_test_option_table,
                                       "--gene-sets", arguments, error));
     KC_CHECK(kc_options_refuse_unless(settings->join.path, kc_feature_option_table, "--amx",
                                       arguments, error));
-    if (!atlas->modules.condition && kc_options_given(arguments, "max-q"))
+    if (!results->modules.condition && kc_options_given(arguments, "max-q"))
         return kc_fail_usage(error, "--max-q needs --condition");
     if (settings->output && strcmp(settings->output, "-") == 0)
         return kc_fail_usage(error, "--output names a folder, as there are several tables");
@@ -102,9 +102,9 @@ static kc_status make_folder(const modules_settings *settings, const char *folde
                              kc_error *error)
 {
     struct stat found;
-    KC_CHECK(kc_atlas_check_not_input(folder, settings->input, error));
-    KC_CHECK(kc_atlas_check_not_input(folder, settings->join.path, error));
-    KC_CHECK(kc_atlas_check_not_input(folder, settings->atlas.sets.file.path, error));
+    KC_CHECK(kc_module_results_check_not_input(folder, settings->input, error));
+    KC_CHECK(kc_module_results_check_not_input(folder, settings->join.path, error));
+    KC_CHECK(kc_module_results_check_not_input(folder, settings->results.sets.file.path, error));
     *is_new = mkdir(folder, 0777) == 0;
     if (!*is_new && errno != EEXIST)
         return kc_output_fail(folder, errno, error);
@@ -117,14 +117,14 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
 {
     const modules_settings *settings = context;
     kc_status status;
-    kc_step_input input = {0};
+    kc_pass_input input = {0};
     kc_annotations annotations = {0};
     kc_features features = {0};
-    kc_atlas atlas = {0};
+    kc_module_results results = {0};
     bool is_new = false;
     KC_CHECK(check_options(settings, arguments, error));
     char *folder = name_folder(settings, error);
-    KC_TRY(folder ? kc_step_open(&input, settings->input, settings->threads, error) : KC_FAILED);
+    KC_TRY(folder ? kc_pass_open(&input, settings->input, settings->threads, error) : KC_FAILED);
     KC_TRY(make_folder(settings, folder, &is_new, error));
     if (settings->join.path) {
         const kc_names *samples = &input.info->samples;
@@ -133,17 +133,17 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
         if (features.count == 0)
             kc_log_warning("%s has no column that can be tested", settings->join.path);
     }
-    KC_TRY(kc_atlas_prepare(&atlas, &settings->atlas, &input.info->genes, error));
-    KC_TRY(kc_atlas_run(&atlas, &input, &features, error));
-    KC_TRY(kc_atlas_write(&atlas, folder, error));
+    KC_TRY(kc_module_results_prepare(&results, &settings->results, &input.info->genes, error));
+    KC_TRY(kc_module_results_run(&results, &input, &features, error));
+    KC_TRY(kc_module_results_write(&results, folder, error));
     kc_log_info("wrote the tables to %s", folder);
 cleanup:
     if (status != KC_OK && is_new)
         rmdir(folder);
-    kc_atlas_free(&atlas);
+    kc_module_results_free(&results);
     kc_features_free(&features);
     kc_annotations_free(&annotations);
-    kc_step_close(&input);
+    kc_pass_close(&input);
     free(folder);
     return status;
 }

@@ -1,17 +1,17 @@
 /* kincc network: from a matrix to a tested network and its report. */
-#include "cli/command.h"
+#include "core/command.h"
 
 #include "cli/condition_options.h"
 #include "cli/device_options.h"
 #include "cli/module_options.h"
 #include "cli/prepare_options.h"
-#include "mpi/launch.h"
-#include "study/run.h"
+#include "engine/mpi.h"
+#include "workflow/run.h"
 
 #include <string.h>
 
 typedef struct {
-    kc_study_settings study;
+    kc_workflow_settings workflow;
     kc_device_settings devices;
 } network_settings;
 
@@ -20,7 +20,7 @@ static const char *const clusterings[] = {"none", "gmm", "auto", NULL};
 static const char *const cuts[] = {"none", "rmt", "powerlaw", NULL};
 
 #define AT(field) offsetof(network_settings, field)
-#define FIELD(field) .offset = AT(study.field)
+#define FIELD(field) .offset = AT(workflow.field)
 
 /* clang-format off */
 static const kc_option main_options[] = {
@@ -97,17 +97,17 @@ static const kc_option planning_options[] = {
 
 static const kc_option_group groups[] = {
     {"Options", main_options, 0},
-    {"Sample annotations", kc_join_option_table, AT(study.join)},
-    {"Tests of conditions", kc_feature_option_table, AT(study.features)},
+    {"Sample annotations", kc_join_option_table, AT(workflow.join)},
+    {"Tests of conditions", kc_feature_option_table, AT(workflow.features)},
     {"Scoring", scoring_options, 0},
-    {"Preparation, as in kincc prepare", kc_prepare_option_table, AT(study.prepare)},
-    {"For --filter-bias", kc_bias_option_table, AT(study.bias)},
-    {"Modules, as in kincc modules", kc_leiden_option_table, AT(study.atlas.modules.leiden)},
-    {"Gene sets", kc_set_test_option_table, AT(study.atlas.sets)},
+    {"Preparation, as in kincc prepare", kc_prepare_option_table, AT(workflow.prepare)},
+    {"For --filter-bias", kc_bias_option_table, AT(workflow.bias)},
+    {"Modules, as in kincc modules", kc_leiden_option_table, AT(workflow.results.modules.leiden)},
+    {"Gene sets", kc_set_test_option_table, AT(workflow.results.sets)},
     {"Candidate genes, as in kincc propagate", seed_options, 0},
     {"Devices (none of these changes a result)", kc_device_option_table, AT(devices)},
     {"Running", planning_options, 0},
-    {"Reading the matrix", kc_read_option_table, AT(study.read)},
+    {"Reading the matrix", kc_read_option_table, AT(workflow.read)},
     {0},
 };
 
@@ -129,44 +129,45 @@ static kc_status quote_command(const kc_arguments *arguments, kc_bytes *command,
     return kc_bytes_append(command, "", 1, error);
 }
 
-static kc_status check_answers(const kc_study_settings *study, const kc_arguments *arguments,
+static kc_status check_answers(const kc_workflow_settings *workflow, const kc_arguments *arguments,
                                kc_error *error)
 {
     const char *modules = "modules; leave out --no-modules";
-    KC_CHECK(kc_options_refuse_unless(!study->no_modules, kc_leiden_option_table, modules,
+    KC_CHECK(kc_options_refuse_unless(!workflow->no_modules, kc_leiden_option_table, modules,
                                       arguments, error));
-    KC_CHECK(kc_options_refuse_unless(!study->no_modules, kc_set_test_option_table, modules,
+    KC_CHECK(kc_options_refuse_unless(!workflow->no_modules, kc_set_test_option_table, modules,
                                       arguments, error));
-    KC_CHECK(kc_options_refuse_unless(study->atlas.sets.file.path, kc_set_test_option_table,
+    KC_CHECK(kc_options_refuse_unless(workflow->results.sets.file.path, kc_set_test_option_table,
                                       "--gene-sets", arguments, error));
-    return kc_options_refuse_unless(study->seeds, seed_options, "--seeds", arguments, error);
+    return kc_options_refuse_unless(workflow->seeds, seed_options, "--seeds", arguments, error);
 }
 
 static kc_status settle(network_settings *settings, const kc_arguments *arguments, kc_error *error)
 {
-    kc_study_settings *study = &settings->study;
+    kc_workflow_settings *workflow = &settings->workflow;
     const kc_params usual = kc_params_default();
-    if (study->json && !study->dry_run)
+    if (workflow->json && !workflow->dry_run)
         return kc_fail_usage(error, "--json goes with --dry-run");
-    if (!study->folder && !study->dry_run)
+    if (!workflow->folder && !workflow->dry_run)
         return kc_fail_usage(error, "--output is required; see kincc network --help");
-    if (!study->folder)
-        study->folder = ".";
+    if (!workflow->folder)
+        workflow->folder = ".";
     for (const kc_option *option = kc_bias_option_table; option->name; option++)
-        if (!study->filter_bias && kc_options_given(arguments, option->name))
+        if (!workflow->filter_bias && kc_options_given(arguments, option->name))
             return kc_fail_usage(error, "--%s needs --filter-bias", option->name);
-    KC_CHECK(check_answers(study, arguments, error));
-    study->params.maxcorr = usual.maxcorr;
-    study->params.maxexpr = usual.maxexpr;
-    study->params.minclus = usual.minclus;
-    study->params.crit = usual.crit;
-    study->params.postout = usual.postout;
-    KC_CHECK(kc_prepare_options_settle(&study->prepare, arguments, error));
-    if (study->preparation == KC_STUDY_PREPARE_AUTO && !kc_options_given(arguments, "merge-by"))
-        study->prepare.merge_by = "auto";
+    KC_CHECK(check_answers(workflow, arguments, error));
+    workflow->params.maxcorr = usual.maxcorr;
+    workflow->params.maxexpr = usual.maxexpr;
+    workflow->params.minclus = usual.minclus;
+    workflow->params.crit = usual.crit;
+    workflow->params.postout = usual.postout;
+    KC_CHECK(kc_prepare_options_settle(&workflow->prepare, arguments, error));
+    if (workflow->preparation == KC_WORKFLOW_PREPARE_AUTO &&
+        !kc_options_given(arguments, "merge-by"))
+        workflow->prepare.merge_by = "auto";
     KC_CHECK(
         kc_backend_list_parse(settings->devices.backends, &settings->devices.resources, error));
-    study->resources = settings->devices.resources;
+    workflow->resources = settings->devices.resources;
     return KC_OK;
 }
 
@@ -175,12 +176,12 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
     network_settings *settings = untyped;
     kc_status status;
     kc_bytes command = {0};
-    kc_link *link;
+    kc_comm *comm;
     KC_TRY(settle(settings, arguments, error));
     KC_TRY(quote_command(arguments, &command, error));
-    settings->study.command = (const char *)command.data;
-    KC_TRY(kc_launch_join(&link, error));
-    status = kc_launch_leave(link, kc_study_run(&settings->study, link, error), error);
+    settings->workflow.command = (const char *)command.data;
+    KC_TRY(kc_mpi_join(&comm, error));
+    status = kc_mpi_leave(comm, kc_workflow_run(&settings->workflow, comm, error), error);
 cleanup:
     kc_bytes_free(&command);
     return status;

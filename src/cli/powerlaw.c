@@ -1,8 +1,8 @@
 /* kincc powerlaw: a threshold from the fit of the degrees to a power law. */
-#include "cli/command.h"
+#include "core/command.h"
 
+#include "analysis/threshold/powerlaw.h"
 #include "cli/threshold_scan.h"
-#include "threshold/powerlaw.h"
 
 #include <math.h>
 
@@ -30,9 +30,10 @@ static const kc_option options[] = {
 static const kc_option_group groups[] = {
     {"Options", kc_scan_option_table, 0}, {"The fit", options, 0}, {0}};
 
-static kc_status scan(const void *settings, kc_ladder *ladder, kc_curve *curve, kc_error *error)
+static kc_status scan(const void *settings, kc_threshold_sweep *sweep, kc_curve *curve,
+                      kc_error *error)
 {
-    return kc_powerlaw_scan(ladder, &((const powerlaw_settings *)settings)->fit, curve, error);
+    return kc_powerlaw_scan(sweep, &((const powerlaw_settings *)settings)->fit, curve, error);
 }
 
 static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *error)

@@ -1,5 +1,5 @@
 /* kincc prepare: filters, scaling, outlier samples, normalisation and batch effects. */
-#include "cli/command.h"
+#include "core/command.h"
 
 #include "cli/matrix_files.h"
 #include "cli/prepare_options.h"

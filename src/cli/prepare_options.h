@@ -2,8 +2,8 @@
 #ifndef KC_CLI_PREPARE_OPTIONS_H
 #define KC_CLI_PREPARE_OPTIONS_H
 
-#include "cli/options.h"
-#include "prepare/prepare.h"
+#include "analysis/prepare/prepare.h"
+#include "core/options.h"
 
 /* Fills a kc_prepare_params, with kc_prepare_options_settle. */
 extern const kc_option kc_prepare_option_table[];

@@ -1,7 +1,7 @@
 /* kincc propagate: ranks genes by closeness to known ones. */
-#include "base/output.h"
-#include "cli/command.h"
-#include "propagate/ranking.h"
+#include "analysis/propagate/ranking.h"
+#include "core/command.h"
+#include "core/output.h"
 
 typedef struct {
     const char *input, *seeds, *output;
@@ -39,13 +39,13 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
 {
     propagate_settings *settings = context;
     kc_status status;
-    kc_step_input input = {0};
+    kc_pass_input input = {0};
     kc_ranking ranking = {0};
     kc_output output = {0};
     (void)arguments;
     KC_TRY(kc_output_check_not_input(settings->output, settings->input, error));
     KC_TRY(kc_output_check_not_input(settings->output, settings->seeds, error));
-    KC_TRY(kc_step_open(&input, settings->input, settings->threads, error));
+    KC_TRY(kc_pass_open(&input, settings->input, settings->threads, error));
     KC_TRY(kc_output_open(&output, settings->output, error));
     settings->propagation.threads = input.threads;
     KC_TRY(kc_ranking_make(&ranking, &input, settings->seeds, &settings->propagation,
@@ -56,7 +56,7 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
 cleanup:
     kc_output_discard(&output);
     kc_ranking_free(&ranking);
-    kc_step_close(&input);
+    kc_pass_close(&input);
     return status;
 }
 

@@ -1,16 +1,16 @@
 /* kincc rank: the best edges of each condition. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
+#include "analysis/conditions/rank.h"
 #include "cli/condition_options.h"
 #include "cli/threshold_scan.h"
-#include "conditions/rank.h"
-#include "run/units.h"
+#include "core/log.h"
+#include "core/units.h"
 
 #include <math.h>
 
 typedef struct {
-    kc_step_files files;
+    kc_pass_files files;
     kc_rank_options rank;
     const char *table;
 } rank_settings;
@@ -42,7 +42,7 @@ static const kc_option options[] = {
 /* clang-format on */
 
 static const kc_option_group groups[] = {
-    {"Options", kc_step_file_table, offsetof(rank_settings, files)},
+    {"Options", kc_pass_file_table, offsetof(rank_settings, files)},
     {"Ranking", options, 0},
     {0},
 };
@@ -50,14 +50,14 @@ static const kc_option_group groups[] = {
 static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *error)
 {
     const rank_settings *settings = untyped;
-    const kc_step_files *files = &settings->files;
+    const kc_pass_files *files = &settings->files;
     kc_status status;
-    kc_step_input input = {0};
+    kc_pass_input input = {0};
     kc_output table = {0};
     kc_rank_outcome outcome;
     (void)arguments;
     KC_TRY(kc_scan_open_log(&table, settings->table, files->input, files->output, error));
-    KC_TRY(kc_step_open(&input, files->input, files->threads, error));
+    KC_TRY(kc_pass_open(&input, files->input, files->threads, error));
     KC_TRY(kc_rank(&input, files->output, &settings->rank, table.stream, &outcome, error));
     if (settings->table)
         KC_TRY(kc_output_commit(&table, error));
@@ -71,7 +71,7 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
                 kc_units_count(input.info->edges).text);
 cleanup:
     kc_output_discard(&table);
-    kc_step_close(&input);
+    kc_pass_close(&input);
     return status;
 }
 

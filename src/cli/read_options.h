@@ -2,7 +2,7 @@
 #ifndef KC_CLI_READ_OPTIONS_H
 #define KC_CLI_READ_OPTIONS_H
 
-#include "cli/options.h"
+#include "core/options.h"
 #include "io/annotations/join.h"
 #include "io/matrix/read.h"
 

@@ -1,9 +1,9 @@
 /* kincc rmt: a threshold from random matrix theory. */
-#include "cli/command.h"
+#include "core/command.h"
 
+#include "analysis/threshold/rmt.h"
 #include "cli/threshold_scan.h"
-#include "run/machine.h"
-#include "threshold/rmt.h"
+#include "core/machine.h"
 
 #include <math.h>
 
@@ -44,9 +44,10 @@ static const kc_option options[] = {
 static const kc_option_group groups[] = {
     {"Options", kc_scan_option_table, 0}, {"The test", options, 0}, {0}};
 
-static kc_status scan(const void *settings, kc_ladder *ladder, kc_curve *curve, kc_error *error)
+static kc_status scan(const void *settings, kc_threshold_sweep *sweep, kc_curve *curve,
+                      kc_error *error)
 {
-    return kc_rmt_scan(ladder, &((const rmt_settings *)settings)->rmt, curve, error);
+    return kc_rmt_scan(sweep, &((const rmt_settings *)settings)->rmt, curve, error);
 }
 
 static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *error)

@@ -1,7 +1,7 @@
 /* kincc serve and kincc view: the server with its queue, and the same on one network. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "daemon/server.h"
+#include "server/server.h"
 
 typedef struct {
     kc_server_options server;

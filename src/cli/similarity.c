@@ -1,13 +1,13 @@
 /* kincc similarity: from a matrix to a network, or to one part of it. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
 #include "cli/backend_list.h"
 #include "cli/read_options.h"
-#include "mpi/launch.h"
-#include "run/plan.h"
-#include "run/similarity.h"
-#include "run/stop.h"
+#include "core/log.h"
+#include "core/stop.h"
+#include "engine/mpi.h"
+#include "engine/plan.h"
+#include "engine/similarity.h"
 
 #include <ctype.h>
 
@@ -173,14 +173,14 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
     similarity_settings *settings = untyped;
     kc_run_request *request = &settings->request;
     KC_CHECK(settle(settings, arguments, error));
-    if (!kc_command_is_follower())
+    if (!kc_command_is_worker_rank())
         warn_of_idle_options(&request->params, arguments);
     request->stop_signal = kc_stop_on_signals();
-    KC_CHECK(kc_launch_join(&request->link, error));
+    KC_CHECK(kc_mpi_join(&request->comm, error));
     kc_outcome outcome;
     kc_status status = settings->dry_run ? kc_plan_print(request, settings->json, stdout, error)
                                          : kc_similarity_run(request, &outcome, error);
-    return kc_launch_leave(request->link, status, error);
+    return kc_mpi_leave(request->comm, status, error);
 }
 
 const kc_command kc_similarity_command = {

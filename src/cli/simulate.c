@@ -1,10 +1,10 @@
 /* kincc simulate: a matrix with planted modules, and the truth beside it. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/log.h"
-#include "base/memory.h"
+#include "analysis/simulate/tables.h"
+#include "core/log.h"
+#include "core/memory.h"
 #include "kernels/spec.h"
-#include "simulate/tables.h"
 
 #include <errno.h>
 #include <math.h>

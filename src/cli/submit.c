@@ -1,11 +1,11 @@
 /* kincc submit: sends a matrix to a server, as a job. */
-#include "cli/command.h"
+#include "core/command.h"
 
-#include "base/output.h"
-#include "browse/json.h"
-#include "client/remote.h"
-#include "daemon/files.h"
-#include "daemon/recipe.h"
+#include "core/output.h"
+#include "server/browse/json.h"
+#include "server/client/remote.h"
+#include "server/files.h"
+#include "server/job_argv.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -50,8 +50,8 @@ static const kc_option *find_job_option(const char *name)
     const kc_option *option = NULL;
     kc_error unused;
     for (int kind = 0; kinds[kind] && !option; kind++)
-        if (kc_recipe_find(kinds[kind], &command, &unused) == KC_OK)
-            option = kc_recipe_option(command, name);
+        if (kc_job_argv_find(kinds[kind], &command, &unused) == KC_OK)
+            option = kc_job_argv_option(command, name);
     return option;
 }
 
@@ -69,7 +69,7 @@ static kc_status parse(const kc_arguments *all, submit_settings *settings, json_
         const char *word = all->argv[i], *equals = strchr(word, '='), *value = "true";
         kc_path name = kc_path_of("%.*s", (int)strcspn(word, "="), word);
         bool is_foreign = strncmp(word, "--", 2) == 0 &&
-                          !kc_recipe_option(&(kc_command){.groups = groups}, name.text + 2);
+                          !kc_job_argv_option(&(kc_command){.groups = groups}, name.text + 2);
         const kc_option *option = is_foreign ? find_job_option(name.text + 2) : NULL;
         if (!option) {
             own[count++] = all->argv[i];
@@ -123,8 +123,8 @@ static kc_status check(const submit_settings *s, json_t *flags, bool is_network,
         if (s->annotations)
             KC_CHECK(kc_output_check_not_input(s->output, s->annotations, error));
     }
-    KC_CHECK(kc_recipe_find(kinds[s->kind], &command, error));
-    return kc_recipe_check(command, flags, &backend, error);
+    KC_CHECK(kc_job_argv_find(kinds[s->kind], &command, error));
+    return kc_job_argv_check(command, flags, &backend, error);
 }
 
 /* The server would do so by itself in a week, so a failure here is no failure of the job. */

@@ -1,8 +1,8 @@
 #include "cli/threshold_scan.h"
 
-#include "base/log.h"
-#include "run/paths.h"
-#include "run/units.h"
+#include "core/log.h"
+#include "core/units.h"
+#include "engine/paths.h"
 
 #include <string.h>
 
@@ -60,7 +60,7 @@ kc_status kc_scan_open_log(kc_output *log, const char *path, const char *input, 
     return kc_output_open(log, path, error);
 }
 
-static kc_status write_network(kc_step_input *input, const kc_scan_settings *settings,
+static kc_status write_network(kc_pass_input *input, const kc_scan_settings *settings,
                                const kc_scan_method *method, double threshold, kc_error *error)
 {
     kc_network_summary file;
@@ -75,17 +75,17 @@ kc_status kc_scan_run(const kc_scan_settings *settings, const kc_scan_method *me
                       kc_error *error)
 {
     kc_status status;
-    kc_step_input input = {0};
-    kc_ladder ladder = {0};
+    kc_pass_input input = {0};
+    kc_threshold_sweep sweep = {0};
     kc_curve curve = {0};
     kc_output log = {0};
-    KC_TRY(kc_ladder_check(settings->range, error));
+    KC_TRY(kc_threshold_sweep_check(settings->range, error));
     KC_TRY(kc_scan_open_log(&log, settings->log, settings->input, settings->output, error));
-    KC_TRY(kc_step_open(&input, settings->input, settings->threads, error));
-    KC_TRY(kc_step_require_every_edge(&input, method->name, error));
-    KC_TRY(kc_ladder_open(&ladder, &input, settings->range, settings->reduction, error));
-    KC_TRY(method->scan(settings, &ladder, &curve, error));
-    kc_ladder_close(&ladder);
+    KC_TRY(kc_pass_open(&input, settings->input, settings->threads, error));
+    KC_TRY(kc_pass_require_every_edge(&input, method->name, error));
+    KC_TRY(kc_threshold_sweep_open(&sweep, &input, settings->range, settings->reduction, error));
+    KC_TRY(method->scan(settings, &sweep, &curve, error));
+    kc_threshold_sweep_close(&sweep);
     if (settings->log) {
         method->print(&curve, log.stream);
         KC_TRY(kc_output_commit(&log, error));
@@ -102,7 +102,7 @@ kc_status kc_scan_run(const kc_scan_settings *settings, const kc_scan_method *me
 cleanup:
     kc_output_discard(&log);
     free(curve.steps);
-    kc_ladder_close(&ladder);
-    kc_step_close(&input);
+    kc_threshold_sweep_close(&sweep);
+    kc_pass_close(&input);
     return status;
 }

@@ -2,15 +2,15 @@
 #ifndef KC_CLI_THRESHOLD_SCAN_H
 #define KC_CLI_THRESHOLD_SCAN_H
 
-#include "base/output.h"
-#include "cli/options.h"
-#include "threshold/curve.h"
-#include "threshold/ladder.h"
+#include "analysis/threshold/curve.h"
+#include "analysis/threshold/sweep.h"
+#include "core/options.h"
+#include "core/output.h"
 
 /* A command's settings start with these. Its own table fills the range's step. */
 typedef struct {
     const char *input, *output, *log;
-    kc_ladder_range range;
+    kc_threshold_sweep_range range;
     int32_t reduction, threads;
 } kc_scan_settings;
 
@@ -19,7 +19,8 @@ extern const kc_option kc_scan_option_table[];
 typedef struct {
     const char *name;
     const char *command; /* with its own options, for the history */
-    kc_status (*scan)(const void *settings, kc_ladder *ladder, kc_curve *curve, kc_error *error);
+    kc_status (*scan)(const void *settings, kc_threshold_sweep *sweep, kc_curve *curve,
+                      kc_error *error);
     void (*print)(const kc_curve *curve, FILE *stream);
 } kc_scan_method;
 

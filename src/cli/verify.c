@@ -1,5 +1,5 @@
-#include "inspect/verify/verify.h"
-#include "cli/command.h"
+#include "analysis/inspect/verify/verify.h"
+#include "core/command.h"
 
 typedef struct {
     kc_verify_options verify;

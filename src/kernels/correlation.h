@@ -95,7 +95,7 @@ typedef struct {
 } kc_rank_products;
 
 #if KC_LANES > 1
-#include "cpu/rank_lanes.h"
+#include "kernels/cpu/rank_lanes.h"
 #else
 KC_INLINE kc_rank_products kc_sum_rank_products(const kc_job *job, KC_GLOBAL const kc_word *x,
                                                 KC_GLOBAL const kc_word *y,

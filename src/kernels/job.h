@@ -77,7 +77,7 @@ typedef struct {
     KC_GLOBAL const kc_pair *pairs; /* as places in `genes` */
     KC_GLOBAL kc_word *state;
     int count;
-    int riders; /* the last items are known answers, which keep their edges at any |r| */
+    int canaries; /* the last items are known answers, which keep their edges at any |r| */
 } kc_batch;
 
 /* A pair's genes in canonical order: x has the earlier name. */

@@ -24,46 +24,46 @@ typedef struct {
     int items[KC_LANES];
     kc_lane usable; /* samples */
     kc_view view;
-} kc_crew;
+} kc_lane_queue;
 
-KC_INLINE void kc_crew_open(kc_crew *crew, const kc_job *job, const kc_batch *batch,
-                            KC_GLOBAL int *counter, void *spare)
+KC_INLINE void kc_lane_queue_open(kc_lane_queue *queue, const kc_job *job, const kc_batch *batch,
+                                  KC_GLOBAL int *counter, void *spare)
 {
-    crew->job = job;
-    crew->batch = batch;
-    crew->counter = counter;
-    crew->drained = false;
-    crew->busy = 0;
-    crew->items[0] = 0;
-    crew->usable = kc_splat(1.0f);
-    kc_view_open(&crew->view, job, batch, spare);
+    queue->job = job;
+    queue->batch = batch;
+    queue->counter = counter;
+    queue->drained = false;
+    queue->busy = 0;
+    queue->items[0] = 0;
+    queue->usable = kc_splat(1.0f);
+    kc_view_open(&queue->view, job, batch, spare);
 }
 
-KC_INLINE KC_GLOBAL kc_word *kc_crew_state(const kc_crew *crew, int lane)
+KC_INLINE KC_GLOBAL kc_word *kc_lane_queue_state(const kc_lane_queue *queue, int lane)
 {
-    return kc_item_state(crew->job, crew->batch, crew->items[lane]);
+    return kc_item_state(queue->job, queue->batch, queue->items[lane]);
 }
 
 /* Gives idle lanes the next items whose state word `field` is at least `least`. Returns their bits.
  */
-KC_INLINE kc_word kc_crew_refill(kc_crew *crew, int field, int least)
+KC_INLINE kc_word kc_lane_queue_refill(kc_lane_queue *queue, int field, int least)
 {
-    kc_word idle = KC_ALL_LANES & ~crew->busy;
+    kc_word idle = KC_ALL_LANES & ~queue->busy;
     KC_FOR_LANES (lane, idle) {
-        while (!crew->drained) {
-            crew->items[lane] = kc_fetch_and_increment(crew->counter);
-            crew->drained = crew->items[lane] >= crew->batch->count;
-            if (!crew->drained && (int)KC_AT(kc_crew_state(crew, lane), field) >= least)
+        while (!queue->drained) {
+            queue->items[lane] = kc_fetch_and_increment(queue->counter);
+            queue->drained = queue->items[lane] >= queue->batch->count;
+            if (!queue->drained && (int)KC_AT(kc_lane_queue_state(queue, lane), field) >= least)
                 break;
         }
-        if (!crew->drained) {
-            crew->busy |= 1u << lane;
-            kc_lane_at(crew->usable, lane) =
-                (float)KC_AT(kc_crew_state(crew, lane), KC_ITEM_USABLE);
-            kc_view_load(&crew->view, lane, crew->job, crew->batch, crew->items[lane]);
+        if (!queue->drained) {
+            queue->busy |= 1u << lane;
+            kc_lane_at(queue->usable, lane) =
+                (float)KC_AT(kc_lane_queue_state(queue, lane), KC_ITEM_USABLE);
+            kc_view_load(&queue->view, lane, queue->job, queue->batch, queue->items[lane]);
         }
     }
-    return idle & crew->busy;
+    return idle & queue->busy;
 }
 
 /* Gives lanes that never get a pair something harmless to compute on. */
@@ -93,18 +93,18 @@ KC_INLINE void kc_parts_store(const kc_component *parts, int count, int lane,
 
 /* KINC's start: equal weights, unit variances in the user's units, and means at the samples that
  * its linear congruential generator picks. */
-KC_INLINE void kc_start_as_kinc(const kc_crew *crew, kc_component *parts, int count)
+KC_INLINE void kc_start_as_kinc(const kc_lane_queue *queue, kc_component *parts, int count)
 {
-    const kc_job *job = crew->job;
+    const kc_job *job = queue->job;
     kc_word seed = 1;
     KC_UNROLL
     for (int k = 0; k < count; k++) {
         kc_lane x = kc_splat(0.0f), y = x, scale_x = kc_splat(1.0f), scale_y = scale_x;
         seed = seed * 1103515245u + 12345u;
-        KC_FOR_LANES (lane, crew->busy) {
-            KC_GLOBAL const kc_word *state = kc_crew_state(crew, lane);
+        KC_FOR_LANES (lane, queue->busy) {
+            KC_GLOBAL const kc_word *state = kc_lane_queue_state(queue, lane);
             kc_gene_pair genes =
-                kc_genes_of(job, crew->batch->genes, crew->batch->pairs[crew->items[lane]]);
+                kc_genes_of(job, queue->batch->genes, queue->batch->pairs[queue->items[lane]]);
             kc_word draw = (seed >> 16 & 32767) % KC_AT(state, KC_ITEM_USABLE);
             int sample = kc_mask_select(&KC_AT(state, job->at_usable), (int)draw);
             kc_lane_at(x, lane) = KC_GENE_ARRAY(float, genes.x, job->at_standard)[sample];
@@ -116,26 +116,26 @@ KC_INLINE void kc_start_as_kinc(const kc_crew *crew, kc_component *parts, int co
     }
 }
 
-KC_INLINE void kc_stage_start(kc_crew *crew, int count)
+KC_INLINE void kc_stage_start(kc_lane_queue *queue, int count)
 {
-    const kc_job *job = crew->job;
+    const kc_job *job = queue->job;
     kc_component parts[KC_MAX_CLUSTERS];
     kc_parts_reset(parts, count); /* also the split model's start for one component */
-    while (kc_anyone(kc_crew_refill(crew, KC_ITEM_USABLE, job->minsamp) != 0)) {
+    while (kc_anyone(kc_lane_queue_refill(queue, KC_ITEM_USABLE, job->minsamp) != 0)) {
         if (job->model == KC_MODEL_KINC) {
-            kc_start_as_kinc(crew, parts, count);
+            kc_start_as_kinc(queue, parts, count);
         } else if (count > 1) {
-            KC_FOR_LANES (lane, crew->busy)
+            KC_FOR_LANES (lane, queue->busy)
                 kc_parts_load(parts, count - 1, lane,
-                              &KC_AT(kc_crew_state(crew, lane), job->at_current));
-            kc_split(job, &crew->view, parts, count, kc_splat(1.0f) / crew->usable);
+                              &KC_AT(kc_lane_queue_state(queue, lane), job->at_current));
+            kc_split(job, &queue->view, parts, count, kc_splat(1.0f) / queue->usable);
         }
-        KC_FOR_LANES (lane, crew->busy) {
-            KC_GLOBAL kc_word *state = kc_crew_state(crew, lane);
+        KC_FOR_LANES (lane, queue->busy) {
+            KC_GLOBAL kc_word *state = kc_lane_queue_state(queue, lane);
             kc_parts_store(parts, count, lane, &KC_AT(state, job->at_current));
             KC_AT(state, job->at_criteria + count - 1) = kc_as_word(KC_INFINITY);
         }
-        crew->busy = 0;
+        queue->busy = 0;
     }
 }
 
@@ -151,11 +151,11 @@ KC_INLINE kc_lane kc_criterion(const kc_job *job, const kc_likelihood *pass, int
 }
 
 /* Keeps a finished fit, and makes it the pair's choice if it beats those with fewer components. */
-KC_INLINE void kc_record_fit(const kc_crew *crew, int lane, const kc_component *parts, int count,
-                             float criterion, float rounds)
+KC_INLINE void kc_record_fit(const kc_lane_queue *queue, int lane, const kc_component *parts,
+                             int count, float criterion, float rounds)
 {
-    const kc_job *job = crew->job;
-    KC_GLOBAL kc_word *state = kc_crew_state(crew, lane);
+    const kc_job *job = queue->job;
+    KC_GLOBAL kc_word *state = kc_lane_queue_state(queue, lane);
     kc_parts_store(parts, count, lane, &KC_AT(state, job->at_current));
     KC_AT(state, KC_ITEM_ROUNDS) += (kc_word)(count * (int)rounds);
     if (count < job->minclus)
@@ -172,57 +172,58 @@ KC_INLINE void kc_record_fit(const kc_crew *crew, int lane, const kc_component *
 }
 
 /* EM. A lane whose fit has converged, or turned singular, takes the next pair at once. */
-KC_INLINE void kc_stage_fit(kc_crew *crew, int count)
+KC_INLINE void kc_stage_fit(kc_lane_queue *queue, int count)
 {
-    const kc_job *job = crew->job;
+    const kc_job *job = queue->job;
     bool as_kinc = job->model == KC_MODEL_KINC;
     kc_component parts[KC_MAX_CLUSTERS];
     kc_sums sums[KC_MAX_CLUSTERS];
     kc_lane previous = kc_splat(0.0f), rounds = previous;
     kc_parts_reset(parts, count);
     for (;;) {
-        kc_word fresh = kc_crew_refill(crew, KC_ITEM_USABLE, job->minsamp);
+        kc_word fresh = kc_lane_queue_refill(queue, KC_ITEM_USABLE, job->minsamp);
         KC_FOR_LANES (lane, fresh) {
-            kc_parts_load(parts, count, lane, &KC_AT(kc_crew_state(crew, lane), job->at_current));
+            kc_parts_load(parts, count, lane,
+                          &KC_AT(kc_lane_queue_state(queue, lane), job->at_current));
             kc_lane_at(previous, lane) = -KC_INFINITY;
             kc_lane_at(rounds, lane) = 0;
         }
-        if (!kc_anyone(crew->busy != 0))
+        if (!kc_anyone(queue->busy != 0))
             return;
 
-        kc_likelihood pass = kc_mixture_pass(job, &crew->view, parts, count, sums, true);
+        kc_likelihood pass = kc_mixture_pass(job, &queue->view, parts, count, sums, true);
         kc_lane likelihood = kc_likelihood_total(&pass);
         kc_lane tolerance = as_kinc ? kc_splat(KC_KINC_TOLERANCE / KC_LN_2)
-                                    : kc_splat(KC_SPLIT_TOLERANCE / KC_LN_2) * crew->usable;
+                                    : kc_splat(KC_SPLIT_TOLERANCE / KC_LN_2) * queue->usable;
         rounds = rounds + kc_splat(1.0f);
         kc_word done =
-            crew->busy & (kc_mask_bits(kc_less(kc_abs(likelihood - previous), tolerance)) |
-                          kc_mask_bits(kc_less(kc_splat(KC_MAX_ROUNDS - 1), rounds)));
+            queue->busy & (kc_mask_bits(kc_less(kc_abs(likelihood - previous), tolerance)) |
+                           kc_mask_bits(kc_less(kc_splat(KC_MAX_ROUNDS - 1), rounds)));
         previous = likelihood;
-        kc_lane criterion = kc_criterion(job, &pass, count, crew->usable);
+        kc_lane criterion = kc_criterion(job, &pass, count, queue->usable);
         KC_FOR_LANES (lane, done)
-            kc_record_fit(crew, lane, parts, count, kc_lane_at(criterion, lane),
+            kc_record_fit(queue, lane, parts, count, kc_lane_at(criterion, lane),
                           kc_lane_at(rounds, lane));
 
-        kc_lane per_sample = kc_splat(1.0f) / crew->usable;
+        kc_lane per_sample = kc_splat(1.0f) / queue->usable;
         KC_UNROLL
         for (int k = 0; k < count; k++)
             done |= kc_component_update(&parts[k], &sums[k], per_sample,
                                         as_kinc ? 0.0f : KC_VARIANCE_FLOOR);
-        crew->busy &= ~done;
+        queue->busy &= ~done;
     }
 }
 
 /* Loads each lane's chosen fit, and notes its means. A lane's components beyond its own K can
  * never be the likeliest. Returns the largest K. */
-KC_INLINE int kc_load_best(const kc_crew *crew, kc_component *parts)
+KC_INLINE int kc_load_best(const kc_lane_queue *queue, kc_component *parts)
 {
-    const kc_job *job = crew->job;
+    const kc_job *job = queue->job;
     int most = 0;
     for (int k = 0; k < job->maxclus; k++)
         parts[k].peak = kc_splat(-KC_INFINITY);
-    KC_FOR_LANES (lane, crew->busy) {
-        KC_GLOBAL kc_word *state = kc_crew_state(crew, lane);
+    KC_FOR_LANES (lane, queue->busy) {
+        KC_GLOBAL kc_word *state = kc_lane_queue_state(queue, lane);
         int count = (int)KC_AT(state, KC_ITEM_CLUSTERS);
         most = count > most ? count : most;
         for (int k = 0; k < count; k++) {
@@ -258,11 +259,11 @@ KC_INLINE void kc_choose_components(const kc_component *parts, int count, const 
 }
 
 /* Writes word `w` of each component's members, from the labels of that word's samples. */
-KC_INLINE void kc_store_members(const kc_crew *crew, int w, const kc_lane *labels)
+KC_INLINE void kc_store_members(const kc_lane_queue *queue, int w, const kc_lane *labels)
 {
-    const kc_job *job = crew->job;
-    KC_FOR_LANES (lane, crew->busy) {
-        KC_GLOBAL kc_word *state = kc_crew_state(crew, lane);
+    const kc_job *job = queue->job;
+    KC_FOR_LANES (lane, queue->busy) {
+        KC_GLOBAL kc_word *state = kc_lane_queue_state(queue, lane);
         kc_word members[KC_MAX_CLUSTERS];
         int count = (int)KC_AT(state, KC_ITEM_CLUSTERS);
         for (int k = 0; k < count; k++)
@@ -276,23 +277,23 @@ KC_INLINE void kc_store_members(const kc_crew *crew, int w, const kc_lane *label
     }
 }
 
-KC_INLINE void kc_stage_label(kc_crew *crew)
+KC_INLINE void kc_stage_label(kc_lane_queue *queue)
 {
-    const kc_job *job = crew->job;
+    const kc_job *job = queue->job;
     kc_component parts[KC_MAX_CLUSTERS];
     kc_parts_reset(parts, job->maxclus);
-    while (kc_anyone(kc_crew_refill(crew, KC_ITEM_CLUSTERS, 2) != 0)) {
-        int count = kc_load_best(crew, parts);
+    while (kc_anyone(kc_lane_queue_refill(queue, KC_ITEM_CLUSTERS, 2) != 0)) {
+        int count = kc_load_best(queue, parts);
         for (int w = 0; w < job->mask_words; w++) {
             kc_lane labels[32];
             for (int bit = 0; bit < 32 && 32 * w + bit < job->samples; bit += KC_FETCH) {
                 kc_samples samples;
-                kc_view_fetch(&crew->view, 32 * w + bit, &samples);
+                kc_view_fetch(&queue->view, 32 * w + bit, &samples);
                 kc_choose_components(parts, count, &samples, labels + bit);
             }
-            kc_store_members(crew, w, labels);
+            kc_store_members(queue, w, labels);
         }
-        crew->busy = 0;
+        queue->busy = 0;
     }
 }
 

@@ -79,7 +79,7 @@ KC_INLINE int kc_component_numbered(const kc_job *job, KC_GLOBAL kc_word *state,
 KC_INLINE bool kc_is_edge(const kc_job *job, const kc_batch *batch, int item, float r)
 {
     float strength = fabsf(r);
-    return item >= batch->count - batch->riders
+    return item >= batch->count - batch->canaries
                ? strength <= 1
                : strength >= job->least_r && strength <= job->most_r;
 }

@@ -54,7 +54,7 @@ KC_INLINE void kc_view_fetch(const kc_view *view, int first, kc_samples *samples
 }
 
 #else
-#include "cpu/view_lanes.h"
+#include "kernels/cpu/view_lanes.h"
 #endif
 
 /* Moves to the samples from `first` on. Calls go through the samples in order, from 0. */

@@ -1,8 +1,9 @@
 #include "serial/trace.h"
 
-#include "cpu/core.h"
+#include "core/model/exact.h"
+#include "core/model/table_layout.h"
+#include "kernels/cpu/entry.h"
 #include "kernels/pair_stages.h"
-#include "model/exact.h"
 
 static void trace_criteria(const kc_job *job, const kc_word *state, kc_pair_trace *trace)
 {
@@ -14,7 +15,7 @@ static void trace_criteria(const kc_job *job, const kc_word *state, kc_pair_trac
     }
 }
 
-static void trace_cluster(const kc_table *table, kc_word *state, int component,
+static void trace_cluster(const kc_gene_table *table, kc_word *state, int component,
                           kc_pair_trace *trace)
 {
     const kc_job *job = &table->job;
@@ -25,30 +26,36 @@ static void trace_cluster(const kc_table *table, kc_word *state, int component,
     trace->size[number] = (int32_t)cluster[KC_CLUSTER_SIZE];
     trace->r[number] = r == KC_NO_CORRELATION ? NAN : r;
     for (int s = 0; s < job->samples; s++) {
-        int place = kc_layout_places(table)[s];
-        if (kc_layout_has_bit(members, place))
+        int place = kc_gene_table_places(table)[s];
+        if (kc_gene_table_has_bit(members, place))
             trace->cluster_of[s] = (uint8_t)number;
-        else if (trace->clusters > 1 && kc_layout_has_bit(state + job->at_removed, place))
+        else if (trace->clusters > 1 && kc_gene_table_has_bit(state + job->at_removed, place))
             trace->code[s] = KC_CODE_POST_OUTLIER;
     }
 }
 
-kc_status kc_trace_pair(const kc_table *table, kc_pair pair, kc_pair_trace *trace, kc_error *error)
+kc_status kc_trace_pair(const kc_gene_table *table, kc_pair pair, kc_pair_trace *trace,
+                        kc_error *error)
 {
-    kc_core core;
-    KC_CHECK(kc_core_open(&core, table, KC_ISA_SCALAR, 1, error));
+    const kc_job *job = &table->job;
+    size_t view_words = kc_cpu_view_lanes(job),
+           words = view_words + (size_t)job->scratch_words + (size_t)job->item_words;
+    kc_word *view = kc_memory_zeroed(words, sizeof *view, error);
+    if (!view)
+        return KC_FAILED;
+    kc_word *scratch = view + view_words, *state = scratch + job->scratch_words;
     kc_batch batch = {
-        .genes = kc_layout_records(table), .pairs = &pair, .state = core.state, .count = 1};
-    core.stages(&table->job, &batch, core.scratch, core.view);
+        .genes = kc_gene_table_records(table), .pairs = &pair, .state = state, .count = 1};
+    kc_stages_scalar(job, &batch, scratch, view);
 
     memset(trace, 0, sizeof *trace);
-    trace->usable = (int32_t)core.state[KC_ITEM_USABLE];
-    trace->clusters = (int32_t)core.state[KC_ITEM_CLUSTERS];
-    trace->margin = kc_item_margin(core.state);
-    trace_criteria(&table->job, core.state, trace);
+    trace->usable = (int32_t)state[KC_ITEM_USABLE];
+    trace->clusters = (int32_t)state[KC_ITEM_CLUSTERS];
+    trace->margin = kc_item_margin(state);
+    trace_criteria(job, state, trace);
     kc_exact_codes(table, pair, NULL, trace->code);
     for (int k = 0; k < trace->clusters; k++)
-        trace_cluster(table, core.state, k, trace);
-    kc_core_close(&core);
+        trace_cluster(table, state, k, trace);
+    free(view);
     return KC_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef KC_SERIAL_TRACE_H
 #define KC_SERIAL_TRACE_H
 
-#include "model/table.h"
+#include "core/model/gene_table.h"
 
 typedef struct {
     int32_t usable;                       /* samples left after masking and pre-outliers */
@@ -15,7 +15,7 @@ typedef struct {
     char code[KC_MAX_SAMPLES];            /* KC_CODE_*, with MEMBER for members of any cluster */
 } kc_pair_trace;
 
-kc_status kc_trace_pair(const kc_table *table, kc_pair pair, kc_pair_trace *trace,
+kc_status kc_trace_pair(const kc_gene_table *table, kc_pair pair, kc_pair_trace *trace,
                         kc_error *error) KC_MUST_USE;
 
 #endif

@@ -1,8 +1,8 @@
 /* Drives the real scheduler with simulated workers, a master that serves one message at a time,
  * and a writer that follows in order. Time is simulated. tests/bench/cluster measures the costs. */
-#include "base/log.h"
-#include "base/random.h"
-#include "run/scheduler.h"
+#include "core/log.h"
+#include "core/random.h"
+#include "engine/scheduler.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Times the network writer alone: loads a network, and writes it again.
  * usage: bench-rewrite NET.h5 COPY.h5 THREADS
  * Prints wall seconds, CPU seconds, and CPU seconds of the thread that feeds the writer. */
-#include "base/clock.h"
+#include "core/clock.h"
 #include "io/network/reader.h"
 #include "io/network/writer.h"
 

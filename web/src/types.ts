@@ -1,4 +1,4 @@
-// The answers of the API, as src/daemon/openapi.yaml describes them.
+// The answers of the API, as src/server/openapi.yaml describes them.
 
 export interface Page<Item> {
   total: number;

@@ -2,8 +2,8 @@
 #ifndef KC_IO_ANNOTATIONS_ANNOTATIONS_H
 #define KC_IO_ANNOTATIONS_ANNOTATIONS_H
 
+#include "core/model/names.h"
 #include "io/text/span.h"
-#include "model/names.h"
 
 enum {
     KC_MAX_ANNOTATIONS = 10000,

@@ -1,6 +1,6 @@
 #include "io/annotations/join.h"
 
-#include "base/log.h"
+#include "core/log.h"
 #include "io/annotations/match.h"
 #include "io/text/heading.h"
 #include "io/text/number.h"

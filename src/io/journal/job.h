@@ -2,9 +2,9 @@
 #ifndef KC_IO_JOURNAL_JOB_H
 #define KC_IO_JOURNAL_JOB_H
 
-#include "model/matrix.h"
-#include "model/params.h"
-#include "select/selection.h"
+#include "core/model/matrix.h"
+#include "core/model/params.h"
+#include "core/select/selection.h"
 
 enum { KC_JOURNAL_VERSION = 1, KC_MAX_PARTS = 1000000 };
 

@@ -1,9 +1,9 @@
 #include "io/journal/journal.h"
 
-#include "base/clock.h"
-#include "base/log.h"
-#include "base/output.h"
-#include "io/journal/shelf.h"
+#include "core/clock.h"
+#include "core/log.h"
+#include "core/output.h"
+#include "io/journal/backup.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -60,7 +60,7 @@ static kc_status claim(kc_journal *journal, kc_error *error)
         journal->length = lseek(journal->file, 0, SEEK_END);
         if (journal->length == 0) {
             bool was_found;
-            KC_CHECK(kc_shelf_take(journal->path, &journal->job, &was_found, error));
+            KC_CHECK(kc_journal_backup_take(journal->path, &journal->job, &was_found, error));
             if (!was_found)
                 return KC_OK;
         } else {
@@ -72,8 +72,8 @@ static kc_status claim(kc_journal *journal, kc_error *error)
             }
             /* Should it fail to move, it is not this run's to resume or remove. */
             journal->is_gone = true;
-            KC_CHECK(
-                kc_shelf_put(journal->path, reason ? reason : "made for another chunk", error));
+            KC_CHECK(kc_journal_backup_put(journal->path,
+                                           reason ? reason : "made for another chunk", error));
             journal->is_gone = false;
         }
         close(journal->file);
@@ -157,7 +157,7 @@ kc_status kc_journal_append(kc_journal *journal, const void *record, size_t leng
 static kc_status append_sealed(kc_journal *journal, kc_journal_record record,
                                const kc_piece *payload, int pieces, kc_error *error)
 {
-    KC_CHECK(kc_record_seal(&record, &journal->job, payload, pieces, error));
+    KC_CHECK(kc_journal_record_seal(&record, &journal->job, payload, pieces, error));
     KC_CHECK(kc_journal_append(journal, &record, sizeof record, error));
     for (int i = 0; i < pieces; i++)
         KC_CHECK(kc_journal_append(journal, payload[i].data, payload[i].length, error));

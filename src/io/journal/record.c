@@ -19,8 +19,8 @@ static uint64_t head_checksum(const kc_journal_record *record, const kc_run_job 
     return XXH3_64bits_withSeed(record, offsetof(kc_journal_record, checksum), job->checksum);
 }
 
-kc_status kc_record_seal(kc_journal_record *record, const kc_run_job *job, const kc_piece *payload,
-                         int pieces, kc_error *error)
+kc_status kc_journal_record_seal(kc_journal_record *record, const kc_run_job *job,
+                                 const kc_piece *payload, int pieces, kc_error *error)
 {
     XXH3_state_t *state = XXH3_createState();
     if (!state)
@@ -47,7 +47,7 @@ static bool has_possible_counts(const kc_journal_record *record, const kc_run_jo
            (uint64_t)record->borderline.dropped <= UINT32_MAX;
 }
 
-bool kc_record_is_sound(const kc_journal_record *record, const kc_run_job *job)
+bool kc_journal_record_is_sound(const kc_journal_record *record, const kc_run_job *job)
 {
     return record->checksum == head_checksum(record, job) && record->kind >= KC_RECORD_EDGES &&
            record->kind <= KC_RECORD_END &&
@@ -60,7 +60,7 @@ static bool has_possible_fields(const kc_edge *edge, int32_t samples)
            (edge->clusters <= KC_MAX_CLUSTERS) & (edge->size <= samples) & (fabsf(edge->r) <= 1);
 }
 
-bool kc_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edges *edges)
+bool kc_journal_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edges *edges)
 {
     int64_t last = range.begin;
     int last_cluster = 0;
@@ -111,8 +111,8 @@ static kc_status put_labels(const kc_bytes *labels, kc_bytes *bytes, kc_error *e
     return KC_OK;
 }
 
-kc_status kc_record_encode(kc_journal_record record, const kc_run_job *job, const kc_edges *edges,
-                           kc_bytes *bytes, kc_error *error)
+kc_status kc_journal_record_encode(kc_journal_record record, const kc_run_job *job,
+                                   const kc_edges *edges, kc_bytes *bytes, kc_error *error)
 {
     size_t start = bytes->length;
     KC_CHECK(kc_bytes_reserve(bytes, sizeof record + edges->count * LONGEST_EDGE, error));
@@ -130,7 +130,7 @@ kc_status kc_record_encode(kc_journal_record record, const kc_run_job *job, cons
     record.kind = KC_RECORD_EDGES;
     record.edges = (int64_t)edges->count;
     kc_piece payload = {bytes->data + start + sizeof record, bytes->length - start - sizeof record};
-    KC_CHECK(kc_record_seal(&record, job, &payload, 1, error));
+    KC_CHECK(kc_journal_record_seal(&record, job, &payload, 1, error));
     memcpy(bytes->data + start, &record, sizeof record);
     return KC_OK;
 }
@@ -183,8 +183,8 @@ static kc_status take_labels(const uint8_t *packed, size_t length, kc_bytes *lab
     return KC_OK;
 }
 
-kc_status kc_record_decode(const kc_journal_record *record, const kc_run_job *job,
-                           const uint8_t *payload, kc_edges *edges, kc_error *error)
+kc_status kc_journal_record_decode(const kc_journal_record *record, const kc_run_job *job,
+                                   const uint8_t *payload, kc_edges *edges, kc_error *error)
 {
     kc_edges_clear(edges);
     edges->label_bytes = kc_edges_label_bytes(job->samples);

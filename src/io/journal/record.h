@@ -3,9 +3,9 @@
 #ifndef KC_IO_JOURNAL_RECORD_H
 #define KC_IO_JOURNAL_RECORD_H
 
+#include "core/model/exact.h"
+#include "core/model/pairs.h"
 #include "io/journal/job.h"
-#include "model/exact.h"
-#include "model/pairs.h"
 
 enum {
     KC_RECORD_EDGES = 1, /* the final edges of a range of pairs */
@@ -28,22 +28,24 @@ typedef struct {
 } kc_journal_record;
 
 /* Fills in the payload's length and both checksums. */
-kc_status kc_record_seal(kc_journal_record *record, const kc_run_job *job, const kc_piece *payload,
-                         int pieces, kc_error *error) KC_MUST_USE;
+kc_status kc_journal_record_seal(kc_journal_record *record, const kc_run_job *job,
+                                 const kc_piece *payload, int pieces, kc_error *error) KC_MUST_USE;
 
 /* Whether the head is undamaged and belongs to this job. */
-bool kc_record_is_sound(const kc_journal_record *record, const kc_run_job *job);
+bool kc_journal_record_is_sound(const kc_journal_record *record, const kc_run_job *job);
 
 /* Whether the edges are in order, inside the range, and within the limits of every field. */
-bool kc_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edges *edges);
+bool kc_journal_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edges *edges);
 
-/* Adds to `bytes` a whole record of edges, which kc_record_can_hold has accepted and whose labels
- * are within the limit. The caller gives the author, the range and the borderline counts. */
-kc_status kc_record_encode(kc_journal_record record, const kc_run_job *job, const kc_edges *edges,
-                           kc_bytes *bytes, kc_error *error) KC_MUST_USE;
+/* Adds to `bytes` a whole record of edges, which kc_journal_record_can_hold has accepted and whose
+ * labels are within the limit. The caller gives the author, the range and the borderline counts. */
+kc_status kc_journal_record_encode(kc_journal_record record, const kc_run_job *job,
+                                   const kc_edges *edges, kc_bytes *bytes,
+                                   kc_error *error) KC_MUST_USE;
 
 /* Replaces `edges` with those of a payload. Safe on any bytes. */
-kc_status kc_record_decode(const kc_journal_record *record, const kc_run_job *job,
-                           const uint8_t *payload, kc_edges *edges, kc_error *error) KC_MUST_USE;
+kc_status kc_journal_record_decode(const kc_journal_record *record, const kc_run_job *job,
+                                   const uint8_t *payload, kc_edges *edges,
+                                   kc_error *error) KC_MUST_USE;
 
 #endif

@@ -44,7 +44,7 @@ static kc_status read_head(int file, const kc_run_job *job, int64_t offset, int6
     size_t got;
     KC_CHECK(read_at(file, offset, record, sizeof *record, &got, error));
     int64_t room = file_bytes - offset - (int64_t)sizeof *record;
-    *good = got == sizeof *record && room >= 0 && kc_record_is_sound(record, job) &&
+    *good = got == sizeof *record && room >= 0 && kc_journal_record_is_sound(record, job) &&
             record->payload_bytes <= (uint64_t)room;
     return KC_OK;
 }
@@ -171,7 +171,7 @@ kc_status kc_scan_edges(int file, const kc_run_job *job, int64_t offset, kc_byte
 {
     kc_journal_record record;
     KC_CHECK(read_record(file, job, offset, KC_RECORD_EDGES, &record, scratch, error));
-    return kc_record_decode(&record, job, scratch->data, edges, error);
+    return kc_journal_record_decode(&record, job, scratch->data, edges, error);
 }
 
 kc_status kc_scan_matrix(int file, const kc_run_job *job, int64_t offset, kc_matrix *matrix,

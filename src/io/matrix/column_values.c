@@ -40,32 +40,32 @@ static void describe(kc_column_values *column, int32_t rows)
         column->logs[row] -= log_sum / logged;
 }
 
-kc_status kc_value_columns_read(kc_value_columns *values, const kc_survey *survey,
+kc_status kc_value_columns_read(kc_value_columns *values, const kc_text_layout *layout,
                                 const kc_columns *columns, kc_error *error)
 {
-    size_t rows = (size_t)KC_MAX(KC_MIN(survey->tallied, MOST_ROWS), 1);
+    size_t rows = (size_t)KC_MAX(KC_MIN(layout->tallied, MOST_ROWS), 1);
     *values = (kc_value_columns){0};
-    KC_CHECK(KC_ALLOCATE(values->items, survey->width, error));
-    KC_CHECK(KC_ALLOCATE(values->storage, (3 * (size_t)survey->width + 2) * rows, error));
-    values->scratch = values->storage + 3 * (size_t)survey->width * rows;
-    for (int32_t i = 0; i < survey->width; i++) {
+    KC_CHECK(KC_ALLOCATE(values->items, layout->width, error));
+    KC_CHECK(KC_ALLOCATE(values->storage, (3 * (size_t)layout->width + 2) * rows, error));
+    values->scratch = values->storage + 3 * (size_t)layout->width * rows;
+    for (int32_t i = 0; i < layout->width; i++) {
         double *own = values->storage + 3 * (size_t)i * rows;
         if (kc_role_holds_values(columns->roles[i]))
             values->items[values->count++] =
                 (kc_column_values){i, own, own + rows, own + 2 * rows, .count = 0};
     }
-    for (int32_t row = survey->body; row < survey->head.count && values->rows < (int32_t)rows;
+    for (int32_t row = layout->body; row < layout->head.count && values->rows < (int32_t)rows;
          row++) {
-        if (!kc_survey_is_usual(survey, row))
+        if (!kc_text_layout_is_usual(layout, row))
             continue;
-        kc_cells cells = kc_cells_of(survey->head.rows[row].record.text, survey->delimiter);
+        kc_cells cells = kc_cells_of(layout->head.rows[row].record.text, layout->delimiter);
         kc_cell cell;
         for (int32_t i = 0, item = 0; item < values->count; i++) {
             kc_cells_next(&cells, &cell);
             if (values->items[item].column != i)
                 continue;
             double *value = &values->items[item++].values[values->rows];
-            if ((survey->missing && kc_span_equals(cell.text, survey->missing)) ||
+            if ((layout->missing && kc_span_equals(cell.text, layout->missing)) ||
                 kc_number_parse_double(kc_span_trim(cell.text), columns->style, value) !=
                     KC_NUMBER_FINITE)
                 *value = NAN;

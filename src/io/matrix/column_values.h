@@ -2,7 +2,7 @@
 #ifndef KC_IO_MATRIX_COLUMN_VALUES_H
 #define KC_IO_MATRIX_COLUMN_VALUES_H
 
-#include "io/matrix/survey.h"
+#include "io/matrix/layout.h"
 
 typedef struct {
     int32_t column;  /* in the table */
@@ -23,7 +23,7 @@ typedef struct {
 } kc_value_columns;
 
 /* Free them also after a failure. */
-kc_status kc_value_columns_read(kc_value_columns *values, const kc_survey *survey,
+kc_status kc_value_columns_read(kc_value_columns *values, const kc_text_layout *layout,
                                 const kc_columns *columns, kc_error *error) KC_MUST_USE;
 void kc_value_columns_free(kc_value_columns *values);
 

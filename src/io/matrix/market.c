@@ -1,5 +1,5 @@
 /* MatrixMarket, with the files of names that 10x Genomics and others put beside it. */
-#include "base/output.h"
+#include "core/output.h"
 #include "io/matrix/reading.h"
 #include "io/text/number.h"
 

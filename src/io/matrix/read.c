@@ -1,6 +1,6 @@
 #include "io/matrix/read.h"
 
-#include "base/log.h"
+#include "core/log.h"
 #include "io/matrix/reading.h"
 #include "io/text/source.h"
 
@@ -54,7 +54,7 @@ static kc_status read_text(kc_reading *reading, kc_source *source, kc_error *err
         return kc_gct_read(reading, records, error);
     if (kc_geo_detect(start))
         return kc_geo_read(reading, records, error);
-    return kc_table_read_matrix(reading, records, error);
+    return kc_free_table_read(reading, records, error);
 }
 
 static void report(kc_reading *reading, const char *name, const kc_stream *stream)

@@ -2,8 +2,8 @@
 #ifndef KC_IO_MATRIX_READ_H
 #define KC_IO_MATRIX_READ_H
 
+#include "core/model/matrix.h"
 #include "io/annotations/join.h"
-#include "model/matrix.h"
 
 /* Limits of the reader. A network has its own on samples, KC_MAX_SAMPLES. */
 enum { KC_READ_MAX_GENES = 2000000, KC_READ_MAX_SAMPLES = 1000000 };

@@ -74,8 +74,7 @@ kc_status kc_reading_drop_other_rows(kc_reading *reading, kc_error *error) KC_MU
 /* Makes the dataset keep the promises of a kc_matrix. */
 kc_status kc_reading_finish(kc_reading *reading, kc_error *error) KC_MUST_USE;
 
-kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records,
-                               kc_error *error) KC_MUST_USE;
+kc_status kc_free_table_read(kc_reading *reading, kc_records *records, kc_error *error) KC_MUST_USE;
 
 bool kc_gct_detect(kc_span start);
 kc_status kc_gct_read(kc_reading *reading, kc_records *records, kc_error *error) KC_MUST_USE;

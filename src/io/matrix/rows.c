@@ -2,7 +2,7 @@
  * that memory holds the values and one batch. */
 #include "io/matrix/rows.h"
 
-#include "base/parallel.h"
+#include "core/parallel.h"
 #include "io/matrix/subset.h"
 #include "io/text/head.h"
 

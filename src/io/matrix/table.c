@@ -1,6 +1,6 @@
 /* Delimited text of no fixed layout, which includes the tables of featureCounts, HTSeq and Salmon.
  */
-#include "io/matrix/survey.h"
+#include "io/matrix/layout.h"
 
 #include "io/text/heading.h"
 
@@ -25,16 +25,16 @@ static bool is_one_star_sample(const kc_head_row *row, char delimiter)
 }
 
 /* Files that lie beside a matrix and look like one. */
-static kc_status refuse_lookalikes(const kc_survey *survey, kc_error *error)
+static kc_status refuse_lookalikes(const kc_text_layout *layout, kc_error *error)
 {
-    for (int32_t i = 0; i < KC_MIN(survey->head.count, LOOKALIKE_ROWS); i++) {
-        const kc_head_row *row = &survey->head.rows[i];
-        if (is_one_star_sample(row, survey->delimiter))
+    for (int32_t i = 0; i < KC_MIN(layout->head.count, LOOKALIKE_ROWS); i++) {
+        const kc_head_row *row = &layout->head.rows[i];
+        if (is_one_star_sample(row, layout->delimiter))
             return kc_fail(
                 error, "this is not an expression matrix but STAR's counts for one sample, in "
                        "three strand modes; merge one column of each sample's file into a table");
         if (i > 0 && kc_span_starts(row->record.text, "Unassigned_") &&
-            kc_span_equals(kc_cells_pick(row[-1].record.text, survey->delimiter, 0).text,
+            kc_span_equals(kc_cells_pick(row[-1].record.text, layout->delimiter, 0).text,
                            "Assigned"))
             return kc_fail(error, "this is not an expression matrix but the summary of "
                                   "featureCounts; give the file of counts beside it");
@@ -42,22 +42,22 @@ static kc_status refuse_lookalikes(const kc_survey *survey, kc_error *error)
     return KC_OK;
 }
 
-static bool is_title(const kc_survey *survey, const kc_head_row *row)
+static bool is_title(const kc_text_layout *layout, const kc_head_row *row)
 {
-    const kc_head_row *header = &survey->head.rows[survey->header];
-    return survey->delimiter == ' ' || row->extent < header->extent ||
+    const kc_head_row *header = &layout->head.rows[layout->header];
+    return layout->delimiter == ' ' || row->extent < header->extent ||
            row->filled < header->filled - 1;
 }
 
 /* A row with numbers was taken for the header, but the line above has a word for each sample, with
  * other separators: it may be the header, and that row a gene. */
-static kc_status refuse_doubtful_header(const kc_survey *survey, const kc_read_options *options,
-                                        kc_error *error)
+static kc_status refuse_doubtful_header(const kc_text_layout *layout,
+                                        const kc_read_options *options, kc_error *error)
 {
-    if (survey->header < 1 || options->header == KC_HEADER_YES)
+    if (layout->header < 1 || options->header == KC_HEADER_YES)
         return KC_OK;
-    const kc_head_row *header = &survey->head.rows[survey->header], *above = header - 1;
-    kc_span corner = kc_cells_pick(header->record.text, survey->delimiter, 0).text;
+    const kc_head_row *header = &layout->head.rows[layout->header], *above = header - 1;
+    kc_span corner = kc_cells_pick(header->record.text, layout->delimiter, 0).text;
     if (header->numbers == 0 || above->filled != 1 ||
         kc_heading_classify(corner) != KC_HEADING_OTHER)
         return KC_OK;
@@ -67,7 +67,7 @@ static kc_status refuse_doubtful_header(const kc_survey *survey, const kc_read_o
         for (kc_cells cells = kc_cells_of(above->record.text, *separator);
              kc_cells_next(&cells, &cell);)
             words += cell.text.length > 0;
-        if (words > 1 && (words == survey->width || words == survey->width - 1))
+        if (words > 1 && (words == layout->width || words == layout->width - 1))
             return kc_fail(error,
                            "line %" PRId64
                            " may be a title, or a header with other separators than the rows; "
@@ -79,29 +79,29 @@ static kc_status refuse_doubtful_header(const kc_survey *survey, const kc_read_o
 }
 
 /* Other rows of text next to the header describe the samples. */
-static kc_status keep_text_rows(kc_reading *reading, const kc_survey *survey,
+static kc_status keep_text_rows(kc_reading *reading, const kc_text_layout *layout,
                                 const kc_columns *columns, kc_error *error)
 {
     int32_t left_out = 0;
-    for (int32_t row = 0; row < survey->body; row++) {
-        const kc_head_row *measured = &survey->head.rows[row];
-        if (row == survey->header)
+    for (int32_t row = 0; row < layout->body; row++) {
+        const kc_head_row *measured = &layout->head.rows[row];
+        if (row == layout->header)
             continue;
-        if (survey->header < 0 || measured->is_comment ||
-            (row < survey->header && is_title(survey, measured))) {
+        if (layout->header < 0 || measured->is_comment ||
+            (row < layout->header && is_title(layout, measured))) {
             left_out++;
             continue;
         }
-        if (row > survey->header && 2 * measured->words <= survey->head.rows[survey->header].words)
+        if (row > layout->header && 2 * measured->words <= layout->head.rows[layout->header].words)
             return kc_fail(error,
                            "line %" PRId64 ", '%.*s', holds words and no number; write NA for a "
                            "missing value, or remove the line",
                            measured->record.line, KC_SHOW(measured->record.text));
-        kc_cells cells = kc_cells_of(measured->record.text, survey->delimiter);
-        int32_t shift = measured->width < survey->width && columns->roles[0] != KC_ROLE_VALUE
-                            ? survey->shift
+        kc_cells cells = kc_cells_of(measured->record.text, layout->delimiter);
+        int32_t shift = measured->width < layout->width && columns->roles[0] != KC_ROLE_VALUE
+                            ? layout->shift
                             : 0;
-        kc_span name = kc_cells_pick(measured->record.text, survey->delimiter, 0).text;
+        kc_span name = kc_cells_pick(measured->record.text, layout->delimiter, 0).text;
         KC_CHECK(kc_columns_annotate(columns, shift ? kc_span_of("") : name, cells, shift,
                                      &reading->dataset->annotations, error));
         kc_reading_warn(reading,
@@ -146,44 +146,44 @@ static kc_status number_headings(kc_columns *columns, kc_error *error)
     return KC_OK;
 }
 
-kc_status kc_table_read_matrix(kc_reading *reading, kc_records *records, kc_error *error)
+kc_status kc_free_table_read(kc_reading *reading, kc_records *records, kc_error *error)
 {
     kc_status status;
     const kc_read_options *options = reading->options;
-    kc_survey survey = {0};
+    kc_text_layout layout = {0};
     kc_columns columns = {0};
     reading->is_free_form = true;
-    survey.missing = records->missing = options->missing;
-    KC_TRY(kc_head_read(&survey.head, records, true, error));
-    survey.delimiter = records->delimiter;
-    KC_TRY(refuse_lookalikes(&survey, error));
-    KC_TRY(kc_survey_find_header(&survey, options, error));
-    KC_TRY(refuse_doubtful_header(&survey, options, error));
-    KC_TRY(kc_survey_assign_roles(&survey, &columns, reading, error));
-    KC_TRY(kc_survey_find_style(&survey, &columns, options, error));
-    if (!reading->transpose && !options->columns && survey.header >= 0)
-        KC_TRY(kc_survey_screen_columns(&survey, &columns, reading, error));
+    layout.missing = records->missing = options->missing;
+    KC_TRY(kc_head_read(&layout.head, records, true, error));
+    layout.delimiter = records->delimiter;
+    KC_TRY(refuse_lookalikes(&layout, error));
+    KC_TRY(kc_text_layout_find_header(&layout, options, error));
+    KC_TRY(refuse_doubtful_header(&layout, options, error));
+    KC_TRY(kc_text_layout_assign_roles(&layout, &columns, reading, error));
+    KC_TRY(kc_text_layout_find_style(&layout, &columns, options, error));
+    if (!reading->transpose && !options->columns && layout.header >= 0)
+        KC_TRY(kc_text_layout_screen_columns(&layout, &columns, reading, error));
     kc_columns_settle(&columns);
-    if (survey.header < 0)
+    if (layout.header < 0)
         KC_TRY(number_headings(&columns, error));
     if (!reading->dataset->format) { /* else a workbook */
         reading->dataset->format = "text";
         snprintf(reading->kind, sizeof reading->kind, "%s text%s",
-                 kc_head_describe(survey.delimiter),
+                 kc_head_describe(layout.delimiter),
                  columns.style.comma ? " with decimal commas" : "");
     }
-    KC_TRY(keep_text_rows(reading, &survey, &columns, error));
-    int64_t first_line = survey.head.rows[survey.body].record.line;
-    kc_head_skip_to(&survey.head, survey.body, records);
+    KC_TRY(keep_text_rows(reading, &layout, &columns, error));
+    int64_t first_line = layout.head.rows[layout.body].record.line;
+    kc_head_skip_to(&layout.head, layout.body, records);
     KC_TRY(kc_rows_read(reading, records, &columns, error));
-    if (survey.header < 0)
-        KC_TRY(check_headerless(reading, survey.starts_with_gene, first_line, error));
-    for (int32_t i = 0; i < survey.width; i++)
+    if (layout.header < 0)
+        KC_TRY(check_headerless(reading, layout.starts_with_gene, first_line, error));
+    for (int32_t i = 0; i < layout.width; i++)
         if (columns.roles[i] == KC_ROLE_NAME)
             KC_TRY(kc_reading_doubt_rows(reading, kc_clean_span(&columns.headings, i), error));
 cleanup:
-    free(survey.head.rows);
-    free(survey.tallies);
+    free(layout.head.rows);
+    free(layout.tallies);
     kc_columns_free(&columns);
     return status;
 }

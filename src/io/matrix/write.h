@@ -2,7 +2,7 @@
 #ifndef KC_IO_MATRIX_WRITE_H
 #define KC_IO_MATRIX_WRITE_H
 
-#include "base/output.h"
+#include "core/output.h"
 #include "io/matrix/read.h"
 
 /* Tab-separated text whose header starts with "gene". `threads` may be 0 for every core. */

@@ -1,6 +1,6 @@
 #include "io/network/access.h"
 
-#include "base/parallel.h"
+#include "core/parallel.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Checks a network against itself: checksums, order, index and digest. */
 #include "io/network/access.h"
 
-#include "base/random.h"
+#include "core/random.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "io/network/chunk.h"
 
-#include "base/memory.h"
+#include "core/memory.h"
 
 #include <libdeflate.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef KC_IO_NETWORK_CHUNK_H
 #define KC_IO_NETWORK_CHUNK_H
 
-#include "base/error.h"
+#include "core/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 #include "io/network/indexer.h"
 
-#include "base/parallel.h"
-#include "io/network/scratch.h"
+#include "core/parallel.h"
+#include "core/scratch.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #ifndef KC_IO_NETWORK_INFO_H
 #define KC_IO_NETWORK_INFO_H
 
-#include "model/names.h"
-#include "model/params.h"
-#include "select/selection.h"
+#include "core/model/names.h"
+#include "core/model/params.h"
+#include "core/select/selection.h"
 
 #define KC_NETWORK_FORMAT "kincc-network"
 enum { KC_NETWORK_FORMAT_VERSION = 1, KC_NETWORK_MAX_EXTRAS = 4096 };

@@ -3,7 +3,7 @@
 #ifndef KC_IO_NETWORK_PACKER_H
 #define KC_IO_NETWORK_PACKER_H
 
-#include "base/output.h"
+#include "core/output.h"
 #include "io/network/format.h"
 
 /* A column being written, with the rows of its next chunk. */

@@ -3,10 +3,10 @@
 #ifndef KC_IO_NETWORK_READER_H
 #define KC_IO_NETWORK_READER_H
 
+#include "core/model/edges.h"
+#include "core/model/matrix.h"
+#include "core/select/cutoffs.h"
 #include "io/network/info.h"
-#include "model/edges.h"
-#include "model/matrix.h"
-#include "select/cutoffs.h"
 
 /* Use one from one thread at a time; other threads take clones. */
 typedef struct kc_network_reader kc_network_reader;

@@ -1,9 +1,9 @@
 #include "io/network/spool.h"
 
-#include "io/network/scratch.h"
-#include "select/cutoffs.h"
-#include "select/keep.h"
-#include "select/sieve.h"
+#include "core/scratch.h"
+#include "core/select/cutoffs.h"
+#include "core/select/keep.h"
+#include "core/select/top_filter.h"
 
 enum { BATCH_BYTES = 512 << 10 };
 
@@ -11,7 +11,7 @@ struct kc_spool {
     kc_selection selection;
     const kc_names *genes;
     size_t memory, batch_rows;
-    kc_sieve *sieve;
+    kc_top_filter *top_filter;
     kc_cutoffs *cutoffs;
     kc_scratch items, labels;
     int64_t batches_read, label_bytes_read;
@@ -29,7 +29,7 @@ kc_status kc_spool_create(kc_spool **created, kc_selection selection, const kc_m
     kc_spool *spool;
     *created = NULL;
     KC_CHECK(KC_ALLOCATE(spool, 1, error));
-    /* The sieve is gone before the cut-offs are sought, so each may have all of the memory. */
+    /* The filter is gone before the cut-offs are sought, so each may have all of the memory. */
     *spool = (kc_spool){.selection = selection,
                         .genes = &matrix->genes,
                         .memory = memory + kc_cutoffs_least_memory(selection, matrix->genes.count),
@@ -37,8 +37,8 @@ kc_status kc_spool_create(kc_spool **created, kc_selection selection, const kc_m
                         .labels.output = output,
                         .batch = kc_edges_empty(matrix->samples.count)};
     spool->batch_rows = BATCH_BYTES / (sizeof(kc_edge) + spool->batch.label_bytes);
-    if (kc_sieve_create(&spool->sieve, selection, matrix->genes.count, spool->memory, error) !=
-        KC_OK) {
+    if (kc_top_filter_create(&spool->top_filter, selection, matrix->genes.count, spool->memory,
+                             error) != KC_OK) {
         free(spool);
         return KC_FAILED;
     }
@@ -46,13 +46,13 @@ kc_status kc_spool_create(kc_spool **created, kc_selection selection, const kc_m
     return KC_OK;
 }
 
-/* A pair that is cut between two batches is counted once, in part; the sieve only sheds less. */
+/* A pair that is cut between two batches is counted once, in part; the filter only sheds less. */
 static kc_status store_batch(kc_spool *spool, kc_error *error)
 {
     kc_edges *batch = &spool->batch;
     const kc_edge *last = &batch->items[batch->count - 1];
     kc_pair_range range = {0, kc_pair_number(last->source, last->target) + 1};
-    KC_CHECK(kc_sieve_pass(spool->sieve, range, batch, error));
+    KC_CHECK(kc_top_filter_pass(spool->top_filter, range, batch, error));
     KC_CHECK(kc_scratch_append(&spool->items, batch->items, batch->count * sizeof(kc_edge), error));
     KC_CHECK(kc_scratch_append(&spool->labels, batch->labels.data, batch->labels.length, error));
     kc_edges_clear(batch);
@@ -65,7 +65,7 @@ kc_status kc_spool_add(kc_spool *spool, const kc_edges *edges, kc_error *error)
     for (size_t i = 0; i < edges->count; i++) {
         const kc_edge *edge = &edges->items[i];
         const uint8_t *labels = kc_edges_next_labels(edges, edge, &offset);
-        if (kc_sieve_is_hopeless(spool->sieve, edge))
+        if (kc_top_filter_is_hopeless(spool->top_filter, edge))
             continue;
         KC_CHECK(kc_edges_add(&spool->batch, edge, labels, error));
         if (spool->batch.count == spool->batch_rows)
@@ -103,8 +103,8 @@ kc_status kc_spool_next(kc_spool *spool, const kc_edges **edges, kc_error *error
     if (!spool->cutoffs) {
         if (batch->count > 0)
             KC_CHECK(store_batch(spool, error));
-        kc_sieve_free(spool->sieve);
-        spool->sieve = NULL;
+        kc_top_filter_free(spool->top_filter);
+        spool->top_filter = NULL;
         kc_edge_source source = {batch_count(spool), read_items, spool};
         KC_CHECK(kc_cutoffs_find(&spool->cutoffs, spool->selection, spool->genes, source,
                                  spool->memory, error));
@@ -127,7 +127,7 @@ void kc_spool_free(kc_spool *spool)
 {
     if (!spool)
         return;
-    kc_sieve_free(spool->sieve);
+    kc_top_filter_free(spool->top_filter);
     kc_cutoffs_free(spool->cutoffs);
     kc_scratch_free(&spool->items);
     kc_scratch_free(&spool->labels);

@@ -2,10 +2,10 @@
 #ifndef KC_IO_NETWORK_SPOOL_H
 #define KC_IO_NETWORK_SPOOL_H
 
-#include "base/output.h"
-#include "model/edges.h"
-#include "model/matrix.h"
-#include "select/selection.h"
+#include "core/model/edges.h"
+#include "core/model/matrix.h"
+#include "core/output.h"
+#include "core/select/selection.h"
 
 typedef struct kc_spool kc_spool;
 

@@ -2,9 +2,9 @@
 #ifndef KC_IO_NETWORK_WRITER_H
 #define KC_IO_NETWORK_WRITER_H
 
+#include "core/model/edges.h"
+#include "core/model/matrix.h"
 #include "io/network/info.h"
-#include "model/edges.h"
-#include "model/matrix.h"
 
 /* All that a network holds besides its edges. */
 typedef struct {

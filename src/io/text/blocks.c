@@ -1,6 +1,6 @@
 #include "io/text/blocks.h"
 
-#include "base/parallel.h"
+#include "core/parallel.h"
 
 #include <libdeflate.h>
 

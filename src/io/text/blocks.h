@@ -2,8 +2,8 @@
 #ifndef KC_IO_TEXT_BLOCKS_H
 #define KC_IO_TEXT_BLOCKS_H
 
-#include "base/memory.h"
-#include "base/output.h"
+#include "core/memory.h"
+#include "core/output.h"
 
 #include <stdint.h>
 

@@ -2,8 +2,8 @@
 #ifndef KC_IO_TEXT_CLEAN_H
 #define KC_IO_TEXT_CLEAN_H
 
+#include "core/model/names.h"
 #include "io/text/span.h"
-#include "model/names.h"
 
 enum { KC_MAX_NAME_BYTES = 4096 };
 

@@ -1,6 +1,6 @@
 #include "io/text/heading.h"
 
-#include "base/memory.h"
+#include "core/memory.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -2,8 +2,8 @@
 #ifndef KC_IO_TEXT_RECORD_H
 #define KC_IO_TEXT_RECORD_H
 
+#include "core/model/names.h"
 #include "io/text/stream.h"
-#include "model/names.h"
 
 /* More lines than this are refused, whatever they hold. */
 enum { KC_MAX_LINES = 5000000 };

@@ -2,7 +2,7 @@
 #ifndef KC_IO_TEXT_STREAM_H
 #define KC_IO_TEXT_STREAM_H
 
-#include "base/memory.h"
+#include "core/memory.h"
 #include "io/text/span.h"
 
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #ifndef KC_IO_XLSX_MERGES_H
 #define KC_IO_XLSX_MERGES_H
 
-#include "base/memory.h"
+#include "core/memory.h"
 #include "io/text/span.h"
 
 #include <stdint.h>

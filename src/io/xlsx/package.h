@@ -2,8 +2,8 @@
 #ifndef KC_IO_XLSX_PACKAGE_H
 #define KC_IO_XLSX_PACKAGE_H
 
+#include "core/model/names.h"
 #include "io/text/span.h"
-#include "model/names.h"
 
 /* Elements and attributes are named without their namespace prefixes. Any handler may be NULL. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Gene sets for the genes a, b, c, 1 and "d e", in each layout. */
 #include "../fuzz.h"
 
-#include "modules/gene_sets.h"
+#include "analysis/modules/gene_sets.h"
 
 static void check(const kc_gene_sets *sets, int32_t genes)
 {

@@ -52,7 +52,7 @@ static void reseal(uint8_t *data, size_t size)
         memcpy(&record, data + at, sizeof record);
         kc_piece payload = {data + at + sizeof record,
                             KC_MIN(record.payload_bytes, size - at - sizeof record)};
-        if (kc_record_seal(&record, &job, &payload, 1, &error) != KC_OK)
+        if (kc_journal_record_seal(&record, &job, &payload, 1, &error) != KC_OK)
             abort();
         memcpy(data + at, &record, sizeof record);
     }

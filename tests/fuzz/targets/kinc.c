@@ -1,9 +1,9 @@
 /* KINC's binary files. An input is one file, or several with "\n@@@@\n" between them: a set. */
 #include "../fuzz.h"
 
-#include "kinc/edge_list.h"
-#include "kinc/files/origin.h"
-#include "kinc/filters.h"
+#include "analysis/kinc/edge_list.h"
+#include "analysis/kinc/filters.h"
+#include "io/kinc/origin.h"
 
 #include <limits.h>
 #include <math.h>

@@ -2,10 +2,10 @@
  * that give --feat-tests, --feat-types and --filter-pvalue. */
 #include "../fuzz.h"
 
-#include "kinc/edge_list.h"
-#include "kinc/features.h"
-#include "kinc/filters.h"
-#include "kinc/plain_matrix.h"
+#include "analysis/kinc/edge_list.h"
+#include "analysis/kinc/features.h"
+#include "analysis/kinc/filters.h"
+#include "analysis/kinc/plain_matrix.h"
 
 #include <math.h>
 

@@ -1,12 +1,12 @@
 /* A network that is listed as text or GraphML, as diff reads it. */
 #include "../fuzz.h"
 
-#include "inspect/diff/listing.h"
+#include "analysis/inspect/diff/listing.h"
 
 KC_FUZZ_TARGET(listing)
 {
     kc_error error;
-    kc_roster genes = {0};
+    kc_name_index genes = {0};
     kc_listing listing = {.genes = &genes, .memory = 1 << 20};
     const kc_edge *edge;
     if (kc_listing_read(&listing, kc_fuzz_file("listing", data, size), &error) == KC_OK &&
@@ -14,5 +14,5 @@ KC_FUZZ_TARGET(listing)
         while (kc_sorter_next(listing.sorter, &edge, &error) == KC_OK && edge)
             assert(edge->source >= 0 && edge->target >= 0 && edge->source != edge->target);
     kc_sorter_free(listing.sorter);
-    kc_roster_free(&genes);
+    kc_name_index_free(&genes);
 }

@@ -1,0 +1,63 @@
+#include "analysis/conditions/enrichment.h"
+
+#include "core/stats/elementary.h"
+#include "core/stats/tails.h"
+
+#include <math.h>
+#include <string.h>
+
+kc_status kc_enrichment_create(kc_enrichment *tables, int32_t samples, kc_error *error)
+{
+    KC_CHECK(kc_tail_log_factorials(&tables->log_factorials, samples, error));
+    KC_CHECK(KC_ALLOCATE(tables->log2_halves, samples + 1, error));
+    for (int32_t k = 0; k <= samples; k++)
+        tables->log2_halves[k] = kc_stats_log(k + 0.5) / KC_STATS_LN_2;
+    return KC_OK;
+}
+
+/* Most pairs have one cluster, where all that matters is which labels it has. */
+static void test_lone_cluster(const kc_feature *feature, const kc_points *points, int32_t *seen,
+                              kc_finding *findings)
+{
+    for (int32_t i = 0; i < points->member_count; i++)
+        seen[feature->codes[points->members[i]]] = 1;
+    for (int32_t label = 0; label < feature->labels.count; label++)
+        findings[label] = (kc_finding){seen[label] ? 0 : NAN, NAN, NAN};
+}
+
+void kc_enrichment_test(const kc_enrichment *tables, const kc_feature *feature,
+                        const kc_points *points, int32_t *scratch, kc_finding *findings)
+{
+    int32_t labels = feature->labels.count, *inside = scratch, *outside = scratch + labels + 1;
+    const double *log2_of = tables->log2_halves;
+    memset(scratch, 0, 2 * ((size_t)labels + 1) * sizeof *scratch);
+    if (points->other_count == 0) {
+        test_lone_cluster(feature, points, scratch, findings);
+        return;
+    }
+    for (int32_t i = 0; i < points->member_count; i++)
+        inside[feature->codes[points->members[i]]]++;
+    for (int32_t i = 0; i < points->other_count; i++)
+        outside[feature->codes[points->others[i]]]++;
+    int32_t members = points->member_count - inside[labels];
+    int32_t others = points->other_count - outside[labels];
+    for (int32_t label = 0; label < labels; label++) {
+        int32_t hits = inside[label], marked = hits + outside[label];
+        kc_finding *finding = &findings[label];
+        *finding = (kc_finding){NAN, NAN, NAN};
+        if (members == 0 || marked == 0)
+            continue;
+        finding->log_p =
+            kc_tail_hypergeometric(hits, members, marked, members + others, tables->log_factorials);
+        if (others > 0 && marked < members + others)
+            finding->effect = (float)((log2_of[hits] - log2_of[members - hits]) -
+                                      (log2_of[outside[label]] - log2_of[others - outside[label]]));
+    }
+}
+
+void kc_enrichment_free(kc_enrichment *tables)
+{
+    free(tables->log_factorials);
+    free(tables->log2_halves);
+    *tables = (kc_enrichment){0};
+}

@@ -1,0 +1,274 @@
+#include "analysis/conditions/rank.h"
+
+#include "analysis/conditions/bias.h"
+#include "analysis/conditions/catalogue.h"
+#include "analysis/conditions/rank_sum.h"
+#include "analysis/edge_pass/derive.h"
+#include "core/stats/elementary.h"
+#include "io/text/escape.h"
+#include "io/text/print_number.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const kc_unique_names[] = {"none", "label", "class", NULL};
+
+/* What a pass over one test reads, where the network has it. */
+enum { READ_Q, READ_P, READ_EFFECT, READ_SHIFT, READS };
+
+typedef struct {
+    kc_pass_input *input;
+    const kc_rank_options *options;
+    kc_catalogue catalogue;
+    double most_log10_q;
+    bool *is_shared; /* for each edge, if --unique rules its pair out; NULL without that */
+    kc_entries entries;
+    int32_t test;         /* in hand */
+    int32_t where[READS]; /* among the pass's reads, or -1 */
+} ranker;
+
+static bool same_pair(const kc_edge *a, const kc_edge *b)
+{
+    return a->source == b->source && a->target == b->target;
+}
+
+static bool pair_is_shared(const ranker *self, const kc_pass_batch *batch, size_t begin, size_t end)
+{
+    const kc_test *first = NULL;
+    for (int32_t t = 0; t < self->catalogue.count; t++)
+        for (size_t i = begin; i < end; i++) {
+            const kc_test *test = &self->catalogue.tests[t];
+            if (!(kc_pass_read(batch, t)[i] <= self->most_log10_q))
+                continue;
+            if (first && (self->options->unique == KC_UNIQUE_LABEL ||
+                          strcmp(first->feature, test->feature) != 0))
+                return true;
+            first = test;
+        }
+    return false;
+}
+
+static kc_status mark_shared(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    const ranker *self = context;
+    const kc_edge *edges = batch->edges.items;
+    (void)error;
+    for (size_t begin = 0, end = 0; begin < batch->edges.count; begin = end) {
+        while (end < batch->edges.count && same_pair(&edges[begin], &edges[end]))
+            end++;
+        memset(self->is_shared + batch->first_row + begin, pair_is_shared(self, batch, begin, end),
+               end - begin);
+    }
+    return KC_OK;
+}
+
+static kc_status find_shared(ranker *self, kc_error *error)
+{
+    int32_t *reads;
+    KC_CHECK(KC_ALLOCATE(self->is_shared, self->input->info->edges + 1, error));
+    KC_CHECK(KC_ALLOCATE(reads, self->catalogue.count, error));
+    for (int32_t t = 0; t < self->catalogue.count; t++)
+        reads[t] = self->catalogue.tests[t].columns[KC_TEST_LOG10_Q];
+    kc_edge_pass pass = {self, mark_shared, .reads = reads, .read_count = self->catalogue.count};
+    kc_status status = kc_pass_scan(self->input, &pass, error);
+    free(reads);
+    return status;
+}
+
+static double value_of(const ranker *self, const kc_pass_batch *batch, int what, size_t edge)
+{
+    return self->where[what] < 0 ? NAN : kc_pass_read(batch, self->where[what])[edge];
+}
+
+static kc_status enter_batch(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    ranker *self = context;
+    kc_entries *entries = &self->entries;
+    KC_CHECK(kc_memory_reserve(&entries->items, &entries->capacity,
+                               entries->count + batch->edges.count + 1, sizeof(kc_entry), error));
+    for (size_t i = 0; i < batch->edges.count; i++) {
+        int64_t row = batch->first_row + (int64_t)i;
+        if ((self->catalogue.count && !(value_of(self, batch, READ_Q, i) <= self->most_log10_q)) ||
+            (self->is_shared && self->is_shared[row]))
+            continue;
+        entries->items[entries->count++] =
+            (kc_entry){.row = row,
+                       .edge = batch->edges.items[i],
+                       .test = self->test,
+                       .keys = {[KC_RANK_BY_SCORE] = -fabsf(batch->edges.items[i].r),
+                                [KC_RANK_BY_P] = value_of(self, batch, READ_P, i),
+                                [KC_RANK_BY_EFFECT] = -value_of(self, batch, READ_EFFECT, i),
+                                [KC_RANK_BY_SHIFT] = value_of(self, batch, READ_SHIFT, i)}};
+    }
+    return KC_OK;
+}
+
+static kc_status enter_test(ranker *self, kc_error *error)
+{
+    int32_t columns[READS] = {-1, -1, -1, kc_pass_find_column(self->input, KC_BIAS_SHIFT_COLUMN)};
+    int32_t reads[READS];
+    if (self->catalogue.count) {
+        const kc_test *test = &self->catalogue.tests[self->test];
+        columns[READ_Q] = test->columns[KC_TEST_LOG10_Q];
+        columns[READ_P] = test->columns[KC_TEST_LOG10_P];
+        if (!self->options->together) /* an odds ratio and an r-squared have no common scale */
+            columns[READ_EFFECT] = test->columns[test->label ? KC_TEST_EFFECT : KC_TEST_R_SQUARED];
+    }
+    kc_edge_pass pass = {.context = self, .in_order = enter_batch, .reads = reads};
+    for (int what = 0; what < READS; what++) {
+        self->where[what] = columns[what] < 0 ? -1 : pass.read_count;
+        if (columns[what] >= 0)
+            reads[pass.read_count++] = columns[what];
+    }
+    return kc_pass_scan(self->input, &pass, error);
+}
+
+static int32_t ranking_count(const ranker *self)
+{
+    return KC_MAX(1, self->catalogue.count);
+}
+
+static kc_status rank_tests(ranker *self, kc_rank_outcome *outcome, kc_error *error)
+{
+    const kc_rank_options *options = self->options;
+    size_t first = 0;
+    for (self->test = 0; self->test < ranking_count(self); self->test++) {
+        KC_CHECK(enter_test(self, error));
+        if (options->together && self->test + 1 < ranking_count(self))
+            continue;
+        outcome->candidates += (int64_t)(self->entries.count - first);
+        KC_CHECK(kc_rank_sums_settle(&self->entries, first, options->weights, options->top_n,
+                                     &self->input->info->genes, error));
+        first = self->entries.count;
+    }
+    outcome->ranked = (int64_t)first;
+    return KC_OK;
+}
+
+static kc_status print_entry(const ranker *self, const kc_entry *entry, kc_bytes *line,
+                             kc_error *error)
+{
+    const kc_names *genes = &self->input->info->genes;
+    const char *names[] = {self->catalogue.count ? self->catalogue.tests[entry->test].name : "NA",
+                           kc_names_get(genes, entry->edge.source),
+                           kc_names_get(genes, entry->edge.target)};
+    for (size_t i = 0; i < KC_COUNT_OF(names); i++) {
+        KC_CHECK(kc_escape_append(line, names[i], KC_ESCAPE_TSV, true, error));
+        KC_CHECK(kc_bytes_append(line, "\t", 1, error));
+    }
+    char text[5 * KC_NUMBERS_ROOM], *out = text;
+    double values[] = {entry->edge.cluster, entry->edge.size, entry->edge.r};
+    for (size_t i = 0; i < KC_COUNT_OF(values); i++)
+        out = stpcpy(kc_numbers_real(out, values[i]), "\t");
+    out = stpcpy(kc_numbers_power(out, entry->keys[KC_RANK_BY_P]), "\t");
+    out = stpcpy(kc_numbers_real(out, entry->rank), "\n");
+    return kc_bytes_append(line, text, (size_t)(out - text), error);
+}
+
+static kc_status print_table(const ranker *self, FILE *table, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_bytes line = {0};
+    fputs("Test_Name\tSource\tTarget\tCluster_Index\tCluster_Size\tSimilarity_Score\tp_value\t"
+          "rank\n",
+          table);
+    for (size_t i = 0; i < self->entries.count; i++, line.length = 0) {
+        KC_TRY(print_entry(self, &self->entries.items[i], &line, error));
+        fwrite(line.data, 1, line.length, table);
+    }
+cleanup:
+    kc_bytes_free(&line);
+    return status;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    int64_t a = ((const kc_entry *)left)->row, b = ((const kc_entry *)right)->row;
+    return (a > b) - (a < b);
+}
+
+static kc_status keep_ranked(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    const ranker *self = context;
+    const kc_entry *items = self->entries.items;
+    size_t next = 0;
+    (void)error;
+    for (size_t high = self->entries.count; next < high;) {
+        size_t middle = (next + high) / 2;
+        if (items[middle].row < batch->first_row)
+            next = middle + 1;
+        else
+            high = middle;
+    }
+    memset(batch->keep, 0, batch->edges.count);
+    for (; next < self->entries.count; next++) {
+        size_t edge = (size_t)(items[next].row - batch->first_row);
+        if (edge >= batch->edges.count)
+            break;
+        batch->keep[edge] = true;
+        batch->values[edge * (size_t)ranking_count(self) + (size_t)items[next].test] =
+            items[next].rank;
+    }
+    return KC_OK;
+}
+
+static char *describe(const kc_rank_options *options, kc_error *error)
+{
+    char numbers[1 + KC_RANK_CRITERIA][32];
+    for (int criterion = 0; criterion < KC_RANK_CRITERIA; criterion++)
+        kc_pass_number(options->weights[criterion], numbers[criterion]);
+    return kc_memory_printf(error,
+                            "rank --top-n %lld --max-q %s --score-weight %s --p-weight %s "
+                            "--effect-weight %s --shift-weight %s --unique %s%s",
+                            (long long)options->top_n, kc_pass_number(options->max_q, numbers[4]),
+                            numbers[0], numbers[1], numbers[2], numbers[3],
+                            kc_unique_names[options->unique],
+                            options->together ? " --together" : "");
+}
+
+static kc_status write_network(ranker *self, const char *output, kc_network_summary *file,
+                               kc_error *error)
+{
+    kc_status status;
+    kc_names columns = {0};
+    char *history = describe(self->options, error);
+    KC_TRY(history ? KC_OK : KC_FAILED);
+    if (self->catalogue.count == 0)
+        KC_TRY(kc_names_add(&columns, KC_RANK_COLUMN, strlen(KC_RANK_COLUMN), error));
+    for (int32_t t = 0; t < self->catalogue.count; t++)
+        KC_TRY(kc_catalogue_name_column(&columns, self->catalogue.tests[t].feature,
+                                        self->catalogue.tests[t].label, KC_TEST_RANK, error));
+    if (self->entries.count > 0)
+        qsort(self->entries.items, self->entries.count, sizeof(kc_entry), compare_rows);
+    kc_pass_plan plan = {history, &columns, .pass = {.context = self, .visit = keep_ranked}};
+    KC_TRY(kc_pass_derive(self->input, output, &plan, file, error));
+cleanup:
+    kc_names_free(&columns);
+    free(history);
+    return status;
+}
+
+kc_status kc_rank(kc_pass_input *input, const char *output, const kc_rank_options *options,
+                  FILE *table, kc_rank_outcome *outcome, kc_error *error)
+{
+    kc_status status;
+    ranker self = {input, options, .most_log10_q = kc_stats_log(options->max_q) / KC_STATS_LN_10};
+    *outcome = (kc_rank_outcome){0};
+    KC_TRY(kc_catalogue_read(&self.catalogue, &input->info->extras, error));
+    KC_TRY(kc_catalogue_require_q_values(&input->info->history, input->path, error));
+    outcome->tests = self.catalogue.count;
+    if (options->unique != KC_UNIQUE_NONE && outcome->tests == 0)
+        KC_TRY(kc_fail(error, "%s holds no tests for --unique to go by; run kincc cond-test first",
+                       input->path));
+    if (options->unique != KC_UNIQUE_NONE)
+        KC_TRY(find_shared(&self, error));
+    KC_TRY(rank_tests(&self, outcome, error));
+    if (table)
+        KC_TRY(print_table(&self, table, error));
+    KC_TRY(write_network(&self, output, &outcome->file, error));
+cleanup:
+    kc_catalogue_free(&self.catalogue);
+    free(self.is_shared);
+    free(self.entries.items);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* Joins the two groups' links, and tests each pair that is a link in either. */
+#ifndef KC_ANALYSIS_CONTRAST_COMPARE_H
+#define KC_ANALYSIS_CONTRAST_COMPARE_H
+
+#include "analysis/contrast/contrast.h"
+#include "analysis/contrast/links.h"
+#include "core/stats/qvalues.h"
+
+/* The pairs of some sources, and where the ones that may have changed lie in the spool. */
+typedef struct {
+    int32_t begin, end;
+    int64_t offset, count;
+} kc_contrast_block;
+
+/* Start with {.spool.output = ...}. */
+typedef struct {
+    kc_scratch spool;          /* of kc_contrast_link */
+    kc_contrast_block *blocks; /* in order */
+    int64_t block_count;
+    kc_qvalues *family;
+} kc_contrast_comparison;
+
+/* Takes the matrices and the number of pairs from the outcome, and sets its candidates and untested
+ * ones. `threads` is at least 1. Free the comparison also after a failure. */
+kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison, const kc_links links[2],
+                                      const kc_contrast_options *options, kc_isa isa, int threads,
+                                      kc_contrast_outcome *outcome, kc_error *error) KC_MUST_USE;
+
+void kc_contrast_comparison_free(kc_contrast_comparison *comparison);
+
+#endif

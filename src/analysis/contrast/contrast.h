@@ -1,0 +1,70 @@
+/* Which links differ between two groups of samples; kincc-contrast(1) gives the method. */
+#ifndef KC_ANALYSIS_CONTRAST_CONTRAST_H
+#define KC_ANALYSIS_CONTRAST_CONTRAST_H
+
+#include "analysis/conditions/groups.h"
+#include "core/output.h"
+#include "engine/request.h"
+
+typedef enum { KC_LINK_GAINED, KC_LINK_LOST, KC_LINK_REVERSED, KC_LINK_CHANGES } kc_link_change;
+
+extern const char *const kc_link_change_names[KC_LINK_CHANGES];
+
+enum { KC_CONTRAST_LEAST_SAMPLES = 5, KC_CONTRAST_BINS = 100, KC_CONTRAST_BEST = 3 };
+
+/* What every rank needs. */
+typedef struct {
+    kc_params params; /* without mixtures; a negative mincorr is chosen from the groups' sizes */
+    double max_q;
+    kc_run_resources resources;
+    int32_t progress;              /* a kc_progress_style */
+    const atomic_int *stop_signal; /* may be NULL */
+    kc_comm *comm;                 /* NULL: one process */
+} kc_contrast_options;
+
+/* What only the first rank has. */
+typedef struct {
+    const kc_matrix *matrix;
+    kc_groups groups;
+    kc_output *pairs, *genes; /* open; `genes` may be NULL. A name in .gz gets gzip. */
+    /* May be NULL. Fills the above, on another thread while the devices start. */
+    kc_status (*read)(void *context, kc_error *error);
+    void *context;
+} kc_contrast_data;
+
+/* A pair in both groups. */
+typedef struct {
+    kc_pair pair; /* among the outcome's genes */
+    float r[2];
+    int32_t sizes[2];
+    double log_p;
+} kc_contrast_link;
+
+typedef struct {
+    int32_t gene;
+    int64_t changes[KC_LINK_CHANGES];
+    double rewiring; /* the sum of |difference| over its changed links */
+} kc_rewired_gene;
+
+/* A zeroed one is empty. */
+typedef struct {
+    kc_matrix groups[2]; /* the genes that could be tested, in order of name */
+    double mincorr;
+    int64_t pairs, candidates; /* the second are links in either group */
+    int64_t untested;          /* candidates with no r in the other group */
+    int64_t changes[KC_LINK_CHANGES];
+    kc_rewired_gene *ranking; /* every gene, the most rewired first */
+    /* For pictures: the changed links with the least p, and which bins of r in A and B hold any. */
+    int best_count;
+    kc_contrast_link best[KC_CONTRAST_BEST];
+    uint8_t bins[KC_CONTRAST_BINS][KC_CONTRAST_BINS]; /* a bit for each kc_link_change */
+} kc_contrast_outcome;
+
+/* Call it on every rank. Only the first gives `data` and gets the outcome, and it leaves the
+ * outputs flushed for the caller to commit. Free the outcome also after a failure. */
+kc_status kc_contrast(const kc_contrast_options *options, const kc_contrast_data *data,
+                      kc_contrast_outcome *outcome, kc_error *error) KC_MUST_USE;
+
+void kc_contrast_outcome_free(kc_contrast_outcome *outcome);
+
+#endif

@@ -1,0 +1,177 @@
+#include "analysis/edge_pass/derive.h"
+
+#include "core/output.h"
+#include "core/select/keep.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { WRITER_SPARE_MEMORY = 64 << 20, WRITER_THREAD_MEMORY = 2 << 20 };
+
+/* One thread's batch, as the writer takes it. */
+typedef struct {
+    kc_edges edges;
+    double *rows, *column;
+    size_t row_capacity, column_capacity;
+} kept_edges;
+
+typedef struct {
+    const kc_pass_plan *plan;
+    kc_names history, extras;
+    int32_t *inherited, inherited_count, new_count; /* the inherited columns come first */
+    kept_edges *kept;
+    kc_network_writer *writer;
+} derivation;
+
+const char *kc_pass_number(double value, char text[32])
+{
+    for (int digits = 6; digits <= 17; digits++) {
+        snprintf(text, 32, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    return text;
+}
+
+static kc_status extend_history(derivation *self, const kc_network_info *info, kc_error *error)
+{
+    KC_CHECK(kc_names_copy(&self->history, &info->history, error));
+    char *line = kc_memory_printf(error, "%s (from %s)", self->plan->history, info->digest);
+    kc_status status = line ? kc_names_add(&self->history, line, strlen(line), error) : KC_FAILED;
+    free(line);
+    return status;
+}
+
+static kc_status name_columns(derivation *self, const kc_network_info *info, kc_error *error)
+{
+    const kc_pass_plan *plan = self->plan;
+    self->new_count = plan->columns ? plan->columns->count : 0;
+    KC_CHECK(KC_ALLOCATE(self->inherited, info->extras.count + 1, error));
+    for (int32_t column = 0; column < info->extras.count; column++) {
+        const char *name = kc_names_get(&info->extras, column);
+        bool is_replaced = plan->discards && plan->discards[column];
+        for (int32_t i = 0; plan->columns && i < self->new_count; i++)
+            is_replaced |= strcmp(name, kc_names_get(plan->columns, i)) == 0;
+        if (is_replaced)
+            continue;
+        self->inherited[self->inherited_count++] = column;
+        KC_CHECK(kc_names_add(&self->extras, name, strlen(name), error));
+    }
+    for (int32_t i = 0; plan->columns && i < self->new_count; i++) {
+        const char *name = kc_names_get(plan->columns, i);
+        KC_CHECK(kc_names_add(&self->extras, name, strlen(name), error));
+    }
+    return KC_OK;
+}
+
+/* Processors differ in the sign of the NaNs that they make. */
+static double with_one_nan(double value)
+{
+    return isnan(value) ? NAN : value;
+}
+
+static kc_status gather_rows(const derivation *self, const kc_pass_batch *batch, kept_edges *kept,
+                             kc_error *error)
+{
+    size_t count = batch->edges.count, width = (size_t)self->extras.count;
+    size_t new_count = (size_t)self->new_count;
+    KC_CHECK(kc_memory_reserve(&kept->rows, &kept->row_capacity, kept->edges.count * width + 1,
+                               sizeof(double), error));
+    KC_CHECK(
+        kc_memory_reserve(&kept->column, &kept->column_capacity, count + 1, sizeof(double), error));
+    for (int32_t c = 0; c < self->inherited_count && kept->edges.count > 0; c++) {
+        KC_CHECK(kc_network_reader_extra(batch->reader, self->inherited[c], batch->first_row,
+                                         batch->first_row + (int64_t)count, kept->column, error));
+        for (size_t i = 0, row = 0; i < count; i++)
+            if (batch->keep[i])
+                kept->rows[row++ * width + (size_t)c] = kept->column[i];
+    }
+    for (size_t i = 0, row = 0; i < count; row += batch->keep[i++])
+        for (size_t c = 0; batch->keep[i] && c < new_count; c++)
+            kept->rows[(row + 1) * width - new_count + c] =
+                with_one_nan(batch->values[i * new_count + c]);
+    return KC_OK;
+}
+
+static bool take_mark(void *context, const kc_edge *edge, const uint8_t *labels)
+{
+    const bool **next = (const bool **)context;
+    (void)edge;
+    (void)labels;
+    return *(*next)++;
+}
+
+static kc_status decide(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    const derivation *self = context;
+    const kc_edge_pass *pass = &self->plan->pass;
+    kept_edges *kept = &self->kept[batch->thread];
+    if (pass->visit)
+        KC_CHECK(pass->visit(pass->context, batch, error));
+    kc_edges_clear(&kept->edges);
+    kept->edges.label_bytes = batch->edges.label_bytes;
+    KC_CHECK(kc_edges_append(&kept->edges, &batch->edges, error));
+    const bool *next = batch->keep;
+    kc_edges_keep(&kept->edges, take_mark, (void *)&next);
+    return gather_rows(self, batch, kept, error);
+}
+
+static kc_status write_kept(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    const derivation *self = context;
+    const kc_edge_pass *pass = &self->plan->pass;
+    const kept_edges *kept = &self->kept[batch->thread];
+    if (pass->in_order)
+        KC_CHECK(pass->in_order(pass->context, batch, error));
+    return kc_network_writer_append_extras(self->writer, &kept->edges, kept->rows, error);
+}
+
+static kc_status open_writer(derivation *self, const kc_pass_input *input, const char *output,
+                             kc_error *error)
+{
+    const kc_network_info *info = input->info;
+    kc_network_header header = {.matrix = &input->matrix,
+                                .params = self->plan->params ? *self->plan->params : info->params,
+                                .selection = info->selection,
+                                .origin = info->origin,
+                                .spec_version = info->spec_version,
+                                .history = &self->history,
+                                .extras = &self->extras};
+    size_t memory = kc_network_writer_least_memory(&header) + WRITER_SPARE_MEMORY +
+                    (size_t)input->threads * WRITER_THREAD_MEMORY;
+    return kc_network_writer_open(&self->writer, output, &header,
+                                  (kc_network_resources){input->threads, memory}, error);
+}
+
+kc_status kc_pass_derive(kc_pass_input *input, const char *output, const kc_pass_plan *plan,
+                         kc_network_summary *summary, kc_error *error)
+{
+    kc_status status;
+    derivation self = {.plan = plan};
+    KC_TRY(kc_output_check_not_input(output, input->path, error));
+    KC_TRY(extend_history(&self, input->info, error));
+    KC_TRY(name_columns(&self, input->info, error));
+    KC_TRY(KC_ALLOCATE(self.kept, input->threads, error));
+    KC_TRY(kc_pass_load_matrix(input, error));
+    KC_TRY(open_writer(&self, input, output, error));
+    kc_edge_pass pass = {.context = &self,
+                         .visit = decide,
+                         .in_order = write_kept,
+                         .reads = plan->pass.reads,
+                         .read_count = plan->pass.read_count,
+                         .value_count = self.new_count};
+    KC_TRY(kc_pass_scan(input, &pass, error));
+    KC_TRY(kc_network_writer_commit(self.writer, summary, error));
+cleanup:
+    kc_network_writer_close(self.writer);
+    for (int thread = 0; self.kept && thread < input->threads; thread++) {
+        kc_edges_free(&self.kept[thread].edges);
+        free(self.kept[thread].rows);
+        free(self.kept[thread].column);
+    }
+    free(self.kept);
+    free(self.inherited);
+    kc_names_free(&self.history);
+    kc_names_free(&self.extras);
+    return status;
+}

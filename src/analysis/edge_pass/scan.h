@@ -1,0 +1,38 @@
+/* One pass over a network's edges, on every thread. Batches do not depend on the thread count. */
+#ifndef KC_ANALYSIS_EDGE_PASS_SCAN_H
+#define KC_ANALYSIS_EDGE_PASS_SCAN_H
+
+#include "analysis/edge_pass/input.h"
+
+/* Edges in the file's order. A pair's edges are never split. */
+typedef struct {
+    int64_t number, first_row;
+    int thread;                /* below the input's `threads`, for scratch space */
+    kc_network_reader *reader; /* this thread's */
+    kc_edges edges;
+    const uint8_t **labels; /* each edge's row of labels, or NULL */
+    double *read;           /* the columns that the scan asked for: see kc_pass_read */
+    bool *keep;             /* for each edge; true until it is cleared */
+    double *values;         /* a row for each edge, a value for each new column; NaN until set */
+} kc_pass_batch;
+
+/* The batch's part of the scan's `index`th column: a value for each edge. */
+static inline const double *kc_pass_read(const kc_pass_batch *batch, int32_t index)
+{
+    return batch->read + (size_t)index * batch->edges.count;
+}
+
+typedef kc_status (*kc_pass_visit)(void *context, kc_pass_batch *batch, kc_error *error);
+
+typedef struct {
+    void *context;
+    kc_pass_visit visit;    /* on many threads at once; may be NULL */
+    kc_pass_visit in_order; /* next, for one batch at a time in the file's order; may be NULL */
+    const int32_t *reads;   /* the numbers of the input's extra columns to read */
+    int32_t read_count;
+    int32_t value_count; /* new columns; kc_pass_derive sets it */
+} kc_edge_pass;
+
+kc_status kc_pass_scan(kc_pass_input *input, const kc_edge_pass *pass, kc_error *error) KC_MUST_USE;
+
+#endif

@@ -1,0 +1,21 @@
+/* Writes a network's edges as text. The bytes are the same for any number of threads. */
+#ifndef KC_ANALYSIS_EXPORT_EXPORT_H
+#define KC_ANALYSIS_EXPORT_EXPORT_H
+
+#include "analysis/export/formats.h"
+#include "core/output.h"
+
+typedef struct {
+    kc_export_format format;
+    kc_edge_filter filter;
+    bool guard_formulas;
+    int threads;              /* 0: every core */
+    kc_output *edges, *nodes; /* open; `nodes` may be NULL. A name in .gz gets gzip. */
+} kc_export_request;
+
+/* Leaves the outputs flushed, for the caller to commit. `*exported` counts the edges that passed.
+ */
+kc_status kc_export(kc_network_reader *reader, const kc_export_request *request, int64_t *exported,
+                    kc_error *error) KC_MUST_USE;
+
+#endif

@@ -1,0 +1,79 @@
+#include "analysis/modules/edges.h"
+
+#include "analysis/conditions/catalogue.h"
+#include "core/log.h"
+#include "core/stats/elementary.h"
+#include "core/units.h"
+#include "io/text/clean.h"
+
+typedef struct {
+    int32_t sign;
+    bool has_condition;
+    double max_log10_q;
+} edge_rule;
+
+static kc_status apply_rule(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    const edge_rule *rule = context;
+    (void)error;
+    for (size_t i = 0; i < batch->edges.count; i++) {
+        int32_t sign =
+            batch->edges.items[i].r < 0 ? KC_MODULE_SIGN_NEGATIVE : KC_MODULE_SIGN_POSITIVE;
+        batch->keep[i] = (rule->sign == KC_MODULE_SIGN_ANY || rule->sign == sign) &&
+                         (!rule->has_condition || kc_pass_read(batch, 0)[i] <= rule->max_log10_q);
+    }
+    return KC_OK;
+}
+
+static bool is_named(const kc_test *test, const char *typed)
+{
+    size_t length = strlen(test->feature);
+    return strcmp(typed, test->name) == 0 ||
+           (test->label && strncmp(typed, test->feature, length) == 0 && typed[length] == ',' &&
+            strcmp(typed + length + 1, test->label) == 0);
+}
+
+static kc_status find_q_column(const kc_pass_input *input, const char *condition, int32_t *column,
+                               kc_error *error)
+{
+    kc_status status;
+    kc_catalogue catalogue;
+    kc_name_list known = {0};
+    KC_TRY(kc_catalogue_read(&catalogue, &input->info->extras, error));
+    KC_TRY(kc_catalogue_require_q_values(&input->info->history, input->path, error));
+    for (int32_t t = 0; t < catalogue.count; t++) {
+        *column = catalogue.tests[t].columns[KC_TEST_LOG10_Q];
+        if (is_named(&catalogue.tests[t], condition))
+            goto cleanup;
+        kc_name_list_add(&known, kc_span_of(catalogue.tests[t].name));
+    }
+    status = catalogue.count
+                 ? kc_fail_usage(error, "--condition: %s has no test '%s'; it has %s", input->path,
+                                 condition, kc_name_list_text(&known))
+                 : kc_fail_usage(error,
+                                 "--condition: %s holds no tests; run kincc cond-test on it first",
+                                 input->path);
+cleanup:
+    kc_catalogue_free(&catalogue);
+    return status;
+}
+
+kc_status kc_module_edges_read(kc_graph *graph, kc_pass_input *input,
+                               const kc_module_options *options, kc_error *error)
+{
+    int32_t column = 0;
+    edge_rule rule = {options->sign, options->condition != NULL,
+                      kc_stats_log(options->max_q) / KC_STATS_LN_10};
+    kc_edge_pass pass = {
+        .context = &rule, .visit = apply_rule, .reads = &column, .read_count = rule.has_condition};
+    if (rule.sign == KC_MODULE_SIGN_AUTO)
+        rule.sign =
+            options->method == KC_METHOD_LINKS ? KC_MODULE_SIGN_POSITIVE : KC_MODULE_SIGN_ANY;
+    if (options->condition)
+        KC_CHECK(find_q_column(input, options->condition, &column, error));
+    KC_CHECK(kc_graph_read(graph, input, &pass, 1, error));
+    kc_log_info("%s links, from edges of %s sign%s%s", kc_units_count(graph->links).text,
+                kc_module_sign_names[rule.sign], options->condition ? " that belong to " : "",
+                options->condition ? options->condition : "");
+    return KC_OK;
+}

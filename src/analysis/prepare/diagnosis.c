@@ -1,0 +1,201 @@
+#include "analysis/prepare/diagnosis.h"
+
+#include "analysis/prepare/depth.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    LARGEST_LOG = 30, /* the base 2 logarithm of a billion */
+    USUAL_COUNT = 10, /* that tells a gene from noise, as in edgeR */
+    LEAST_GENES = 10, /* with fewer, each gene is much of the median */
+    MANY_GENES = 2000,
+    MOST_PROBED = 4000,
+    LEAST_COMPLETE = 20,
+};
+#define FOLLOWS 0.3
+#define NEARLY_ALL 0.9
+
+static bool are_mostly_whole(const kc_matrix *matrix, const kc_matrix_summary *summary)
+{
+    int64_t cells = (int64_t)matrix->genes.count * matrix->samples.count;
+    return 2 * summary->fractional < cells - summary->missing - summary->zeros;
+}
+
+kc_values_kind kc_values_kind_of(const kc_matrix *matrix, const kc_matrix_summary *summary)
+{
+    if (!summary->negative && summary->most > 1 && are_mostly_whole(matrix, summary))
+        return KC_VALUES_COUNTS;
+    return !(summary->most > LARGEST_LOG) ? KC_VALUES_LOGGED
+           : summary->negative            ? KC_VALUES_SIGNED
+                                          : KC_VALUES_UNLOGGED;
+}
+
+/* `usual`, halved until half of the values above zero reach it: shallow data keep their genes.
+ */
+static double choose_bar(const kc_matrix *matrix, double usual, bool is_whole)
+{
+    enum { HALVINGS = 12 };
+    int64_t reaching[HALVINGS] = {0}, positive = 0;
+    float bars[HALVINGS];
+    for (int i = 0; i < HALVINGS; i++)
+        bars[i] = (float)(is_whole ? fmax(1, floor(ldexp(usual, -i))) : ldexp(usual, -i));
+    for (size_t i = 0; i < (size_t)matrix->genes.count * (size_t)matrix->samples.count; i++) {
+        float value = matrix->values[i];
+        int bar = 0;
+        while (value > 0 && bar < HALVINGS && value < bars[bar])
+            bar++;
+        positive += value > 0;
+        if (value > 0 && bar < HALVINGS)
+            reaching[bar]++;
+    }
+    int bar = 0;
+    for (int64_t sum = reaching[0]; bar + 1 < HALVINGS && 2 * sum < positive;)
+        sum += reaching[++bar];
+    return bars[bar];
+}
+
+/* A small group: a twentieth of the samples, from 3 to 25. */
+static int32_t choose_min_samples(int32_t samples)
+{
+    return samples < 6 ? 2 : KC_MAX(3, KC_MIN(KC_DIVIDE_UP(samples, 20), 25));
+}
+
+static double correlate(const float *row, const double *offsets, int32_t samples)
+{
+    double n = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0, origin = NAN;
+    for (int32_t i = 0; i < samples; i++) {
+        if (isnan(row[i]))
+            continue;
+        origin = isnan(origin) ? row[i] : origin;
+        double value = row[i] - origin;
+        n++, x += value, y += offsets[i];
+        xx += value * value, yy += offsets[i] * offsets[i], xy += value * offsets[i];
+    }
+    double spread = (n * xx - x * x) * (n * yy - y * y);
+    return spread > 0 ? (n * xy - x * y) / sqrt(spread) : 0;
+}
+
+/* Genes that vary and pass the filter; `*complete` counts those that are never zero. */
+static int32_t find_telling(const kc_matrix *matrix, const kc_diagnosis *diagnosis, int32_t *genes,
+                            int32_t *complete)
+{
+    int32_t count = 0, samples = matrix->samples.count;
+    *complete = 0;
+    for (int32_t i = 0; i < matrix->genes.count; i++) {
+        int32_t gene = genes[i], reaching = 0, zeros = 0;
+        const float *row = kc_matrix_row(matrix, gene);
+        float least = INFINITY, most = -INFINITY;
+        for (int32_t s = 0; s < samples; s++) {
+            reaching += row[s] >= (float)diagnosis->min_expression;
+            zeros += row[s] == 0;
+            least = fminf(least, row[s]), most = fmaxf(most, row[s]);
+        }
+        if (most > least && reaching >= diagnosis->min_samples) {
+            genes[count++] = zeros ? ~gene : gene;
+            *complete += !zeros;
+        }
+    }
+    return count;
+}
+
+static kc_status measure_following(kc_diagnosis *diagnosis, const kc_matrix *matrix,
+                                   int32_t *telling, int threads, kc_error *error)
+{
+    kc_status status;
+    kc_dataset probe = {0};
+    int32_t *genes = NULL, complete, count = 0, following = 0;
+    double *offsets = NULL;
+    KC_TRY(kc_names_sort(&matrix->genes, &genes, error));
+    *telling = find_telling(matrix, diagnosis, genes, &complete);
+    bool takes_all = complete < LEAST_COMPLETE;
+    int32_t stride = KC_DIVIDE_UP(KC_MAX(takes_all ? *telling : complete, 1), MOST_PROBED);
+    for (int32_t i = 0, seen = 0; i < *telling; i++)
+        if ((takes_all || genes[i] >= 0) && seen++ % stride == 0)
+            genes[count++] = genes[i] < 0 ? ~genes[i] : genes[i];
+    if (count < LEAST_GENES)
+        goto cleanup;
+    KC_TRY(kc_matrix_select_genes(&probe.matrix, matrix, genes, count, error));
+    if (diagnosis->kind == KC_VALUES_UNLOGGED)
+        KC_TRY(kc_depth_take_logs(&probe.matrix, 1, NULL, threads, error));
+    KC_TRY(kc_depth_find_offsets(&probe.matrix, &offsets, threads, error));
+    for (int32_t i = 0; i < count; i++)
+        following += correlate(kc_matrix_row(&probe.matrix, i), offsets, matrix->samples.count) >
+                     fmax(FOLLOWS, 1.3 / sqrt(count));
+    diagnosis->following = (double)following / count;
+cleanup:
+    kc_dataset_free(&probe);
+    free(genes);
+    free(offsets);
+    return status;
+}
+
+kc_status kc_diagnose(kc_diagnosis *diagnosis, const kc_matrix *matrix, kc_values_kind kind,
+                      int threads, kc_error *error)
+{
+    int32_t telling, least = choose_min_samples(matrix->samples.count);
+    *diagnosis = (kc_diagnosis){.kind = kind};
+    if (kind == KC_VALUES_COUNTS || kind == KC_VALUES_UNLOGGED) {
+        diagnosis->min_expression = choose_bar(matrix, kind == KC_VALUES_COUNTS ? USUAL_COUNT : 1,
+                                               kind == KC_VALUES_COUNTS);
+        diagnosis->min_samples = least;
+    }
+    if (kind == KC_VALUES_COUNTS)
+        return KC_OK;
+    KC_CHECK(measure_following(diagnosis, matrix, &telling, threads, error));
+    if (diagnosis->following > NEARLY_ALL)
+        diagnosis->depth = telling >= MANY_GENES ? KC_DEPTH_UNSCALED : KC_DEPTH_IN_DOUBT;
+    /* Logs of raw counts have their genes that are all but absent, too. */
+    if (diagnosis->depth == KC_DEPTH_UNSCALED && kind == KC_VALUES_LOGGED &&
+        kc_depth_has_floor(matrix)) {
+        diagnosis->min_expression = choose_bar(matrix, 3.25, false);
+        diagnosis->min_samples = least;
+    }
+    return KC_OK;
+}
+
+void kc_diagnosis_apply(const kc_diagnosis *diagnosis, kc_prepare_params *params)
+{
+    if (diagnosis->min_samples && !params->filter_expression) {
+        params->filter_expression = true;
+        params->min_expression = diagnosis->min_expression;
+        params->min_samples = diagnosis->min_samples;
+    }
+    if (diagnosis->kind == KC_VALUES_COUNTS || diagnosis->kind == KC_VALUES_UNLOGGED) {
+        params->log2 = true;
+        params->log2_alpha = 1;
+    }
+    params->size_factors |= diagnosis->kind == KC_VALUES_COUNTS;
+    params->remove_depth |=
+        diagnosis->depth == KC_DEPTH_UNSCALED && !params->quantile && !params->size_factors;
+}
+
+const char *kc_diagnosis_describe(const kc_diagnosis *diagnosis)
+{
+#define WITH_DEPTH(text)                                                                           \
+    {                                                                                              \
+        text, text ", and were not scaled for depth",                                              \
+            text ", and nearly all genes rise and fall together"                                   \
+    }
+    static const char *const texts[][3] = {
+        [KC_VALUES_COUNTS] = WITH_DEPTH("look like raw counts"),
+        [KC_VALUES_UNLOGGED] = WITH_DEPTH("are not raw counts, and do not look logged"),
+        [KC_VALUES_SIGNED] =
+            WITH_DEPTH("are not raw counts, and cannot be logged, as some are negative"),
+        [KC_VALUES_LOGGED] = WITH_DEPTH("are not raw counts, and may be logged"),
+    };
+    return texts[diagnosis->kind][diagnosis->depth];
+}
+
+void kc_diagnosis_flags(const kc_diagnosis *diagnosis, char *text, size_t size)
+{
+    kc_prepare_params steps = {0};
+    char filter[96] = "";
+    kc_diagnosis_apply(diagnosis, &steps);
+    if (steps.filter_expression)
+        snprintf(filter, sizeof filter, " --min-expression %.9g --min-samples %d",
+                 steps.min_expression, steps.min_samples);
+    snprintf(text, size, "%s%s%s%s", filter, steps.size_factors ? " --size-factors" : "",
+             steps.log2 ? " --log2 --log2-alpha 1" : "",
+             steps.remove_depth ? " --remove-depth" : "");
+}

@@ -1,0 +1,223 @@
+/* Merges samples: near copies, or those that share their labels. */
+#include "analysis/prepare/copies.h"
+#include "analysis/prepare/steps.h"
+
+#include "core/log.h"
+#include "io/matrix/subset.h"
+#include "io/text/record.h"
+
+#include <float.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    kc_dataset *dataset;
+    int32_t *by_name;
+    int32_t *leaders; /* each sample's: the first of its group by name */
+    kc_names labels;  /* with --merge-by COLUMN: each sample's, which name its group */
+} merge_job;
+
+static kc_status label_samples(merge_job *job, const char *list, kc_error *error)
+{
+    kc_status status = KC_OK;
+    const kc_dataset *dataset = job->dataset;
+    kc_names columns = {0};
+    kc_bytes label = {0};
+    kc_cells cells = kc_cells_of(kc_span_of(list), ',');
+    for (kc_cell cell; kc_cells_next(&cells, &cell);)
+        KC_TRY(kc_cell_append(cell, &columns, error));
+    for (int32_t i = 0; i < dataset->matrix.samples.count; i++, label.length = 0) {
+        for (int32_t k = 0; k < columns.count; k++) {
+            const kc_annotation *column;
+            KC_TRY(kc_annotations_find(&dataset->annotations, kc_names_get(&columns, k), &column,
+                                       error));
+            const char *text = kc_annotation_text(column, i);
+            if (!text)
+                KC_TRY(kc_fail(
+                    error,
+                    "--merge-by: the sample '%s' has no %s; fill it in, or leave the sample out",
+                    kc_names_get(&dataset->matrix.samples, i), kc_names_get(&columns, k)));
+            KC_TRY(kc_bytes_append(&label, "\t", k > 0, error));
+            KC_TRY(kc_bytes_append(&label, text, strlen(text), error));
+        }
+        KC_TRY(kc_names_add(&job->labels, (const char *)label.data, label.length, error));
+    }
+cleanup:
+    kc_names_free(&columns);
+    kc_bytes_free(&label);
+    return status;
+}
+
+static kc_status group_by_labels(merge_job *job, const char *list, kc_error *error)
+{
+    int32_t samples = job->dataset->matrix.samples.count, *first, repeats;
+    KC_CHECK(label_samples(job, list, error));
+    KC_CHECK(kc_clean_find_repeats(&job->labels, &first, &repeats, error));
+    for (int32_t i = samples - 1; i >= 0; i--)
+        job->leaders[first[job->by_name[i]]] = job->by_name[i];
+    for (int32_t i = 0; i < samples; i++)
+        job->leaders[i] = job->leaders[first[i]];
+    free(first);
+    for (size_t i = 0; i < job->labels.text.length; i++)
+        job->labels.text.data[i] =
+            job->labels.text.data[i] == '\t' ? '_' : job->labels.text.data[i];
+    return samples - repeats >= 2 ? KC_OK
+                                  : kc_fail(error, "--merge-by %s would leave one sample", list);
+}
+
+/* A lane, a file or a count of reads differs between copies by its nature. */
+static bool is_condition(const kc_annotations *annotations, int32_t index, int32_t samples)
+{
+    static const char technical[] =
+        "*(*[!a-z])@(lane|run|batch|flow*cell|tech*|rep|replicate|seq*|l00)*([!a-z]*)";
+    const kc_annotation *column = &annotations->columns[index];
+    int32_t present = 0;
+    for (int32_t i = 0; i < samples; i++)
+        present += column->codes[i] != KC_ANNOTATION_MISSING;
+    return 10 * column->levels.count < 9 * present &&
+           fnmatch(technical, kc_names_get(&annotations->names, index),
+                   FNM_EXTMATCH | FNM_CASEFOLD) != 0 &&
+           fnmatch(technical, kc_names_get(&column->levels, 0), FNM_EXTMATCH | FNM_CASEFOLD) != 0;
+}
+
+static kc_status check_conditions(const merge_job *job, kc_error *error)
+{
+    const kc_annotations *annotations = &job->dataset->annotations;
+    const kc_names *samples = &job->dataset->matrix.samples;
+    for (int32_t k = 0; k < annotations->names.count; k++) {
+        const kc_annotation *column = &annotations->columns[k];
+        kc_name_list pairs = {0};
+        for (int32_t i = 0; i < samples->count; i++) {
+            int32_t sample = job->by_name[i], leader = job->leaders[sample];
+            const char *own = kc_annotation_text(column, sample),
+                       *other = kc_annotation_text(column, leader);
+            if (!own || !other || own == other)
+                continue;
+            kc_name_list_add(&pairs, kc_clean_span(samples, leader));
+            kc_name_list_add(&pairs, kc_clean_span(samples, sample));
+        }
+        if (pairs.count && is_condition(annotations, k, samples->count))
+            return kc_fail(error,
+                           "these samples are, two by two, near copies of one sample, yet they "
+                           "differ in '%s': "
+                           "%s; correct the annotations, keep them apart with --merge-by none, or "
+                           "name the column that tells the true samples with --merge-by COLUMN",
+                           kc_names_get(&annotations->names, k), kc_name_list_text(&pairs));
+    }
+    return KC_OK;
+}
+
+/* Into the leaders' places. A count that one lane lacks is taken to be the mean of the others'. */
+static kc_status combine_values(const merge_job *job, bool adds_up, kc_error *error)
+{
+    kc_matrix *matrix = &job->dataset->matrix;
+    int32_t samples = matrix->samples.count;
+    struct {
+        double sum, present, members;
+    } * groups;
+    KC_CHECK(KC_ALLOCATE(groups, samples, error));
+    for (int32_t gene = 0; gene < matrix->genes.count; gene++) {
+        float *row = kc_matrix_row(matrix, gene);
+        memset(groups, 0, (size_t)samples * sizeof *groups);
+        for (int32_t i = 0; i < samples; i++) {
+            int32_t sample = job->by_name[i], leader = job->leaders[sample];
+            groups[leader].members++;
+            groups[leader].present += !isnan(row[sample]);
+            groups[leader].sum += isnan(row[sample]) ? 0 : row[sample];
+        }
+        for (int32_t i = 0; i < samples; i++) {
+            double value = adds_up ? groups[i].sum * (groups[i].members / groups[i].present)
+                                   : groups[i].sum / groups[i].present;
+            row[i] = fabs(value) <= FLT_MAX ? (float)value : NAN;
+        }
+    }
+    free(groups);
+    return KC_OK;
+}
+
+/* A merged sample keeps what its members agree on. */
+static kc_status combine_annotations(const merge_job *job, kc_error *error)
+{
+    kc_annotations *annotations = &job->dataset->annotations;
+    int32_t samples = job->dataset->matrix.samples.count;
+    bool *differs;
+    KC_CHECK(KC_ALLOCATE(differs, samples, error));
+    for (int32_t k = 0; k < annotations->names.count; k++) {
+        int32_t *codes = annotations->columns[k].codes;
+        memset(differs, 0, (size_t)samples);
+        for (int32_t i = 0; i < samples; i++) {
+            int32_t *shared = &codes[job->leaders[i]];
+            *shared = *shared == KC_ANNOTATION_MISSING ? codes[i] : *shared;
+            differs[job->leaders[i]] |= codes[i] != KC_ANNOTATION_MISSING && codes[i] != *shared;
+        }
+        for (int32_t i = 0; i < samples; i++)
+            codes[i] = differs[i] ? KC_ANNOTATION_MISSING : codes[i];
+    }
+    free(differs);
+    return KC_OK;
+}
+
+static kc_status keep_leaders(merge_job *job, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_matrix *matrix = &job->dataset->matrix;
+    const kc_names *groups = job->labels.count ? &job->labels : &matrix->samples;
+    bool *keep;
+    KC_CHECK(KC_ALLOCATE(keep, matrix->samples.count, error));
+    for (int32_t i = 0; i < matrix->samples.count; i++) {
+        char reason[KC_MAX_NAME_BYTES + 64];
+        keep[i] = job->leaders[i] == i;
+        snprintf(reason, sizeof reason, "%s into %s",
+                 job->labels.count ? "merged" : "a near copy, merged",
+                 kc_names_get(groups, job->leaders[i]));
+        if (!keep[i] || job->labels.count)
+            KC_TRY(kc_dataset_omit(job->dataset, "sample", kc_clean_span(&matrix->samples, i),
+                                   reason, error));
+    }
+    KC_TRY(kc_dataset_keep_samples(job->dataset, keep, NULL, error));
+    if (job->labels.count) {
+        kc_clean_keep(&job->labels, keep);
+        kc_names_free(&matrix->samples);
+        matrix->samples = job->labels;
+        job->labels = (kc_names){0};
+        status = kc_clean_rename_repeats(&matrix->samples, error);
+    }
+cleanup:
+    free(keep);
+    return status;
+}
+
+kc_status kc_prepare_merge(kc_dataset *dataset, const kc_prepare_params *params, int threads,
+                           kc_error *error)
+{
+    kc_status status;
+    int32_t samples = dataset->matrix.samples.count;
+    merge_job job = {.dataset = dataset};
+    kc_name_list copies = {0};
+    kc_matrix_summary summary = kc_matrix_summarise(&dataset->matrix);
+    bool adds_up = kc_values_kind_of(&dataset->matrix, &summary) == KC_VALUES_COUNTS;
+    bool finds_copies = strcmp(params->merge_by, "auto") == 0;
+    KC_TRY(kc_names_sort(&dataset->matrix.samples, &job.by_name, error));
+    KC_TRY(KC_ALLOCATE(job.leaders, samples, error));
+    KC_TRY(finds_copies ? kc_copies_find(&dataset->matrix, &summary, job.leaders, threads, error)
+                        : group_by_labels(&job, params->merge_by, error));
+    for (int32_t i = 0; i < samples; i++)
+        if (job.leaders[i] != i)
+            kc_name_list_add(&copies, kc_clean_span(&dataset->matrix.samples, i));
+    if (finds_copies && copies.count == 0)
+        goto cleanup;
+    if (finds_copies)
+        KC_TRY(check_conditions(&job, error));
+    KC_TRY(combine_values(&job, adds_up, error));
+    KC_TRY(combine_annotations(&job, error));
+    KC_TRY(keep_leaders(&job, error));
+    kc_log_info("%s %d samples into %d%s%s", adds_up ? "summed" : "averaged", samples,
+                dataset->matrix.samples.count, finds_copies ? "; the near copies were " : "",
+                finds_copies ? kc_name_list_text(&copies) : "");
+cleanup:
+    free(job.by_name);
+    free(job.leaders);
+    kc_names_free(&job.labels);
+    return status;
+}

@@ -1,0 +1,107 @@
+#include "analysis/propagate/ranking.h"
+
+#include "analysis/export/gene_list.h"
+#include "core/log.h"
+#include "io/text/escape.h"
+
+/* Below this, a solve on the processor takes less time than starting a GPU. */
+enum { LINKS_WORTH_A_GPU = 5000000 };
+
+/* Until they are sorted, ranks hold the order of the names. */
+static int compare_genes(const void *left, const void *right)
+{
+    const kc_ranked_gene *a = left, *b = right;
+    return a->score != b->score ? (a->score < b->score) - (a->score > b->score) : a->rank - b->rank;
+}
+
+static void sort_genes(kc_ranking *ranking, const kc_graph *graph, const bool *seeds,
+                       const double *scores)
+{
+    kc_ranked_gene *genes = ranking->genes;
+    for (int32_t v = 0; v < ranking->count; v++) {
+        int32_t gene = graph->gene_of[v];
+        genes[v] = (kc_ranked_gene){gene, graph->degrees[v], v, seeds[gene], scores[v]};
+        ranking->seeds += seeds[gene];
+    }
+    qsort(genes, (size_t)ranking->count, sizeof *genes, compare_genes);
+    for (int32_t i = 0; i < ranking->count; i++)
+        genes[i].rank = i > 0 && genes[i].score == genes[i - 1].score ? genes[i - 1].rank : i + 1;
+}
+
+static void warn_of_lone_seeds(const kc_ranking *ranking)
+{
+    int32_t lone = 0;
+    for (int32_t i = 0; i < ranking->count; i++)
+        lone += ranking->genes[i].is_seed && ranking->genes[i].degree == 0;
+    if (lone > 0)
+        kc_log_warning("%d of the %d seeds have no edge, and so pass nothing on", lone,
+                       ranking->seeds);
+}
+
+static kc_status choose_device(kc_backend_kind backend, const kc_graph *graph,
+                               kc_device_info *device, kc_error *error)
+{
+    kc_device_list found;
+    if (backend == KC_BACKEND_AUTO && graph->links < LINKS_WORTH_A_GPU)
+        backend = KC_BACKEND_CPU;
+    KC_CHECK(kc_device_find(backend, KC_ISA_AUTO, &found, error));
+    int chosen = 0;
+    while (chosen < found.count && found.items[chosen].is_host_cpu)
+        chosen++;
+    *device = found.items[chosen % found.count];
+    kc_log_info("using %s", device->name);
+    return KC_OK;
+}
+
+kc_status kc_ranking_make(kc_ranking *ranking, kc_pass_input *input, const char *seeds_path,
+                          const kc_propagation *settings, kc_backend_kind backend, kc_error *error)
+{
+    kc_status status;
+    kc_graph graph = {0};
+    kc_device_info device;
+    bool *seeds = NULL;
+    double *scores = NULL;
+    *ranking = (kc_ranking){.count = input->info->genes.count};
+    KC_TRY(KC_ALLOCATE(ranking->genes, ranking->count, error));
+    KC_TRY(KC_ALLOCATE(seeds, ranking->count, error));
+    KC_TRY(KC_ALLOCATE(scores, ranking->count, error));
+    KC_TRY(kc_gene_list_read(input->reader, seeds_path, seeds, error));
+    KC_TRY(kc_graph_read(&graph, input, NULL, KC_ROW_STRANDS, error));
+    KC_TRY(choose_device(backend, &graph, &device, error));
+    KC_TRY(kc_propagate(&graph, seeds, settings, &device, scores, &ranking->outcome, error));
+    sort_genes(ranking, &graph, seeds, scores);
+    warn_of_lone_seeds(ranking);
+    kc_log_info("%d seeds, %lld links: converged in %lld iterations and %.4f s; true residual "
+                "%.3g, of %.3g allowed",
+                ranking->seeds, (long long)graph.links, (long long)ranking->outcome.iterations,
+                ranking->outcome.seconds, ranking->outcome.residual, ranking->outcome.limit);
+cleanup:
+    kc_graph_free(&graph);
+    free(seeds);
+    free(scores);
+    return status;
+}
+
+kc_status kc_ranking_print(const kc_ranking *ranking, const kc_names *genes, bool guard_formulas,
+                           FILE *stream, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_bytes name = {0};
+    fputs("gene\tscore\trank\tseed\tdegree\n", stream);
+    for (const kc_ranked_gene *row = ranking->genes; row < ranking->genes + ranking->count; row++) {
+        name.length = 0;
+        KC_TRY(kc_escape_append(&name, kc_names_get(genes, row->gene), KC_ESCAPE_TSV,
+                                guard_formulas, error));
+        fprintf(stream, "%.*s\t%.17g\t%d\t%s\t%d\n", (int)name.length, (const char *)name.data,
+                row->score, row->rank, row->is_seed ? "true" : "false", row->degree);
+    }
+cleanup:
+    kc_bytes_free(&name);
+    return status;
+}
+
+void kc_ranking_free(kc_ranking *ranking)
+{
+    free(ranking->genes);
+    *ranking = (kc_ranking){0};
+}

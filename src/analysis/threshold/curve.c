@@ -1,0 +1,79 @@
+#include "analysis/threshold/curve.h"
+
+#include "analysis/edge_pass/derive.h"
+#include "core/model/exact.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct {
+    const kc_gene_table *table;
+    double threshold;
+} cut;
+
+static kc_status keep_strong(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    const cut *self = context;
+    for (size_t i = 0; i < batch->edges.count; i++)
+        batch->keep[i] = kc_exact_within(self->table, &batch->edges.items[i], batch->labels[i],
+                                         self->threshold, 1);
+    (void)error;
+    return KC_OK;
+}
+
+kc_status kc_curve_cut(kc_pass_input *input, const char *output, double threshold,
+                       const char *command, kc_threshold_sweep_range range, int32_t reduction,
+                       kc_network_summary *summary, kc_error *error)
+{
+    KC_CHECK(kc_pass_load_table(input, error));
+    char numbers[4][32];
+    char *history = kc_memory_printf(
+        error, "%s --tstart %s --tstep %s --tstop %s --reduction %s: |r| >= %s", command,
+        kc_pass_number(range.start, numbers[0]), kc_pass_number(range.step, numbers[1]),
+        kc_pass_number(KC_MAX(range.stop, input->info->params.mincorr), numbers[2]),
+        kc_reduction_names[reduction], kc_pass_number(threshold, numbers[3]));
+    if (!history)
+        return KC_FAILED;
+    cut self = {input->table, threshold};
+    kc_params params = input->info->params;
+    params.mincorr = threshold;
+    kc_pass_plan plan = {.history = history, .params = &params, .pass = {&self, keep_strong}};
+    kc_status status = kc_pass_derive(input, output, &plan, summary, error);
+    free(history);
+    return status;
+}
+
+static void print_start(const kc_curve_step *step, FILE *stream)
+{
+    fprintf(stream, "%.12g\t%d\t%" PRId64, step->threshold, step->genes, step->pairs);
+}
+
+static void print_real(double value, FILE *stream)
+{
+    if (isnan(value))
+        fputs("\tNA", stream);
+    else
+        fprintf(stream, "\t%.8g", value);
+}
+
+void kc_curve_print_rmt(const kc_curve *curve, FILE *stream)
+{
+    fputs("threshold\tgenes\tpairs\tlargest_component\teigenvalues\tchi_square\n", stream);
+    for (const kc_curve_step *step = curve->steps; step < curve->steps + curve->count; step++) {
+        print_start(step, stream);
+        fprintf(stream, "\t%d\t%d", step->largest, step->distinct);
+        print_real(step->score, stream);
+        fputc('\n', stream);
+    }
+}
+
+void kc_curve_print_powerlaw(const kc_curve *curve, FILE *stream)
+{
+    fputs("threshold\tgenes\tpairs\tslope\tfit\n", stream);
+    for (const kc_curve_step *step = curve->steps; step < curve->steps + curve->count; step++) {
+        print_start(step, stream);
+        print_real(step->slope, stream);
+        print_real(step->score, stream);
+        fputc('\n', stream);
+    }
+}

@@ -1,0 +1,242 @@
+#include "analysis/threshold/fdr.h"
+
+#include "analysis/edge_pass/derive.h"
+#include "analysis/threshold/t_test_validity.h"
+#include "core/log.h"
+#include "core/stats/elementary.h"
+#include "core/stats/qvalues.h"
+#include "core/stats/tails.h"
+#include "core/units.h"
+
+#include <inttypes.h>
+
+enum { SORT_MEMORY = 256 << 20, PRINTED_BINS = 100 };
+enum { FEWEST_SHUFFLED = 1 << 16, FIRST_SHUFFLED = 1 << 18 };
+enum { CHEAP_WITH_MIXTURES = 1 << 22, CHEAP_WITHOUT = 1 << 26 };
+
+/* A q-value is never stated as 0. */
+#define LEAST_Q 1e-300
+#define USUAL_LEVEL 0.05
+/* Shuffling goes on while more of it could add this share to the edges kept. */
+#define WORTHWHILE_GAIN 0.02
+
+const char *const kc_fdr_method_names[] = {"auto", "bh", "shuffle", NULL};
+
+typedef struct {
+    const kc_fdr_options *options;
+    kc_fdr_outcome *outcome;
+    kc_qvalues *family; /* Benjamini-Hochberg */
+    double *cell_q;     /* shuffles */
+    bool is_of_ranks;
+    atomic_llong untested;
+} estimate;
+
+static void set_log_p(const estimate *self, kc_pass_batch *batch)
+{
+    for (size_t i = 0; i < batch->edges.count; i++) {
+        const kc_edge *edge = &batch->edges.items[i];
+        double log_p = kc_tail_correlation(edge->r, edge->size);
+        /* Ranks have only n! orders, so two of them are the rarest that chance can give. */
+        double least =
+            self->is_of_ranks ? KC_STATS_LN_2 - kc_stats_log_gamma(edge->size + 1) : -INFINITY;
+        batch->values[i] = log_p < least ? least : log_p;
+    }
+}
+
+static kc_status gather(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    estimate *self = context;
+    kc_strata *real = self->outcome->real;
+    for (size_t i = 0; i < batch->edges.count; i++)
+        kc_strata_add(real, kc_strata_cell(real, &batch->edges.items[i]), 1);
+    if (!self->family)
+        return KC_OK;
+    set_log_p(self, batch);
+    return kc_qvalues_add(self->family, batch->values, batch->edges.count, 1, error);
+}
+
+static kc_status judge(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    estimate *self = context;
+    kc_strata *kept = self->outcome->kept;
+    if (self->family) {
+        set_log_p(self, batch);
+        KC_CHECK(kc_qvalues_look_up(self->family, batch->values, batch->edges.count, 1,
+                                    batch->values, error));
+    }
+    for (size_t i = 0; i < batch->edges.count; i++) {
+        int32_t cell = kc_strata_cell(kept, &batch->edges.items[i]);
+        double q = self->family ? kc_stats_exp(batch->values[i]) : self->cell_q[cell];
+        batch->values[i] = q = q < LEAST_Q ? LEAST_Q : q;
+        batch->keep[i] = q <= self->options->max_q || self->options->max_q == 1;
+        if (batch->keep[i])
+            kc_strata_add(kept, cell, 1);
+        if (isnan(q))
+            self->untested++;
+    }
+    return KC_OK;
+}
+
+/* Sets the cells' q-values by this reading, and counts the edges within `level`. */
+static kc_status count_within(estimate *self, kc_strata_reading reading, double level,
+                              int64_t *count, kc_error *error)
+{
+    const kc_strata *real = self->outcome->real;
+    KC_CHECK(kc_strata_q_values(real, self->outcome->shuffled, reading, self->cell_q, error));
+    *count = 0;
+    for (int32_t cell = 0; cell < KC_STRATA_CELLS; cell++)
+        *count += self->cell_q[cell] <= level ? real->counts[cell] : 0;
+    return KC_OK;
+}
+
+static int64_t first_draw(int64_t pairs)
+{
+    return KC_MIN(KC_MAX(pairs, FEWEST_SHUFFLED), FIRST_SHUFFLED);
+}
+
+/* Enough for a stratum with one true edge where that is cheap, and otherwise for one with ten. */
+static double most_shuffled(double pairs, double level, bool has_mixtures)
+{
+    double for_one = KC_MIN(pairs / level, has_mixtures ? CHEAP_WITH_MIXTURES : CHEAP_WITHOUT);
+    double for_ten = pairs * KC_MIN(KC_MAX(0.1 / level, 1), 20);
+    return KC_MAX(KC_MAX(for_one, for_ten), FIRST_SHUFFLED);
+}
+
+/* Doubles the shuffled pairs until more could hardly change which edges are kept. */
+static kc_status shuffle_enough(estimate *self, kc_pass_input *input, kc_permutation_null *chance,
+                                kc_error *error)
+{
+    const kc_fdr_options *options = self->options;
+    kc_strata *shuffled = self->outcome->shuffled;
+    int64_t pairs = self->outcome->real->pairs, kept, hoped;
+    double level = options->max_q < 1 ? options->max_q : USUAL_LEVEL;
+    double most = most_shuffled((double)pairs, level, kc_network_has_mixtures(input->info));
+    int64_t target = options->shuffled_pairs ? options->shuffled_pairs : first_draw(pairs);
+    for (;;) {
+        KC_CHECK(kc_permutation_null_draw(chance, &input->matrix, &input->info->params,
+                                          (uint64_t)options->seed, target, shuffled, error));
+        /* Short of one whole shuffle, the noise in the counts is worth lowering too. */
+        kc_strata_reading hopeful = {KC_MIN((double)shuffled->pairs / most, 1),
+                                     shuffled->pairs < pairs};
+        KC_CHECK(count_within(self, hopeful, level, &hoped, error));
+        KC_CHECK(count_within(self, (kc_strata_reading){.unseen = 1}, level, &kept, error));
+        if ((double)(hoped - kept) <= WORTHWHILE_GAIN * (double)kept)
+            return KC_OK;
+        if (options->shuffled_pairs) {
+            kc_log_warning("with more than %s shuffled pairs, up to %s more edges might pass",
+                           kc_units_count(shuffled->pairs).text, kc_units_count(hoped - kept).text);
+            return KC_OK;
+        }
+        target = (int64_t)KC_MIN(2 * (double)shuffled->pairs, ceil(most));
+        kc_log_info("fdr: %s edges pass against %s shuffled pairs, and more may; drawing %s",
+                    kc_units_count(kept).text, kc_units_count(shuffled->pairs).text,
+                    kc_units_count(target).text);
+    }
+}
+
+static kc_status find_q_values(estimate *self, kc_pass_input *input, const char *output,
+                               kc_permutation_null *chance, kc_error *error)
+{
+    kc_fdr_outcome *outcome = self->outcome;
+    int64_t pairs = outcome->real->pairs = kc_pair_count(input->info->genes.count);
+    if (outcome->method == KC_FDR_BH)
+        KC_CHECK(kc_qvalues_create(&self->family, SORT_MEMORY, output, error));
+    else
+        KC_CHECK(KC_ALLOCATE(self->cell_q, KC_STRATA_CELLS, error));
+    KC_CHECK(kc_pass_scan(input, &(kc_edge_pass){self, gather, .value_count = 1}, error));
+    if (self->family)
+        KC_CHECK(kc_qvalues_finish(self->family, pairs, error));
+    if (!self->family && input->info->edges > 0)
+        return shuffle_enough(self, input, chance, error);
+    if (!self->options->wants_comparison || pairs == 0)
+        return KC_OK;
+    return kc_permutation_null_draw(chance, &input->matrix, &input->info->params,
+                                    (uint64_t)self->options->seed, first_draw(pairs),
+                                    outcome->shuffled, error);
+}
+
+static void describe(const estimate *self, int64_t shuffled_pairs, char *history, size_t room)
+{
+    const kc_fdr_outcome *outcome = self->outcome;
+    char number[32];
+    size_t length = (size_t)snprintf(history, room, "fdr --max-q %s --method %s",
+                                     kc_pass_number(self->options->max_q, number),
+                                     kc_fdr_method_names[outcome->method]);
+    if (outcome->method == KC_FDR_BH)
+        return;
+    length +=
+        (size_t)snprintf(history + length, room - length, " --seed %" PRId64, self->options->seed);
+    if (self->options->shuffled_pairs)
+        length += (size_t)snprintf(history + length, room - length, " --shuffled-pairs %" PRId64,
+                                   self->options->shuffled_pairs);
+    snprintf(history + length, room - length, ": %" PRId64 " shuffled pairs", shuffled_pairs);
+}
+
+static kc_status choose_method(const kc_pass_input *input, kc_fdr_outcome *outcome, kc_error *error)
+{
+    const char *objection = kc_t_test_objection(&input->info->params);
+    outcome->doubt = kc_t_test_doubt(&input->info->params, &input->matrix);
+    if (outcome->method == KC_FDR_AUTO)
+        outcome->method = outcome->doubt ? KC_FDR_SHUFFLE : KC_FDR_BH;
+    if (outcome->method == KC_FDR_BH && objection)
+        return kc_fail(error,
+                       "%s: --method bh would state false q-values, as %s; leave --method out",
+                       input->path, objection);
+    if (outcome->method == KC_FDR_BH && outcome->doubt)
+        kc_log_warning("the q-values of the t test may be too small, as %s", outcome->doubt);
+    return KC_OK;
+}
+
+kc_status kc_fdr(kc_pass_input *input, const char *output, const kc_fdr_options *options,
+                 kc_permutation_null *chance, kc_fdr_outcome *outcome, kc_error *error)
+{
+    kc_status status;
+    estimate self = {.options = options,
+                     .outcome = outcome,
+                     .is_of_ranks = input->info->params.corrmethod == KC_CORRELATION_SPEARMAN};
+    kc_names columns = {0};
+    char history[256];
+    *outcome = (kc_fdr_outcome){.method = options->method};
+    KC_TRY(kc_pass_require_every_edge(input, "fdr", error));
+    KC_TRY(kc_pass_load_matrix(input, error));
+    KC_TRY(choose_method(input, outcome, error));
+    KC_TRY(kc_strata_create(&outcome->real, input->info->params.minsamp, error));
+    KC_TRY(kc_strata_create(&outcome->kept, input->info->params.minsamp, error));
+    KC_TRY(kc_strata_create(&outcome->shuffled, input->info->params.minsamp, error));
+    KC_TRY(find_q_values(&self, input, output, chance, error));
+    describe(&self, input->info->edges ? outcome->shuffled->pairs : 0, history, sizeof history);
+    KC_TRY(kc_names_add(&columns, KC_FDR_COLUMN, sizeof KC_FDR_COLUMN - 1, error));
+    kc_pass_plan plan = {.history = history, .columns = &columns, .pass = {&self, judge}};
+    KC_TRY(kc_pass_derive(input, output, &plan, &outcome->file, error));
+    outcome->untested = self.untested;
+cleanup:
+    kc_qvalues_free(self.family);
+    free(self.cell_q);
+    kc_names_free(&columns);
+    return status;
+}
+
+void kc_fdr_print_counts(const kc_fdr_outcome *outcome, FILE *stream)
+{
+    const int32_t *starts = outcome->real->band_starts, width = KC_STRATA_BINS / PRINTED_BINS;
+    double scale = (double)outcome->real->pairs / (double)outcome->shuffled->pairs;
+    fputs("min_size\tmax_size\tsplit\tmin_r\tedges\tkept\tby_chance\n", stream);
+    for (int32_t cell = 0; cell < KC_STRATA_CELLS; cell += width) {
+        int32_t stratum = cell / KC_STRATA_BINS;
+        int64_t real = kc_strata_sum(outcome->real, cell, width);
+        int64_t shuffled = kc_strata_sum(outcome->shuffled, cell, width);
+        if (real + shuffled > 0)
+            fprintf(stream, "%d\t%d\t%s\t%.2f\t%" PRId64 "\t%" PRId64 "\t%.6g\n",
+                    starts[stratum / 2], starts[stratum / 2 + 1] - 1, stratum % 2 ? "yes" : "no",
+                    (double)(cell % KC_STRATA_BINS) / KC_STRATA_BINS, real,
+                    kc_strata_sum(outcome->kept, cell, width), (double)shuffled * scale);
+    }
+}
+
+void kc_fdr_outcome_free(kc_fdr_outcome *outcome)
+{
+    free(outcome->real);
+    free(outcome->kept);
+    free(outcome->shuffled);
+    *outcome = (kc_fdr_outcome){0};
+}

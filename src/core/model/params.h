@@ -1,0 +1,40 @@
+/* The scientific options: with the matrix, all that decides a network. */
+#ifndef KC_CORE_MODEL_PARAMS_H
+#define KC_CORE_MODEL_PARAMS_H
+
+#include "core/error.h"
+#include "kernels/spec.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int32_t clusmethod; /* KC_CLUSTER_* */
+    int32_t corrmethod; /* KC_CORRELATION_* */
+    int32_t gmm_model;  /* KC_MODEL_* */
+    int32_t crit;       /* KC_CRITERION_* */
+    int32_t minsamp, minclus, maxclus;
+    bool preout, postout;
+    double minexpr, maxexpr;
+    double mincorr, maxcorr;
+} kc_params;
+
+/* What users type for each constant, in its order, ended by NULL. */
+extern const char *const kc_clusmethod_names[];
+extern const char *const kc_corrmethod_names[];
+extern const char *const kc_gmm_model_names[];
+extern const char *const kc_crit_names[];
+
+kc_params kc_params_default(void);
+
+/* A usage error, naming the flags, if a value is out of range or contradicts another. */
+kc_status kc_params_check(const kc_params *params, kc_error *error) KC_MUST_USE;
+
+/* Resets the options that have no effect, so that one network has one description. */
+void kc_params_normalise(kc_params *params);
+
+/* An error if a matrix of this shape cannot be scored with these options. */
+kc_status kc_params_check_shape(const kc_params *params, int64_t genes, int64_t samples,
+                                kc_error *error) KC_MUST_USE;
+
+#endif

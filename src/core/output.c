@@ -1,0 +1,188 @@
+#include "core/output.h"
+
+#include "core/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TEMPORARY_MARK ".kincc-tmp-"
+enum { NAME_PART = 200 }; /* of the target's name, so that the temporary's stays within NAME_MAX */
+
+kc_status kc_output_fail(const char *path, int error_number, kc_error *error)
+{
+    const char *remedy = "check the path and its permissions";
+    if (error_number == ENOSPC || error_number == EDQUOT || error_number == EFBIG)
+        remedy = "free some disk space or write to another disk";
+    else if (error_number == ENOENT)
+        remedy = "create its folder first";
+    else if (error_number == EISDIR)
+        remedy = "name a file";
+    return kc_fail(error, "%s: cannot write: %s; %s", path, strerror(error_number), remedy);
+}
+
+static const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static DIR *open_folder_of(const char *path)
+{
+    size_t length = (size_t)(file_name(path) - path);
+    char *name = length ? strndup(path, length) : strdup(".");
+    DIR *folder = name ? opendir(name) : NULL;
+    free(name);
+    return folder;
+}
+
+/* A live writer holds a lock on its temporary file, so an unlocked one is a dead run's. */
+static void remove_abandoned(const char *stem)
+{
+    DIR *folder = open_folder_of(stem);
+    if (!folder)
+        return;
+    const char *prefix = file_name(stem);
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
+            continue;
+        int file = openat(dirfd(folder), entry->d_name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+        if (file < 0)
+            continue;
+        if (flock(file, LOCK_EX | LOCK_NB) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        close(file);
+    }
+    closedir(folder);
+}
+
+/* Returns a locked descriptor, or -1 with errno set. */
+static int create_locked(const char *stem, char **name)
+{
+    for (;;) {
+        unsigned tag;
+        struct stat created;
+        if (getrandom(&tag, sizeof tag, 0) < 0 || asprintf(name, "%s%08x", stem, tag) < 0) {
+            *name = NULL;
+            return -1;
+        }
+        int file = open(*name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        int cause = errno;
+        if (file >= 0) {
+            flock(file, LOCK_EX); /* where locks fail, they fail for the cleaner too */
+            if (fstat(file, &created) != 0 || created.st_nlink > 0)
+                return file;
+            close(file); /* another run's cleaner came before the lock */
+        }
+        free(*name);
+        *name = NULL;
+        errno = cause;
+        if (file < 0 && cause != EEXIST)
+            return -1;
+    }
+}
+
+static kc_status open_temporary(kc_output *output, const struct stat *existing, kc_error *error)
+{
+    output->target = existing ? realpath(output->path, NULL) : strdup(output->path);
+    if (!output->target)
+        return kc_output_fail(output->path, errno, error);
+    const char *name = file_name(output->target);
+    char *stem = kc_memory_printf(error, "%.*s.%.*s" TEMPORARY_MARK, (int)(name - output->target),
+                                  output->target, NAME_PART, name);
+    if (!stem)
+        return KC_FAILED;
+    remove_abandoned(stem);
+    int file = create_locked(stem, &output->temporary);
+    if (file >= 0 && existing)
+        fchmod(file, (existing->st_mode & 0777) | S_IWUSR | S_IRUSR);
+    output->stream = file < 0 ? NULL : fdopen(file, "w+");
+    int cause = errno;
+    free(stem);
+    if (!output->stream && file >= 0)
+        close(file);
+    return output->stream ? KC_OK : kc_output_fail(output->path, cause, error);
+}
+
+kc_status kc_output_open(kc_output *output, const char *path, kc_error *error)
+{
+    kc_status status = KC_OK;
+    bool is_stdout = strcmp(path, "-") == 0;
+    struct stat existing;
+    bool exists = stat(path, &existing) == 0;
+    *output = (kc_output){.path = kc_memory_printf(error, "%s", is_stdout ? "stdout" : path)};
+    if (!output->path)
+        return KC_FAILED;
+    if (is_stdout) {
+        output->stream = stdout;
+    } else if (exists && !S_ISREG(existing.st_mode)) {
+        output->stream = fopen(path, "we");
+        if (!output->stream)
+            status = kc_output_fail(path, errno, error);
+    } else {
+        status = open_temporary(output, exists ? &existing : NULL, error);
+    }
+    if (status != KC_OK)
+        kc_output_discard(output);
+    return status;
+}
+
+kc_status kc_output_write(kc_output *output, const void *data, size_t length, kc_error *error)
+{
+    if (length > 0 && fwrite(data, 1, length, output->stream) != length)
+        return kc_output_fail(output->path, errno, error);
+    return KC_OK;
+}
+
+static bool publish(kc_output *output)
+{
+    if (fsync(fileno(output->stream)) != 0 || rename(output->temporary, output->target) != 0)
+        return false;
+    free(output->temporary);
+    output->temporary = NULL;
+    DIR *folder = open_folder_of(output->target);
+    if (folder) {
+        fsync(dirfd(folder)); /* not every file system can; the file itself is whole either way */
+        closedir(folder);
+    }
+    return true;
+}
+
+kc_status kc_output_commit(kc_output *output, kc_error *error)
+{
+    kc_status status = KC_OK;
+    if (fflush(output->stream) != 0 || ferror(output->stream) ||
+        (output->temporary && !publish(output)))
+        status = kc_output_fail(output->path, errno ? errno : EIO, error);
+    kc_output_discard(output);
+    return status;
+}
+
+void kc_output_discard(kc_output *output)
+{
+    if (output->temporary)
+        unlink(output->temporary);
+    if (output->stream && output->stream != stdout)
+        fclose(output->stream);
+    free(output->path);
+    free(output->target);
+    free(output->temporary);
+    *output = (kc_output){0};
+}
+
+kc_status kc_output_check_not_input(const char *output, const char *input, kc_error *error)
+{
+    struct stat written, read;
+    bool is_stdin = strcmp(input, "-") == 0;
+    if (strcmp(output, "-") != 0 && stat(output, &written) == 0 && S_ISREG(written.st_mode) &&
+        (is_stdin ? fstat(STDIN_FILENO, &read) : stat(input, &read)) == 0 &&
+        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
+        return kc_fail_usage(error, "%s: the output is also the input (%s); choose another output",
+                             output, input);
+    return KC_OK;
+}

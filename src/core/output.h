@@ -1,0 +1,38 @@
+/* Output files that appear whole or not at all. */
+#ifndef KC_CORE_OUTPUT_H
+#define KC_CORE_OUTPUT_H
+
+#include "core/error.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Written under a temporary name beside the target, then renamed over it. The path "-" means
+ * stdout; that, a pipe and a device are written in place. A zeroed one may be discarded. */
+typedef struct {
+    char *path;      /* as the user gave it */
+    char *target;    /* with links followed; NULL when written in place */
+    char *temporary; /* for libraries that open files by name; NULL when written in place */
+    FILE *stream;
+} kc_output;
+
+/* Also removes the temporary files that killed runs left for the same target. */
+kc_status kc_output_open(kc_output *output, const char *path, kc_error *error) KC_MUST_USE;
+
+kc_status kc_output_write(kc_output *output, const void *data, size_t length,
+                          kc_error *error) KC_MUST_USE;
+
+/* Fails if any write to the stream failed. Syncs and renames. Releases `output` either way. */
+kc_status kc_output_commit(kc_output *output, kc_error *error) KC_MUST_USE;
+
+/* Leaves the target as it was. Harmless after a commit. */
+void kc_output_discard(kc_output *output);
+
+/* The error for a failed write to `path`, with the remedy that fits `error_number`. */
+kc_status kc_output_fail(const char *path, int error_number, kc_error *error) KC_MUST_USE;
+
+/* A usage error if both paths name one file, also through links. */
+kc_status kc_output_check_not_input(const char *output, const char *input,
+                                    kc_error *error) KC_MUST_USE;
+
+#endif

@@ -1,0 +1,52 @@
+#include "core/stop.h"
+
+#include "core/memory.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const struct {
+    int number;
+    const char *name;
+} signals[] = {
+    {SIGTERM, "SIGTERM"}, {SIGINT, "SIGINT"}, {SIGUSR1, "SIGUSR1"}, {SIGUSR2, "SIGUSR2"}};
+
+static atomic_int received;
+
+static void note_signal(int number)
+{
+    atomic_store(&received, number);
+}
+
+const atomic_int *kc_stop_on_signals(void)
+{
+    for (size_t i = 0; i < KC_COUNT_OF(signals); i++) {
+        /* A second Ctrl-C kills. The others may come twice: from Slurm, and through mpirun. */
+        int once = signals[i].number == SIGINT ? SA_RESETHAND : 0;
+        struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART | once};
+        sigaction(signals[i].number, &action, NULL);
+    }
+    return &received;
+}
+
+kc_status kc_stop_check(const atomic_int *flag, kc_error *error)
+{
+    int number = flag ? atomic_load(flag) : 0;
+    for (size_t i = 0; i < KC_COUNT_OF(signals); i++)
+        if (signals[i].number == number)
+            return kc_fail(error, "stopped by %s", signals[i].name);
+    return number ? kc_fail(error, "stopped on request") : KC_OK;
+}
+
+static void exit_at_once(int status, void *unused)
+{
+    (void)unused;
+    fflush(stdout);
+    _exit(status);
+}
+
+void kc_stop_leave_threads(void)
+{
+    on_exit(exit_at_once, NULL); /* the last handler registered is the first to run */
+}

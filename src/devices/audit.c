@@ -1,0 +1,174 @@
+#include "devices/audit.h"
+
+#include "core/clock.h"
+#include "core/random.h"
+#include "devices/cpu/processor.h"
+
+#define AUDIT_SHARE 0.01 /* of the time spent on scoring */
+#define REMEDY "check the device and its driver with kincc doctor"
+
+enum { MOST_SAMPLED = 1024, CORE_PAIRS = 128, CANARY_TRIES = 64 };
+
+size_t kc_auditor_bytes(const kc_gene_table *table)
+{
+    size_t edge_bytes = sizeof(kc_edge) + kc_edges_label_bytes(table->job.samples);
+    return kc_core_bytes(table, CORE_PAIRS) +
+           MOST_SAMPLED * (sizeof(int64_t) + sizeof(kc_pair) + 2 * edge_bytes);
+}
+
+kc_status kc_auditor_open(kc_auditor *auditor, const kc_device_info *device,
+                          const kc_gene_table *table, kc_error *error)
+{
+    bool on_processor = device->backend == KC_BACKEND_SERIAL || device->backend == KC_BACKEND_CPU;
+    kc_isa isa = on_processor ? KC_ISA_SCALAR : kc_processor_best_isa();
+    *auditor =
+        (kc_auditor){.least_sample = isa == KC_ISA_SCALAR ? 2 : 16, .seconds_per_pair = INFINITY};
+    auditor->expected = auditor->found = kc_edges_empty(table->job.samples);
+    KC_CHECK(KC_ALLOCATE(auditor->sample, MOST_SAMPLED, error));
+    KC_CHECK(KC_ALLOCATE(auditor->pairs, MOST_SAMPLED, error));
+    return kc_core_open(&auditor->core, table, isa, CORE_PAIRS, error);
+}
+
+kc_status kc_auditor_choose_canaries(kc_auditor *auditor, kc_canary_pairs *canaries,
+                                     kc_error *error)
+{
+    const kc_gene_table *table = auditor->core.table;
+    int64_t pairs = kc_pair_count(table->genes);
+    kc_random random = {0};
+    *canaries = (kc_canary_pairs){.edges = kc_edges_empty(table->job.samples)};
+    for (int tried = 0; tried < KC_MIN(CANARY_TRIES, pairs) && canaries->count < KC_CANARY_PAIRS;
+         tried++) {
+        size_t before = canaries->edges.count;
+        kc_pair *pair = &canaries->pairs[canaries->count];
+        *pair = kc_pair_at(kc_random_below(&random, pairs));
+        KC_CHECK(kc_core_score(&auditor->core, pair, 1, 1, &canaries->edges, error));
+        canaries->count += canaries->edges.count > before;
+    }
+    return KC_OK;
+}
+
+kc_status kc_canary_pairs_check(const kc_canary_pairs *canaries, kc_edges *edges, kc_error *error)
+{
+    const kc_edges *known = &canaries->edges;
+    if (canaries->count == 0)
+        return KC_OK;
+    if (edges->count >= known->count && edges->labels.length >= known->labels.length) {
+        edges->count -= known->count;
+        edges->labels.length -= known->labels.length;
+        kc_edges tail = *known;
+        tail.items = edges->items + edges->count;
+        if (known->labels.length > 0)
+            tail.labels.data = edges->labels.data + edges->labels.length;
+        if (kc_edges_equal(&tail, known))
+            return KC_OK;
+    }
+    return kc_fail(error, "the audit found wrong bits in a pair with a known answer; " REMEDY);
+}
+
+static int64_t number_of(const kc_edge *edge)
+{
+    return kc_pair_number(edge->source, edge->target);
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* Half from the edges, which catches wrong ones, and half from all pairs, which catches lost ones.
+ * Returns how many different pairs it drew, in order. */
+static int draw_sample(kc_auditor *auditor, kc_pair_range range, const kc_edges *edges, int wanted)
+{
+    kc_random random = {(uint64_t)range.begin};
+    int count = 0;
+    for (int i = 0; i < wanted; i++)
+        auditor->sample[i] =
+            i % 2 && edges->count > 0
+                ? number_of(&edges->items[kc_random_below(&random, (int64_t)edges->count)])
+                : range.begin + kc_random_below(&random, range.end - range.begin);
+    qsort(auditor->sample, (size_t)wanted, sizeof *auditor->sample, compare_numbers);
+    for (int i = 0; i < wanted; i++)
+        if (count == 0 || auditor->sample[i] != auditor->sample[count - 1]) {
+            auditor->sample[count] = auditor->sample[i];
+            auditor->pairs[count++] = kc_pair_at(auditor->sample[i]);
+        }
+    return count;
+}
+
+/* Wrong gene numbers must be caught before anything is looked up by them. */
+static kc_status check_order(kc_pair_range range, const kc_edges *edges, kc_error *error)
+{
+    int64_t previous = range.begin;
+    size_t rows = 0;
+    bool sound = true;
+    for (const kc_edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
+        sound &=
+            (edge->target >= 0) & (edge->target < edge->source) & (number_of(edge) >= previous);
+        previous = number_of(edge);
+        rows += kc_edge_has_labels(edge);
+    }
+    if (!sound || previous >= range.end || rows * edges->label_bytes != edges->labels.length)
+        return kc_fail(error, "the audit found edges that do not belong to their chunk; " REMEDY);
+    return KC_OK;
+}
+
+static kc_status pick_edges(kc_auditor *auditor, int count, const kc_edges *edges, kc_error *error)
+{
+    size_t offset = 0, next = 0;
+    kc_edges_clear(&auditor->found);
+    for (int i = 0; i < count; i++)
+        for (; next < edges->count && number_of(&edges->items[next]) <= auditor->sample[i];
+             next++) {
+            const kc_edge *edge = &edges->items[next];
+            const uint8_t *labels = kc_edges_next_labels(edges, edge, &offset);
+            if (number_of(edge) == auditor->sample[i])
+                KC_CHECK(kc_edges_add(&auditor->found, edge, labels, error));
+        }
+    return KC_OK;
+}
+
+static kc_status check_sample(kc_auditor *auditor, kc_pair_range range, const kc_edges *edges,
+                              kc_error *error)
+{
+    double start = kc_clock_now(), affordable = auditor->credit / auditor->seconds_per_pair;
+    int wanted = (int)KC_MIN(KC_MAX(affordable, auditor->least_sample), MOST_SAMPLED);
+    int count = draw_sample(auditor, range, edges, wanted);
+    kc_edges_clear(&auditor->expected);
+    KC_CHECK(kc_core_score(&auditor->core, auditor->pairs, count, 0, &auditor->expected, error));
+    KC_CHECK(pick_edges(auditor, count, edges, error));
+    if (!kc_edges_equal(&auditor->expected, &auditor->found))
+        return kc_fail(
+            error, "the audit computed %d of pairs %lld to %lld again, and got other bits; " REMEDY,
+            count, (long long)range.begin, (long long)range.end - 1);
+    auditor->seconds_per_pair = KC_MAX(kc_clock_now() - start, 1e-9) / count;
+    auditor->audited_pairs += count;
+    return KC_OK;
+}
+
+kc_status kc_auditor_check(kc_auditor *auditor, kc_pair_range range, const kc_edges *edges,
+                           double seconds, kc_error *error)
+{
+    double start = kc_clock_now();
+    if (range.begin == range.end)
+        return KC_OK;
+    if (edges->count > 0)
+        KC_CHECK(check_order(range, edges, error));
+    auditor->credit += AUDIT_SHARE * seconds;
+    if (auditor->credit > 0)
+        KC_CHECK(check_sample(auditor, range, edges, error));
+    double spent = kc_clock_now() - start;
+    auditor->credit -= spent;
+    auditor->seconds += spent;
+    return KC_OK;
+}
+
+void kc_auditor_close(kc_auditor *auditor)
+{
+    kc_core_close(&auditor->core);
+    free(auditor->sample);
+    free(auditor->pairs);
+    kc_edges_free(&auditor->expected);
+    kc_edges_free(&auditor->found);
+    *auditor = (kc_auditor){0};
+}

@@ -1,0 +1,191 @@
+/* The screen's integer products on one core. The sources of a block are packed into lanes once,
+ * and each target's bytes are broadcast against them, four samples at a time.
+ *
+ * The including file defines dot_four(sums, unsigned_bytes, signed_bytes). As one side must be
+ * unsigned, the sources' levels are raised by LIFT, and what that adds is taken off again. */
+#ifndef KC_DEVICES_CPU_SCREEN_H
+#define KC_DEVICES_CPU_SCREEN_H
+
+#include "devices/cpu/kernels.h"
+#include "kernels/screen.h"
+
+typedef int lane_ints __attribute__((vector_size(sizeof(kc_lane))));
+
+enum { LIFT = KC_TOP_LEVEL + 1, PREFETCH_BYTES = 1024 };
+
+/* The sums that are kept in registers: so many groups of sources by so many targets. */
+enum { GROUPS = KC_LANES / 4, TARGETS = KC_CPU_SCREEN_TARGETS, MASKED_TARGETS = KC_LANES / 4 };
+
+#define UNROLL _Pragma("GCC unroll 6")
+
+typedef struct {
+    int quads, groups;     /* of samples; of KC_LANES sources */
+    lane_ints *planes;     /* by group, then quad, then plane */
+    kc_screen_gene *genes; /* by group */
+    signed char *target;   /* by target, then plane */
+} packed_block;
+
+/* Writes the gene's first `planes` planes, each `length` bytes, and returns its levels' sum. */
+KC_INLINE int expand_planes(const kc_job *job, const kc_gene *gene, int planes, int length,
+                            signed char *restrict out)
+{
+    const signed char *restrict levels = KC_GENE_ARRAY(signed char, gene, job->at_levels);
+    const unsigned char *core = KC_GENE_ARRAY(unsigned char, gene, job->at_core);
+    int sum = 0;
+    for (int first = 0; first < length; first += KC_LEVEL_PADDING) {
+        short part = 0;
+        for (int i = 0; i < KC_LEVEL_PADDING; i++) {
+            signed char level = levels[first + i];
+            part = (short)(part + level);
+            out[first + i] = level;
+        }
+        sum += part;
+        if (planes == 1)
+            continue;
+        signed char *restrict squares = out + KC_PLANE_SQUARES * length + first;
+        for (int i = 0; i < KC_LEVEL_PADDING; i++)
+            squares[i] = (signed char)kc_screen_square(levels[first + i]);
+        for (int i = 0; i < KC_LEVEL_PADDING; i += 8) {
+            uint64_t bytes = _pdep_u64(core[(first + i) / 8], 0x0101010101010101u);
+            memcpy(out + KC_PLANE_CORE * length + first + i, &bytes, sizeof bytes);
+        }
+    }
+    return sum;
+}
+
+/* Rows past the block's end repeat its last source. */
+KC_INLINE packed_block pack_sources(const kc_gene_table *table, kc_block block, int planes,
+                                    int abreast, void *spare)
+{
+    int length = KC_ROUND_UP(table->job.samples, KC_LEVEL_PADDING);
+    int rows = block.source_end - block.source_begin;
+    packed_block packed = {.quads = KC_DIVIDE_UP(table->job.samples, 4), .genes = spare};
+    packed.groups = KC_ROUND_UP(KC_DIVIDE_UP(rows, KC_LANES), abreast);
+    packed.target = (signed char *)(packed.genes + packed.groups);
+    packed.planes = (lane_ints *)(packed.target + TARGETS * KC_PLANES * length);
+    for (int row = 0; row < packed.groups * KC_LANES; row++) {
+        const kc_gene *gene = kc_gene_table_gene(table, block.source_begin + KC_MIN(row, rows - 1));
+        int group = row / KC_LANES, lane = row % KC_LANES;
+        kc_screen_gene_load(&packed.genes[group], lane, gene);
+        expand_planes(&table->job, gene, planes, length, packed.target);
+        for (int s = 0; s < length; s++)
+            packed.target[s] = (signed char)(packed.target[s] + LIFT);
+        int *to = (int *)(packed.planes + group * packed.quads * planes) + lane;
+        for (int quad = 0; quad < packed.quads; quad++)
+            for (int plane = 0; plane < planes; plane++, to += KC_LANES)
+                memcpy(to, packed.target + plane * length + 4 * quad, sizeof *to);
+    }
+    return packed;
+}
+
+KC_INLINE lane_ints broadcast_quad(const signed char *bytes)
+{
+    int quad;
+    memcpy(&quad, bytes, sizeof quad);
+    return (lane_ints){0} + quad;
+}
+
+KC_INLINE kc_lane lower_to_float(lane_ints sums, int lifted)
+{
+    return __builtin_convertvector(sums - LIFT * lifted, kc_lane);
+}
+
+static void mark_survivors(kc_block block, int group, int target, kc_word weak, kc_word *bitmap)
+{
+    int column = target - block.target_begin;
+    KC_FOR_LANES (lane, KC_ALL_LANES & ~weak) {
+        int row = group * KC_LANES + lane;
+        if (row < block.source_end - block.source_begin)
+            bitmap[row * kc_block_words(block) + column / 32] |= 1u << column % 32;
+    }
+}
+
+/* A few targets, with what lifting the sources adds to each of their products. */
+typedef struct {
+    int first;
+    kc_screen_gene genes[TARGETS];
+    int lifted[TARGETS][KC_PRODUCTS];
+} target_set;
+
+/* Targets past the block's end repeat its last one. */
+KC_INLINE void expand_targets(const kc_gene_table *table, kc_block block, int count, int planes,
+                              target_set *targets, signed char *out)
+{
+    int length = KC_ROUND_UP(table->job.samples, KC_LEVEL_PADDING);
+    for (int t = 0; t < count; t++) {
+        const kc_gene *gene =
+            kc_gene_table_gene(table, KC_MIN(targets->first + t, block.target_end - 1));
+        const kc_gene *coming =
+            kc_gene_table_gene(table, KC_MIN(targets->first + t + count, block.target_end - 1));
+        __builtin_prefetch(coming);
+        for (int s = 0; s < KC_MIN(length, PREFETCH_BYTES); s += KC_LEVEL_PADDING)
+            __builtin_prefetch(KC_GENE_ARRAY(char, coming, table->job.at_levels) + s);
+        targets->genes[t] = kc_screen_gene_of(gene);
+        targets->lifted[t][KC_SUM_X] = gene->core;
+        targets->lifted[t][KC_SUM_XY] =
+            expand_planes(&table->job, gene, planes, length, out + t * planes * length);
+    }
+}
+
+/* Sum p of group g and target t is sums[(g * targets + t) * products + p]. */
+KC_INLINE void multiply(const packed_block *packed, int first_group, int groups, int targets,
+                        bool masked, int length, lane_ints *sums)
+{
+    int planes = masked ? KC_PLANES : 1, products = masked ? KC_PRODUCTS : 1;
+    const lane_ints *x = packed->planes + first_group * packed->quads * planes;
+    for (int quad = 0; quad < packed->quads; quad++, x += planes) {
+        UNROLL
+        for (int t = 0; t < targets; t++) {
+            const signed char *y = packed->target + t * planes * length + 4 * quad;
+            UNROLL
+            for (int n = 0; n < groups * products; n++) {
+                int g = n / products, p = n % products;
+                lane_ints *sum = &sums[(g * targets + t) * products + p];
+                *sum = dot_four(*sum, x[g * packed->quads * planes + kc_screen_plane_of_x(p)],
+                                broadcast_quad(y + kc_screen_plane_of_y(p) * length));
+            }
+        }
+    }
+}
+
+KC_INLINE void screen_tiles(const kc_gene_table *table, kc_block block, bool masked, void *spare,
+                            kc_word *bitmap)
+{
+    const kc_job *job = &table->job;
+    int planes = masked ? KC_PLANES : 1, products = masked ? KC_PRODUCTS : 1;
+    int groups = masked ? 1 : GROUPS, count = masked ? MASKED_TARGETS : TARGETS;
+    packed_block packed = pack_sources(table, block, planes, groups, spare);
+    target_set targets = {.first = block.target_begin};
+    for (; targets.first < block.target_end; targets.first += count) {
+        expand_targets(table, block, count, planes, &targets, packed.target);
+        for (int first = 0; first < packed.groups; first += groups) {
+            lane_ints sums[MASKED_TARGETS * KC_PRODUCTS] = {0};
+            multiply(&packed, first, groups, count, masked,
+                     KC_ROUND_UP(job->samples, KC_LEVEL_PADDING), sums);
+#pragma GCC unroll 16
+            for (int n = 0; n < groups * count; n++) {
+                int group = first + n / count, t = n % count;
+                const kc_screen_gene *x = &packed.genes[group], *y = &targets.genes[t];
+                kc_lane totals[KC_PRODUCTS];
+                UNROLL
+                for (int p = 0; p < products; p++)
+                    totals[p] = lower_to_float(sums[n * products + p], targets.lifted[t][p]);
+                kc_word weak = masked ? kc_screen_masked(job, totals, x, y)
+                                      : kc_screen_complete(job, totals[0], x, y);
+                if (weak != KC_ALL_LANES && targets.first + t < block.target_end)
+                    mark_survivors(block, group, targets.first + t, weak, bitmap);
+            }
+        }
+    }
+}
+
+KC_INLINE void screen_block(const kc_gene_table *table, kc_block block, void *spare,
+                            kc_word *bitmap)
+{
+    if (table->screen == KC_SCREEN_MASKED)
+        screen_tiles(table, block, true, spare, bitmap);
+    else
+        screen_tiles(table, block, false, spare, bitmap);
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* The screen with AVX-512's byte dot product (VNNI). */
+#define KC_LANE_HEADER "kernels/cpu/lanes_avx512.h"
+#define dot_four(sums, x, y)                                                                       \
+    ((lane_ints)_mm512_dpbusd_epi32((__m512i)(sums), (__m512i)(x), (__m512i)(y)))
+#include "devices/cpu/screen.h"
+
+void kc_screen_avx512(const kc_gene_table *table, kc_block block, void *spare, kc_word *bitmap)
+{
+    screen_block(table, block, spare, bitmap);
+}

@@ -1,0 +1,196 @@
+/* The screen on tensor cores. A warp multiplies its sources by its targets, 64 samples at a time,
+ * while the next ones are on their way to shared memory. A sum's order is free, so each thread
+ * takes 16 neighbouring bytes of a gene as its share of two products. */
+#ifndef KC_DEVICES_CUDA_SCREEN_H
+#define KC_DEVICES_CUDA_SCREEN_H
+
+#include "devices/gpu/launch.h"
+#include "kernels/screen.h"
+
+#include <cuda_pipeline.h>
+
+enum { STAGES = 3, PIECES = KC_LEVEL_PADDING / 16 };
+
+/* sums += x y, for 16 sources by 8 targets by 32 samples. `upper` is sources 0 to 7. */
+KC_INLINE void multiply(int *sums, const kc_word *upper, const kc_word *lower, const kc_word *y)
+{
+#if __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+        "{%8, %9}, {%0, %1, %2, %3};"
+        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+        : "r"(upper[0]), "r"(lower[0]), "r"(upper[1]), "r"(lower[1]), "r"(y[0]), "r"(y[1]));
+#else
+    KC_UNROLL
+    for (int i = 0; i < 4; i++)
+        asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
+            : "+r"(sums[i & 2]), "+r"(sums[(i & 2) + 1])
+            : "r"(i & 2 ? lower[i & 1] : upper[i & 1]), "r"(y[i & 1]));
+#endif
+}
+
+/* Sixteen samples of each of a gene's planes. */
+template <bool masked> struct fragment {
+    kc_word planes[masked ? KC_PLANES : 1][4];
+
+    __device__ __forceinline__ void load(const kc_job *job, const kc_gene *gene, int first,
+                                         const uint4 *levels)
+    {
+        kc_load_four(levels, planes[KC_PLANE_LEVELS]);
+        if constexpr (masked) {
+            kc_word core = KC_GENE_ARRAY(unsigned short, gene, job->at_core)[first / 16];
+            KC_UNROLL
+            for (int w = 0; w < 4; w++) {
+                kc_word squares = 0;
+                KC_UNROLL
+                for (int shift = 0; shift < 32; shift += 8)
+                    squares |= kc_screen_square((signed char)(planes[KC_PLANE_LEVELS][w] >> shift))
+                               << shift;
+                planes[KC_PLANE_SQUARES][w] = squares;
+                planes[KC_PLANE_CORE][w] = (core >> 4 * w & 15) * 0x00204081u & 0x01010101u;
+            }
+        }
+    }
+};
+
+/* A warp's pairs: `rows` eights of sources by `columns` eights of targets. */
+template <bool masked, int rows, int columns> struct warp_tile {
+    static constexpr int products = masked ? KC_PRODUCTS : 1;
+    const kc_launch &launch;
+    const kc_word *genes;
+    int first_row, first_column; /* within the block */
+    int sums[rows / 2][columns][products][4];
+
+    /* Past the block's edge its last gene is repeated. */
+    __device__ __forceinline__ const kc_gene *source(int row) const
+    {
+        return kc_gene_at(&launch.job, genes,
+                          launch.first_source + min(first_row + row, launch.sources - 1));
+    }
+
+    __device__ __forceinline__ const kc_gene *target(int column) const
+    {
+        return kc_gene_at(&launch.job, genes,
+                          launch.first_target + min(first_column + column, launch.targets - 1));
+    }
+
+    __device__ __forceinline__ void add_samples(int first, const uint4 *sources,
+                                                const uint4 *targets)
+    {
+        int lane = threadIdx.x % 32, gene = lane / PIECES;
+        first += 16 * (lane % PIECES);
+        fragment<masked> x[rows];
+        KC_UNROLL
+        for (int i = 0; i < rows; i++)
+            x[i].load(&launch.job, source(8 * i + gene), first, sources + 32 * i + lane);
+        KC_UNROLL
+        for (int j = 0; j < columns; j++) {
+            fragment<masked> y;
+            y.load(&launch.job, target(8 * j + gene), first, targets + 32 * j + lane);
+            KC_UNROLL
+            for (int n = 0; n < rows * products; n++) {
+                int i = n % (rows / 2), p = n / (rows / 2) % products,
+                    w = n / (rows / 2 * products) * 2;
+                int plane = kc_screen_plane_of_x(p);
+                multiply(sums[i][j][p], x[2 * i].planes[plane] + w, x[2 * i + 1].planes[plane] + w,
+                         y.planes[kc_screen_plane_of_y(p)] + w);
+            }
+        }
+    }
+
+    __device__ __forceinline__ kc_word is_weak(int i, int j, int side, const kc_screen_gene *x,
+                                               const kc_screen_gene *y) const
+    {
+        float totals[products];
+        KC_UNROLL
+        for (int p = 0; p < products; p++)
+            totals[p] = (float)sums[i / 2][j][p][i % 2 * 2 + side];
+        if constexpr (masked)
+            return kc_screen_masked(&launch.job, totals, x, y);
+        else
+            return kc_screen_complete(&launch.job, totals[0], x, y);
+    }
+
+    /* Four threads hold the 32 targets of a word between them. */
+    __device__ __forceinline__ void write_word(kc_word *arena, int word) const
+    {
+        int gene = threadIdx.x % 32 / 4, share = threadIdx.x % 4;
+        int column = first_column + 32 * word;
+        kc_screen_gene y[8];
+        KC_UNROLL
+        for (int n = 0; n < 8; n++)
+            y[n] = kc_screen_gene_of(target(32 * word + n / 2 * 8 + 2 * share + n % 2));
+        KC_UNROLL
+        for (int i = 0; i < rows; i++) {
+            kc_screen_gene x = kc_screen_gene_of(source(8 * i + gene));
+            kc_word bits = 0, row = first_row + 8 * i + gene;
+            KC_UNROLL
+            for (int n = 0; n < 8; n++)
+                bits |= (is_weak(i, 4 * word + n / 2, n % 2, &x, &y[n]) ^ 1) << (n / 2 * 8 + n % 2);
+            bits <<= 2 * share;
+            bits |= __shfl_xor_sync(~0u, bits, 1);
+            bits |= __shfl_xor_sync(~0u, bits, 2);
+            if (bits && share == 0 && (int)row < launch.sources && column < launch.targets)
+                ((uint2 *)(arena + launch.at.survivors))[atomicAdd(arena, 1)] =
+                    make_uint2(bits, row * ((launch.targets + 31) / 32) + column / 32);
+        }
+    }
+};
+
+/* A group's four warps are two by two. Neighbouring groups share their targets, in the cache. */
+template <bool masked>
+KC_INLINE void screen(const kc_launch &launch, const kc_word *genes, kc_word *arena)
+{
+    constexpr int sources = KC_TILE_SOURCES(masked), targets = KC_TILE_TARGETS(masked);
+    constexpr int turns = (sources + targets) * PIECES / KC_GROUP_THREADS;
+    __shared__ uint4 staged[STAGES][(sources + targets) * PIECES];
+    int tiles_down = (launch.sources + sources - 1) / sources, warp = threadIdx.x / 32;
+    int row = warp % 2 * (sources / 2), column = warp / 2 * (targets / 2);
+    warp_tile<masked, sources / 16, targets / 16> tile = {
+        launch,
+        genes,
+        (int)blockIdx.x % tiles_down * sources + row,
+        (int)blockIdx.x / tiles_down * targets + column,
+        {}};
+
+    const uint4 *from[turns];
+    KC_UNROLL
+    for (int turn = 0; turn < turns; turn++) {
+        int gene = (turn * KC_GROUP_THREADS + threadIdx.x) / PIECES;
+        bool is_source = turn * KC_GROUP_THREADS < sources * PIECES;
+        from[turn] = KC_GENE_ARRAY(uint4,
+                                   is_source ? tile.source(gene - row)
+                                             : tile.target(gene - sources - column),
+                                   launch.job.at_levels) +
+                     threadIdx.x % PIECES;
+    }
+    int steps = (launch.job.samples + KC_LEVEL_PADDING - 1) / KC_LEVEL_PADDING;
+    KC_NO_UNROLL
+    for (int step = 1 - STAGES; step < steps; step++) {
+        int coming = step + STAGES - 1;
+        __pipeline_wait_prior(STAGES - 2);
+        __syncthreads();
+        KC_UNROLL
+        for (int turn = 0; turn < turns && coming < steps; turn++)
+            __pipeline_memcpy_async(&staged[coming % STAGES][turn * KC_GROUP_THREADS + threadIdx.x],
+                                    from[turn] + coming * PIECES, sizeof(uint4));
+        __pipeline_commit();
+        if (step >= 0)
+            tile.add_samples(step * KC_LEVEL_PADDING, staged[step % STAGES] + row * PIECES,
+                             staged[step % STAGES] + (sources + column) * PIECES);
+    }
+    KC_UNROLL
+    for (int word = 0; word < targets / 64; word++)
+        tile.write_word(arena, word);
+}
+
+KC_KERNEL(screen_complete)
+{
+    screen<false>(launch, genes, arena);
+}
+
+KC_KERNEL(screen_masked)
+{
+    screen<true>(launch, genes, arena);
+}
+
+#endif

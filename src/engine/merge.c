@@ -1,0 +1,112 @@
+#include "engine/merge.h"
+
+#include "core/clock.h"
+#include "core/output.h"
+#include "core/parallel.h"
+#include "core/stop.h"
+#include "engine/parts.h"
+#include "engine/paths.h"
+#include "engine/report.h"
+
+#include <unistd.h>
+
+static kc_status naming(const kc_part_file *file, kc_status status, kc_error *error)
+{
+    if (status != KC_OK)
+        kc_error_prefix(error, "%s", file->path);
+    return status;
+}
+
+static kc_status read_matrix(const kc_part_file *file, kc_matrix *matrix, kc_error *error)
+{
+    int descriptor;
+    KC_CHECK(kc_parts_open(file, &descriptor, error));
+    kc_status status =
+        kc_scan_matrix(descriptor, &file->job, file->contents.matrix_offset, matrix, error);
+    close(descriptor);
+    return status;
+}
+
+/* Parts interleave, and there may be more of them than descriptors, so none stays open. */
+static kc_status read_edges(const kc_part_file *file, int64_t offset, kc_bytes *scratch,
+                            kc_edges *edges, kc_error *error)
+{
+    int descriptor;
+    KC_CHECK(kc_parts_open(file, &descriptor, error));
+    kc_status status = kc_scan_edges(descriptor, &file->job, offset, scratch, edges, error);
+    close(descriptor);
+    return status;
+}
+
+static kc_status copy_edges(const kc_merge_request *request, const kc_parts *parts,
+                            kc_edge_sink sink, kc_error *error)
+{
+    kc_status status = KC_OK;
+    int64_t pairs = kc_pair_count(parts->first->job.genes), copied = 0;
+    kc_progress progress = kc_progress_start(request->progress, pairs, pairs, kc_clock_now());
+    kc_edges edges = kc_edges_empty(parts->first->job.samples);
+    kc_bytes scratch = {0};
+    for (size_t i = 0; i < parts->record_count; i++) {
+        const kc_part_record *record = &parts->records[i];
+        const kc_part_file *file = &parts->files[record->file];
+        KC_TRY(kc_stop_check(request->stop_signal, error));
+        KC_TRY(naming(file, read_edges(file, record->offset, &scratch, &edges, error), error));
+        KC_TRY(sink.append(sink.context, &edges, error));
+        copied += (int64_t)edges.count;
+        kc_progress_update(&progress, pairs, record->range.end, copied, kc_clock_now());
+    }
+cleanup:
+    kc_edges_free(&edges);
+    kc_bytes_free(&scratch);
+    return status;
+}
+
+static kc_status write_network(const kc_merge_request *request, const kc_parts *parts, int threads,
+                               kc_network_summary *summary, kc_error *error)
+{
+    kc_status status;
+    const kc_run_job *job = &parts->first->job;
+    kc_matrix matrix = {0};
+    kc_file_sink file = {.path = request->output};
+    kc_edge_sink sink = kc_sink_choose(request->sink, &file);
+    kc_network_resources resources = {.threads = threads};
+    kc_network_header header = {.matrix = &matrix,
+                                .params = kc_run_job_params(job),
+                                .selection = kc_run_job_selection(job),
+                                .spec_version = (int32_t)job->spec_version};
+    KC_TRY(naming(parts->first, read_matrix(parts->first, &matrix, error), error));
+    KC_TRY(kc_budget_for_writing(&resources.memory, &header, threads, request->max_memory, error));
+    KC_TRY(sink.open(sink.context, &header, resources, error));
+    KC_TRY(copy_edges(request, parts, sink, error));
+    KC_TRY(sink.commit(sink.context, summary, error));
+cleanup:
+    kc_network_writer_close(file.writer);
+    kc_matrix_free(&matrix);
+    return status;
+}
+
+kc_status kc_merge_run(const kc_merge_request *request, kc_outcome *outcome, kc_error *error)
+{
+    kc_status status;
+    kc_parts parts;
+    double started_at = kc_clock_now();
+    int threads = request->threads > 0 ? request->threads : kc_parallel_cores();
+    *outcome = (kc_outcome){0};
+    for (int32_t i = 0; i < request->part_count; i++)
+        KC_CHECK(kc_output_check_not_input(request->output, request->parts[i], error));
+    KC_CHECK(kc_paths_check_output(request->output, NULL, error));
+    KC_TRY(kc_parts_check(&parts, request->parts, request->part_count, threads,
+                          request->stop_signal, error));
+    KC_TRY(write_network(request, &parts, threads, &outcome->file, error));
+    outcome->pairs = kc_pair_count(parts.first->job.genes);
+    outcome->borderline = parts.borderline;
+    outcome->peak_memory = kc_machine_memory_use().peak;
+    outcome->total_seconds = kc_clock_now() - started_at;
+    kc_report_merge(request->output, &parts.first->job, outcome);
+cleanup:
+    if (status != KC_OK && request->stop_signal && *request->stop_signal)
+        kc_error_set(error, "%s; the parts are as they were: run the same command again",
+                     error->message);
+    kc_parts_free(&parts);
+    return status;
+}

@@ -1,0 +1,151 @@
+/* One pair's samples, for a scatter plot. */
+#include "analysis/inspect/recompute.h"
+#include "core/model/exact.h"
+#include "core/wording.h"
+#include "serial/trace.h"
+#include "server/browse/json.h"
+
+typedef struct {
+    kc_browser *browser;
+    kc_pair pair;
+    kc_matrix matrix;
+    kc_edges edges;
+    kc_pair_trace trace;
+} pair_view;
+
+/* For edges that this build cannot retrace: what their labels say. */
+static void trace_from_labels(pair_view *view, const kc_gene_table *table)
+{
+    kc_pair_trace *trace = &view->trace;
+    int32_t samples = view->matrix.samples.count;
+    char codes[KC_MAX_SAMPLES];
+    kc_exact_codes(table, (kc_pair){1, 0}, NULL, trace->code);
+    for (int k = 0; k <= KC_MAX_CLUSTERS; k++)
+        trace->r[k] = NAN;
+    for (size_t i = 0, offset = 0; i < view->edges.count; i++) {
+        const kc_edge *edge = &view->edges.items[i];
+        kc_exact_codes(table, (kc_pair){1, 0}, kc_edges_next_labels(&view->edges, edge, &offset),
+                       codes);
+        trace->clusters = edge->clusters;
+        trace->size[edge->cluster] = edge->size;
+        trace->r[edge->cluster] = edge->r;
+        for (int32_t s = 0; s < samples; s++) {
+            if (codes[s] != KC_CODE_OTHER_CLUSTER)
+                trace->code[s] = codes[s];
+            if (codes[s] == KC_CODE_MEMBER)
+                trace->cluster_of[s] = edge->cluster;
+        }
+    }
+}
+
+/* The further columns of the pair's edge at this place among its edges. */
+static kc_status read_columns(const pair_view *view, size_t place, json_t *columns, kc_error *error)
+{
+    kc_status status;
+    kc_browser *browser = view->browser;
+    kc_network_reader *reader = NULL;
+    int64_t row;
+    /* A clone, as each column that is read keeps a chunk in memory. */
+    KC_TRY(kc_network_reader_clone(&reader, browser->reader, error));
+    KC_TRY(kc_network_reader_locate(reader, view->pair, &row, error));
+    row += (int64_t)place;
+    for (int32_t column = 0; column < browser->info->extras.count; column++) {
+        double value;
+        KC_TRY(kc_network_reader_extra(reader, column, row, row + 1, &value, error));
+        json_object_set_new(columns, kc_names_get(&browser->info->extras, column),
+                            kc_json_real(value));
+    }
+cleanup:
+    kc_network_reader_close(reader);
+    return status;
+}
+
+static kc_status list_clusters(const pair_view *view, json_t **clusters, kc_error *error)
+{
+    size_t place = 0;
+    for (int k = 1; k <= view->trace.clusters; k++) {
+        bool is_edge = place < view->edges.count && view->edges.items[place].cluster == k;
+        json_t *columns = json_object();
+        kc_status status = KC_OK;
+        if (is_edge) {
+            pthread_mutex_lock(&view->browser->reader_lock);
+            status = read_columns(view, place++, columns, error);
+            pthread_mutex_unlock(&view->browser->reader_lock);
+        }
+        kc_json_append(clusters, json_pack("{si si so sb so}", "cluster", k, "size",
+                                           view->trace.size[k], "r", kc_json_real(view->trace.r[k]),
+                                           "is_edge", is_edge, "columns", columns));
+        KC_CHECK(status);
+    }
+    return KC_OK;
+}
+
+static json_t *list_points(const pair_view *view, int x_row)
+{
+    json_t *points = json_array();
+    const kc_matrix *matrix = &view->matrix;
+    for (int32_t s = 0; s < matrix->samples.count; s++) {
+        int cluster = view->trace.cluster_of[s];
+        /* clang-format off */
+        kc_json_append(&points, json_pack("{so so so so ss}",
+            "sample", kc_json_text(kc_names_get(&matrix->samples, s)),
+            "x", kc_json_real(kc_matrix_row(matrix, x_row)[s]),
+            "y", kc_json_real(kc_matrix_row(matrix, 1 - x_row)[s]),
+            "cluster", cluster ? json_integer(cluster) : json_null(),
+            "status", kc_wording_sample_status(view->trace.code[s])));
+        /* clang-format on */
+    }
+    return points;
+}
+
+static json_t *list_annotations(const kc_browser *browser)
+{
+    json_t *list = json_array();
+    const kc_annotations *annotations = &browser->annotations;
+    for (int32_t i = 0; i < annotations->names.count; i++) {
+        const kc_annotation *column = &annotations->columns[i];
+        json_t *values = json_array();
+        for (int32_t s = 0; s < browser->info->samples.count; s++) {
+            const char *text = kc_annotation_text(column, s);
+            kc_json_append(&values, text && column->numbers
+                                        ? kc_json_real(column->numbers[column->codes[s]])
+                                        : kc_json_text(text));
+        }
+        kc_json_append(&list, json_pack("{so ss so}", "name",
+                                        kc_json_text(kc_names_get(&annotations->names, i)), "type",
+                                        column->numbers ? "number" : "label", "values", values));
+    }
+    return list;
+}
+
+kc_status kc_browser_pair(kc_browser *browser, int32_t x, int32_t y, json_t **answer,
+                          kc_error *error)
+{
+    kc_status status;
+    kc_gene_table *table = NULL;
+    pair_view *view;
+    KC_CHECK(KC_ALLOCATE(view, 1, error));
+    json_t *clusters = json_array();
+    view->browser = browser;
+    view->pair = (kc_pair){KC_MAX(x, y), KC_MIN(x, y)};
+    KC_TRY(kc_browser_load_pair(browser, view->pair, &view->matrix, &table, &view->edges, error));
+    if (kc_recompute_is_possible(browser->info))
+        KC_TRY(kc_trace_pair(table, (kc_pair){1, 0}, &view->trace, error));
+    else
+        trace_from_labels(view, table);
+    KC_TRY(list_clusters(view, &clusters, error));
+    /* clang-format off */
+    *answer = json_pack("{so so sO so so}",
+        "x", kc_json_text(kc_names_get(&browser->info->genes, x)),
+        "y", kc_json_text(kc_names_get(&browser->info->genes, y)),
+        "clusters", clusters, "points", list_points(view, x > y),
+        "annotations", list_annotations(browser));
+    /* clang-format on */
+cleanup:
+    json_decref(clusters);
+    kc_matrix_free(&view->matrix);
+    kc_edges_free(&view->edges);
+    free(view);
+    free(table);
+    return status;
+}

@@ -1,0 +1,96 @@
+#include "server/files.h"
+
+#include "core/log.h"
+#include "core/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+kc_path kc_path_of(const char *format, ...)
+{
+    kc_path path;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vsnprintf(path.text, sizeof path.text, format, arguments) >= (int)sizeof path.text)
+        path.text[0] = '\0'; /* names nothing, where a cut path might name something else */
+    va_end(arguments);
+    return path;
+}
+
+const char *kc_path_if_present(const kc_path *path)
+{
+    return access(path->text, F_OK) == 0 ? path->text : NULL;
+}
+
+void kc_random_digits(char *text, int digits)
+{
+    if (getentropy(text, (size_t)digits) != 0)
+        abort(); /* Linux has had it since 3.17, and nothing weaker will do for a token */
+    for (int i = 0; i < digits; i++)
+        text[i] = "0123456789abcdef"[text[i] & 15];
+    text[digits] = '\0';
+}
+
+kc_id kc_id_make(void)
+{
+    kc_id id;
+    kc_random_digits(id.text, sizeof id.text - 1);
+    return id;
+}
+
+bool kc_files_is_plain_name(const char *name)
+{
+    size_t length =
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-");
+    return length > 0 && length <= NAME_MAX && !name[length] && name[0] != '.';
+}
+
+kc_status kc_files_make_folder(const char *path, kc_error *error)
+{
+    return mkdir(path, 0700) == 0 || errno == EEXIST ? KC_OK : kc_output_fail(path, errno, error);
+}
+
+kc_status kc_files_take_upload(const char *upload, const char *folder, const char *name,
+                               kc_error *error)
+{
+    kc_path from = kc_path_of("uploads/%s", upload), to = kc_path_of("%s/%s", folder, name);
+    if (kc_files_is_plain_name(upload) && link(from.text, to.text) == 0)
+        return KC_OK;
+    if (!kc_files_is_plain_name(upload) || errno == ENOENT)
+        return kc_fail_usage(error, "no upload has the id '%s'; upload the file first", upload);
+    return kc_output_fail(to.text, errno, error);
+}
+
+kc_status kc_files_sync_folder(const char *path, kc_error *error)
+{
+    for (int level = 0; level < 2; level++) {
+        kc_path folder = kc_path_of("%s%s", path, level ? "/.." : "");
+        int file = open(folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        int refusal = file < 0 || fsync(file) != 0 ? errno : 0;
+        if (file >= 0)
+            close(file);
+        if (refusal && refusal != EINVAL)
+            return kc_output_fail(path, refusal, error);
+    }
+    return KC_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    if (remove(path) != 0 && errno != ENOENT)
+        kc_log_warning("%s: cannot remove: %s", path, strerror(errno));
+    return 0;
+}
+
+void kc_files_remove(const char *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,38 @@
+/* From a client's options to a command line. No word of it that a client gave can name a program
+ * or a file: options are checked against the command's own table, and passed as --name=value. */
+#ifndef KC_SERVER_JOB_ARGV_H
+#define KC_SERVER_JOB_ARGV_H
+
+#include "core/command.h"
+#include "server/job_slots.h"
+
+#include <jansson.h>
+
+/* The command for a kind of job, or a usage error. */
+kc_status kc_job_argv_find(const char *kind, const kc_command **command,
+                           kc_error *error) KC_MUST_USE;
+
+/* Whether a client may set this option. */
+bool kc_job_argv_allows(const kc_option *option);
+
+/* NULL if the command has none of this name. */
+const kc_option *kc_job_argv_option(const kc_command *command, const char *name);
+
+/* A usage error unless every option is allowed and has a value that the command takes.
+ * `*backend` is the one that the options ask for, or auto. */
+kc_status kc_job_argv_check(const kc_command *command, json_t *options, kc_backend_kind *backend,
+                            kc_error *error) KC_MUST_USE;
+
+/* Adds words from a list that NULL ends. */
+kc_status kc_job_argv_add(kc_names *words, const char *const *more, kc_error *error) KC_MUST_USE;
+
+/* Adds those of the options that the command has. */
+kc_status kc_job_argv_add_options(kc_names *words, const kc_command *command, json_t *options,
+                                  kc_error *error) KC_MUST_USE;
+
+/* Adds all that follows the program in a job whose inputs lie in `folder`, but for its output. */
+kc_status kc_job_argv_add_job(kc_names *words, const kc_command *command, json_t *options,
+                              const char *folder, const kc_job_slot *slot, bool has_launcher,
+                              kc_error *error) KC_MUST_USE;
+
+#endif

@@ -1,0 +1,129 @@
+/* Real scores against those of shuffled genes. */
+#include "workflow/report/sections.h"
+
+#include "core/units.h"
+#include "core/wording.h"
+#include "workflow/report/scores.h"
+
+#include <string.h>
+
+enum { REAL, KEPT, BY_CHANCE, KINDS };
+enum { MOST_POINTS = 64 };
+
+typedef struct {
+    kc_canvas_point points[KINDS][MOST_POINTS];
+    kc_plot_series series[KINDS];
+    double totals[KINDS];
+} comparison;
+
+static void add_counts(comparison *chart, size_t index, double x, const json_t *counts)
+{
+    const kc_plot_series looks[KINDS] = {
+        {"Real", {KC_PLOT_GREY, KC_MARKER_CIRCLE, KC_LINE_SOLID, true}, NULL, 0},
+        {"Real, and kept", {KC_REPORT_BLUE, KC_MARKER_CIRCLE, KC_LINE_SOLID, false}, NULL, 0},
+        {"Shuffled, for as many pairs",
+         {KC_REPORT_RED, KC_MARKER_TRIANGLE, KC_LINE_DASHED, false},
+         NULL,
+         0}};
+    for (size_t kind = 0; kind < KINDS && index < MOST_POINTS; kind++) {
+        chart->points[kind][index] = (kc_canvas_point){x, log10(kc_report_number(counts, kind))};
+        chart->totals[kind] += kc_report_number(counts, kind);
+        chart->series[kind] =
+            (kc_plot_series){looks[kind].label, looks[kind].style, chart->points[kind], index + 1};
+    }
+}
+
+typedef struct {
+    kc_canvas_point real[KC_SCORES_BINS], shuffled[KC_SCORES_BINS], bounds[5];
+    kc_plot_series series[3];
+    char title[128];
+} spread;
+
+static kc_status sample_scores(const kc_workflow *workflow, spread *chart, kc_error *error)
+{
+    kc_scores scores;
+    double top = 1, least = workflow->settings.params.mincorr;
+    KC_CHECK(kc_scores_sample(&scores, &workflow->dataset.matrix, workflow->settings.params,
+                              (uint64_t)workflow->settings.fdr.seed, error));
+    for (int bin = 0; bin < KC_SCORES_BINS; bin++) {
+        double r = (2.0 * bin + 1) / KC_SCORES_BINS - 1;
+        chart->real[bin] = (kc_canvas_point){r, (double)scores.real[bin]};
+        chart->shuffled[bin] = (kc_canvas_point){r, (double)scores.shuffled[bin]};
+        top = fmax(top, fmax(chart->real[bin].y, chart->shuffled[bin].y));
+    }
+    const kc_canvas_point bounds[] = {
+        {-least, 0}, {-least, top}, {NAN, NAN}, {least, 0}, {least, top}};
+    memcpy(chart->bounds, bounds, sizeof bounds);
+    chart->series[0] = (kc_plot_series){"Real", kc_report_line(KC_REPORT_BLUE, KC_LINE_SOLID),
+                                        chart->real, KC_SCORES_BINS};
+    chart->series[1] = (kc_plot_series){"Shuffled", kc_report_line(KC_REPORT_RED, KC_LINE_DASHED),
+                                        chart->shuffled, KC_SCORES_BINS};
+    chart->series[2] =
+        (kc_plot_series){"The least |r| of an edge", kc_report_line(0xb0b0b0, KC_LINE_SOLID),
+                         chart->bounds, KC_COUNT_OF(bounds)};
+    snprintf(chart->title, sizeof chart->title, "All scores, in a sample of %s",
+             kc_wording_count(scores.pairs, "pair").text);
+    return KC_OK;
+}
+
+/* Looks at the strengths at which every edge was kept. */
+static bool chance_beats_the_test(const kc_workflow *workflow, const json_t *by_r)
+{
+    double kept = 0, by_chance = 0;
+    double each = (double)kc_pair_count(workflow->network.info->genes.count) /
+                  (double)kc_workflow_count(workflow, "fdr", "shuffled_pairs");
+    for (size_t i = json_array_size(by_r); i-- > 0;) {
+        const json_t *counts = json_array_get(by_r, i);
+        if (kc_report_number(counts, KEPT) < kc_report_number(counts, REAL))
+            break;
+        kept += kc_report_number(counts, KEPT);
+        by_chance += kc_report_number(counts, BY_CHANCE);
+    }
+    return kept > 0 && by_chance > 5 * fmax(each, 1) + 2 * workflow->settings.fdr.max_q * kept;
+}
+
+kc_status kc_section_chance(kc_report *report, kc_error *error)
+{
+    const kc_workflow *workflow = report->workflow;
+    const json_t *by_r = kc_workflow_fact(workflow, "fdr", "by_r"),
+                 *by_size = kc_workflow_fact(workflow, "fdr", "by_size");
+    comparison strength = {0}, size = {0};
+    for (size_t i = 0; i < json_array_size(by_r); i++)
+        add_counts(&strength, i, ((double)i + 0.5) / (double)json_array_size(by_r),
+                   json_array_get(by_r, i));
+    for (size_t i = 0; i < json_array_size(by_size); i++) {
+        const json_t *band = json_array_get(by_size, i);
+        add_counts(&size, i, (kc_report_number(band, 0) + kc_report_number(band, 1)) / 2,
+                   json_array_get(band, 2));
+    }
+    bool by_shuffles = json_is_true(kc_workflow_fact(workflow, "fdr", "by_shuffles"));
+    char by_chance[160] = "gave no edge";
+    if (strength.totals[BY_CHANCE] > 0)
+        snprintf(by_chance, sizeof by_chance, "show that chance alone would give about %s",
+                 kc_wording_count(llround(strength.totals[BY_CHANCE]), "edge").text);
+    kc_page_paragraph(
+        report->page,
+        "Shuffling each gene's values removes every real relation. Scored in the same way, %s "
+        "shuffled pairs %s, against %s in the real data. %s",
+        kc_units_count(kc_workflow_count(workflow, "fdr", "shuffled_pairs")).text, by_chance,
+        kc_units_count(llround(strength.totals[REAL])).text,
+        by_shuffles ? "The q-values come from this comparison, among clusters of like size."
+                    : "This is a check: the q-values come from the t test, by Benjamini-Hochberg.");
+    if (!by_shuffles && chance_beats_the_test(workflow, by_r))
+        kc_page_warning(report->page, "Chance gives more edges than the t test allows for, as it "
+                                      "does when most values are tied. Use --fdr-method shuffle.");
+    spread all;
+    KC_CHECK(sample_scores(workflow, &all, error));
+    const kc_plot_panel panels[] = {
+        {all.title, "r, in steps of 0.05", "Scores", .series = all.series,
+         .series_count = KC_COUNT_OF(all.series)},
+        {"Edges by strength", "|r|, in steps of 0.02", "Edges", .series = strength.series,
+         .series_count = KINDS, .log_y = true},
+        {"Edges by size", "Samples in the edge, in bands", "Edges", true, .series = size.series,
+         .series_count = KINDS, .log_y = true},
+    };
+    size_t count = strength.totals[REAL] + strength.totals[BY_CHANCE] == 0 ? 1
+                   : by_shuffles                                           ? 3
+                                                                           : 2;
+    return kc_page_panels(report->page, panels, count, error);
+}

@@ -1,0 +1,80 @@
+#include "workflow/report/layout.h"
+
+#include "core/random.h"
+
+#include <math.h>
+
+enum { ROUNDS = 300 };
+
+/* Lengths are in units of a link at rest. Gravity keeps separate components together. */
+#define GRAVITY 0.6
+#define LONGEST_UNIT 60.0
+#define MOST_STRETCH 1.4
+
+static void add_force(kc_canvas_point *forces, int32_t a, int32_t b, double dx, double dy,
+                      double factor)
+{
+    forces[a].x += dx * factor;
+    forces[a].y += dy * factor;
+    forces[b].x -= dx * factor;
+    forces[b].y -= dy * factor;
+}
+
+static void find_forces(const kc_canvas_point *points, int32_t vertices, const kc_pair *links,
+                        size_t link_count, double aspect, kc_canvas_point *forces)
+{
+    for (int32_t a = 0; a < vertices; a++) {
+        forces[a] = (kc_canvas_point){-GRAVITY * points[a].x / aspect, -GRAVITY * points[a].y};
+        for (int32_t b = 0; b < a; b++) {
+            double dx = points[a].x - points[b].x, dy = points[a].y - points[b].y;
+            add_force(forces, a, b, dx, dy, 1 / (dx * dx + dy * dy + 1e-6));
+        }
+    }
+    for (const kc_pair *comm = links; comm < links + link_count; comm++) {
+        double dx = points[comm->source].x - points[comm->target].x,
+               dy = points[comm->source].y - points[comm->target].y;
+        add_force(forces, comm->source, comm->target, dx, dy, -sqrt(dx * dx + dy * dy));
+    }
+}
+
+static void fit_to_page(kc_canvas_point *points, int32_t vertices, kc_canvas_point corner)
+{
+    kc_canvas_point least = points[0], most = points[0];
+    for (int32_t v = 1; v < vertices; v++) {
+        least = (kc_canvas_point){fmin(least.x, points[v].x), fmin(least.y, points[v].y)};
+        most = (kc_canvas_point){fmax(most.x, points[v].x), fmax(most.y, points[v].y)};
+    }
+    double scale =
+        fmin(LONGEST_UNIT, fmin(corner.x / (most.x - least.x), corner.y / (most.y - least.y)));
+    double across = fmin(MOST_STRETCH * scale, corner.x / (most.x - least.x));
+    for (int32_t v = 0; v < vertices; v++)
+        points[v] =
+            (kc_canvas_point){corner.x / 2 + across * (points[v].x - (least.x + most.x) / 2),
+                              corner.y / 2 + scale * (points[v].y - (least.y + most.y) / 2)};
+}
+
+kc_status kc_gene_table_graph(kc_canvas_point *points, int32_t vertices, const kc_pair *links,
+                              size_t link_count, kc_canvas_point corner, kc_error *error)
+{
+    kc_canvas_point *forces;
+    kc_random random = {1};
+    double side = sqrt(vertices);
+    KC_CHECK(KC_ALLOCATE(forces, vertices, error));
+    for (int32_t v = 0; v < vertices; v++) {
+        points[v].x = side * (kc_random_unit(&random) - 0.5);
+        points[v].y = side * (kc_random_unit(&random) - 0.5);
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+        double left = 1 - (double)round / ROUNDS, longest_move = side / 4 * left * left + 0.01;
+        find_forces(points, vertices, links, link_count, corner.x / corner.y, forces);
+        for (int32_t v = 0; v < vertices; v++) {
+            double length = sqrt(forces[v].x * forces[v].x + forces[v].y * forces[v].y);
+            double share = length > longest_move ? longest_move / length : 1;
+            points[v].x += share * forces[v].x;
+            points[v].y += share * forces[v].y;
+        }
+    }
+    fit_to_page(points, vertices, corner);
+    free(forces);
+    return KC_OK;
+}

@@ -1,0 +1,55 @@
+/* The sections of the report. Each writes what goes under its heading. */
+#ifndef KC_WORKFLOW_REPORT_SECTIONS_H
+#define KC_WORKFLOW_REPORT_SECTIONS_H
+
+#include "workflow/report/highlights.h"
+#include "workflow/report/page.h"
+
+typedef struct {
+    kc_page *page;
+    kc_workflow *workflow; /* whose network is the final one */
+    kc_highlights highlights;
+} kc_report;
+
+typedef kc_status kc_section(kc_report *report, kc_error *error);
+
+kc_section kc_section_picture;
+kc_section kc_section_input;
+kc_section kc_section_chance;
+kc_section kc_section_thresholds;
+kc_section kc_section_degrees;
+kc_section kc_section_conditions;
+kc_section kc_section_contrast;
+kc_section kc_section_modules;
+kc_section kc_section_candidates;
+kc_section kc_section_top_edges;
+
+enum { KC_REPORT_BLUE = 0x0072b2, KC_REPORT_RED = 0xd55e00 };
+
+static inline kc_plot_style kc_report_line(uint32_t colour, kc_plot_line line)
+{
+    return (kc_plot_style){.colour = colour, .line = line};
+}
+
+/* NaN for anything but a number. */
+static inline double kc_report_number(const json_t *array, size_t index)
+{
+    const json_t *value = json_array_get(array, index);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* Empty for anything but a string. */
+static inline const char *kc_report_text(const json_t *array, size_t index)
+{
+    const char *text = json_string_value(json_array_get(array, index));
+    return text ? text : "";
+}
+
+/* A gene's number; within range even if the step's record was edited. */
+static inline int32_t kc_report_gene(const kc_report *report, const json_t *array, size_t index)
+{
+    json_int_t gene = json_integer_value(json_array_get(array, index));
+    return gene >= 0 && gene < report->workflow->network.info->genes.count ? (int32_t)gene : 0;
+}
+
+#endif
