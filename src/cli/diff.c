@@ -1,10 +1,10 @@
 #include "analysis/inspect/diff/diff.h"
-#include "cli/read_options.h"
 #include "core/command.h"
 #include "core/log.h"
 #include "core/output.h"
 #include "core/wording.h"
 #include "io/plot/plot.h"
+#include "workflow/read_options.h"
 
 typedef struct {
     kc_diff_options diff;
@@ -52,10 +52,10 @@ static const kc_option output_options[] = {
 };
 
 static const kc_option_group groups[] = {
-    {"What counts", rule_options, 0},
-    {"Output", output_options, 0},
-    {"Text networks", text_options, 0},
-    {"Reading a matrix", kc_read_option_table, FIELD(diff.reading)},
+    {"What counts", rule_options, .offset = 0},
+    {"Output", output_options, .offset = 0},
+    {"Text networks", text_options, .offset = 0},
+    {"Reading a matrix", kc_read_option_table, .offset = FIELD(diff.reading)},
     {0},
 };
 

@@ -30,7 +30,7 @@ static const kc_option options[] = {
     {0},
 };
 
-static const kc_option_group groups[] = {{"Options", options, 0}, {0}};
+static const kc_option_group groups[] = {{"Options", options, .offset = 0}, {0}};
 
 static json_t *describe_build(bool printing)
 {

@@ -18,7 +18,7 @@ static const kc_option options[] = {
     {0},
 };
 
-static const kc_option_group groups[] = {{"Options", options, 0}, {0}};
+static const kc_option_group groups[] = {{"Options", options, .offset = 0}, {0}};
 
 static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *error)
 {

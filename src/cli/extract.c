@@ -3,7 +3,6 @@
 
 #include "analysis/export/export.h"
 #include "analysis/export/gene_list.h"
-#include "cli/outputs.h"
 #include "core/log.h"
 
 #include <fnmatch.h>
@@ -86,9 +85,9 @@ static const kc_option test_filters[] = {
 /* clang-format on */
 
 static const kc_option_group groups[] = {
-    {"Options", options, 0},
-    {"Filters", filters, 0},
-    {"Filters on the tests of cond-test (an edge must pass one test)", test_filters, 0},
+    {"Options", options, .offset = 0},
+    {"Filters", filters, .offset = 0},
+    {"Filters on the tests of cond-test (an edge must pass one test)", test_filters, .offset = 0},
     {0},
 };
 

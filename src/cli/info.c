@@ -2,9 +2,9 @@
 #include "core/command.h"
 
 #include "analysis/prepare/describe.h"
-#include "cli/read_options.h"
 #include "io/matrix/write.h"
 #include "io/network/describe.h"
+#include "workflow/read_options.h"
 
 typedef struct {
     bool json;
@@ -28,9 +28,9 @@ static const kc_option options[] = {
 /* clang-format on */
 
 static const kc_option_group groups[] = {
-    {"Options", options, 0},
-    {"Reading a matrix", kc_read_option_table, offsetof(info_settings, read)},
-    {"A matrix's annotations", kc_join_option_table, offsetof(info_settings, join)},
+    {"Options", options, .offset = 0},
+    {"Reading a matrix", kc_read_option_table, .offset = offsetof(info_settings, read)},
+    {"A matrix's annotations", kc_join_option_table, .offset = offsetof(info_settings, join)},
     {0}};
 
 static kc_status describe_matrix(const char *path, const info_settings *settings, kc_error *error)

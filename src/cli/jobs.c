@@ -34,7 +34,7 @@ static const kc_option options[] = {
 /* clang-format on */
 
 static const kc_option_group groups[] = {
-    {"The server", kc_remote_option_table, 0}, {"Options", options, 0}, {0}};
+    {"The server", kc_remote_option_table, .offset = 0}, {"Options", options, .offset = 0}, {0}};
 
 static const char *text_of(const json_t *job, const char *key)
 {

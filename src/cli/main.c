@@ -7,6 +7,7 @@
 #include "core/memory.h"
 #include "core/output.h"
 #include "kernels/spec.h"
+#include "workflow/steps.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,8 +15,6 @@
 #include <string.h>
 #include <unistd.h>
 
-extern const kc_command kc_network_command;
-extern const kc_command kc_similarity_command;
 extern const kc_command kc_extract_command;
 extern const kc_command kc_info_command;
 extern const kc_command kc_merge_command;
@@ -23,19 +22,7 @@ extern const kc_command kc_view_command;
 extern const kc_command kc_serve_command;
 extern const kc_command kc_submit_command;
 extern const kc_command kc_jobs_command;
-extern const kc_command kc_fdr_command;
-extern const kc_command kc_rmt_command;
-extern const kc_command kc_powerlaw_command;
-extern const kc_command kc_corrpower_command;
-extern const kc_command kc_cond_test_command;
-extern const kc_command kc_filter_bias_command;
-extern const kc_command kc_rank_command;
-extern const kc_command kc_contrast_command;
-extern const kc_command kc_convert_command;
-extern const kc_command kc_prepare_command;
 extern const kc_command kc_simulate_command;
-extern const kc_command kc_modules_command;
-extern const kc_command kc_propagate_command;
 extern const kc_command kc_doctor_command;
 extern const kc_command kc_verify_command;
 extern const kc_command kc_diff_command;
@@ -43,39 +30,45 @@ extern const kc_command kc_explain_command;
 
 static const struct {
     const char *heading; /* starts a group in --help */
+    const char *step;    /* or else: */
     const kc_command *command;
 } commands[] = {
-    {"START HERE (most people need only these three)", &kc_network_command},
-    {NULL, &kc_view_command},
-    {NULL, &kc_extract_command},
-    {"Build a network step by step", &kc_similarity_command},
-    {NULL, &kc_info_command},
-    {NULL, &kc_merge_command},
-    {"Choose which edges to keep", &kc_fdr_command},
-    {NULL, &kc_rmt_command},
-    {NULL, &kc_powerlaw_command},
-    {NULL, &kc_corrpower_command},
-    {"Tie edges to conditions", &kc_cond_test_command},
-    {NULL, &kc_filter_bias_command},
-    {NULL, &kc_rank_command},
-    {NULL, &kc_contrast_command},
-    {"Get answers from a network", &kc_modules_command},
-    {NULL, &kc_propagate_command},
-    {"Share a machine with a lab", &kc_serve_command},
-    {NULL, &kc_submit_command},
-    {NULL, &kc_jobs_command},
-    {"Get a matrix ready", &kc_convert_command},
-    {NULL, &kc_prepare_command},
-    {NULL, &kc_simulate_command},
-    {"Check a result or a machine", &kc_verify_command},
-    {NULL, &kc_diff_command},
-    {NULL, &kc_explain_command},
-    {NULL, &kc_doctor_command},
-    {"Run KINC's scripts and read its files", &kc_kinc_run_command},
-    {NULL, &kc_kinc_chunkrun_command},
-    {NULL, &kc_kinc_dump_command},
-    {NULL, &kc_kinc_settings_command},
+    {"START HERE (most people need only these three)", "network", NULL},
+    {NULL, NULL, &kc_view_command},
+    {NULL, NULL, &kc_extract_command},
+    {"Build a network step by step", "similarity", NULL},
+    {NULL, NULL, &kc_info_command},
+    {NULL, NULL, &kc_merge_command},
+    {"Choose which edges to keep", "fdr", NULL},
+    {NULL, "rmt", NULL},
+    {NULL, "powerlaw", NULL},
+    {NULL, "corrpower", NULL},
+    {"Tie edges to conditions", "cond-test", NULL},
+    {NULL, "filter-bias", NULL},
+    {NULL, "rank", NULL},
+    {NULL, "contrast", NULL},
+    {"Get answers from a network", "modules", NULL},
+    {NULL, "propagate", NULL},
+    {"Share a machine with a lab", NULL, &kc_serve_command},
+    {NULL, NULL, &kc_submit_command},
+    {NULL, NULL, &kc_jobs_command},
+    {"Get a matrix ready", "convert", NULL},
+    {NULL, "prepare", NULL},
+    {NULL, NULL, &kc_simulate_command},
+    {"Check a result or a machine", NULL, &kc_verify_command},
+    {NULL, NULL, &kc_diff_command},
+    {NULL, NULL, &kc_explain_command},
+    {NULL, NULL, &kc_doctor_command},
+    {"Run KINC's scripts and read its files", NULL, &kc_kinc_run_command},
+    {NULL, NULL, &kc_kinc_chunkrun_command},
+    {NULL, NULL, &kc_kinc_dump_command},
+    {NULL, NULL, &kc_kinc_settings_command},
 };
+
+static const kc_command *command_at(size_t i)
+{
+    return commands[i].step ? kc_steps_command(commands[i].step) : commands[i].command;
+}
 
 static void print_overview(FILE *stream)
 {
@@ -85,7 +78,7 @@ static void print_overview(FILE *stream)
     for (size_t i = 0; i < KC_COUNT_OF(commands); i++) {
         if (commands[i].heading)
             fprintf(stream, "\n%s:\n", commands[i].heading);
-        fprintf(stream, "  %-12s%s\n", commands[i].command->name, commands[i].command->summary);
+        fprintf(stream, "  %-12s%s\n", command_at(i)->name, command_at(i)->summary);
     }
     fputs("\nA first run:\n"
           "    kincc network --input matrix.tsv --amx samples.tsv --output results\n"
@@ -98,7 +91,7 @@ static kc_status run_named(int argc, char **argv, kc_error *error)
 {
     const char *name = argv[1], *near = NULL;
     for (size_t i = 0; i < KC_COUNT_OF(commands); i++) {
-        const kc_command *command = commands[i].command;
+        const kc_command *command = command_at(i);
         if (strcmp(name, command->name) == 0)
             return kc_command_run(command, argc, argv, error);
         if (kc_options_resemble(name, strlen(name), command->name))
@@ -116,7 +109,7 @@ static kc_status dispatch(int argc, char **argv, kc_error *error)
         return KC_USAGE;
     }
     if (kc_kinc_claims(argc, argv))
-        return kc_kinc_dispatch(argc, argv, &kc_convert_command, error);
+        return kc_kinc_dispatch(argc, argv, kc_steps_command("convert"), error);
     if (strcmp(argv[1], "help") == 0 && argc > 2)
         return run_named(3, (char *[]){argv[0], argv[2], "--help", NULL}, error);
     if (strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 ||

@@ -1,7 +1,6 @@
 /* kincc merge: one network from the parts of a chunked run. */
 #include "core/command.h"
 
-#include "core/stop.h"
 #include "engine/merge.h"
 #include "engine/progress.h"
 
@@ -23,7 +22,7 @@ static const kc_option options[] = {
 };
 /* clang-format on */
 
-static const kc_option_group groups[] = {{"Options", options, 0}, {0}};
+static const kc_option_group groups[] = {{"Options", options, .offset = 0}, {0}};
 
 static kc_status run(void *settings, const kc_arguments *arguments, kc_error *error)
 {
@@ -31,7 +30,6 @@ static kc_status run(void *settings, const kc_arguments *arguments, kc_error *er
     kc_outcome outcome;
     request->parts = arguments->operands;
     request->part_count = arguments->operand_count;
-    request->stop_signal = kc_stop_on_signals();
     return kc_merge_run(request, &outcome, error);
 }
 

@@ -58,8 +58,8 @@ static const kc_option view_options[] = {
 /* clang-format on */
 
 static const kc_option_group serve_groups[] = {
-    {"Options", serve_options, 0}, {"Jobs and limits", queue_options, 0}, {0}};
-static const kc_option_group view_groups[] = {{"Options", view_options, 0}, {0}};
+    {"Options", serve_options, .offset = 0}, {"Jobs and limits", queue_options, .offset = 0}, {0}};
+static const kc_option_group view_groups[] = {{"Options", view_options, .offset = 0}, {0}};
 
 static kc_status serve(void *untyped, const kc_arguments *arguments, kc_error *error)
 {

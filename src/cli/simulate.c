@@ -54,7 +54,7 @@ static const kc_option options[] = {
 };
 /* clang-format on */
 
-static const kc_option_group groups[] = {{"Options", options, 0}, {0}};
+static const kc_option_group groups[] = {{"Options", options, .offset = 0}, {0}};
 
 /* Fills the defaults that follow other options, and checks that all agree. */
 static kc_status settle(kc_simulation_params *params, const kc_arguments *arguments,

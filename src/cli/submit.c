@@ -41,7 +41,7 @@ static const kc_option options[] = {
 /* clang-format on */
 
 static const kc_option_group groups[] = {
-    {"The server", kc_remote_option_table, 0}, {"Options", options, 0}, {0}};
+    {"The server", kc_remote_option_table, .offset = 0}, {"Options", options, .offset = 0}, {0}};
 
 /* The option of this name in any kind of job, which need not be the kind that was asked for. */
 static const kc_option *find_job_option(const char *name)
@@ -51,7 +51,7 @@ static const kc_option *find_job_option(const char *name)
     kc_error unused;
     for (int kind = 0; kinds[kind] && !option; kind++)
         if (kc_job_argv_find(kinds[kind], &command, &unused) == KC_OK)
-            option = kc_job_argv_option(command, name);
+            option = kc_options_find(command->groups, name);
     return option;
 }
 
@@ -68,8 +68,7 @@ static kc_status parse(const kc_arguments *all, submit_settings *settings, json_
     for (int i = 0; i < all->argc; i++) {
         const char *word = all->argv[i], *equals = strchr(word, '='), *value = "true";
         kc_path name = kc_path_of("%.*s", (int)strcspn(word, "="), word);
-        bool is_foreign = strncmp(word, "--", 2) == 0 &&
-                          !kc_job_argv_option(&(kc_command){.groups = groups}, name.text + 2);
+        bool is_foreign = strncmp(word, "--", 2) == 0 && !kc_options_find(groups, name.text + 2);
         const kc_option *option = is_foreign ? find_job_option(name.text + 2) : NULL;
         if (!option) {
             own[count++] = all->argv[i];
@@ -104,8 +103,28 @@ static kc_status check_is_whole(const char *input, kc_error *error)
     return KC_OK;
 }
 
+/* Moves the flags that name files to `files`, by the keys of their uploads. */
+static kc_status list_files(const submit_settings *s, json_t *flags, bool is_network, json_t *files,
+                            kc_error *error)
+{
+    const kc_command *command;
+    KC_CHECK(kc_job_argv_find(kinds[s->kind], &command, error));
+    KC_FOR_OPTIONS (group, option, command->groups)
+        if (option->kind == KC_OPTION_INPUT && !is_network &&
+            json_object_get(flags, option->name)) {
+            json_object_set(files, kc_job_argv_upload_name(option).text,
+                            json_object_get(flags, option->name));
+            json_object_del(flags, option->name);
+        }
+    if (s->annotations)
+        json_object_set_new(files, "annotations", json_string_nocheck(s->annotations));
+    json_object_set_new(files, is_network ? "network" : "matrix", json_string_nocheck(s->input));
+    return KC_OK;
+}
+
 /* Finds what it can before a long upload. */
-static kc_status check(const submit_settings *s, json_t *flags, bool is_network, kc_error *error)
+static kc_status check(const submit_settings *s, json_t *flags, json_t *files, bool is_network,
+                       kc_error *error)
 {
     const kc_command *command;
     kc_backend_kind backend;
@@ -119,23 +138,23 @@ static kc_status check(const submit_settings *s, json_t *flags, bool is_network,
         kc_path folder = kc_path_of("%s", s->output);
         if (access(s->output, W_OK) != 0 && access(dirname(folder.text), W_OK) != 0)
             return kc_output_fail(s->output, errno, error);
-        KC_CHECK(kc_output_check_not_input(s->output, s->input, error));
-        if (s->annotations)
-            KC_CHECK(kc_output_check_not_input(s->output, s->annotations, error));
+        for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
+            KC_CHECK(kc_output_check_not_input(
+                s->output, json_string_value(json_object_iter_value(at)), error));
     }
     KC_CHECK(kc_job_argv_find(kinds[s->kind], &command, error));
-    return kc_job_argv_check(command, flags, &backend, error);
+    return is_network ? KC_OK : kc_job_argv_check(command, flags, files, &backend, error);
 }
 
 /* The server would do so by itself in a week, so a failure here is no failure of the job. */
-static void delete_uploads(kc_remote *remote, const json_t *order)
+static void delete_uploads(kc_remote *remote, const json_t *order, json_t *files)
 {
-    for (const char *const *key = (const char *[]){"matrix", "network", "annotations", NULL}; *key;
-         key++) {
-        if (!kc_json_get_text(order, *key))
+    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at)) {
+        const char *key = json_object_iter_key(at);
+        if (!kc_json_get_text(order, key))
             continue;
         kc_error unused;
-        kc_path path = kc_path_of("uploads/%s", kc_json_get_text(order, *key));
+        kc_path path = kc_path_of("uploads/%s", kc_json_get_text(order, key));
         kc_exchange exchange = {.method = "DELETE", .path = path.text};
         if (kc_remote_ask(remote, &exchange, &unused) == KC_OK)
             json_decref(exchange.answer);
@@ -143,16 +162,16 @@ static void delete_uploads(kc_remote *remote, const json_t *order)
 }
 
 static kc_status send_order(kc_remote *remote, const submit_settings *s, json_t *flags,
-                            bool is_network, kc_exchange *exchange, kc_error *error)
+                            json_t *files, bool is_network, kc_exchange *exchange, kc_error *error)
 {
     kc_status status;
     json_t *order =
         is_network ? json_object() : json_pack("{ss sO}", "kind", kinds[s->kind], "options", flags);
     if (s->name)
         json_object_set_new(order, "name", kc_json_text(s->name));
-    if (s->annotations)
-        KC_TRY(kc_remote_upload(remote, s->annotations, order, "annotations", error));
-    KC_TRY(kc_remote_upload(remote, s->input, order, is_network ? "network" : "matrix", error));
+    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
+        KC_TRY(kc_remote_upload(remote, json_string_value(json_object_iter_value(at)), order,
+                                json_object_iter_key(at), error));
     *exchange = (kc_exchange){.path = is_network ? "networks" : "jobs", .body = order};
     KC_TRY(kc_remote_ask(remote, exchange, error));
     if (!kc_json_get_text(exchange->answer, "id"))
@@ -160,7 +179,7 @@ static kc_status send_order(kc_remote *remote, const submit_settings *s, json_t 
     puts(kc_json_get_text(exchange->answer, "id"));
     fflush(stdout);
 cleanup:
-    delete_uploads(remote, order);
+    delete_uploads(remote, order, files);
     json_decref(order);
     return status;
 }
@@ -171,12 +190,13 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
     kc_status status;
     kc_remote remote = {0};
     kc_exchange exchange = {0};
-    json_t *flags = json_object();
+    json_t *flags = json_object(), *files = json_object();
     KC_TRY(parse(arguments, s, flags, error));
     bool is_network = kc_network_recognise(s->input);
-    KC_TRY(check(s, flags, is_network, error));
+    KC_TRY(list_files(s, flags, is_network, files, error));
+    KC_TRY(check(s, flags, files, is_network, error));
     KC_TRY(kc_remote_open(&remote, &s->remote, error));
-    KC_TRY(send_order(&remote, s, flags, is_network, &exchange, error));
+    KC_TRY(send_order(&remote, s, flags, files, is_network, &exchange, error));
     const char *id = kc_json_get_text(exchange.answer, "id");
     if (s->wait || s->output)
         KC_TRY(kc_remote_follow(&remote, id, error));
@@ -185,6 +205,7 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
 cleanup:
     json_decref(exchange.answer);
     json_decref(flags);
+    json_decref(files);
     kc_remote_close(&remote);
     return status;
 }
@@ -197,7 +218,9 @@ const kc_command kc_submit_command = {
         "Uploads the matrix to a kincc serve, queues a job, and prints its id. The result has the "
         "bytes that the command would give here.\n"
         "The job's options are those of kincc similarity, or with --kind network those of kincc "
-        "network, but for any that name a file or only plan a run.",
+        "network, but for any that name an output or only plan a run. The files that they name, "
+        "such "
+        "as --gene-sets and --seeds, are uploaded too.",
     .groups = groups,
     .settings_size = sizeof(submit_settings),
     .parses_itself = true,

@@ -32,8 +32,8 @@ static const kc_option device_options[] = {
 };
 
 static const kc_option_group groups[] = {
-    {"What to check", check_options, 0},
-    {"Hardware", device_options, 0},
+    {"What to check", check_options, .offset = 0},
+    {"Hardware", device_options, .offset = 0},
     {0},
 };
 

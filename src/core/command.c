@@ -50,10 +50,13 @@ static void print_help(const kc_command *command)
     printf("Usage: kincc %s %s\n\n", command->name, command->synopsis);
     print_wrapped(command->description, 0, 0);
     putchar('\n');
-    for (const kc_option_group *group = command->groups; group->options; group++) {
-        printf("\n%s:\n", group->title);
-        for (const kc_option *option = group->options; option->name; option++)
-            print_option(option);
+    const char *title = "";
+    KC_FOR_OPTIONS (group, option, command->groups) {
+        if (!group->title)
+            continue;
+        if (strcmp(group->title, title) != 0)
+            printf("\n%s:\n", title = group->title);
+        print_option(option);
     }
     printf("\nSee also: man kincc-%s\n", command->name);
 }
@@ -99,6 +102,7 @@ kc_status kc_command_run(const kc_command *command, int argc, char **argv, kc_er
         return KC_FAILED;
     kc_status status =
         command->parses_itself ? KC_OK : parse(command, argc, argv, settings, &arguments, error);
+    arguments.context = command->context;
     if (status == KC_OK)
         status = command->run(settings, &arguments, error);
     else if (status == KC_USAGE)

@@ -12,8 +12,9 @@ typedef struct {
     const kc_option_group *groups;
     size_t settings_size;
     int min_operands, max_operands;
-    bool on_every_rank; /* under mpirun; otherwise the first runs it alone */
-    bool parses_itself; /* `run` gets zeroed settings, and only argc and argv */
+    bool on_every_rank;  /* under mpirun; otherwise the first runs it alone */
+    bool parses_itself;  /* `run` gets zeroed settings, and only argc and argv */
+    const void *context; /* for `run`, in its arguments */
     /* To fail with no message, as when it was already printed, leave the error empty. */
     kc_status (*run)(void *settings, const kc_arguments *arguments, kc_error *error);
 } kc_command;

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <xxhash.h>
 
 bool kc_options_resemble(const char *typed, size_t typed_length, const char *known)
 {
@@ -93,7 +94,7 @@ static kc_status parse_size(const kc_option *option, const char *text, size_t *b
     return KC_OK;
 }
 
-static kc_status set_field(const kc_option *option, const char *text, void *field, kc_error *error)
+kc_status kc_options_set(const kc_option *option, const char *text, void *field, kc_error *error)
 {
     switch (option->kind) {
     case KC_OPTION_SWITCH:
@@ -104,6 +105,8 @@ static kc_status set_field(const kc_option *option, const char *text, void *fiel
     case KC_OPTION_CHOICE:
         return kc_options_choose(option->name, option->choices, text, field, error);
     case KC_OPTION_TEXT:
+    case KC_OPTION_INPUT:
+    case KC_OPTION_OUTPUT:
         *(const char **)field = text;
         return *text ? KC_OK : kc_fail_usage(error, "--%s: the value is empty", option->name);
     default:
@@ -111,9 +114,49 @@ static kc_status set_field(const kc_option *option, const char *text, void *fiel
     }
 }
 
-static void *field_of(void *settings, const kc_option_group *group, const kc_option *option)
+const kc_option *kc_options_find(const kc_option_group *groups, const char *name)
 {
-    return (char *)settings + group->offset + option->offset;
+    KC_FOR_OPTIONS (group, option, groups)
+        if (strcmp(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+void *kc_options_value(const kc_option_group *groups, const void *settings, const char *name)
+{
+    KC_FOR_OPTIONS (group, option, groups)
+        if (strcmp(option->name, name) == 0)
+            return kc_options_field(settings, group, option);
+    abort();
+}
+
+uint64_t kc_options_hash(const kc_option *option, const void *field, uint64_t hash)
+{
+    static const size_t sizes[] = {sizeof(bool),   sizeof(bool),   sizeof(int32_t), sizeof(int64_t),
+                                   sizeof(double), sizeof(size_t), sizeof(int32_t)};
+    if (option->kind < KC_OPTION_TEXT)
+        return XXH3_64bits_withSeed(field, sizes[option->kind], hash);
+    const char *text = *(const char *const *)field;
+    return XXH3_64bits_withSeed(text, text ? strlen(text) : 0, hash);
+}
+
+static kc_status set_named(const kc_option_group *groups, const char *name, const char *text,
+                           void *settings, kc_error *error)
+{
+    KC_FOR_OPTIONS (group, option, groups)
+        if (strcmp(option->name, name) == 0)
+            KC_CHECK(
+                kc_options_set(option, text, kc_options_field(settings, group, option), error));
+    return KC_OK;
+}
+
+kc_status kc_options_refuse_unless(bool applies, const kc_option *table, const char *needs,
+                                   const kc_arguments *arguments, kc_error *error)
+{
+    for (; table->name && !applies; table++)
+        if (kc_options_given(arguments, table->name))
+            return kc_fail_usage(error, "--%s needs %s", table->name, needs);
+    return KC_OK;
 }
 
 bool kc_options_given(const kc_arguments *arguments, const char *name)
@@ -124,23 +167,20 @@ bool kc_options_given(const kc_arguments *arguments, const char *name)
     return false;
 }
 
-static kc_status find_option(const kc_option_group *groups, const char *word, void *settings,
-                             const kc_option **found, void **field, kc_error *error)
+static kc_status find_option(const kc_option_group *groups, const char *word,
+                             const kc_option **found, kc_error *error)
 {
     size_t dashes = strspn(word, "-");
     const char *name = word + dashes, *near = NULL;
     size_t length = strcspn(name, "=");
-    for (const kc_option_group *group = groups; group->options; group++)
-        for (const kc_option *option = group->options; option->name; option++) {
-            bool same = strlen(option->name) == length && strncmp(option->name, name, length) == 0;
-            if (same && dashes == 2) {
-                *found = option;
-                *field = field_of(settings, group, option);
-                return KC_OK;
-            }
-            if (same || (!near && kc_options_resemble(name, length, option->name)))
-                near = option->name;
-        }
+    KC_FOR_OPTIONS (group, option, groups) {
+        bool same = strlen(option->name) == length && strncmp(option->name, name, length) == 0;
+        *found = option;
+        if (same && dashes == 2)
+            return KC_OK;
+        if (same || (!near && kc_options_resemble(name, length, option->name)))
+            near = option->name;
+    }
     kc_error_set(error, "unknown option %.*s", (int)(dashes + length), word);
     if (near)
         kc_error_set(error, "%s; did you mean --%s?", error->message, near);
@@ -152,9 +192,8 @@ static kc_status take_option(const kc_option_group *groups, int *position, void 
                              kc_arguments *arguments, kc_error *error)
 {
     const kc_option *option;
-    void *field;
     const char *word = arguments->argv[*position], *equals = strchr(word, '='), *text = "true";
-    KC_CHECK(find_option(groups, word, settings, &option, &field, error));
+    KC_CHECK(find_option(groups, word, &option, error));
     if (equals) {
         text = equals + 1;
     } else if (option->kind != KC_OPTION_SWITCH) {
@@ -165,7 +204,7 @@ static kc_status take_option(const kc_option_group *groups, int *position, void 
     /* As in most programs the last value counts, so that a script can override its own defaults. */
     if (!kc_options_given(arguments, option->name) && arguments->given_count < KC_MAX_OPTIONS)
         arguments->given[arguments->given_count++] = option->name;
-    return set_field(option, text, field, error);
+    return set_named(groups, option->name, text, settings, error);
 }
 
 kc_status kc_options_parse(const kc_option_group *groups, int argc, char **argv, void *settings,
@@ -182,15 +221,14 @@ kc_status kc_options_parse(const kc_option_group *groups, int argc, char **argv,
         else
             KC_CHECK(take_option(groups, &i, settings, arguments, error));
     }
-    for (const kc_option_group *group = groups; group->options; group++)
-        for (const kc_option *option = group->options; option->name; option++) {
-            if (kc_options_given(arguments, option->name))
-                continue;
-            if (option->required)
-                return kc_fail_usage(error, "--%s is required", option->name);
-            if (option->initial)
-                KC_CHECK(
-                    set_field(option, option->initial, field_of(settings, group, option), error));
-        }
+    KC_FOR_OPTIONS (group, option, groups) {
+        bool is_given = kc_options_given(arguments, option->name);
+        if (is_given && group->needs && !kc_options_given(arguments, group->needs))
+            return kc_fail_usage(error, "--%s needs --%s", option->name, group->needs);
+        if (!is_given && option->required)
+            return kc_fail_usage(error, "--%s is required", option->name);
+        if (!is_given && option->initial)
+            KC_CHECK(set_named(groups, option->name, option->initial, settings, error));
+    }
     return KC_OK;
 }

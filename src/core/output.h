@@ -35,4 +35,7 @@ kc_status kc_output_fail(const char *path, int error_number, kc_error *error) KC
 kc_status kc_output_check_not_input(const char *output, const char *input,
                                     kc_error *error) KC_MUST_USE;
 
+/* Whether two open outputs would end as the same file. */
+bool kc_outputs_are_one(const kc_output *first, const kc_output *second);
+
 #endif

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -19,24 +20,23 @@ static void note_signal(int number)
     atomic_store(&received, number);
 }
 
-const atomic_int *kc_stop_on_signals(void)
+void kc_stop_catch_signals(bool on)
 {
+    static struct sigaction before[KC_COUNT_OF(signals)];
     for (size_t i = 0; i < KC_COUNT_OF(signals); i++) {
         /* A second Ctrl-C kills. The others may come twice: from Slurm, and through mpirun. */
         int once = signals[i].number == SIGINT ? SA_RESETHAND : 0;
         struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART | once};
-        sigaction(signals[i].number, &action, NULL);
+        sigaction(signals[i].number, on ? &action : &before[i], on ? &before[i] : NULL);
     }
-    return &received;
 }
 
-kc_status kc_stop_check(const atomic_int *flag, kc_error *error)
+kc_status kc_stop_check(kc_error *error)
 {
-    int number = flag ? atomic_load(flag) : 0;
     for (size_t i = 0; i < KC_COUNT_OF(signals); i++)
-        if (signals[i].number == number)
+        if (signals[i].number == received)
             return kc_fail(error, "stopped by %s", signals[i].name);
-    return number ? kc_fail(error, "stopped on request") : KC_OK;
+    return KC_OK;
 }
 
 static void exit_at_once(int status, void *unused)

@@ -4,13 +4,13 @@
 
 #include "core/error.h"
 
-#include <stdatomic.h>
+#include <stdbool.h>
 
-/* From now on, SIGTERM, SIGINT, SIGUSR1 and SIGUSR2 put their number into the flag returned. */
-const atomic_int *kc_stop_on_signals(void);
+/* While this is on, SIGTERM, SIGINT, SIGUSR1 and SIGUSR2 are only noted, for kc_stop_check. */
+void kc_stop_catch_signals(bool on);
 
-/* Fails, naming the signal, if the flag is set. Accepts NULL. */
-kc_status kc_stop_check(const atomic_int *flag, kc_error *error) KC_MUST_USE;
+/* Fails, naming the signal, if one was noted. */
+kc_status kc_stop_check(kc_error *error) KC_MUST_USE;
 
 /* Makes exit() skip the libraries' destructors, which would pull a driver from under a thread that
  * is still inside it. */

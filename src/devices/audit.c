@@ -70,42 +70,51 @@ static int64_t number_of(const kc_edge *edge)
     return kc_pair_number(edge->source, edge->target);
 }
 
+static bool is_of_pair(const kc_edge *edge, kc_pair pair)
+{
+    return edge->source == pair.source && edge->target == pair.target;
+}
+
 static int compare_numbers(const void *a, const void *b)
 {
     return (*(const int64_t *)a > *(const int64_t *)b) -
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-/* Half from the edges, which catches wrong ones, and half from all pairs, which catches lost ones.
- * Returns how many different pairs it drew, in order. */
-static int draw_sample(kc_auditor *auditor, kc_pair_range range, const kc_edges *edges, int wanted)
+/* Returns how many different pairs it drew, in order. Among every pair edges are rare, so half come
+ * from the edges, which catches wrong ones, and half from the range, which catches lost ones. */
+static int draw_sample(kc_auditor *auditor, const kc_pair *list, kc_pair_range range,
+                       const kc_edges *edges, int wanted)
 {
     kc_random random = {(uint64_t)range.begin};
     int count = 0;
     for (int i = 0; i < wanted; i++)
         auditor->sample[i] =
-            i % 2 && edges->count > 0
+            i % 2 && edges->count > 0 && !list
                 ? number_of(&edges->items[kc_random_below(&random, (int64_t)edges->count)])
                 : range.begin + kc_random_below(&random, range.end - range.begin);
     qsort(auditor->sample, (size_t)wanted, sizeof *auditor->sample, compare_numbers);
     for (int i = 0; i < wanted; i++)
         if (count == 0 || auditor->sample[i] != auditor->sample[count - 1]) {
-            auditor->sample[count] = auditor->sample[i];
-            auditor->pairs[count++] = kc_pair_at(auditor->sample[i]);
+            int64_t number = auditor->sample[count] = auditor->sample[i];
+            auditor->pairs[count++] = list ? list[number] : kc_pair_at(number);
         }
     return count;
 }
 
 /* Wrong gene numbers must be caught before anything is looked up by them. */
-static kc_status check_order(kc_pair_range range, const kc_edges *edges, kc_error *error)
+static kc_status check_order(const kc_pair *list, kc_pair_range range, const kc_edges *edges,
+                             kc_error *error)
 {
     int64_t previous = range.begin;
     size_t rows = 0;
     bool sound = true;
     for (const kc_edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
-        sound &=
-            (edge->target >= 0) & (edge->target < edge->source) & (number_of(edge) >= previous);
-        previous = number_of(edge);
+        int64_t number = list ? previous : number_of(edge);
+        while (list && number < range.end && !is_of_pair(edge, list[number]))
+            number++;
+        sound &= (edge->target >= 0) & (edge->target < edge->source) & (number >= previous);
+        previous = number;
         rows += kc_edge_has_labels(edge);
     }
     if (!sound || previous >= range.end || rows * edges->label_bytes != edges->labels.length)
@@ -113,30 +122,39 @@ static kc_status check_order(kc_pair_range range, const kc_edges *edges, kc_erro
     return KC_OK;
 }
 
-static kc_status pick_edges(kc_auditor *auditor, int count, const kc_edges *edges, kc_error *error)
+static kc_status pick_edges(kc_auditor *auditor, const kc_pair *list, int count,
+                            const kc_edges *edges, kc_error *error)
 {
-    size_t offset = 0, next = 0;
+    size_t offset = 0;
+    int64_t number = -1;
+    int next = 0;
     kc_edges_clear(&auditor->found);
-    for (int i = 0; i < count; i++)
-        for (; next < edges->count && number_of(&edges->items[next]) <= auditor->sample[i];
-             next++) {
-            const kc_edge *edge = &edges->items[next];
-            const uint8_t *labels = kc_edges_next_labels(edges, edge, &offset);
-            if (number_of(edge) == auditor->sample[i])
-                KC_CHECK(kc_edges_add(&auditor->found, edge, labels, error));
-        }
+    for (const kc_edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
+        const uint8_t *labels = kc_edges_next_labels(edges, edge, &offset);
+        if (!list)
+            number = number_of(edge);
+        else if (number < 0 || !is_of_pair(edge, list[number]) || edge->cluster <= edge[-1].cluster)
+            while (++number < auditor->sample[count - 1] + 1 && !is_of_pair(edge, list[number]))
+                continue;
+        while (next < count && auditor->sample[next] < number)
+            next++;
+        if (next == count)
+            break;
+        if (auditor->sample[next] == number)
+            KC_CHECK(kc_edges_add(&auditor->found, edge, labels, error));
+    }
     return KC_OK;
 }
 
-static kc_status check_sample(kc_auditor *auditor, kc_pair_range range, const kc_edges *edges,
-                              kc_error *error)
+static kc_status check_sample(kc_auditor *auditor, const kc_pair *list, kc_pair_range range,
+                              const kc_edges *edges, kc_error *error)
 {
     double start = kc_clock_now(), affordable = auditor->credit / auditor->seconds_per_pair;
     int wanted = (int)KC_MIN(KC_MAX(affordable, auditor->least_sample), MOST_SAMPLED);
-    int count = draw_sample(auditor, range, edges, wanted);
+    int count = draw_sample(auditor, list, range, edges, wanted);
     kc_edges_clear(&auditor->expected);
     KC_CHECK(kc_core_score(&auditor->core, auditor->pairs, count, 0, &auditor->expected, error));
-    KC_CHECK(pick_edges(auditor, count, edges, error));
+    KC_CHECK(pick_edges(auditor, list, count, edges, error));
     if (!kc_edges_equal(&auditor->expected, &auditor->found))
         return kc_fail(
             error, "the audit computed %d of pairs %lld to %lld again, and got other bits; " REMEDY,
@@ -146,17 +164,17 @@ static kc_status check_sample(kc_auditor *auditor, kc_pair_range range, const kc
     return KC_OK;
 }
 
-kc_status kc_auditor_check(kc_auditor *auditor, kc_pair_range range, const kc_edges *edges,
-                           double seconds, kc_error *error)
+kc_status kc_auditor_check(kc_auditor *auditor, const kc_pair *list, kc_pair_range range,
+                           const kc_edges *edges, double seconds, kc_error *error)
 {
     double start = kc_clock_now();
     if (range.begin == range.end)
         return KC_OK;
     if (edges->count > 0)
-        KC_CHECK(check_order(range, edges, error));
+        KC_CHECK(check_order(list, range, edges, error));
     auditor->credit += AUDIT_SHARE * seconds;
     if (auditor->credit > 0)
-        KC_CHECK(check_sample(auditor, range, edges, error));
+        KC_CHECK(check_sample(auditor, list, range, edges, error));
     double spent = kc_clock_now() - start;
     auditor->credit -= spent;
     auditor->seconds += spent;

@@ -37,9 +37,10 @@ kc_status kc_auditor_choose_canaries(kc_auditor *auditor, kc_canary_pairs *canar
 kc_status kc_canary_pairs_check(const kc_canary_pairs *canaries, kc_edges *edges,
                                 kc_error *error) KC_MUST_USE;
 
-/* Checks as many pairs as a small share of the chunk's `seconds` pays for. */
-kc_status kc_auditor_check(kc_auditor *auditor, kc_pair_range range, const kc_edges *edges,
-                           double seconds, kc_error *error) KC_MUST_USE;
+/* Checks as many pairs as a small share of the chunk's `seconds` pays for. The range is of
+ * `list`, or if that is NULL, of every pair. */
+kc_status kc_auditor_check(kc_auditor *auditor, const kc_pair *list, kc_pair_range range,
+                           const kc_edges *edges, double seconds, kc_error *error) KC_MUST_USE;
 
 void kc_auditor_close(kc_auditor *auditor);
 

@@ -1,4 +1,4 @@
-/* A device: an engine, with a pipeline and an auditor for each of its slots. */
+/* A device: a back end, with a pipeline and an auditor for each of its slots. */
 #include "core/clock.h"
 #include "devices/known_answer.h"
 #include "devices/pipeline.h"
@@ -49,28 +49,31 @@ kc_status kc_device_make_plan(const kc_device_info *info, const kc_gene_table *t
                               kc_error *error)
 {
     const kc_backend_ops *calls;
-    kc_backend_plan engine_plan;
+    kc_backend_plan backend_plan;
     KC_CHECK(kc_registry_ops(info->backend, &calls, error));
-    if (calls->make_plan(info, table, options, &engine_plan, error) != KC_OK) {
+    if (calls->make_plan(info, table, options, &backend_plan, error) != KC_OK) {
         kc_error_prefix(error, "%s", info->name);
         return KC_FAILED;
     }
-    *plan = whole_plan(&engine_plan, table, options->audit);
+    *plan = whole_plan(&backend_plan, table, options->audit);
     return KC_OK;
 }
 
 static kc_status start(kc_device *device, kc_error *error)
 {
+    static atomic_bool has_passed[KC_BACKEND_OPENCL + 1][KC_ISA_AVX512 + 1][KC_MAX_DEVICES];
+    const kc_device_info *info = &device->info;
+    atomic_bool *is_known_good = &has_passed[info->backend][info->isa][info->index];
     kc_error cause;
-    KC_CHECK(kc_fault_read(device->info.backend, &device->fault, error));
-    KC_CHECK(kc_registry_ops(device->info.backend, &device->calls, error));
-    KC_CHECK(device->calls->open(&device->backend, &device->info, error));
-    if (kc_known_answer_test(device, &device->test_table, &cause) != KC_OK)
+    KC_CHECK(kc_fault_read(info->backend, &device->fault, error));
+    KC_CHECK(kc_registry_ops(info->backend, &device->calls, error));
+    KC_CHECK(device->calls->open(&device->backend, info, error));
+    if (!*is_known_good && kc_known_answer_test(device, &device->test_table, &cause) != KC_OK)
         return kc_fail(error,
                        "it failed the known-answer test: %.1500s; update its driver, or leave it "
                        "out with --backend",
                        cause.message);
-    device->tested = true;
+    *is_known_good = device->tested = true;
     return KC_OK;
 }
 
@@ -142,30 +145,33 @@ kc_status kc_device_load(kc_device *device, const kc_gene_table *table,
     return named(device, status, error);
 }
 
-static kc_fault_kind next_fault(kc_device *device)
+static kc_status begin_chunk(kc_device *device, kc_pipeline *pipeline, kc_edges *edges,
+                             kc_error *error)
 {
-    if (device->fault.kind == KC_FAULT_START)
-        return KC_FAULT_START;
     bool due = device->tested && device->chunks++ >= device->fault.from_chunk;
-    return due ? device->fault.kind : KC_FAULT_NONE;
+    pipeline->fault =
+        due || device->fault.kind == KC_FAULT_START ? device->fault.kind : KC_FAULT_NONE;
+    kc_edges_clear(edges);
+    edges->label_bytes = pipeline->by_slice.label_bytes;
+    while (pipeline->fault == KC_FAULT_STALL)
+        pause();
+    return pipeline->fault == KC_FAULT_ERROR
+               ? kc_fail(error, "an error was injected through KINCC_FAULT")
+               : KC_OK;
 }
 
 kc_status kc_device_score_some(kc_device *device, int slot, kc_pair_range *range, size_t most_bytes,
                                kc_edges *edges, kc_error *error)
 {
-    kc_pipeline *pipeline = &device->slots[slot].pipeline;
+    kc_status status;
+    device_slot *own = &device->slots[slot];
     double start_time = kc_clock_now();
-    kc_edges_clear(edges);
-    edges->label_bytes = pipeline->by_slice.label_bytes;
-    pipeline->fault = next_fault(device);
-    while (pipeline->fault == KC_FAULT_STALL)
-        pause();
-    kc_status status = pipeline->fault == KC_FAULT_ERROR
-                           ? kc_fail(error, "an error was injected through KINCC_FAULT")
-                           : kc_pipeline_score(pipeline, range, most_bytes, edges, error);
-    if (status == KC_OK && device->audit)
-        status = kc_auditor_check(&device->slots[slot].auditor, *range, edges,
-                                  kc_clock_now() - start_time, error);
+    KC_TRY(begin_chunk(device, &own->pipeline, edges, error));
+    KC_TRY(kc_pipeline_score(&own->pipeline, range, most_bytes, edges, error));
+    if (device->audit)
+        KC_TRY(kc_auditor_check(&own->auditor, NULL, *range, edges, kc_clock_now() - start_time,
+                                error));
+cleanup:
     return named(device, status, error);
 }
 
@@ -178,15 +184,15 @@ kc_status kc_device_score(kc_device *device, int slot, kc_pair_range range, kc_e
 kc_status kc_device_score_pairs(kc_device *device, int slot, const kc_pair *pairs, size_t count,
                                 kc_edges *edges, kc_error *error)
 {
-    kc_status status = KC_OK;
-    size_t step = (size_t)device->plan.list_pairs;
-    kc_edges_clear(edges);
-    edges->label_bytes = device->slots[slot].pipeline.by_slice.label_bytes;
-    for (size_t first = 0; first < count && status == KC_OK; first += step) {
-        kc_list list = {
-            .pairs = pairs + first, .count = (int)KC_MIN(step, count - first), .room = SIZE_MAX};
-        status = device->calls->score(device->backend, slot, &list, edges, error);
-    }
+    kc_status status;
+    device_slot *own = &device->slots[slot];
+    double start_time = kc_clock_now();
+    KC_TRY(begin_chunk(device, &own->pipeline, edges, error));
+    KC_TRY(kc_pipeline_score_pairs(&own->pipeline, pairs, count, edges, error));
+    if (device->audit)
+        KC_TRY(kc_auditor_check(&own->auditor, pairs, (kc_pair_range){0, (int64_t)count}, edges,
+                                kc_clock_now() - start_time, error));
+cleanup:
     return named(device, status, error);
 }
 

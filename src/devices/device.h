@@ -68,8 +68,8 @@ kc_status kc_device_make_plan(const kc_device_info *info, const kc_gene_table *t
 
 typedef struct kc_device kc_device;
 
-/* Starts the device and runs its known-answer test. It needs no table, so it can run on a thread
- * while the matrix is read. Errors name the device. */
+/* Starts the device, and runs its known-answer test unless this process has. It needs no table, so
+ * it can run on a thread while the matrix is read. Errors name the device. */
 kc_status kc_device_open(kc_device **device, const kc_device_info *info,
                          kc_error *error) KC_MUST_USE;
 
@@ -98,7 +98,7 @@ kc_status kc_device_score(kc_device *device, int slot, kc_pair_range range, kc_e
 kc_status kc_device_score_some(kc_device *device, int slot, kc_pair_range *range, size_t most_bytes,
                                kc_edges *edges, kc_error *error) KC_MUST_USE;
 
-/* The same for any pairs, in the order given, with no screen and no audit. */
+/* The same for any pairs, in the order given, with no screen. */
 kc_status kc_device_score_pairs(kc_device *device, int slot, const kc_pair *pairs, size_t count,
                                 kc_edges *edges, kc_error *error) KC_MUST_USE;
 

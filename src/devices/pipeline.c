@@ -214,3 +214,16 @@ kc_status kc_pipeline_score(kc_pipeline *pipeline, kc_pair_range *range, size_t 
     }
     return KC_OK;
 }
+
+kc_status kc_pipeline_score_pairs(kc_pipeline *pipeline, const kc_pair *pairs, size_t count,
+                                  kc_edges *edges, kc_error *error)
+{
+    pipeline->most_bytes = SIZE_MAX;
+    for (size_t first = 0, step = (size_t)pipeline->plan->list_pairs; first < count;
+         first += step) {
+        pipeline->listed = (int)KC_MIN(step, count - first);
+        memcpy(pipeline->list, pairs + first, (size_t)pipeline->listed * sizeof *pairs);
+        KC_CHECK(score_list(pipeline, edges, error));
+    }
+    return KC_OK;
+}

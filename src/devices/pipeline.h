@@ -29,4 +29,8 @@ typedef struct {
 kc_status kc_pipeline_score(kc_pipeline *pipeline, kc_pair_range *range, size_t most_bytes,
                             kc_edges *edges, kc_error *error) KC_MUST_USE;
 
+/* The same for kc_device_score_pairs. */
+kc_status kc_pipeline_score_pairs(kc_pipeline *pipeline, const kc_pair *pairs, size_t count,
+                                  kc_edges *edges, kc_error *error) KC_MUST_USE;
+
 #endif

@@ -2,7 +2,8 @@
 
 #include "core/select/top_filter.h"
 #include "core/units.h"
-#include "engine/message.h"
+#include "engine/chunk.h"
+#include "engine/state.h"
 
 const char *const kc_memory_part_names[KC_MEMORY_PARTS] = {"program", "matrix", "table",
                                                            "devices", "edges",  "writer"};
@@ -25,14 +26,18 @@ enum {
     SLOT_SLACK_BYTES = MIB, /* with its compressor */
 };
 
-/* What a rank needs, or all ranks of a machine. */
+/* What the ranks of a machine need. */
 typedef struct {
-    int node;
-    kc_host_name host;
-    kc_memory_limit limit;
-    size_t shared, peak; /* so far */
+    size_t peak; /* so far */
     size_t least[KC_MEMORY_PARTS], best[KC_MEMORY_PARTS];
 } need;
+
+typedef struct {
+    const kc_engine *engine;
+    const kc_gene_table *table;
+    const kc_network_header *header;
+    bool writes_network;
+} question;
 
 static size_t between(size_t least, size_t best, double ease)
 {
@@ -62,62 +67,68 @@ static size_t writer_bytes_at(const kc_network_header *header, int threads, doub
 }
 
 /* The buffers at an `ease` from 0, the least that works, to 1, beyond which more gains nothing. */
-static kc_budget buffers_at(const kc_budget_question *question, int ranks, double ease)
+static kc_budget buffers_at(const question *asked, double ease)
 {
-    const kc_run_request *request = question->request;
+    const kc_engine *engine = asked->engine;
+    kc_selection selection = asked->header->selection;
     kc_budget budget = {.host_chunk_bytes = between(LEAST_CHUNK_BYTES, BEST_HOST_CHUNK_BYTES, ease),
                         .gpu_chunk_bytes = between(LEAST_CHUNK_BYTES, BEST_GPU_CHUNK_BYTES, ease)};
-    if (kc_selection_is_set(request->selection))
+    if (kc_selection_is_set(selection))
         budget.top_filter_bytes =
-            between(0, kc_top_filter_memory(request->selection, question->genes), ease);
-    for (int i = 0; i < question->device_set->count && ranks > 1; i++)
-        budget.inbox_bytes = KC_MAX(
-            budget.inbox_bytes, kc_budget_chunk_bytes(&budget, &question->device_set->members[i]));
-    if (question->header && request->parts == 0)
-        budget.writer_bytes = writer_bytes_at(question->header, question->writer_threads, ease);
+            between(0, kc_top_filter_memory(selection, asked->table->genes), ease);
+    for (int i = 0; i < engine->all.count && engine->comm->ranks > 1; i++)
+        budget.inbox_bytes =
+            KC_MAX(budget.inbox_bytes, kc_budget_chunk_bytes(&budget, &engine->all.members[i]));
+    if (asked->writes_network)
+        budget.writer_bytes = writer_bytes_at(asked->header, engine->threads, ease);
     return budget;
 }
 
-static void fill_parts(size_t parts[KC_MEMORY_PARTS], const kc_budget_question *question,
-                       const kc_comm *comm, kc_memory_use use, double ease)
+static void add_rank(size_t parts[KC_MEMORY_PARTS], const question *asked, const kc_budget *buffers,
+                     int rank)
 {
-    kc_budget buffers = buffers_at(question, comm->ranks, ease);
-    parts[KC_MEMORY_MATRIX] = question->header ? matrix_bytes(question->header->matrix) : 0;
-    bool holds_matrix = question->header && question->header->matrix->values;
-    parts[KC_MEMORY_PROGRAM] =
-        use.own + RANK_SLACK_BYTES - (holds_matrix ? KC_MIN(use.own, parts[KC_MEMORY_MATRIX]) : 0);
-    if (comm->node_rank == 0) {
-        parts[KC_MEMORY_PROGRAM] += use.shared + NODE_SLACK_BYTES;
-        parts[KC_MEMORY_TABLE] = question->table_bytes;
-    }
-    if (comm->rank == 0) {
-        parts[KC_MEMORY_EDGES] = CHUNK_COPIES * buffers.inbox_bytes;
-        parts[KC_MEMORY_WRITER] = buffers.writer_bytes + (buffers.writer_bytes ? READER_BYTES : 0);
-    }
-    for (int i = 0; i < question->device_set->count; i++) {
-        const kc_set_device *member = &question->device_set->members[i];
-        if (member->rank != comm->rank)
-            continue;
-        size_t slots = (size_t)member->plan.slots;
-        parts[KC_MEMORY_DEVICES] += member->plan.host_bytes + slots * SLOT_SLACK_BYTES +
-                                    (member->info.is_host_cpu ? member->plan.device_bytes : 0);
-        parts[KC_MEMORY_EDGES] += slots * CHUNK_COPIES * kc_budget_chunk_bytes(&buffers, member) +
-                                  buffers.top_filter_bytes;
-    }
+    const kc_rank *facts = &asked->engine->ranks[rank];
+    parts[KC_MEMORY_PROGRAM] += facts->use.own + RANK_SLACK_BYTES;
+    if (facts->node == rank)
+        parts[KC_MEMORY_PROGRAM] += facts->use.shared + NODE_SLACK_BYTES;
+    if (facts->table_group == rank)
+        parts[KC_MEMORY_TABLE] += kc_gene_table_size(asked->table);
+    if (rank > 0)
+        return;
+    parts[KC_MEMORY_MATRIX] = matrix_bytes(asked->header->matrix);
+    if (asked->header->matrix->values)
+        parts[KC_MEMORY_PROGRAM] -= KC_MIN(facts->use.own, parts[KC_MEMORY_MATRIX]);
+    parts[KC_MEMORY_EDGES] = CHUNK_COPIES * buffers->inbox_bytes;
+    parts[KC_MEMORY_WRITER] = buffers->writer_bytes + (buffers->writer_bytes ? READER_BYTES : 0);
 }
 
-/* Adds each rank's need to that of its machine's first rank. */
-static void sum_by_node(need *needs, int ranks)
+static void add_device(size_t parts[KC_MEMORY_PARTS], const kc_budget *buffers,
+                       const kc_set_device *member)
 {
-    for (int rank = 0; rank < ranks; rank++) {
-        need *node = &needs[needs[rank].node];
-        if (node == &needs[rank])
-            continue;
-        node->peak += needs[rank].peak - KC_MIN(needs[rank].peak, needs[rank].shared);
-        for (int part = 0; part < KC_MEMORY_PARTS; part++) {
-            node->least[part] += needs[rank].least[part];
-            node->best[part] += needs[rank].best[part];
-        }
+    size_t slots = (size_t)member->plan.slots;
+    parts[KC_MEMORY_DEVICES] += member->plan.host_bytes + slots * SLOT_SLACK_BYTES +
+                                (member->info.is_host_cpu ? member->plan.device_bytes : 0);
+    parts[KC_MEMORY_EDGES] +=
+        slots * CHUNK_COPIES * kc_budget_chunk_bytes(buffers, member) + buffers->top_filter_bytes;
+}
+
+/* Fills the need of each machine, at the number of its first rank. */
+static void sum_by_node(const question *asked, need *needs)
+{
+    const kc_engine *engine = asked->engine;
+    kc_budget least = buffers_at(asked, 0), best = buffers_at(asked, 1);
+    for (int rank = 0; rank < engine->comm->ranks; rank++) {
+        const kc_rank *facts = &engine->ranks[rank];
+        need *node = &needs[facts->node];
+        node->peak += facts->use.peak -
+                      (facts->node == rank ? 0 : KC_MIN(facts->use.peak, facts->use.shared));
+        add_rank(node->least, asked, &least, rank);
+        add_rank(node->best, asked, &best, rank);
+    }
+    for (int i = 0; i < engine->all.count; i++) {
+        need *node = &needs[engine->ranks[engine->all.members[i].rank].node];
+        add_device(node->least, &least, &engine->all.members[i]);
+        add_device(node->best, &best, &engine->all.members[i]);
     }
 }
 
@@ -139,54 +150,64 @@ static size_t least_for(const need *node)
     return KC_MAX(sum_of(node->least), node->peak);
 }
 
-static kc_status lower_ease(const need *node, int ranks, double *ease, kc_error *error)
+static kc_status lower_ease(const need *node, kc_memory_limit limit, double *ease, kc_error *error)
 {
     size_t least = sum_of(node->least), best = sum_of(node->best);
-    if (least_for(node) <= node->limit.bytes) {
-        if (best > node->limit.bytes)
-            *ease = fmin(*ease, (double)(node->limit.bytes - least) / (double)(best - least));
+    if (least_for(node) <= limit.bytes) {
+        if (best > limit.bytes)
+            *ease = fmin(*ease, (double)(limit.bytes - least) / (double)(best - least));
         return KC_OK;
     }
-    kc_status status = refuse(node->limit, least_for(node), error);
+    kc_status status = refuse(limit, least_for(node), error);
     for (int part = 0; part < KC_MEMORY_PARTS; part++)
         kc_error_set(error, "%s%s%s %s", error->message, part ? ", " : " (",
                      kc_memory_part_names[part], kc_units_bytes((double)node->least[part]).text);
     kc_error_set(error, "%s); allow that much, or use fewer genes, threads or ranks",
                  error->message);
-    if (ranks > 1)
-        kc_error_prefix(error, "the ranks on %s", node->host.text);
     return status;
 }
 
-kc_status kc_budget_make(kc_budget *budget, const kc_budget_question *question, kc_comm *comm,
-                         kc_error *error)
+static kc_status plan_devices(kc_engine *engine, const kc_gene_table *table, kc_error *error)
 {
-    kc_memory_use use = kc_machine_memory_use();
-    need mine = {.node = comm->node,
-                 .host = kc_machine_name(),
-                 .limit = kc_machine_memory_limit(question->request->resources.max_memory),
-                 .shared = use.shared,
-                 .peak = use.peak};
-    fill_parts(mine.least, question, comm, use, 0);
-    fill_parts(mine.best, question, comm, use, 1);
-    kc_bytes all = {0};
-    KC_CHECK(comm->gather(comm, KC_COMM_WORLD, &mine, sizeof mine, &all, error));
-    need *needs = (need *)all.data;
-    sum_by_node(needs, comm->ranks);
+    for (int i = 0; i < engine->all.count; i++) {
+        kc_set_device *member = &engine->all.members[i];
+        member->plan = (kc_device_plan){0};
+        if (engine->outcomes[i].fault || kc_device_make_plan(&member->info, table, &member->options,
+                                                             &member->plan, error) == KC_OK)
+            continue;
+        if (member->rank > 0)
+            kc_error_prefix(error, "rank %d on %s", member->rank, member->host.text);
+        return KC_FAILED;
+    }
+    return KC_OK;
+}
 
-    double ease = 1;
+kc_status kc_budget_make(kc_budget *budget, kc_engine *engine, const kc_gene_table *table,
+                         const kc_network_header *header, bool writes_network, kc_error *error)
+{
     kc_status status = KC_OK;
-    for (int rank = 0; rank < comm->ranks && status == KC_OK; rank++)
-        if (needs[rank].node == rank)
-            status = lower_ease(&needs[rank], comm->ranks, &ease, error);
-    *budget = buffers_at(question, comm->ranks, ease);
-    budget->limit = needs[0].limit;
+    question asked = {engine, table, header, writes_network};
+    need *needs;
+    double ease = 1;
+    KC_CHECK(plan_devices(engine, table, error));
+    KC_CHECK(KC_ALLOCATE(needs, engine->comm->ranks, error));
+    engine->ranks[0].use = kc_machine_memory_use();
+    sum_by_node(&asked, needs);
+    for (int rank = 0; rank < engine->comm->ranks && status == KC_OK; rank++) {
+        const kc_rank *facts = &engine->ranks[rank];
+        if (facts->node == rank)
+            status = lower_ease(&needs[rank], facts->limit, &ease, error);
+        if (status != KC_OK && engine->comm->ranks > 1)
+            kc_error_prefix(error, "the ranks on %s", facts->host.text);
+    }
+    *budget = buffers_at(&asked, ease);
+    budget->limit = engine->ranks[0].limit;
     for (int part = 0; part < KC_MEMORY_PARTS; part++)
         budget->parts[part] = between(needs[0].least[part], needs[0].best[part], ease);
     budget->total = KC_MAX(sum_of(budget->parts), needs[0].peak);
     budget->least = advisable(least_for(&needs[0]));
-    kc_bytes_free(&all);
-    return kc_comm_agree(comm, status, error);
+    free(needs);
+    return status;
 }
 
 kc_status kc_budget_for_writing(size_t *writer_bytes, const kc_network_header *header, int threads,

@@ -3,7 +3,7 @@
 #define KC_ENGINE_BUDGET_H
 
 #include "engine/device_set.h"
-#include "io/network/writer.h"
+#include "engine/engine.h"
 
 typedef enum {
     KC_MEMORY_PROGRAM, /* code, drivers and MPI, as measured */
@@ -28,18 +28,11 @@ typedef struct {
     size_t writer_bytes;
 } kc_budget;
 
-typedef struct {
-    const kc_run_request *request;
-    const kc_device_set *device_set;
-    int32_t genes;
-    size_t table_bytes;
-    const kc_network_header *header; /* NULL but on the master; its matrix may be only a shape */
-    int writer_threads;
-} kc_budget_question;
-
-/* Collective, and so is its status. A run that cannot fit is told the least memory that would
- * do. Call it before the table is allocated. */
-kc_status kc_budget_make(kc_budget *budget, const kc_budget_question *question, kc_comm *comm,
+/* Plans every device for a table of which only the header is given, and fits the task into each
+ * machine. A task that cannot fit is told the least memory that would do. The header's matrix may
+ * be only a shape. */
+kc_status kc_budget_make(kc_budget *budget, kc_engine *engine, const kc_gene_table *table,
+                         const kc_network_header *header, bool writes_network,
                          kc_error *error) KC_MUST_USE;
 
 /* The same for a process that only writes a network. */

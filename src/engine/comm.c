@@ -45,12 +45,3 @@ kc_status kc_comm_agree(kc_comm *comm, kc_status status, kc_error *error)
     kc_bytes_free(&failures);
     return failure.status == KC_OK ? status : failure.status;
 }
-
-kc_status kc_comm_broadcast(kc_comm *comm, void *value, size_t length, kc_error *error)
-{
-    kc_bytes copy = {0};
-    KC_CHECK(comm->gather(comm, KC_COMM_WORLD, value, comm->rank == 0 ? length : 0, &copy, error));
-    memcpy(value, copy.data, length);
-    kc_bytes_free(&copy);
-    return KC_OK;
-}

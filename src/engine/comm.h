@@ -1,5 +1,5 @@
-/* How the processes of a run reach each other. src/mpi implements it; rank 0 is the master.
- * Use it from one thread. A fault of the transport itself ends every rank. */
+/* How the processes of a run reach each other. engine/mpi.c implements it; rank 0 is the master.
+ * Use it from one thread at a time. A fault of the transport itself ends every rank. */
 #ifndef KC_ENGINE_COMM_H
 #define KC_ENGINE_COMM_H
 
@@ -8,6 +8,8 @@
 #include <stdbool.h>
 
 typedef enum { KC_COMM_WORLD, KC_COMM_NODE } kc_comm_scope;
+
+typedef struct kc_segment kc_segment;
 
 typedef struct kc_comm kc_comm;
 struct kc_comm {
@@ -19,14 +21,16 @@ struct kc_comm {
     /* Collective: replaces `all` with what each rank of the scope gave, in order of rank. */
     kc_status (*gather)(kc_comm *comm, kc_comm_scope scope, const void *mine, size_t length,
                         kc_bytes *all, kc_error *error) KC_MUST_USE;
-    /* Collective: copies the master's bytes to the ranks that want them. */
-    void (*spread)(kc_comm *comm, void *data, size_t length, bool wanted);
 
     /* Takes over the message, and does not wait. */
     void (*send)(kc_comm *comm, int rank, kc_bytes *message);
     /* Does not wait. True if a whole message has arrived, which the caller then owns. New ones are
      * let in only while those on their way in are under `room` bytes. */
     bool (*receive)(kc_comm *comm, size_t room, kc_bytes *message);
+    /* Does not wait, and keeps a share in the segment until it has gone. */
+    void (*send_segment)(kc_comm *comm, int rank, kc_segment *segment);
+    /* Waits until all of it has come. */
+    void (*receive_segment)(kc_comm *comm, int rank, kc_segment *segment);
     /* Moves messages along. True if none is on its way in or out. */
     bool (*is_quiet)(kc_comm *comm);
 };
@@ -36,9 +40,6 @@ kc_comm *kc_comm_solo(void);
 
 /* Collective: returns the lowest failing rank's status. Only the master gets its message. */
 kc_status kc_comm_agree(kc_comm *comm, kc_status status, kc_error *error) KC_MUST_USE;
-
-/* Collective: gives every rank the master's copy of a small value. */
-kc_status kc_comm_broadcast(kc_comm *comm, void *value, size_t length, kc_error *error) KC_MUST_USE;
 
 /* Puts this rank and its machine before the message, unless it is the master. */
 void kc_comm_name_rank(const kc_comm *comm, kc_error *error);

@@ -39,26 +39,23 @@ static kc_status offer_backend(candidates *mine, kc_backend_kind backend, kc_isa
     return KC_OK;
 }
 
-/* Returns how many. With fewer ranks than entries, a rank takes several. */
-static int own_backends(const kc_run_resources *resources, const kc_comm *comm,
-                        kc_backend_kind own[KC_MAX_BACKEND_LIST])
+/* With fewer ranks than entries, a rank takes several. */
+static kc_backend_list own_backends(const kc_backend_list *all, const kc_comm *comm)
 {
-    int entries = KC_MAX(resources->backend_count, 1), count = 0;
-    for (int entry = comm->rank % entries; entry < entries; entry += comm->ranks)
-        own[count++] = resources->backends[entry];
-    return count;
+    kc_backend_list own = {0};
+    for (int entry = comm->rank % all->count; entry < all->count; entry += comm->ranks)
+        own.items[own.count++] = all->items[entry];
+    return own;
 }
 
-static kc_status find_devices(candidates *mine, const kc_run_resources *resources,
-                              const kc_comm *comm, kc_error *error)
+static kc_status find_devices(candidates *mine, kc_backend_list own, kc_isa isa, int rank,
+                              kc_error *error)
 {
-    kc_backend_kind own[KC_MAX_BACKEND_LIST];
-    for (int i = 0, count = own_backends(resources, comm, own); i < count; i++) {
-        kc_backend_kind backend = own[i];
-        bool is_automatic = backend == KC_BACKEND_AUTO;
-        KC_CHECK(offer_backend(mine, backend, resources->isa, comm->rank, is_automatic, error));
+    for (int i = 0; i < own.count; i++) {
+        bool is_automatic = own.items[i] == KC_BACKEND_AUTO;
+        KC_CHECK(offer_backend(mine, own.items[i], isa, rank, is_automatic, error));
         if (is_automatic && !mine->offers[mine->count - 1].info.is_host_cpu)
-            KC_CHECK(offer_backend(mine, KC_BACKEND_CPU, resources->isa, comm->rank, true, error));
+            KC_CHECK(offer_backend(mine, KC_BACKEND_CPU, isa, rank, true, error));
     }
     return KC_OK;
 }
@@ -160,17 +157,16 @@ static int team_threads(const kc_run_resources *resources, const kc_claim *claim
     return resources->threads > 0 ? resources->threads : kc_placement_team_threads(claim, team);
 }
 
-kc_status kc_device_set_limit_drivers(const kc_run_resources *resources, kc_comm *comm,
-                                      kc_error *error)
+static kc_status limit_pocl(const kc_run_resources *resources, const kc_backend_list *own,
+                            kc_comm *comm, kc_error *error)
 {
-    kc_backend_kind own[KC_MAX_BACKEND_LIST];
     kc_claim claim = empty_claim();
     kc_bytes all = {0};
     int opencl_team = -1;
-    for (int i = 0, count = own_backends(resources, comm, own); i < count; i++) {
-        if (own[i] == KC_BACKEND_OPENCL)
+    for (int i = 0; i < own->count; i++) {
+        if (own->items[i] == KC_BACKEND_OPENCL)
             opencl_team = claim.teams;
-        add_to_claim(&claim, own[i], own[i] != KC_BACKEND_CUDA);
+        add_to_claim(&claim, own->items[i], own->items[i] != KC_BACKEND_CUDA);
     }
     KC_CHECK(deal_cores(claim, comm, &all, error));
     if (opencl_team >= 0) {
@@ -185,6 +181,19 @@ kc_status kc_device_set_limit_drivers(const kc_run_resources *resources, kc_comm
     }
     kc_bytes_free(&all);
     return KC_OK;
+}
+
+kc_status kc_device_set_start_drivers(const kc_run_resources *resources,
+                                      const kc_backend_list *backends, kc_comm *comm,
+                                      kc_error *error)
+{
+    kc_backend_list own = own_backends(backends, comm);
+    kc_device_list found;
+    kc_status status = limit_pocl(resources, &own, comm, error);
+    for (int i = 0; i < own.count && status == KC_OK; i++)
+        if (own.items[i] != KC_BACKEND_AUTO)
+            status = kc_device_find(own.items[i], resources->isa, &found, error);
+    return kc_comm_agree(comm, status, error);
 }
 
 static size_t memory_for(const kc_device_info *info, const kc_run_resources *resources)
@@ -238,12 +247,13 @@ static kc_status set_options(kc_local_devices *local, const kc_run_resources *re
 }
 
 kc_status kc_device_set_open(kc_local_devices *local, const kc_run_resources *resources,
-                             kc_comm *comm, kc_error *error)
+                             const kc_backend_list *backends, kc_comm *comm, kc_error *error)
 {
     candidates *mine;
     kc_status status = KC_ALLOCATE(mine, 1, error);
     if (status == KC_OK)
-        status = find_devices(mine, resources, comm, error);
+        status =
+            find_devices(mine, own_backends(backends, comm), resources->isa, comm->rank, error);
     KC_TRY(kc_comm_agree(comm, status, error));
     KC_TRY(keep_own_share(mine, comm, error));
     KC_TRY(kc_comm_agree(comm, open_devices(local, mine, comm, error), error));
@@ -251,25 +261,6 @@ kc_status kc_device_set_open(kc_local_devices *local, const kc_run_resources *re
 cleanup:
     free(mine);
     return status;
-}
-
-kc_status kc_device_set_borrow(kc_local_devices *local, kc_local_devices *lent, kc_comm *comm,
-                               kc_error *error)
-{
-    kc_status status = KC_OK;
-    *local = *lent;
-    lent->count = 0;
-    for (int i = 0; i < local->count && status == KC_OK; i++)
-        if (!local->devices[i])
-            status = kc_device_open(&local->devices[i], &local->members[i].info, error);
-    return kc_comm_agree(comm, status, error);
-}
-
-kc_status kc_device_set_plan(kc_local_devices *local, const kc_gene_table *table, kc_error *error)
-{
-    for (kc_set_device *member = local->members; member < local->members + local->count; member++)
-        KC_CHECK(kc_device_make_plan(&member->info, table, &member->options, &member->plan, error));
-    return KC_OK;
 }
 
 typedef struct {
@@ -281,9 +272,14 @@ static kc_status load_device(void *context, int64_t i, int thread, kc_error *err
 {
     const loading *work = context;
     kc_set_device *member = &work->local->members[i];
+    kc_device **device = &work->local->devices[i];
     (void)thread;
-    return kc_device_load(work->local->devices[i], work->table, &member->options, &member->plan,
-                          error);
+    member->plan = (kc_device_plan){0};
+    if (work->local->has_failed[i])
+        return KC_OK;
+    if (!*device)
+        KC_CHECK(kc_device_open(device, &member->info, error));
+    return kc_device_load(*device, work->table, &member->options, &member->plan, error);
 }
 
 kc_status kc_device_set_load(kc_local_devices *local, const kc_gene_table *table, kc_error *error)
@@ -305,14 +301,10 @@ kc_status kc_device_set_gather(kc_device_set *device_set, const kc_local_devices
     kc_bytes all = {0};
     KC_CHECK(comm->gather(comm, KC_COMM_WORLD, local->members,
                           (size_t)local->count * sizeof(kc_set_device), &all, error));
-    free(device_set->members);
     *device_set =
-        (kc_device_set){(kc_set_device *)all.data, (int)(all.length / sizeof(kc_set_device)), 0, 0};
-    for (const kc_set_device *member = device_set->members;
-         member < device_set->members + device_set->count; member++) {
-        device_set->workers += member->plan.slots;
-        device_set->first_local_worker += member->rank < comm->rank ? member->plan.slots : 0;
-    }
+        (kc_device_set){(kc_set_device *)all.data, (int)(all.length / sizeof(kc_set_device)), 0};
+    for (int i = 0; i < device_set->count; i++)
+        device_set->first_local += device_set->members[i].rank < comm->rank;
     return KC_OK;
 }
 
@@ -336,7 +328,7 @@ static void describe_kind(const kc_device_set *device_set, int first, kc_error *
         kc_error_set(line, "%s x %d", line->message, devices);
 }
 
-void kc_device_set_announce(const kc_device_set *device_set, const kc_run_resources *resources,
+void kc_device_set_announce(const kc_device_set *device_set, const kc_backend_list *backends,
                             int ranks)
 {
     kc_error line = {""};
@@ -352,6 +344,6 @@ void kc_device_set_announce(const kc_device_set *device_set, const kc_run_resour
     if (busy_ranks < ranks)
         kc_error_set(&line, "%s (%d idle: there are fewer %s than ranks)", line.message,
                      ranks - busy_ranks, has_gpu ? "GPUs" : "devices");
-    bool is_automatic = resources->backend_count <= 1 && resources->backends[0] == KC_BACKEND_AUTO;
+    bool is_automatic = backends->count == 1 && backends->items[0] == KC_BACKEND_AUTO;
     kc_log_info("%s %s", is_automatic ? "--backend auto chose" : "using", line.message);
 }

@@ -13,7 +13,15 @@ static const double serial_share_of_writing = 0.25;
 static const double usual_edge_bytes = 8; /* for when the sample has too few to measure */
 /* Between every selected edge being chosen by both of its genes, and by one. */
 static const double edges_per_choice = 0.75;
-enum { FEW_EDGES = 1000, TOO_FEW_EDGES = 25 };
+static const double timing_seconds = 1, drawing_seconds = 0.6;
+enum { FEW_EDGES = 1000, TOO_FEW_EDGES = 25, FEW_DRAWN_EDGES = 100, MOST_SAMPLE_BYTES = 4 << 20 };
+
+typedef struct {
+    kc_engine *engine;
+    const kc_task *task;
+    kc_edges edges; /* in order, from whole stretches, so that they compress like the real ones */
+    kc_outcome timed, drawn;
+} trials;
 
 typedef struct {
     double bytes, cpu_seconds;
@@ -30,14 +38,15 @@ static double cpu_clock(void)
 }
 
 /* `edges_cost` leaves out the time that the matrix takes. */
-static kc_status write_trial(const kc_setup *setup, const char *path, const kc_edges *edges,
+static kc_status write_trial(const trials *self, const char *path, const kc_edges *edges,
                              cost *edges_cost, double *opening_seconds, kc_error *error)
 {
     kc_status status;
-    kc_network_header header = {.matrix = setup->header.matrix, .params = setup->header.params};
+    kc_network_header header = {.matrix = self->task->matrix,
+                                .params = kc_run_job_params(&self->engine->order.job)};
     kc_network_resources resources = {
-        setup->threads,
-        KC_MAX(setup->budget.writer_bytes, kc_network_writer_least_memory(&header))};
+        self->engine->threads,
+        KC_MAX(self->engine->order.budget.writer_bytes, kc_network_writer_least_memory(&header))};
     kc_network_writer *writer = NULL;
     kc_network_summary summary;
     double start = cpu_clock();
@@ -52,7 +61,7 @@ cleanup:
 }
 
 /* The first edges pay for structures that the later ones share, so it compares few with all. */
-static kc_status compare_trials(const kc_setup *setup, const char *path, const kc_edges *sample,
+static kc_status compare_trials(const trials *self, const char *path, const kc_edges *sample,
                                 writing_costs *costs, kc_error *error)
 {
     kc_edges few = *sample;
@@ -62,10 +71,10 @@ static kc_status compare_trials(const kc_setup *setup, const char *path, const k
         few.labels.length += kc_edge_has_labels(&few.items[i]) ? few.label_bytes : 0;
     cost with_few, with_all;
     double opening_seconds;
-    KC_CHECK(write_trial(setup, path, &few, &with_few, &opening_seconds, error));
+    KC_CHECK(write_trial(self, path, &few, &with_few, &opening_seconds, error));
     costs->edge = (cost){usual_edge_bytes, 0};
     if (few.count > TOO_FEW_EDGES) {
-        KC_CHECK(write_trial(setup, path, sample, &with_all, &opening_seconds, error));
+        KC_CHECK(write_trial(self, path, sample, &with_all, &opening_seconds, error));
         double further = (double)(sample->count - few.count);
         costs->edge = (cost){(with_all.bytes - with_few.bytes) / further,
                              fmax(0, with_all.cpu_seconds - with_few.cpu_seconds) / further};
@@ -75,27 +84,24 @@ static kc_status compare_trials(const kc_setup *setup, const char *path, const k
     return KC_OK;
 }
 
-static kc_status measure_writing(const kc_setup *setup, const kc_probe *probe, writing_costs *costs,
-                                 kc_error *error)
+static kc_status measure_writing(const trials *self, writing_costs *costs, kc_error *error)
 {
     kc_status status;
     const char *folder = getenv("TMPDIR");
-    kc_edges sample = kc_edges_empty(setup->job.samples);
     char *path =
         kc_memory_printf(error, "%s/kincc-trial-XXXXXX", folder && *folder ? folder : "/tmp");
-    KC_TRY(path ? kc_probe_edges(setup, probe, &sample, error) : KC_FAILED);
+    if (!path)
+        return KC_FAILED;
     int file = mkstemp(path);
     if (file >= 0) {
         close(file);
-        status = compare_trials(setup, path, &sample, costs, error);
+        status = compare_trials(self, path, &self->edges, costs, error);
         unlink(path);
     } else {
         status = kc_output_fail(path, errno, error);
     }
     if (status != KC_OK)
         kc_error_prefix(error, "a dry run writes a small trial network in TMPDIR");
-cleanup:
-    kc_edges_free(&sample);
     free(path);
     return status;
 }
@@ -107,69 +113,96 @@ static double selected_edges(const kc_run_job *job, double edges)
     return job->top_k > 0 ? fmin(edges, edges_per_choice * job->top_k * job->genes) : edges;
 }
 
-static void estimate_disk(kc_estimate *estimate, const kc_setup *setup, double found_edges,
-                          double *journal_edges)
+static void estimate_disk(kc_estimate *estimate, const trials *self)
 {
-    double edges = 0, bytes = 0;
-    for (int i = 0; i < setup->device_set.count; i++) {
-        edges += (double)estimate->probes[i].edges;
-        bytes += (double)estimate->probes[i].record_bytes;
-    }
+    const kc_run_job *job = &self->engine->order.job;
+    const kc_outcome *timed = &self->timed, *seen = &self->drawn;
+    /* Edges crowd in some rows, so single pairs tell more, unless the stretches had many more. */
+    if (timed->pairs == estimate->pairs ||
+        (seen->found_edges < FEW_DRAWN_EDGES && timed->pairs > 4 * seen->pairs))
+        seen = timed;
+    estimate->sampled_pairs = seen->pairs;
+    double found =
+        (double)seen->found_edges / (double)KC_MAX(seen->pairs, 1) * (double)estimate->pairs;
     /* Of n edges in random order, k (1 + ln(n / k)) are among the best k when they come. */
-    double kept = selected_edges(&setup->job, found_edges),
-           share = found_edges / setup->device_set.count;
-    *journal_edges =
-        share > kept ? setup->device_set.count * kept * (1 + log(share / kept)) : found_edges;
-    estimate->edges = setup->job.parts > 0 ? *journal_edges : kept;
-    estimate->journal_bytes = *journal_edges * (edges > 0 ? bytes / edges : usual_edge_bytes);
+    double kept = selected_edges(job, found), devices = self->engine->all.count;
+    double journalled =
+        found / devices > kept ? devices * kept * (1 + log(found / devices / kept)) : found;
+    int64_t heads = (int64_t)sizeof *job;
+    for (int i = 0; i < self->engine->all.count; i++)
+        heads += self->engine->outcomes[i].chunks * (int64_t)sizeof(kc_journal_record);
+    estimate->edges = job->parts > 0 ? journalled : kept;
+    estimate->journal_bytes =
+        journalled * (timed->journal_edges > 0
+                          ? (double)(timed->journal_bytes - heads) / (double)timed->journal_edges
+                          : usual_edge_bytes);
 }
 
-static kc_status conclude(kc_estimate *estimate, const kc_setup *setup, kc_error *error)
+static kc_status conclude(kc_estimate *estimate, const trials *self, const kc_run_times *times,
+                          kc_error *error)
 {
-    const kc_run_job *job = &setup->job;
-    double density, journal_edges, rate = 0, local_host_rate = 0;
-    kc_ranges work = {0};
-    kc_status status = kc_ranges_add_part(&work, job->genes, job->part, job->parts, error);
-    estimate->pairs = work.pairs;
-    kc_ranges_free(&work);
-    KC_CHECK(status);
-    KC_CHECK(kc_probe_density(setup, estimate->probes, &density, &estimate->sampled_pairs, error));
-    estimate_disk(estimate, setup, density * (double)estimate->pairs, &journal_edges);
-    for (int i = 0; i < setup->device_set.count; i++) {
-        rate += estimate->probes[i].rate;
-        if (i < setup->local.count && setup->local.members[i].info.is_host_cpu)
-            local_host_rate += estimate->probes[i].rate;
+    const kc_engine *engine = self->engine;
+    const kc_run_job *job = &engine->order.job;
+    double rate = 0, local_host_rate = 0;
+    estimate_disk(estimate, self);
+    for (int i = 0; i < engine->all.count; i++) {
+        rate += engine->outcomes[i].rate;
+        if (i < engine->local.count && engine->all.members[i].info.is_host_cpu)
+            local_host_rate += engine->outcomes[i].rate;
     }
-    double scoring = (double)estimate->pairs / rate;
-    estimate->scoring_seconds = setup->preparing_seconds + scoring;
-    estimate->total_seconds = setup->startup_seconds + estimate->scoring_seconds;
+    double scoring = estimate->pairs > 0 ? (double)estimate->pairs / rate : 0;
+    estimate->scoring_seconds = times->bounding + self->timed.preparing_seconds + scoring;
+    estimate->total_seconds = times->startup + estimate->scoring_seconds;
     if (job->parts > 0) {
         estimate->output_bytes =
             estimate->journal_bytes + sizeof *job +
-            (job->part == 0 ? (double)setup->budget.parts[KC_MEMORY_MATRIX] : 0);
+            (job->part == 0 ? (double)engine->order.budget.parts[KC_MEMORY_MATRIX] : 0);
         estimate->journal_bytes = 0;
         return KC_OK;
     }
     writing_costs costs = {0};
-    KC_CHECK(measure_writing(setup, estimate->probes, &costs, error));
+    KC_CHECK(measure_writing(self, &costs, error));
     estimate->output_bytes = costs.fixed.bytes + estimate->edges * costs.edge.bytes;
     double writing = costs.fixed.cpu_seconds + estimate->edges * costs.edge.cpu_seconds;
     /* The writer runs alongside, on cores that it takes from the master's own CPU workers. */
-    double sharing_cores = scoring + writing / setup->threads * local_host_rate / rate;
-    double writer_alone = writing * fmax(1.0 / setup->threads, serial_share_of_writing);
+    double sharing_cores = scoring + writing / engine->threads * local_host_rate / rate;
+    double writer_alone = writing * fmax(1.0 / engine->threads, serial_share_of_writing);
     estimate->total_seconds += fmax(sharing_cores, writer_alone) - scoring;
     return KC_OK;
 }
 
-kc_status kc_estimate_make(kc_estimate *estimate, const kc_setup *setup, kc_error *error)
+static kc_status keep_edges(void *context, const kc_edges *edges, kc_error *error)
 {
-    kc_comm *comm = setup->comm;
-    kc_probe probes[KC_MAX_DEVICES];
-    kc_bytes all = {0};
-    *estimate = (kc_estimate){0};
-    KC_CHECK(kc_comm_agree(comm, kc_probe_devices(setup, probes, error), error));
-    KC_CHECK(comm->gather(comm, KC_COMM_WORLD, probes, (size_t)setup->local.count * sizeof *probes,
-                          &all, error));
-    estimate->probes = (kc_probe *)all.data;
-    return kc_comm_agree(comm, comm->rank == 0 ? conclude(estimate, setup, error) : KC_OK, error);
+    kc_edges *kept = context;
+    return kept->count * sizeof(kc_edge) + kept->labels.length < MOST_SAMPLE_BYTES
+               ? kc_edges_append(kept, edges, error)
+               : KC_OK;
+}
+
+kc_status kc_estimate_make(kc_estimate *estimate, kc_engine *engine, kc_task task,
+                           const kc_run_times *times, kc_error *error)
+{
+    kc_status status;
+    int32_t genes = task.matrix->genes.count;
+    trials self = {engine, &task, .edges = kc_edges_empty(task.matrix->samples.count)};
+    kc_ranges work = {0};
+    kc_task drawing = {task.matrix, task.params, task.least_r,
+                       .pairs = {KC_PAIRS_SAMPLE, .count = kc_pair_count(genes)},
+                       .trial_seconds = drawing_seconds};
+    task.output = NULL;
+    task.trial_seconds = timing_seconds;
+    task.sink = &(kc_edge_sink){.append = keep_edges, .context = &self.edges};
+    KC_TRY(kc_ranges_add_part(&work, genes, task.part, task.parts, error));
+    *estimate = (kc_estimate){.pairs = work.pairs};
+    KC_TRY(kc_strata_create(&drawing.histogram, task.params.minsamp, error));
+    /* If memory is what failed, the next trial will say how much the task needs. */
+    if (kc_engine_run(engine, &drawing, &self.drawn, error) != KC_OK)
+        self.drawn = (kc_outcome){0};
+    free(drawing.histogram);
+    KC_TRY(kc_engine_run(engine, &task, &self.timed, error));
+    KC_TRY(conclude(estimate, &self, times, error));
+cleanup:
+    kc_ranges_free(&work);
+    kc_edges_free(&self.edges);
+    return status;
 }

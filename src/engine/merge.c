@@ -6,6 +6,7 @@
 #include "core/stop.h"
 #include "engine/parts.h"
 #include "engine/paths.h"
+#include "engine/progress.h"
 #include "engine/report.h"
 
 #include <unistd.h>
@@ -49,7 +50,7 @@ static kc_status copy_edges(const kc_merge_request *request, const kc_parts *par
     for (size_t i = 0; i < parts->record_count; i++) {
         const kc_part_record *record = &parts->records[i];
         const kc_part_file *file = &parts->files[record->file];
-        KC_TRY(kc_stop_check(request->stop_signal, error));
+        KC_TRY(kc_stop_check(error));
         KC_TRY(naming(file, read_edges(file, record->offset, &scratch, &edges, error), error));
         KC_TRY(sink.append(sink.context, &edges, error));
         copied += (int64_t)edges.count;
@@ -95,8 +96,8 @@ kc_status kc_merge_run(const kc_merge_request *request, kc_outcome *outcome, kc_
     for (int32_t i = 0; i < request->part_count; i++)
         KC_CHECK(kc_output_check_not_input(request->output, request->parts[i], error));
     KC_CHECK(kc_paths_check_output(request->output, NULL, error));
-    KC_TRY(kc_parts_check(&parts, request->parts, request->part_count, threads,
-                          request->stop_signal, error));
+    kc_stop_catch_signals(true);
+    KC_TRY(kc_parts_check(&parts, request->parts, request->part_count, threads, error));
     KC_TRY(write_network(request, &parts, threads, &outcome->file, error));
     outcome->pairs = kc_pair_count(parts.first->job.genes);
     outcome->borderline = parts.borderline;
@@ -104,7 +105,7 @@ kc_status kc_merge_run(const kc_merge_request *request, kc_outcome *outcome, kc_
     outcome->total_seconds = kc_clock_now() - started_at;
     kc_report_merge(request->output, &parts.first->job, outcome);
 cleanup:
-    if (status != KC_OK && request->stop_signal && *request->stop_signal)
+    if (status != KC_OK && kc_stop_check(&(kc_error){""}) != KC_OK)
         kc_error_set(error, "%s; the parts are as they were: run the same command again",
                      error->message);
     kc_parts_free(&parts);

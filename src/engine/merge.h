@@ -2,20 +2,16 @@
 #ifndef KC_ENGINE_MERGE_H
 #define KC_ENGINE_MERGE_H
 
-#include "engine/outcome.h"
-#include "engine/sink.h"
-
-#include <stdatomic.h>
+#include "engine/engine.h"
 
 typedef struct {
     char *const *parts; /* their paths, in any order */
     int32_t part_count;
     const char *output;
-    const kc_edge_sink *sink;      /* NULL, or the output only names the report */
-    int32_t threads;               /* 0: every core */
-    size_t max_memory;             /* 0: what the machine allows */
-    int32_t progress;              /* a kc_progress_style */
-    const atomic_int *stop_signal; /* or NULL */
+    const kc_edge_sink *sink; /* NULL, or the output only names the report */
+    int32_t threads;          /* 0: every core */
+    size_t max_memory;        /* 0: what the machine allows */
+    int32_t progress;         /* a kc_progress_style */
 } kc_merge_request;
 
 /* Also writes the run report and the last line. */

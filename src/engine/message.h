@@ -2,33 +2,43 @@
 #ifndef KC_ENGINE_MESSAGE_H
 #define KC_ENGINE_MESSAGE_H
 
-#include "core/select/top_filter.h"
-#include "devices/device.h"
-#include "io/journal/record.h"
-
-/* Edges are cut into records of about this many bytes, so that readers need little memory. */
-enum { KC_RECORD_EDGE_BYTES = 1 << 20 };
+#include "engine/budget.h"
 
 typedef enum {
-    /* From the master. */
-    KC_MESSAGE_CHUNK,
+    /* From the master. A task may come by way of other ranks, and so after its own finish. */
+    KC_MESSAGE_TASK,  /* then a kc_order, and for each rank the one that passes it on, or -1 */
+    KC_MESSAGE_CHUNK, /* then its pairs, if they are listed */
     KC_MESSAGE_FINISH,
-    KC_MESSAGE_ABANDON, /* a finish after a failure */
+    KC_MESSAGE_EXIT, /* which is answered in kind */
     /* To the master. */
+    KC_MESSAGE_READY,        /* then a kc_device_plan for each of the rank's devices */
     KC_MESSAGE_RESULT,       /* then journal records that cover the range */
     KC_MESSAGE_DEVICE_FAULT, /* then a kc_error */
-    KC_MESSAGE_FAILURE,      /* then a kc_error; it ends the run */
-    KC_MESSAGE_FAREWELL,     /* then a kc_farewell for each of the rank's devices; its last */
+    KC_MESSAGE_FAILURE,      /* then a kc_error; it ends the task */
+    KC_MESSAGE_FAREWELL,     /* then a kc_farewell for each of its devices; its last of the task */
 } kc_message_kind;
 
 /* The start of every message. */
 typedef struct {
-    int32_t kind;
-    int32_t worker; /* in a farewell, the rank */
+    int32_t kind, task;
+    int32_t rank;         /* that sent it */
+    int32_t device, slot; /* among all devices; if it is about a rank, the rank's first */
+    int32_t segment;      /* the id of a task's table, or -1 if a copy follows */
     kc_pair_range range;
-    uint64_t edge_bytes; /* as the device returned them */
+    int64_t edges;       /* before any selection */
+    uint64_t edge_bytes; /* that the chunk needed room for */
     double seconds;      /* that the result took */
 } kc_message;
+
+/* All that a worker must know of a task, besides the gene table. */
+typedef struct {
+    int32_t number;
+    bool is_histogram;
+    kc_run_job job;
+    kc_pair_set pairs;
+    kc_budget budget;
+    size_t table_bytes;
+} kc_order;
 
 typedef struct {
     bool has_totals; /* not if the device was left at work */
@@ -38,29 +48,22 @@ typedef struct {
 } kc_farewell;
 
 /* Replaces `message`. */
-kc_status kc_message_make(kc_bytes *message, kc_message head, const void *body, size_t length,
-                          kc_error *error) KC_MUST_USE;
-
-static inline const kc_message *kc_message_head(const kc_bytes *message)
+static inline kc_status kc_message_make(kc_bytes *message, kc_message head, const void *body,
+                                        size_t length, kc_error *error)
 {
-    return (const kc_message *)message->data;
+    message->length = 0;
+    KC_CHECK(kc_bytes_append(message, &head, sizeof head, error));
+    return kc_bytes_append(message, body, length, error);
+}
+
+static inline kc_message *kc_message_head(const kc_bytes *message)
+{
+    return (kc_message *)message->data;
 }
 
 static inline const void *kc_message_body(const kc_bytes *message)
 {
     return message->data + sizeof(kc_message);
 }
-
-typedef struct {
-    const kc_gene_table *table;
-    const kc_run_job *job;
-    uint64_t author;
-    kc_top_filter *top_filter; /* or NULL */
-    double started_at;         /* when the chunk came */
-} kc_result_maker;
-
-/* Settles a device's edges, and replaces `message` with their records. `edges` is spoilt. */
-kc_status kc_message_make_result(kc_bytes *message, const kc_result_maker *maker, int worker,
-                                 kc_pair_range range, kc_edges *edges, kc_error *error) KC_MUST_USE;
 
 #endif

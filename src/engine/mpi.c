@@ -1,13 +1,15 @@
-/* Every wait here polls and sleeps: MPI's blocking calls spin, on a core that a worker needs. */
+/* Long waits here poll and sleep: MPI's blocking calls spin, on a core that a worker needs. */
 #include "engine/mpi.h"
 
 #include "core/log.h"
 #include "core/wait.h"
+#include "engine/segment.h"
 
 #include <limits.h>
 #include <mpi.h>
 
 enum { PIECE_BYTES = 1 << 28 }; /* counts are ints */
+enum { MESSAGE_TAG, SEGMENT_TAG };
 static const double longest_nap_seconds = 0.002;
 /* A sender that has stopped in mid-message must not keep the others out. */
 static const double stalled_seconds = 1;
@@ -16,6 +18,7 @@ typedef struct {
     MPI_Request request;
     kc_bytes message;
     double started_at;
+    kc_segment *segment; /* of which it is a piece; or NULL */
 } transfer;
 
 typedef struct {
@@ -78,24 +81,13 @@ static kc_status gather(kc_comm *comm, kc_comm_scope scope, const void *mine, si
     return KC_OK;
 }
 
-static void spread(kc_comm *comm, void *data, size_t length, bool wanted)
-{
-    MPI_Comm group;
-    MPI_Comm_split(MPI_COMM_WORLD, wanted ? 0 : MPI_UNDEFINED, comm->rank, &group);
-    if (!wanted)
-        return;
-    for (size_t done = 0; done < length; done += PIECE_BYTES)
-        MPI_Bcast((char *)data + done, (int)KC_MIN(length - done, PIECE_BYTES), MPI_BYTE, 0, group);
-    MPI_Comm_free(&group);
-}
-
 static transfer *add_transfer(transfers *list, kc_bytes message)
 {
     kc_error error;
     require(kc_memory_reserve(&list->items, &list->capacity, list->count + 1, sizeof *list->items,
                               &error),
             &error);
-    list->items[list->count] = (transfer){MPI_REQUEST_NULL, message, kc_clock_now()};
+    list->items[list->count] = (transfer){MPI_REQUEST_NULL, message, kc_clock_now(), NULL};
     return &list->items[list->count++];
 }
 
@@ -105,6 +97,7 @@ static bool take_complete(transfers *list, kc_bytes *message)
     for (size_t i = 0; i < list->count; i++)
         if (is_complete(&list->items[i].request)) {
             *message = list->items[i].message;
+            kc_segment_leave(list->items[i].segment);
             memmove(&list->items[i], &list->items[i + 1], (--list->count - i) * sizeof(transfer));
             return true;
         }
@@ -124,9 +117,27 @@ static void send_message(kc_comm *comm, int rank, kc_bytes *message)
     kc_error error;
     require(message->length <= INT_MAX ? KC_OK : kc_fail(&error, "a result is over 2 GiB"), &error);
     transfer *added = add_transfer(&((mpi_comm *)comm)->outgoing, *message);
-    MPI_Isend(message->data, (int)message->length, MPI_BYTE, rank, 0, MPI_COMM_WORLD,
+    MPI_Isend(message->data, (int)message->length, MPI_BYTE, rank, MESSAGE_TAG, MPI_COMM_WORLD,
               &added->request);
     *message = (kc_bytes){0};
+}
+
+static void send_segment(kc_comm *comm, int rank, kc_segment *segment)
+{
+    for (size_t done = 0; done < segment->length; done += PIECE_BYTES) {
+        transfer *added = add_transfer(&((mpi_comm *)comm)->outgoing, (kc_bytes){0});
+        added->segment = kc_segment_use(segment);
+        MPI_Isend((char *)segment->data + done, (int)KC_MIN(segment->length - done, PIECE_BYTES),
+                  MPI_BYTE, rank, SEGMENT_TAG, MPI_COMM_WORLD, &added->request);
+    }
+}
+
+static void receive_segment(kc_comm *comm, int rank, kc_segment *segment)
+{
+    (void)comm;
+    for (size_t done = 0; done < segment->length; done += PIECE_BYTES)
+        MPI_Recv((char *)segment->data + done, (int)KC_MIN(segment->length - done, PIECE_BYTES),
+                 MPI_BYTE, rank, SEGMENT_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 static size_t bytes_moving(const transfers *list)
@@ -145,7 +156,7 @@ static bool let_one_in(transfers *incoming)
     int has_come = 0, length;
     /* Open MPI looks first and moves messages afterwards, so a second look may find one. */
     for (int look = 0; look < 2 && !has_come; look++)
-        MPI_Improbe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_come, &found, &facts);
+        MPI_Improbe(MPI_ANY_SOURCE, MESSAGE_TAG, MPI_COMM_WORLD, &has_come, &found, &facts);
     if (!has_come)
         return false;
     kc_error error;
@@ -190,7 +201,8 @@ static bool has_other_ranks(void)
 kc_status kc_mpi_join(kc_comm **comm, kc_error *error)
 {
     static mpi_comm joined = {.comm = {.gather = gather,
-                                       .spread = spread,
+                                       .send_segment = send_segment,
+                                       .receive_segment = receive_segment,
                                        .send = send_message,
                                        .receive = receive_message,
                                        .is_quiet = is_quiet}};
@@ -203,8 +215,8 @@ kc_status kc_mpi_join(kc_comm **comm, kc_error *error)
     if (local_ranks > 0 && local_ranks == number_in_variable("OMPI_COMM_WORLD_SIZE") &&
         !getenv("OMPI_MCA_mtl"))
         setenv("OMPI_MCA_pml", "ob1", 0);
-    if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS ||
-        threading < MPI_THREAD_FUNNELED)
+    if (MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threading) != MPI_SUCCESS ||
+        threading < MPI_THREAD_SERIALIZED)
         return kc_fail(error, "MPI did not start with support for threads; check its installation");
     *comm = &joined.comm;
     MPI_Comm_rank(MPI_COMM_WORLD, &joined.comm.rank);

@@ -5,7 +5,7 @@
 #include "engine/comm.h"
 
 /* Joins the ranks that a launcher started. A process that is alone never starts MPI, which takes
- * time and may fail, and gets the solo link. Call it once, on the main thread. */
+ * time and may fail, and gets the solo comm. Call it once, on the main thread. */
 kc_status kc_mpi_join(kc_comm **comm, kc_error *error) KC_MUST_USE;
 
 /* Leaves them, and returns `status`. Among ranks it prints the error and empties it, since a

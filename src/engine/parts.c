@@ -13,11 +13,6 @@
 
 enum { MOST_OPEN_FILES = 16, MOST_PROBLEMS_SHOWN = 20, LONGEST_LIST = 1500 };
 
-typedef struct {
-    kc_parts *parts;
-    const atomic_int *stop_signal;
-} survey;
-
 kc_status kc_parts_open(const kc_part_file *file, int *descriptor, kc_error *error)
 {
     /* Without blocking, in case it is a pipe. */
@@ -63,11 +58,10 @@ cleanup:
 
 static kc_status examine_one(void *context, int64_t index, int thread, kc_error *error)
 {
-    const survey *work = context;
-    kc_part_file *file = &work->parts->files[index];
+    kc_part_file *file = &((kc_parts *)context)->files[index];
     kc_error problem;
     (void)thread;
-    KC_CHECK(kc_stop_check(work->stop_signal, error));
+    KC_CHECK(kc_stop_check(error));
     if (examine(file, &problem) == KC_OK)
         return KC_OK;
     file->problem = kc_memory_printf(error, "%s", problem.message);
@@ -181,7 +175,7 @@ static bool is_run_report(const char *path)
 }
 
 kc_status kc_parts_check(kc_parts *parts, char *const *paths, int32_t count, int threads,
-                         const atomic_int *stop_signal, kc_error *error)
+                         kc_error *error)
 {
     *parts = (kc_parts){0};
     KC_CHECK(KC_ALLOCATE(parts->files, count, error));
@@ -191,7 +185,7 @@ kc_status kc_parts_check(kc_parts *parts, char *const *paths, int32_t count, int
     if (parts->file_count == 0)
         return kc_fail(error, "these are run reports; give the parts that lie beside them");
     KC_CHECK(kc_parallel_for(KC_MIN(threads, MOST_OPEN_FILES), parts->file_count, examine_one,
-                             &(survey){parts, stop_signal}, error));
+                             parts, error));
     const kc_part_file *model = find_majority(parts);
     if (!model)
         return kc_fail(error, "%s: %s; give the files that kincc similarity --chunk wrote",

@@ -32,7 +32,7 @@ typedef struct {
 /* Reads every byte. A part may be given twice. If any is missing, damaged or foreign, it logs
  * which and why, and fails with the chunks to run again. */
 kc_status kc_parts_check(kc_parts *parts, char *const *paths, int32_t count, int threads,
-                         const atomic_int *stop_signal, kc_error *error) KC_MUST_USE;
+                         kc_error *error) KC_MUST_USE;
 
 /* The caller closes the descriptor. Errors do not name the file. */
 kc_status kc_parts_open(const kc_part_file *file, int *descriptor, kc_error *error) KC_MUST_USE;

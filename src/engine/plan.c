@@ -1,17 +1,9 @@
 #include "engine/plan.h"
 
-#include "core/model/table_layout.h"
-#include "core/stop.h"
 #include "core/units.h"
 #include "engine/estimate.h"
-#include "engine/report.h"
 
 static const char *const screen_names[] = {"none", "complete", "masked"};
-
-static const char *screen_of(const kc_setup *setup)
-{
-    return screen_names[((const kc_gene_table *)setup->table.data)->screen];
-}
 
 static int64_t count_missing(const kc_matrix *matrix)
 {
@@ -21,13 +13,13 @@ static int64_t count_missing(const kc_matrix *matrix)
     return missing;
 }
 
-static void print_devices(FILE *stream, const kc_setup *setup, const kc_estimate *estimate)
+static void print_devices(FILE *stream, const kc_engine *engine)
 {
     fputs("Devices\n", stream);
-    for (int i = 0; i < setup->device_set.count; i++) {
-        const kc_set_device *member = &setup->device_set.members[i];
+    for (int i = 0; i < engine->all.count; i++) {
+        const kc_set_device *member = &engine->all.members[i];
         fputs("  ", stream);
-        if (setup->comm->ranks > 1)
+        if (engine->comm->ranks > 1)
             fprintf(stream, "rank %d: ", member->rank);
         fprintf(stream, "%s: %d %s%s, %d slice%s", member->info.name, member->plan.slots,
                 member->info.backend == KC_BACKEND_CPU ? "thread" : "slot",
@@ -36,22 +28,24 @@ static void print_devices(FILE *stream, const kc_setup *setup, const kc_estimate
         if (member->plan.device_bytes > 0)
             fprintf(stream, ", %s on the device",
                     kc_units_bytes((double)member->plan.device_bytes).text);
-        fprintf(stream, ", %.3g pairs/s\n", estimate->probes[i].rate);
+        fprintf(stream, ", %.3g pairs/s\n", engine->outcomes[i].rate);
     }
 }
 
-static void print_text(FILE *stream, const kc_setup *setup, const kc_estimate *estimate)
+static void print_text(FILE *stream, const kc_engine *engine, const kc_matrix *matrix,
+                       const kc_estimate *estimate)
 {
-    const kc_budget *budget = &setup->budget;
+    const kc_budget *budget = &engine->order.budget;
     fprintf(stream, "Job\n  matrix    %s genes by %s samples, with %s missing values\n",
-            kc_units_count(setup->job.genes).text, kc_units_count(setup->job.samples).text,
-            kc_units_count(count_missing(setup->header.matrix)).text);
+            kc_units_count(engine->order.job.genes).text,
+            kc_units_count(engine->order.job.samples).text,
+            kc_units_count(count_missing(matrix)).text);
     fprintf(stream, "  pairs     %s", kc_units_count(estimate->pairs).text);
-    if (setup->job.parts > 0)
-        fprintf(stream, " in chunk %d/%d", setup->job.part, setup->job.parts);
-    fprintf(stream, "\n  screen    %s\n", screen_of(setup));
-    print_devices(stream, setup, estimate);
-    fprintf(stream, "Memory%s\n", setup->comm->ranks > 1 ? " on the machine of rank 0" : "");
+    if (engine->order.job.parts > 0)
+        fprintf(stream, " in chunk %d/%d", engine->order.job.part, engine->order.job.parts);
+    fprintf(stream, "\n  screen    %s\n", screen_names[engine->screen]);
+    print_devices(stream, engine);
+    fprintf(stream, "Memory%s\n", engine->comm->ranks > 1 ? " on the machine of rank 0" : "");
     for (int part = 0; part < KC_MEMORY_PARTS; part++)
         fprintf(stream, "  %-10s%s\n", kc_memory_part_names[part],
                 kc_units_bytes((double)budget->parts[part]).text);
@@ -81,14 +75,14 @@ static json_t *whole(double value)
 }
 
 /* clang-format off */
-static json_t *describe(const kc_setup *setup, const kc_estimate *estimate)
+static json_t *describe(const kc_engine *engine, const kc_matrix *matrix, const kc_estimate *estimate)
 {
-    const kc_budget *budget = &setup->budget;
-    const kc_run_job *job = &setup->job;
+    const kc_budget *budget = &engine->order.budget;
+    const kc_run_job *job = &engine->order.job;
     json_t *workers = json_array(), *parts = json_object();
-    for (int i = 0; i < setup->device_set.count; i++)
-        json_array_append_new(workers, kc_report_join(kc_report_of_device(&setup->device_set.members[i]),
-            json_pack("{so}", "pairs_per_second", whole(estimate->probes[i].rate))));
+    for (int i = 0; i < engine->all.count; i++)
+        json_array_append_new(workers, kc_report_join(kc_report_of_device(&engine->all.members[i]),
+            json_pack("{so}", "pairs_per_second", whole(engine->outcomes[i].rate))));
     for (int part = 0; part < KC_MEMORY_PARTS; part++)
         json_object_set_new(parts, kc_memory_part_names[part], whole((double)budget->parts[part]));
     json_t *memory = json_pack("{so sI sI sI ss}",
@@ -103,40 +97,26 @@ static json_t *describe(const kc_setup *setup, const kc_estimate *estimate)
         "journal_bytes", whole(estimate->journal_bytes));
     return kc_report_join(kc_report_of_job("similarity --dry-run", job),
         json_pack("{sI sI ss si so so so}",
-            "missing_values", (json_int_t)count_missing(setup->header.matrix),
-            "pairs", (json_int_t)estimate->pairs, "screen", screen_of(setup),
-            "ranks", setup->comm->ranks, "workers", workers,
+            "missing_values", (json_int_t)count_missing(matrix),
+            "pairs", (json_int_t)estimate->pairs, "screen", screen_names[engine->screen],
+            "ranks", engine->comm->ranks, "workers", workers,
             "memory", memory, "estimate", figures));
 }
 /* clang-format on */
 
-static kc_status print(FILE *stream, bool as_json, const kc_setup *setup,
-                       const kc_estimate *estimate, kc_error *error)
+kc_status kc_plan_print(kc_engine *engine, kc_task task, const kc_run_times *times, bool as_json,
+                        FILE *stream, kc_error *error)
 {
-    KC_CHECK(kc_stop_check(setup->request->stop_signal, error));
+    kc_estimate estimate;
+    KC_CHECK(kc_estimate_make(&estimate, engine, task, times, error));
     if (!as_json) {
-        print_text(stream, setup, estimate);
+        print_text(stream, engine, task.matrix, &estimate);
         return KC_OK;
     }
-    json_t *plan = describe(setup, estimate);
+    json_t *plan = describe(engine, task.matrix, &estimate);
     if (!plan)
         return kc_fail(error, "out of memory");
     kc_report_print(plan, stream);
     json_decref(plan);
     return KC_OK;
-}
-
-kc_status kc_plan_print(const kc_run_request *request, bool as_json, FILE *stream, kc_error *error)
-{
-    kc_status status;
-    kc_setup setup;
-    kc_estimate estimate = {0};
-    KC_TRY(kc_setup_open(&setup, request, error));
-    KC_TRY(kc_estimate_make(&estimate, &setup, error));
-    if (setup.comm->rank == 0)
-        KC_TRY(print(stream, as_json, &setup, &estimate, error));
-cleanup:
-    free(estimate.probes);
-    kc_setup_close(&setup);
-    return status;
 }

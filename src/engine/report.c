@@ -92,17 +92,18 @@ static json_t *describe_outcome(const char *command, const char *output, const k
         "total_seconds", kc_report_seconds(outcome->total_seconds)));
 }
 
-static json_t *describe_run(const kc_setup *setup, const kc_outcome *outcome, json_t *workers)
+static json_t *describe_run(const kc_engine *engine, const char *input, const kc_run_times *times,
+                            const kc_outcome *outcome, json_t *workers)
 {
     return json_pack("{so so so so so so si sI sI sI so}",
-        "input", text_of(setup->request->input),
-        "reading_seconds", kc_report_seconds(setup->reading_seconds),
-        "startup_seconds", kc_report_seconds(setup->startup_seconds),
-        "preparing_seconds", kc_report_seconds(setup->preparing_seconds),
-        "scoring_seconds", kc_report_seconds(setup->preparing_seconds + outcome->busy_seconds),
+        "input", text_of(input),
+        "reading_seconds", kc_report_seconds(times->reading),
+        "startup_seconds", kc_report_seconds(times->startup),
+        "preparing_seconds", kc_report_seconds(outcome->preparing_seconds),
+        "scoring_seconds", kc_report_seconds(outcome->preparing_seconds + outcome->busy_seconds),
         "finishing_seconds", kc_report_seconds(outcome->finishing_seconds),
-        "ranks", setup->comm->ranks,
-        "memory_limit_bytes", (json_int_t)setup->budget.limit.bytes,
+        "ranks", engine->comm->ranks,
+        "memory_limit_bytes", (json_int_t)engine->order.budget.limit.bytes,
         "resumed_pairs", (json_int_t)outcome->resumed_pairs,
         "redealt_chunks", (json_int_t)outcome->redealt_chunks,
         "workers", workers);
@@ -129,7 +130,7 @@ cleanup:
     return status;
 }
 
-static void log_outcome(const char *title, const kc_outcome *outcome)
+void kc_report_outcome(const char *title, const kc_outcome *outcome)
 {
     double rate = (double)(outcome->pairs - outcome->resumed_pairs) / outcome->total_seconds;
     kc_log_info("%s: %s pairs, %s edges in %s, %.3g pairs/s, peak memory %s", title,
@@ -145,22 +146,19 @@ static void conclude(const char *output, json_t *report, const kc_outcome *outco
     if (save(output, report, &error) != KC_OK)
         kc_log_warning("the output is whole, but has no run report: %s", error.message);
     json_decref(report);
-    log_outcome(output, outcome);
+    kc_report_outcome(output, outcome);
 }
 
-void kc_report_run(const kc_setup *setup, const kc_outcome *outcome,
-                   const kc_device_outcome *devices)
+void kc_report_run(const kc_engine *engine, const char *input, const char *output,
+                   const kc_run_times *times, const kc_outcome *outcome)
 {
-    const char *output = setup->request->output;
-    if (setup->request->title) {
-        log_outcome(setup->request->title, outcome);
-        return;
-    }
     json_t *workers = json_array();
-    for (int i = 0; i < setup->device_set.count; i++)
-        json_array_append_new(workers, describe_worker(&setup->device_set.members[i], &devices[i]));
-    json_t *report = kc_report_join(describe_outcome("similarity", output, &setup->job, outcome),
-                                    describe_run(setup, outcome, workers));
+    for (int i = 0; i < engine->all.count; i++)
+        json_array_append_new(workers,
+                              describe_worker(&engine->all.members[i], &engine->outcomes[i]));
+    json_t *report =
+        kc_report_join(describe_outcome("similarity", output, &engine->order.job, outcome),
+                       describe_run(engine, input, times, outcome, workers));
     conclude(output, report, outcome);
 }
 

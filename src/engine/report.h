@@ -2,10 +2,16 @@
 #ifndef KC_ENGINE_REPORT_H
 #define KC_ENGINE_REPORT_H
 
-#include "engine/outcome.h"
-#include "engine/setup.h"
+#include "engine/state.h"
 
 #include <jansson.h>
+
+/* What came before a task, in seconds. */
+typedef struct {
+    double started_at;
+    double reading, startup; /* the second, until the devices were open too */
+    double bounding;         /* for --top-n */
+} kc_run_times;
 
 /* Each returns a new object, or NULL if memory ran out. */
 json_t *kc_report_of_job(const char *command,
@@ -18,8 +24,11 @@ json_t *kc_report_join(json_t *object, json_t *more); /* takes over both */
 void kc_report_print(const json_t *report, FILE *stream);
 
 /* The output is whole by now, so a report that cannot be written is only a warning. */
-void kc_report_run(const kc_setup *setup, const kc_outcome *outcome,
-                   const kc_device_outcome *devices);
+void kc_report_run(const kc_engine *engine, const char *input, const char *output,
+                   const kc_run_times *times, const kc_outcome *outcome);
 void kc_report_merge(const char *output, const kc_run_job *job, const kc_outcome *outcome);
+
+/* The last line alone. */
+void kc_report_outcome(const char *title, const kc_outcome *outcome);
 
 #endif

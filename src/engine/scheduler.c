@@ -6,6 +6,8 @@ static const double early_chunk_seconds = 0.25, late_chunk_seconds = 3, share_of
 static const double shortest_chunk_seconds = 0.01;
 /* Longer chunks are worth it only to fill a device. */
 static const double longest_batch_seconds = 2;
+static const double trial_chunk_seconds = 0.02, longest_trial_batch_seconds = 0.5;
+static const double golden_ratio = 0.6180339887498949;
 /* That the master should have to take: usually, and while chunks shorten. */
 static const double results_per_second = 1000, most_results_per_second = 5000;
 static const double greatest_delay_share = 0.01; /* of a chunk's time */
@@ -44,7 +46,8 @@ static double paced_size(const kc_scheduler *scheduler, const kc_worker *worker,
     double usual = fmax(share_of_elapsed * (now - scheduler->started_at),
                         scheduler->live_workers / results_per_second);
     usual = fmax(usual, scheduler->delay / greatest_delay_share);
-    usual = fmin(fmax(usual, early_chunk_seconds), late_chunk_seconds);
+    usual = scheduler->is_trial ? trial_chunk_seconds
+                                : fmin(fmax(usual, early_chunk_seconds), late_chunk_seconds);
     double shortest = fmax(fmax(shortest_chunk_seconds, 2 * scheduler->delay),
                            scheduler->live_workers / most_results_per_second);
     /* Workers that have yet to report are taken to be like the others. */
@@ -54,8 +57,9 @@ static double paced_size(const kc_scheduler *scheduler, const kc_worker *worker,
     double pairs = worker->rate * fmax(seconds, fmin(shortest, usual));
     pairs = fmin(pairs, greatest_growth * (double)worker->last_pairs);
 
-    double batch = fmin((double)worker->batch_pairs,
-                        worker->rate * fmin(longest_batch_seconds, fmax(left, seconds)));
+    double longest = scheduler->is_trial ? longest_trial_batch_seconds : longest_batch_seconds;
+    double batch =
+        fmin((double)worker->batch_pairs, worker->rate * fmin(longest, fmax(left, seconds)));
     if (worker->bytes_per_pair > 0) {
         /* Half, as a chunk that turns out denser is cut short. */
         double fitting = (double)worker->chunk_bytes / 2 / worker->bytes_per_pair;
@@ -73,6 +77,19 @@ static int64_t chunk_size(const kc_scheduler *scheduler, const kc_worker *worker
     return KC_MAX(1, KC_MIN(worker->batch_pairs / KC_FIRST_CHUNK_DIVISOR, fair_share));
 }
 
+/* The lowest pairs, so that the writer can follow closely; but any in a trial. */
+static kc_pair_range next_stretch(kc_scheduler *scheduler, int64_t size)
+{
+    const kc_pair_range *stretch = scheduler->waiting.items;
+    if (!scheduler->is_trial)
+        return *stretch;
+    double place = fmod(0.5 + golden_ratio * (double)scheduler->chunks_dealt++, 1);
+    int64_t skipped = (int64_t)(place * (double)(scheduler->waiting.pairs - 1));
+    for (; skipped >= kc_range_size(*stretch); stretch++)
+        skipped -= kc_range_size(*stretch);
+    return (kc_pair_range){stretch->begin + skipped / size * size, stretch->end};
+}
+
 kc_status kc_scheduler_deal(kc_scheduler *scheduler, int worker_number, double now,
                             kc_pair_range *chunk, kc_error *error)
 {
@@ -81,14 +98,14 @@ kc_status kc_scheduler_deal(kc_scheduler *scheduler, int worker_number, double n
     worker->is_idle = scheduler->waiting.count == 0;
     if (worker->is_idle || worker->is_retired)
         return KC_OK;
-    /* Always the lowest pairs, so that the writer can follow closely. */
-    *chunk = scheduler->waiting.items[0];
     int64_t size = chunk_size(scheduler, worker, now);
+    *chunk = next_stretch(scheduler, size);
+    int64_t end = chunk->end;
     if (size < kc_range_size(*chunk)) {
         chunk->end = chunk->begin + size;
         int32_t row = kc_pair_at(chunk->end).source;
         if (size >= ROWS_WORTH_ALIGNING * (int64_t)row)
-            chunk->end = KC_MIN(kc_pair_count(row + 1), scheduler->waiting.items[0].end);
+            chunk->end = KC_MIN(kc_pair_count(row + 1), end);
     }
     if (scheduler->most_pairs > 0)
         chunk->end = KC_MIN(chunk->end, chunk->begin + scheduler->most_pairs);
@@ -232,6 +249,12 @@ kc_status kc_scheduler_review(kc_scheduler *scheduler, double now, kc_error *err
         }
     }
     return KC_OK;
+}
+
+void kc_scheduler_wind_up(kc_scheduler *scheduler)
+{
+    scheduler->total_pairs -= scheduler->waiting.pairs;
+    kc_ranges_free(&scheduler->waiting);
 }
 
 void kc_scheduler_free(kc_scheduler *scheduler)

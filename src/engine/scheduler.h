@@ -37,6 +37,7 @@ typedef struct {
     kc_worker *workers; /* the caller's */
     int worker_count;
     int64_t most_pairs; /* in a chunk; 0: no limit */
+    bool is_trial;      /* chunks are brief, and spread evenly over the work */
 
     kc_ranges waiting, done;
     int64_t total_pairs;
@@ -46,7 +47,7 @@ typedef struct {
     double delay;                    /* that messages and the master add to a chunk, lately */
     int fastest_idle, cursor;        /* since the last review */
     double busy_since, busy_seconds; /* time in which at least one chunk was out */
-    int64_t recalls;
+    int64_t recalls, chunks_dealt;
 } kc_scheduler;
 
 /* Starts on `work`, of which `done` (a subset) is done. Call it again when results are voided. */
@@ -75,6 +76,10 @@ kc_status kc_scheduler_retire(kc_scheduler *scheduler, int device, double now,
 /* Recalls chunks that are overdue, or that an idle worker would finish much sooner. */
 kc_status kc_scheduler_review(kc_scheduler *scheduler, double now, kc_error *error) KC_MUST_USE;
 
+/* Gives up the pairs that are waiting, so that it is done when the chunks that are out have come.
+ */
+void kc_scheduler_wind_up(kc_scheduler *scheduler);
+
 /* How soon the next review is due. */
 static inline double kc_scheduler_review_seconds(const kc_scheduler *scheduler)
 {
@@ -86,7 +91,7 @@ int kc_scheduler_next_idle(kc_scheduler *scheduler);
 
 static inline bool kc_scheduler_is_done(const kc_scheduler *scheduler)
 {
-    return scheduler->done.pairs == scheduler->total_pairs;
+    return scheduler->done.pairs >= scheduler->total_pairs;
 }
 
 void kc_scheduler_free(kc_scheduler *scheduler);

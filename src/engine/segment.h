@@ -1,24 +1,34 @@
-/* The gene table's memory: one copy on each machine, shared by its ranks. */
+/* A gene table's memory: one copy on each machine, shared by its ranks. */
 #ifndef KC_ENGINE_SEGMENT_H
 #define KC_ENGINE_SEGMENT_H
 
 #include "engine/comm.h"
 
-/* A zeroed one may be freed. */
-typedef struct {
+#include <stdatomic.h>
+
+struct kc_segment {
     void *data; /* aligned to 64 */
     size_t length;
-    bool is_shared;
-} kc_segment;
+    int id; /* by which other ranks attach to it; -1 if they cannot */
+    atomic_int users;
+};
 
-/* Collective, and so is its status. */
-kc_status kc_segment_create(kc_segment *segment, kc_comm *comm, size_t length,
+/* Collective: the lowest rank that sees the same shared memory as this one. */
+kc_status kc_segment_find_group(kc_comm *comm, int *group, kc_error *error) KC_MUST_USE;
+
+/* Both make the caller a user. */
+kc_status kc_segment_create(kc_segment **segment, size_t length, bool is_shared,
+                            kc_error *error) KC_MUST_USE;
+kc_status kc_segment_attach(kc_segment **segment, int id, size_t length,
                             kc_error *error) KC_MUST_USE;
 
-/* Collective: once it returns, every rank sees what the master put there. */
-kc_status kc_segment_spread(kc_segment *segment, kc_comm *comm, kc_error *error) KC_MUST_USE;
+static inline kc_segment *kc_segment_use(kc_segment *segment)
+{
+    segment->users++;
+    return segment;
+}
 
-/* Needs no other rank, and is safe on any thread. */
-void kc_segment_free(kc_segment *segment);
+/* The last user frees it. Safe on any thread, and accepts NULL. */
+void kc_segment_leave(kc_segment *segment);
 
 #endif

@@ -1,38 +1,105 @@
 #include "engine/similarity.h"
 
 #include "core/clock.h"
-#include "engine/master.h"
+#include "core/log.h"
+#include "core/stop.h"
+#include "engine/paths.h"
+#include "engine/plan.h"
 #include "engine/report.h"
-#include "engine/worker_rank.h"
 
-static kc_status lead(kc_setup *setup, kc_outcome *outcome, kc_error *error)
+#include <malloc.h>
+
+enum { LEAST_PAIRS_FOR_AN_EDGE = 64 };
+
+static kc_status read_matrix(const kc_engine *engine, const kc_similarity *similarity,
+                             kc_matrix *matrix, kc_error *error)
 {
-    kc_device_outcome *devices;
-    if (KC_ALLOCATE(devices, setup->device_set.count, error) != KC_OK) {
-        setup->comm->has_lost_ranks = true;
-        return KC_FAILED;
+    int64_t outgrown[2] = {0, 0};
+    kc_read_options options = similarity->read;
+    options.threads = engine->threads;
+    options.outgrown = outgrown;
+    options.max_memory = kc_machine_memory_limit(engine->resources.max_memory).bytes;
+    kc_status status = kc_matrix_read(matrix, similarity->input, &options, error);
+    malloc_trim(0); /* so that what is measured next is in use */
+    if (status == KC_OK || outgrown[0] == 0)
+        return status;
+    /* The budget will refuse it, and can tell from its shape what would do. */
+    matrix->genes.count = (int32_t)outgrown[0];
+    matrix->samples.count = (int32_t)outgrown[1];
+    return KC_OK;
+}
+
+/* For --top-n. The N strongest edges among some of the genes are no stronger than the N strongest
+ * of all, so weaker ones need not be found, and the screen can rule them out. */
+static kc_status raise_least_r(kc_engine *engine, kc_task *task, kc_error *error)
+{
+    kc_status status;
+    const kc_matrix *matrix = task->matrix;
+    double wanted = (double)task->selection.top_n;
+    double pairs = (double)kc_pair_count(matrix->genes.count) / KC_MAX(task->parts, 1);
+    if (wanted == 0 || pairs < LEAST_PAIRS_FOR_AN_EDGE * wanted || !matrix->values ||
+        task->params.clusmethod != KC_CLUSTER_NONE || engine->resources.no_screen ||
+        kc_gene_table_plan(&task->params, 2, matrix->samples.count, KC_GENE_TABLE_SCREENED)
+            .job.at_levels)
+        return KC_OK;
+    /* A sample of p pairs leaves a share N / p of the rest to be scored. This balances the two. */
+    int32_t genes = (int32_t)sqrt(2 * fmax(sqrt(wanted * pairs), 4 * wanted)) + 2;
+    kc_matrix sample = {0};
+    kc_task counting = {&sample, .params = task->params};
+    KC_TRY(kc_matrix_thin(&sample, matrix, genes, error));
+    KC_TRY(kc_strata_create(&counting.histogram, task->params.minsamp, error));
+    KC_TRY(kc_engine_run(engine, &counting, NULL, error));
+    int32_t bin = KC_STRATA_BINS;
+    while (bin > 0 && wanted > 0) {
+        bin--;
+        for (int32_t stratum = 0; stratum < KC_STRATA; stratum++)
+            wanted -= (double)counting.histogram->counts[stratum * KC_STRATA_BINS + bin];
     }
-    kc_status status = kc_master_run(setup, outcome, devices, error);
-    outcome->total_seconds = kc_clock_now() - setup->started_at;
-    outcome->peak_memory = kc_machine_memory_use().peak;
-    for (int i = 0; i < setup->device_set.count; i++)
-        outcome->peak_memory = KC_MAX(outcome->peak_memory, devices[i].farewell.peak_memory);
-    if (status == KC_OK)
-        kc_report_run(setup, outcome, devices);
-    for (int i = 0; i < setup->device_set.count; i++)
-        free(devices[i].fault);
-    free(devices);
+    /* Lower yet, so that no selected edge is near enough to be settled against the new bound. */
+    task->least_r = (double)bin / KC_STRATA_BINS - 10 * KC_BORDERLINE_WIDTH;
+cleanup:
+    kc_matrix_free(&sample);
+    free(counting.histogram);
+    malloc_trim(0);
     return status;
 }
 
-kc_status kc_similarity_run(const kc_run_request *request, kc_outcome *outcome, kc_error *error)
+kc_status kc_similarity_run(kc_engine *engine, const kc_similarity *similarity, kc_error *error)
 {
-    kc_setup setup;
-    *outcome = (kc_outcome){0};
-    kc_status status = kc_setup_open(&setup, request, error);
-    if (status == KC_OK)
-        status = setup.comm->rank == 0 ? lead(&setup, outcome, error)
-                                       : kc_worker_rank_run(&setup, error);
-    kc_setup_close(&setup);
+    kc_status status;
+    kc_task task = similarity->task;
+    kc_matrix own_matrix = {0};
+    kc_run_times times = {.started_at = kc_clock_now()};
+    kc_outcome outcome;
+    if (task.output)
+        KC_CHECK(kc_paths_check_output(task.output, similarity->input, error));
+    kc_engine_start_devices(engine);
+    if (!task.matrix) {
+        task.matrix = &own_matrix;
+        KC_TRY(read_matrix(engine, similarity, &own_matrix, error));
+        times.reading = kc_clock_now() - times.started_at;
+    }
+    status = kc_params_check_shape(&task.params, task.matrix->genes.count,
+                                   task.matrix->samples.count, error);
+    if (status != KC_OK && similarity->input)
+        kc_error_prefix(error, "%s", similarity->input);
+    KC_TRY(status);
+    KC_TRY(kc_engine_await_devices(engine, error));
+    times.startup = kc_clock_now() - times.started_at;
+    /* If memory is what failed, the task itself will say how much it needs. */
+    if (raise_least_r(engine, &task, error) != KC_OK && kc_stop_check(&(kc_error){""}) == KC_OK)
+        kc_log_warning("%s; so --top-n has no bound from a sample, and is slower", error->message);
+    times.bounding = kc_clock_now() - times.started_at - times.startup;
+    if (similarity->is_dry_run) {
+        status = kc_plan_print(engine, task, &times, similarity->as_json, stdout, error);
+    } else {
+        task.title = task.output;
+        KC_TRY(kc_engine_run(engine, &task, &outcome, error));
+        outcome.preparing_seconds += times.bounding;
+        outcome.total_seconds = kc_clock_now() - times.started_at;
+        kc_report_run(engine, similarity->input, task.output, &times, &outcome);
+    }
+cleanup:
+    kc_matrix_free(&own_matrix);
     return status;
 }

@@ -1,16 +1,19 @@
-/* The one driver, for a single process, many ranks and a batch chunk. */
+/* The task that makes a network or a part, with all that users get beside it. */
 #ifndef KC_ENGINE_SIMILARITY_H
 #define KC_ENGINE_SIMILARITY_H
 
-#include "engine/outcome.h"
-#include "engine/request.h"
+#include "engine/engine.h"
+#include "io/matrix/read.h"
 
-/* Scores the request's pairs, resuming from the output's journal if there is one, and writes the
- * network or the part, the run report and the last line.
- *
- * Call it on every rank. Only rank 0 gets the outcome and an error's message. The others return
- * when the pairs are scored, so they do not learn of a failure in the final write. */
-kc_status kc_similarity_run(const kc_run_request *request, kc_outcome *outcome,
+typedef struct {
+    kc_task task; /* of every pair; if it has no matrix, that is read from the input */
+    const char *input;
+    kc_read_options read;
+    bool is_dry_run, as_json; /* only print the plan and its estimates */
+} kc_similarity;
+
+/* Also writes the run report and the last line. */
+kc_status kc_similarity_run(kc_engine *engine, const kc_similarity *similarity,
                             kc_error *error) KC_MUST_USE;
 
 #endif

@@ -1,6 +1,7 @@
 #include "engine/store.h"
 
 #include "core/parallel.h"
+#include "engine/chunk.h"
 
 #include <string.h>
 
@@ -9,42 +10,44 @@ static kc_status note_entry(kc_store *store, const kc_entry *entry, kc_error *er
     store->edges += entry->edges;
     store->borderline.kept += entry->borderline.kept;
     store->borderline.dropped += entry->borderline.dropped;
-    return store->journal_drain ? kc_journal_drain_add(store->journal_drain, entry, error) : KC_OK;
+    return store->drain ? kc_journal_drain_add(store->drain, entry, error) : KC_OK;
 }
 
 /* Starts the network from its first pair, with what the journal holds. */
 static kc_status take_stock(kc_store *store, const kc_contents *contents, kc_ranges *done,
                             kc_error *error)
 {
-    const kc_setup *setup = store->setup;
+    const kc_engine *engine = store->engine;
+    const kc_task *task = store->task;
     store->edges = 0;
     store->borderline = (kc_borderline_counts){0, 0};
     store->written = (kc_journal_drain_state){0};
     kc_ranges_free(done);
-    if (setup->job.parts == 0) {
-        kc_network_resources resources = {setup->threads, setup->budget.writer_bytes};
-        KC_CHECK(kc_journal_drain_create(&store->journal_drain, &store->journal,
-                                         kc_sink_choose(setup->request->sink, &store->file),
-                                         &setup->header, resources, error));
-    }
+    if (task->parts == 0 && !task->histogram && task->trial_seconds == 0)
+        KC_CHECK(kc_journal_drain_create(
+            &store->drain, &store->journal, kc_pair_set_size(task->pairs, store->journal.job.genes),
+            kc_sink_choose(task->sink, &store->file), &store->header,
+            (kc_network_resources){engine->threads, engine->order.budget.writer_bytes}, error));
     for (size_t i = 0; i < contents->count; i++) {
         KC_CHECK(note_entry(store, &contents->entries[i], error));
         KC_CHECK(kc_ranges_add(done, contents->entries[i].range, error));
     }
     /* On a single core, scoring and writing would only spoil each other's caches. */
-    bool is_one_core = kc_parallel_cores() == 1 && setup->device_set.workers == 1;
-    return store->journal_drain && !is_one_core
-               ? kc_journal_drain_start(store->journal_drain, error)
-               : KC_OK;
+    bool is_one_core =
+        kc_parallel_cores() == 1 && engine->all.count == 1 && engine->all.members->plan.slots == 1;
+    return store->drain && !is_one_core ? kc_journal_drain_start(store->drain, error) : KC_OK;
 }
 
-kc_status kc_store_open(kc_store *store, const kc_setup *setup, kc_ranges *done, kc_error *error)
+kc_status kc_store_open(kc_store *store, kc_ranges *done, kc_error *error)
 {
+    const kc_task *task = store->task;
+    const kc_run_job *job = &store->engine->order.job;
     kc_contents contents = {0};
-    store->setup = setup;
-    store->file.path = setup->request->output;
+    store->file.path = task->output;
     kc_status status =
-        kc_journal_open(&store->journal, setup->request->output, &setup->job, &contents, error);
+        task->journals
+            ? kc_journal_folder_take(task->journals, &store->journal, job, &contents, error)
+            : kc_journal_open(&store->journal, task->output, job, &contents, error);
     if (status == KC_OK)
         status = take_stock(store, &contents, done, error);
     free(contents.entries);
@@ -70,8 +73,8 @@ kc_status kc_store_add(kc_store *store, const void *records, size_t length, kc_e
 kc_status kc_store_revoke(kc_store *store, uint64_t author, kc_ranges *done, kc_error *error)
 {
     kc_contents contents = {0};
-    kc_journal_drain_close(store->journal_drain);
-    store->journal_drain = NULL;
+    kc_journal_drain_close(store->drain);
+    store->drain = NULL;
     kc_status status = kc_journal_revoke(&store->journal, author, &contents, error);
     if (status == KC_OK)
         status = take_stock(store, &contents, done, error);
@@ -81,30 +84,69 @@ kc_status kc_store_revoke(kc_store *store, uint64_t author, kc_ranges *done, kc_
 
 kc_status kc_store_poll(kc_store *store, kc_error *error)
 {
-    return store->journal_drain
-               ? kc_journal_drain_poll(store->journal_drain, 0, &store->written, error)
-               : KC_OK;
+    return store->drain ? kc_journal_drain_poll(store->drain, 0, &store->written, error) : KC_OK;
+}
+
+static kc_status add_counts(kc_strata *histogram, const kc_bytes *data, kc_error *error)
+{
+    const kc_cell_count *cells = (const kc_cell_count *)data->data;
+    for (size_t i = 0; i < data->length / sizeof *cells; i++) {
+        if (cells[i].key >= 2 * KC_STRATA_CELLS)
+            return kc_fail(error, "a record holds impossible counts");
+        kc_strata_add(histogram, (int32_t)(cells[i].key / 2), cells[i].count);
+        histogram->negative[cells[i].key / 2] += cells[i].key % 2 ? cells[i].count : 0;
+    }
+    return KC_OK;
+}
+
+/* For a histogram, which no dropped device may have touched, and for a trial, which has gaps. */
+static kc_status reduce_at_the_end(kc_store *store, kc_error *error)
+{
+    kc_status status;
+    const kc_journal *journal = &store->journal;
+    const kc_edge_sink *sink = store->task->sink;
+    kc_contents contents = {0};
+    kc_bytes data = {0};
+    kc_edges edges = kc_edges_empty(journal->job.samples);
+    KC_TRY(kc_scan_records(journal->file, &journal->job, &contents, error));
+    for (size_t i = 0; i < contents.count; i++) {
+        int64_t offset = contents.entries[i].offset;
+        KC_TRY(sink ? kc_scan_edges(journal->file, &journal->job, offset, &data, &edges, error)
+                    : kc_scan_data(journal->file, &journal->job, offset, &data, error));
+        KC_TRY(sink ? sink->append(sink->context, &edges, error)
+                    : add_counts(store->task->histogram, &data, error));
+    }
+cleanup:
+    if (status != KC_OK)
+        kc_error_prefix(error, "%s", journal->path);
+    free(contents.entries);
+    kc_bytes_free(&data);
+    kc_edges_free(&edges);
+    return status;
 }
 
 kc_status kc_store_finish(kc_store *store, double seconds, kc_error *error)
 {
-    if (!store->journal_drain) {
-        KC_CHECK(kc_journal_publish(&store->journal, store->setup->header.matrix, error));
+    const kc_task *task = store->task;
+    if (store->drain) {
+        KC_CHECK(kc_journal_drain_start(store->drain, error));
+        KC_CHECK(kc_journal_drain_poll(store->drain, seconds, &store->written, error));
+    } else {
+        KC_CHECK(task->sink || task->histogram
+                     ? reduce_at_the_end(store, error)
+                     : kc_journal_publish(&store->journal, task->matrix, error));
         store->written = (kc_journal_drain_state){
             .is_finished = true,
             .summary = {.edges = store->edges, .file_bytes = store->journal.length}};
-        return KC_OK;
     }
-    KC_CHECK(kc_journal_drain_start(store->journal_drain, error));
-    KC_CHECK(kc_journal_drain_poll(store->journal_drain, seconds, &store->written, error));
-    if (store->written.is_finished)
+    if (store->written.is_finished && !task->journals)
         kc_journal_remove(&store->journal);
     return KC_OK;
 }
 
 void kc_store_close(kc_store *store)
 {
-    kc_journal_drain_close(store->journal_drain);
+    kc_journal_drain_close(store->drain);
     kc_network_writer_close(store->file.writer);
     kc_journal_close(&store->journal);
 }

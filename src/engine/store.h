@@ -1,25 +1,27 @@
-/* Where the master puts results: into the journal, and from there into a network or a part. */
+/* Where the master puts results: into the journal, and from there into the task's reducer. */
 #ifndef KC_ENGINE_STORE_H
 #define KC_ENGINE_STORE_H
 
 #include "core/model/ranges.h"
 #include "engine/journal_drain.h"
-#include "engine/setup.h"
+#include "engine/state.h"
 
-/* A zeroed one may be closed. It must not move while it is open. */
+/* Fill the first three, and zero the rest. It must not move while it is open. */
 typedef struct {
-    const kc_setup *setup;
+    const kc_engine *engine;
+    const kc_task *task;
+    kc_network_header header;
+
     kc_journal journal;
     kc_file_sink file;
-    kc_journal_drain *journal_drain; /* NULL for a part */
+    kc_journal_drain *drain; /* NULL unless edges go to a sink as they come */
     kc_journal_drain_state written;
     int64_t edges; /* in the journal */
     kc_borderline_counts borderline;
 } kc_store;
 
 /* Replaces `done` with the pairs that earlier runs left in the journal. */
-kc_status kc_store_open(kc_store *store, const kc_setup *setup, kc_ranges *done,
-                        kc_error *error) KC_MUST_USE;
+kc_status kc_store_open(kc_store *store, kc_ranges *done, kc_error *error) KC_MUST_USE;
 
 /* Takes whole records, one after another. */
 kc_status kc_store_add(kc_store *store, const void *records, size_t length,

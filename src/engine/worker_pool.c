@@ -1,8 +1,8 @@
 #include "engine/worker_pool.h"
 
-#include "core/model/ranges.h"
 #include "core/stop.h"
 #include "core/wait.h"
+#include "engine/chunk.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -11,25 +11,25 @@ enum { COURTEOUS_NICENESS = 19 };
 
 typedef struct worker {
     kc_worker_pool *pool;
-    int device, slot;
+    int device;
+    kc_chunk_scorer scorer;
     pthread_t thread;
     pthread_cond_t has_chunk;
-    kc_pair_range chunk; /* empty unless it is at work */
+    kc_bytes chunk; /* empty unless it is at work */
     kc_bytes message;
     struct worker *next_ready;
 } worker;
 
 struct kc_worker_pool {
-    kc_local_devices local, *lender;
+    kc_engine *engine; /* not for the threads, which may outlive it */
+    kc_local_devices local;
     atomic_bool has_failed[KC_MAX_DEVICES];
-    bool is_withheld[KC_MAX_DEVICES]; /* from the lender, as its farewell told of a failure */
-    kc_segment table;
-    kc_run_job job;
-    kc_budget budget;
+    kc_segment *table;
+    kc_order order;
     /* One each: a device that proves faulty must not have caused another's edges to be shed. */
     kc_top_filter *top_filters[KC_MAX_DEVICES];
-    worker *workers;
-    int worker_count, first_worker;
+    worker *workers, *first_workers[KC_MAX_DEVICES];
+    int worker_count;
 
     pthread_mutex_t lock;
     pthread_cond_t has_news;
@@ -49,53 +49,44 @@ static void leave(kc_worker_pool *pool)
         return;
     for (int i = 0; i < pool->local.count; i++)
         kc_top_filter_free(pool->top_filters[i]);
-    for (int w = 0; w < pool->worker_count; w++)
+    for (int w = 0; w < pool->worker_count; w++) {
         kc_bytes_free(&pool->workers[w].message);
+        kc_bytes_free(&pool->workers[w].chunk);
+    }
     kc_device_set_close(&pool->local);
-    kc_segment_free(&pool->table);
+    kc_segment_leave(pool->table);
     free(pool->workers);
     free(pool);
 }
 
-static kc_status score(worker *self, kc_pair_range range, kc_edges *edges, kc_error *error)
+static kc_status score(worker *self, kc_error *error)
 {
-    kc_worker_pool *pool = self->pool;
-    const kc_set_device *member = &pool->local.members[self->device];
-    int number = pool->first_worker + (int)(self - pool->workers);
-    kc_result_maker maker = {pool->table.data, &pool->job, member->author,
-                             pool->top_filters[self->device], kc_clock_now()};
-    kc_error fault;
-    kc_status status =
-        kc_device_score_some(pool->local.devices[self->device], self->slot, &range,
-                             kc_budget_chunk_bytes(&pool->budget, member), edges, &fault);
-    if (status == KC_OK && !kc_journal_record_can_hold(&pool->job, range, edges))
-        status = kc_fail(&fault, "%s: it returned impossible edges", member->info.name);
-    if (status != KC_OK) {
-        pool->has_failed[self->device] = true;
-        kc_message head = {.kind = KC_MESSAGE_DEVICE_FAULT, .worker = number};
-        return kc_message_make(&self->message, head, &fault, sizeof fault, error);
-    }
-
-    return kc_message_make_result(&self->message, &maker, number, range, edges, error);
+    kc_status status = kc_chunk_score(&self->scorer, &self->chunk, &self->message, error);
+    if (status == KC_OK || !self->scorer.is_device_at_fault)
+        return status;
+    kc_message head = *kc_message_head(&self->chunk);
+    head.kind = KC_MESSAGE_DEVICE_FAULT;
+    self->pool->has_failed[self->device] = true;
+    return kc_message_make(&self->message, head, error, sizeof *error, error);
 }
 
-/* Empty once the pool is closing. */
-static kc_pair_range await_chunk(worker *self)
+/* False once the pool is closing. */
+static bool await_chunk(worker *self)
 {
     kc_worker_pool *pool = self->pool;
     pthread_mutex_lock(&pool->lock);
-    while (kc_range_size(self->chunk) == 0 && !pool->is_closing)
+    while (self->chunk.length == 0 && !pool->is_closing)
         pthread_cond_wait(&self->has_chunk, &pool->lock);
-    kc_pair_range chunk = pool->is_closing ? (kc_pair_range){0, 0} : self->chunk;
+    bool has_work = !pool->is_closing;
     pthread_mutex_unlock(&pool->lock);
-    return chunk;
+    return has_work;
 }
 
 static void hand_in(worker *self, kc_status status, const kc_error *error)
 {
     kc_worker_pool *pool = self->pool;
     pthread_mutex_lock(&pool->lock);
-    self->chunk = (kc_pair_range){0, 0};
+    kc_bytes_free(&self->chunk);
     if (status == KC_OK) {
         self->next_ready = NULL;
         *pool->after_last_ready = self;
@@ -111,28 +102,30 @@ static void hand_in(worker *self, kc_status status, const kc_error *error)
 static void *work(void *argument)
 {
     worker *self = argument;
-    kc_edges edges = kc_edges_empty(self->pool->job.samples);
-    if (self->pool->local.members[self->device].is_courteous)
+    if (self->scorer.member->is_courteous)
         setpriority(PRIO_PROCESS, (id_t)gettid(), COURTEOUS_NICENESS);
-    for (kc_pair_range chunk; kc_range_size(chunk = await_chunk(self)) > 0;) {
-        kc_error error;
-        kc_status status = score(self, chunk, &edges, &error);
-        hand_in(self, status, &error);
-    }
-    kc_edges_free(&edges);
+    for (kc_error error; await_chunk(self);)
+        hand_in(self, score(self, &error), &error);
+    kc_chunk_scorer_free(&self->scorer);
     leave(self->pool);
     return NULL;
 }
 
 static kc_status start_device(kc_worker_pool *pool, int device, kc_error *error)
 {
-    if (pool->budget.top_filter_bytes > 0)
-        KC_CHECK(kc_top_filter_create(&pool->top_filters[device], kc_run_job_selection(&pool->job),
-                                      pool->job.genes, pool->budget.top_filter_bytes, error));
-    for (int slot = 0; slot < pool->local.members[device].plan.slots; slot++) {
+    const kc_order *order = &pool->order;
+    const kc_set_device *member = &pool->local.members[device];
+    if (order->budget.top_filter_bytes > 0)
+        KC_CHECK(kc_top_filter_create(&pool->top_filters[device], kc_run_job_selection(&order->job),
+                                      order->job.genes, order->budget.top_filter_bytes, error));
+    pool->first_workers[device] = &pool->workers[pool->worker_count];
+    for (int slot = 0; slot < member->plan.slots; slot++) {
         worker *self = &pool->workers[pool->worker_count];
-        *self = (worker){
-            .pool = pool, .device = device, .slot = slot, .has_chunk = PTHREAD_COND_INITIALIZER};
+        *self = (worker){.pool = pool,
+                         .device = device,
+                         .scorer = {order, pool->table->data, member, pool->local.devices[device],
+                                    slot, .top_filter = pool->top_filters[device]},
+                         .has_chunk = PTHREAD_COND_INITIALIZER};
         KC_CHECK(kc_wait_start_thread(&self->thread, work, self, error));
         pool->worker_count++;
         pool->users++; /* no thread leaves before the pool closes */
@@ -140,22 +133,21 @@ static kc_status start_device(kc_worker_pool *pool, int device, kc_error *error)
     return KC_OK;
 }
 
-kc_status kc_worker_pool_start(kc_worker_pool **started, kc_setup *setup, kc_error *error)
+kc_status kc_worker_pool_start(kc_worker_pool **started, kc_engine *engine, const kc_order *order,
+                               kc_segment *table, kc_error *error)
 {
+    KC_CHECK(kc_device_set_load(&engine->local, table->data, error));
     KC_CHECK(KC_ALLOCATE(*started, 1, error));
     kc_worker_pool *pool = *started;
-    *pool = (kc_worker_pool){.local = setup->local,
-                             .lender = setup->request->devices,
-                             .table = setup->table,
-                             .job = setup->job,
-                             .budget = setup->budget,
-                             .first_worker = setup->device_set.first_local_worker,
+    *pool = (kc_worker_pool){.engine = engine,
+                             .local = engine->local,
+                             .table = kc_segment_use(table),
+                             .order = *order,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .has_news = PTHREAD_COND_INITIALIZER,
                              .after_last_ready = &pool->first_ready,
                              .users = 1};
-    setup->local.count = 0;
-    setup->table = (kc_segment){0};
+    memset(engine->local.devices, 0, sizeof engine->local.devices);
     int slots = 0;
     for (int i = 0; i < pool->local.count; i++)
         slots += pool->local.members[i].plan.slots;
@@ -165,13 +157,15 @@ kc_status kc_worker_pool_start(kc_worker_pool **started, kc_setup *setup, kc_err
     return KC_OK;
 }
 
-void kc_worker_pool_give(kc_worker_pool *pool, int worker_number, kc_pair_range chunk)
+void kc_worker_pool_give(kc_worker_pool *pool, kc_bytes *chunk)
 {
-    worker *chosen = &pool->workers[worker_number - pool->first_worker];
+    const kc_message *head = kc_message_head(chunk);
+    worker *chosen = pool->first_workers[head->device - pool->engine->all.first_local] + head->slot;
     pthread_mutex_lock(&pool->lock);
-    chosen->chunk = chunk;
+    chosen->chunk = *chunk;
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_signal(&chosen->has_chunk);
+    *chunk = (kc_bytes){0};
 }
 
 kc_status kc_worker_pool_take(kc_worker_pool *pool, double seconds, kc_bytes *message,
@@ -195,57 +189,38 @@ kc_status kc_worker_pool_take(kc_worker_pool *pool, double seconds, kc_bytes *me
     return status;
 }
 
-void kc_worker_pool_farewells(kc_worker_pool *pool, kc_farewell *farewells)
+void kc_worker_pool_close(kc_worker_pool *pool, kc_farewell farewells[KC_MAX_DEVICES])
 {
     size_t peak_memory = kc_machine_memory_use().peak;
-    for (int i = 0; i < pool->local.count; i++) {
-        pool->is_withheld[i] = pool->has_failed[i];
-        farewells[i] = (kc_farewell){
-            .has_totals = true, .has_failed = pool->is_withheld[i], .peak_memory = peak_memory};
-    }
-    pthread_mutex_lock(&pool->lock);
-    for (const worker *each = pool->workers; each < pool->workers + pool->worker_count; each++)
-        farewells[each->device].has_totals &= kc_range_size(each->chunk) == 0;
-    pthread_mutex_unlock(&pool->lock);
-    for (int i = 0; i < pool->local.count; i++)
-        if (farewells[i].has_totals)
-            farewells[i].totals = kc_device_get_totals(pool->local.devices[i]);
-}
-
-static void put_back_devices(kc_worker_pool *pool, const bool *is_straggling)
-{
-    kc_local_devices *lender = pool->lender;
-    for (int i = 0; i < pool->local.count; i++) {
-        if (pool->is_withheld[i])
-            continue;
-        lender->members[lender->count] = pool->local.members[i];
-        lender->devices[lender->count++] = is_straggling[i] ? NULL : pool->local.devices[i];
-        if (!is_straggling[i])
-            pool->local.devices[i] = NULL;
-    }
-}
-
-void kc_worker_pool_close(kc_worker_pool *pool)
-{
+    for (int i = 0; i < KC_MAX_DEVICES; i++)
+        farewells[i] =
+            (kc_farewell){.has_totals = pool && i < pool->local.count && pool->local.devices[i],
+                          .peak_memory = peak_memory};
     if (!pool)
         return;
-    bool has_stragglers = false, is_straggling[KC_MAX_DEVICES] = {false};
     for (worker *each = pool->workers; each < pool->workers + pool->worker_count; each++) {
         pthread_mutex_lock(&pool->lock);
         pool->is_closing = true;
-        bool is_at_work = kc_range_size(each->chunk) > 0;
+        bool is_at_work = each->chunk.length > 0;
         pthread_mutex_unlock(&pool->lock);
         pthread_cond_signal(&each->has_chunk);
-        if (is_at_work)
+        if (is_at_work) {
             pthread_detach(each->thread);
-        else
+            kc_stop_leave_threads();
+            farewells[each->device].has_totals = false;
+        } else {
             pthread_join(each->thread, NULL);
-        has_stragglers |= is_at_work;
-        is_straggling[each->device] |= is_at_work;
+        }
     }
-    if (has_stragglers)
-        kc_stop_leave_threads();
-    if (pool->lender)
-        put_back_devices(pool, is_straggling);
+    kc_local_devices *owner = &pool->engine->local;
+    for (int i = 0; i < pool->local.count; i++) {
+        owner->has_failed[i] |= farewells[i].has_failed = pool->has_failed[i];
+        if (farewells[i].has_totals)
+            farewells[i].totals = kc_device_get_totals(pool->local.devices[i]);
+        if (farewells[i].has_totals && !owner->has_failed[i]) {
+            owner->devices[i] = pool->local.devices[i];
+            pool->local.devices[i] = NULL;
+        }
+    }
     leave(pool);
 }

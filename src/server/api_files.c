@@ -73,7 +73,7 @@ static kc_status require_listed(kc_call *call, const char *job, const char *name
 
 kc_status kc_api_list_files(kc_call *call)
 {
-    kc_page page;
+    kc_paging page;
     json_t *files;
     bool is_done;
     KC_CHECK(kc_call_page(call, &page));

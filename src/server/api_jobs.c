@@ -26,7 +26,7 @@ kc_status kc_api_list_options(kc_call *call)
     json_t *items = json_array();
     for (const kc_option_group *group = command->groups; group->options; group++)
         for (const kc_option *option = group->options; option->name; option++)
-            if (kc_job_argv_allows(option))
+            if (group->title && kc_job_argv_allows(option))
                 kc_json_append(&items, describe_option(group, option));
     return kc_reply_json(call, 200, json_pack("{so}", "items", items));
 }

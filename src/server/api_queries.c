@@ -7,7 +7,7 @@ enum { MOST_GENES = 10000, DEEPEST_SUBGRAPH_PAGE = 200000 };
 
 typedef struct {
     kc_edge_filter filter;
-    kc_page page;
+    kc_paging page;
     const int32_t *genes;
     int32_t count;
     json_t *unknown;
@@ -63,7 +63,7 @@ kc_status kc_api_genes(kc_call *call)
 {
     const char *text = kc_call_argument(call, "search"), *number = kc_call_argument(call, "module");
     const kc_browser_module *module = NULL;
-    kc_page page;
+    kc_paging page;
     KC_CHECK(kc_call_page(call, &page));
     if (number)
         KC_CHECK(find_module(call, number, &module));
@@ -131,7 +131,7 @@ cleanup:
 
 kc_status kc_api_list_modules(kc_call *call)
 {
-    kc_page page;
+    kc_paging page;
     KC_CHECK(kc_call_page(call, &page));
     return kc_reply_json(call, 200, kc_browser_list_modules(call->browser, page));
 }

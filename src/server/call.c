@@ -129,9 +129,9 @@ kc_status kc_call_body_text(kc_call *call, const char *key, bool is_required, co
     return KC_OK;
 }
 
-kc_status kc_call_page(kc_call *call, kc_page *page)
+kc_status kc_call_page(kc_call *call, kc_paging *page)
 {
-    *page = (kc_page){.limit = 100};
+    *page = (kc_paging){.limit = 100};
     KC_CHECK(kc_call_integer(call, "offset", 0, INT32_MAX, &page->offset));
     return kc_call_integer(call, "limit", 0, KC_MAX_PAGE, &page->limit);
 }
@@ -152,7 +152,7 @@ kc_status kc_reply_rows(kc_call *call, const char *columns, const char *table,
                         void (*adjust)(kc_server *server, json_t *row))
 {
     char sql[1024];
-    kc_page page;
+    kc_paging page;
     int64_t total;
     json_t *rows;
     KC_CHECK(kc_call_page(call, &page));

@@ -64,7 +64,7 @@ kc_status kc_call_integer(kc_call *call, const char *name, int64_t min, int64_t 
 kc_status kc_call_body_text(kc_call *call, const char *key, bool is_required,
                             const char **text) KC_MUST_USE;
 
-kc_status kc_call_page(kc_call *call, kc_page *page) KC_MUST_USE;
+kc_status kc_call_page(kc_call *call, kc_paging *page) KC_MUST_USE;
 
 /* A usage error if the body has a key that is not in this list, which NULL ends. */
 kc_status kc_call_allow_keys(kc_call *call, const char *const *keys) KC_MUST_USE;

@@ -2,64 +2,35 @@
 
 #include "server/browse/json.h"
 #include "server/files.h"
-
-extern const kc_command kc_similarity_command;
-extern const kc_command kc_network_command;
+#include "workflow/steps.h"
 
 kc_status kc_job_argv_find(const char *kind, const kc_command **command, kc_error *error)
 {
-    const kc_command *const kinds[] = {&kc_similarity_command, &kc_network_command};
-    for (size_t i = 0; i < KC_COUNT_OF(kinds); i++)
-        if (strcmp((*command = kinds[i])->name, kind) == 0)
-            return KC_OK;
+    *command = kc_steps_command(kind);
+    if (strcmp(kind, "similarity") == 0 || strcmp(kind, "network") == 0)
+        return KC_OK;
     return kc_fail_usage(error, "'%s' is not a kind of job; give similarity or network", kind);
-}
-
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
 }
 
 bool kc_job_argv_allows(const kc_option *option)
 {
-    /* Any other text could be a path, so an option that is new starts out refused. */
-    static const char *const harmless[] = {"backend",
-                                           "id-column",
-                                           "columns",
-                                           "encoding",
-                                           "amx-encoding",
-                                           "merge-by",
-                                           "ignore-columns",
-                                           "keep-columns",
-                                           "delimiter",
-                                           "missing-value",
-                                           "sheet",
-                                           "layer",
-                                           "amx-sample-column",
-                                           "amx-delimiter",
-                                           "amx-sheet",
-                                           "amx-missing",
-                                           "feat-tests",
-                                           "feat-types",
-                                           "batch",
-                                           "protect",
-                                           "base",
-                                           "groups",
-                                           NULL};
-    static const char *const the_servers[] = {"dry-run", "json", "progress", NULL};
-    return option->kind == KC_OPTION_TEXT ? is_among(option->name, harmless)
-                                          : !is_among(option->name, the_servers);
+    for (const char *const *name = (const char *[]){"dry-run", "json", "progress", "chunk", NULL};
+         *name; name++)
+        if (strcmp(option->name, *name) == 0)
+            return false;
+    return option->kind != KC_OPTION_INPUT && option->kind != KC_OPTION_OUTPUT;
 }
 
-const kc_option *kc_job_argv_option(const kc_command *command, const char *name)
+kc_upload_name kc_job_argv_upload_name(const kc_option *option)
 {
-    for (const kc_option_group *group = command->groups; group->options; group++)
-        for (const kc_option *option = group->options; option->name; option++)
-            if (strcmp(option->name, name) == 0)
-                return option;
-    return NULL;
+    kc_upload_name name;
+    snprintf(name.text, sizeof name.text, "%s",
+             strcmp(option->name, "input") == 0 ? "matrix"
+             : strcmp(option->name, "amx") == 0 ? "annotations"
+                                                : option->name);
+    for (char *dash = name.text; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return name;
 }
 
 kc_status kc_job_argv_add(kc_names *words, const char *const *more, kc_error *error)
@@ -93,9 +64,22 @@ kc_status kc_job_argv_add_options(kc_names *words, const kc_command *command, js
                                   kc_error *error)
 {
     for (void *at = json_object_iter(options); at; at = json_object_iter_next(options, at)) {
-        const kc_option *option = kc_job_argv_option(command, json_object_iter_key(at));
+        const kc_option *option = kc_options_find(command->groups, json_object_iter_key(at));
         if (option && kc_job_argv_allows(option))
             KC_CHECK(add_option(words, option->name, json_object_iter_value(at), error));
+    }
+    return KC_OK;
+}
+
+/* A job runs in the folder that holds its uploads, under their names. */
+static kc_status add_inputs(kc_names *words, const kc_command *command, const json_t *uploads,
+                            kc_error *error)
+{
+    KC_FOR_OPTIONS (group, option, command->groups) {
+        kc_upload_name name = kc_job_argv_upload_name(option);
+        kc_path word = kc_path_of("--%s=%s", option->name, name.text);
+        if (option->kind == KC_OPTION_INPUT && json_is_string(json_object_get(uploads, name.text)))
+            KC_CHECK(kc_job_argv_add(words, (const char *[]){word.text, NULL}, error));
     }
     return KC_OK;
 }
@@ -116,76 +100,70 @@ static kc_status parse(const kc_command *command, const kc_names *words, void **
     return status;
 }
 
-/* Where parsed settings hold this option, which the command must have. */
-static const void *field_of(const kc_command *command, const void *settings, const char *name)
-{
-    for (const kc_option_group *group = command->groups;; group++)
-        for (const kc_option *option = group->options; option->name; option++)
-            if (strcmp(option->name, name) == 0)
-                return (const char *)settings + group->offset + option->offset;
-}
-
 typedef struct {
     int32_t backend, threads;
     size_t memory;
 } wishes;
 
-static kc_status read_wishes(const kc_command *command, json_t *options, wishes *wished,
-                             kc_error *error)
+static kc_status read_wishes(const kc_command *command, json_t *options, const json_t *uploads,
+                             wishes *wished, kc_error *error)
 {
     kc_status status;
     kc_names words = {0};
     void *settings = NULL;
-    KC_TRY(kc_job_argv_add(&words, (const char *[]){"", "", "--input=matrix", NULL}, error));
+    KC_TRY(kc_job_argv_add(&words, (const char *[]){"", "", NULL}, error));
+    KC_TRY(add_inputs(&words, command, uploads, error));
     KC_TRY(kc_job_argv_add_options(&words, command, options, error));
     KC_TRY(parse(command, &words, &settings, error));
-    wished->threads = *(const int32_t *)field_of(command, settings, "threads");
-    wished->memory = *(const size_t *)field_of(command, settings, "max-memory");
-    if (kc_job_argv_option(command, "maxcorr") &&
-        *(const double *)field_of(command, settings, "mincorr") >
-            *(const double *)field_of(command, settings, "maxcorr"))
+    wished->threads = *(const int32_t *)kc_options_value(command->groups, settings, "threads");
+    wished->memory = *(const size_t *)kc_options_value(command->groups, settings, "max-memory");
+    if (kc_options_find(command->groups, "maxcorr") &&
+        *(const double *)kc_options_value(command->groups, settings, "mincorr") >
+            *(const double *)kc_options_value(command->groups, settings, "maxcorr"))
         KC_TRY(kc_fail_usage(error, "--mincorr is above --maxcorr, so there could be no edge"));
-    status = kc_options_choose("backend", kc_backend_names,
-                               *(const char *const *)field_of(command, settings, "backend"),
-                               &wished->backend, error);
+    status = kc_options_choose(
+        "backend", kc_backend_names,
+        *(const char *const *)kc_options_value(command->groups, settings, "backend"),
+        &wished->backend, error);
 cleanup:
     free(settings);
     kc_names_free(&words);
     return status;
 }
 
-kc_status kc_job_argv_check(const kc_command *command, json_t *options, kc_backend_kind *backend,
-                            kc_error *error)
+kc_status kc_job_argv_check(const kc_command *command, json_t *options, const json_t *uploads,
+                            kc_backend_kind *backend, kc_error *error)
 {
-    wishes wished;
     for (void *at = json_object_iter(options); at; at = json_object_iter_next(options, at)) {
         const char *name = json_object_iter_key(at);
-        const kc_option *option = kc_job_argv_option(command, name);
+        const kc_option *option = kc_options_find(command->groups, name);
         if (!option)
             return kc_fail_usage(error, "a %s job has no option '%s'", command->name, name);
+        if (option->kind == KC_OPTION_INPUT)
+            return kc_fail_usage(error,
+                                 "a job cannot set --%s; upload the file, and give it as \"%s\"",
+                                 name, kc_job_argv_upload_name(option).text);
         if (!kc_job_argv_allows(option))
             return kc_fail_usage(
                 error,
                 "a job cannot set --%s; fetch its network, and do that step on your own machine",
                 name);
     }
-    KC_CHECK(read_wishes(command, options, &wished, error));
+    wishes wished;
+    KC_CHECK(read_wishes(command, options, uploads, &wished, error));
     *backend = wished.backend;
     return KC_OK;
 }
 
-kc_status kc_job_argv_add_job(kc_names *words, const kc_command *command, json_t *options,
-                              const char *folder, const kc_job_slot *slot, bool has_launcher,
-                              kc_error *error)
+static kc_status add_job(kc_names *words, const kc_command *command, json_t *options,
+                         const json_t *uploads, const kc_job_slot *slot, bool has_launcher,
+                         kc_error *error)
 {
-    kc_path table = kc_path_of("%s/annotations", folder);
     char backend[32], threads[32], memory[48];
     wishes wished;
-    KC_CHECK(read_wishes(command, options, &wished, error));
-    KC_CHECK(
-        kc_job_argv_add(words, (const char *[]){command->name, "--input=matrix", NULL}, error));
-    if (kc_path_if_present(&table) && kc_job_argv_option(command, "amx"))
-        KC_CHECK(kc_job_argv_add(words, (const char *[]){"--amx=annotations", NULL}, error));
+    KC_CHECK(read_wishes(command, options, uploads, &wished, error));
+    KC_CHECK(kc_job_argv_add(words, (const char *[]){command->name, NULL}, error));
+    KC_CHECK(add_inputs(words, command, uploads, error));
     KC_CHECK(kc_job_argv_add_options(words, command, options, error));
 
     /* The last value counts, so these hold the job to its slot. A launcher deals out the cores. */
@@ -199,4 +177,20 @@ kc_status kc_job_argv_add_job(kc_names *words, const kc_command *command, json_t
     if (slot->memory && (!wished.memory || wished.memory > slot->memory))
         KC_CHECK(kc_job_argv_add(words, (const char *[]){memory, NULL}, error));
     return KC_OK;
+}
+
+kc_status kc_job_argv_add_job(kc_names *words, const kc_command *command, json_t *options,
+                              const char *folder, const kc_job_slot *slot, bool has_launcher,
+                              kc_error *error)
+{
+    json_t *uploads = json_object();
+    KC_FOR_OPTIONS (group, option, command->groups) {
+        kc_upload_name name = kc_job_argv_upload_name(option);
+        kc_path file = kc_path_of("%s/%s", folder, name.text);
+        if (option->kind == KC_OPTION_INPUT && kc_path_if_present(&file))
+            json_object_set_new(uploads, name.text, json_string(file.text));
+    }
+    kc_status status = add_job(words, command, options, uploads, slot, has_launcher, error);
+    json_decref(uploads);
+    return status;
 }

@@ -15,13 +15,18 @@ kc_status kc_job_argv_find(const char *kind, const kc_command **command,
 /* Whether a client may set this option. */
 bool kc_job_argv_allows(const kc_option *option);
 
-/* NULL if the command has none of this name. */
-const kc_option *kc_job_argv_option(const kc_command *command, const char *name);
+typedef struct {
+    char text[48];
+} kc_upload_name;
+
+/* For an option that names an input: the key of its upload in a request, and its file's name. */
+kc_upload_name kc_job_argv_upload_name(const kc_option *option);
 
 /* A usage error unless every option is allowed and has a value that the command takes.
- * `*backend` is the one that the options ask for, or auto. */
-kc_status kc_job_argv_check(const kc_command *command, json_t *options, kc_backend_kind *backend,
-                            kc_error *error) KC_MUST_USE;
+ * `uploads` has a string for each input. `*backend` is the one that the options ask for, or auto.
+ */
+kc_status kc_job_argv_check(const kc_command *command, json_t *options, const json_t *uploads,
+                            kc_backend_kind *backend, kc_error *error) KC_MUST_USE;
 
 /* Adds words from a list that NULL ends. */
 kc_status kc_job_argv_add(kc_names *words, const char *const *more, kc_error *error) KC_MUST_USE;

@@ -515,6 +515,8 @@ components:
         kind: {$ref: "#/components/schemas/Kind", default: similarity}
         matrix: {type: string, description: An upload's id.}
         annotations: {type: [string, "null"], description: An upload's id.}
+        gene_sets: {type: [string, "null"], description: "For a network job's --gene-sets: an upload's id."}
+        seeds: {type: [string, "null"], description: "For a network job's --seeds: an upload's id."}
         name: {type: string, description: By default the matrix's.}
         options: {$ref: "#/components/schemas/Options"}
 

@@ -1,33 +1,75 @@
-/* A step of kincc network that is skipped when its work is already there. steps/NAME.json records a
- * key of what it was done from, a checksum of each of its files, and its facts. */
+/* A step, declared in one place. Its command, its part in kincc network, its key for skipping
+ * finished work, its help and the server's options all follow from this. To add one, write a file
+ * in workflow/steps, and list it in workflow/steps.h. */
 #ifndef KC_WORKFLOW_STEP_H
 #define KC_WORKFLOW_STEP_H
 
-#include "workflow/workflow.h"
+#include "workflow/report/sections.h"
 
-enum { KC_WORKFLOW_MOST_FILES = 8 };
-
-typedef struct {
-    const char *name;
-    const char *content; /* in a few words, for the report */
-} kc_workflow_file;
-
-typedef struct kc_workflow_step kc_workflow_step;
-struct kc_workflow_step {
-    const char *name;
-    const char *options; /* all that shapes its results, besides the latest network */
-    const char *stage;   /* a title if it writes a network, which becomes the latest; or NULL */
-    kc_workflow_file files[KC_WORKFLOW_MOST_FILES]; /* the others that it writes */
-
-    /* `network` is the path for its network. What it puts into `facts` outlasts the run. */
-    kc_status (*run)(kc_workflow *workflow, const char *network, json_t *facts, kc_error *error);
+/* What a step works from and makes. Its command gets the options for each, and its key changes with
+ * each that it reads. */
+enum {
+    KC_READS_MATRIX = 1 << 0,
+    KC_READS_NETWORK = 1 << 1,
+    KC_READS_ANNOTATIONS = 1 << 2,
+    KC_READS_FEATURES = 1 << 3, /* the annotations that can be tested */
+    KC_READS_OMISSIONS = 1 << 4,
+    KC_READS_RESULTS = 1 << 5, /* of all earlier steps */
+    KC_SCORES_PAIRS = 1 << 6,  /* with the engine, on every rank */
+    KC_WRITES_NETWORK = 1 << 7,
+    KC_MAY_WRITE_NETWORK = 1 << 8, /* as a command it does without --output */
 };
 
-/* Runs the step or skips it. Either way, its facts are then in the workflow. */
-kc_status kc_workflow_do(kc_workflow *workflow, const kc_workflow_step *step,
-                         kc_error *error) KC_MUST_USE;
+/* The `use` of a group of options. Where a group is absent, its fields get their defaults. */
+enum {
+    KC_ONLY_ALONE = 1 << 0,
+    KC_ONLY_IN_NETWORK = 1 << 1,
+    KC_NO_EFFECT = 1 << 2, /* on any result, so not in the key */
+};
 
-/* Removes the files of earlier runs' steps that this run did not take, unless they were changed. */
-void kc_workflow_clear_stale(const kc_workflow *workflow);
+#define KC_RUNNING_TITLE "Running (none of these changes a result)"
+
+enum { KC_STEP_MOST_FILES = 8 };
+
+typedef struct {
+    const char *name;    /* in the folder; the step itself opens those in a folder of their own */
+    const char *content; /* in a few words, for the report */
+    const char *option;  /* that names it in the step's command; or NULL */
+} kc_step_file;
+
+typedef struct kc_step kc_step;
+
+typedef struct {
+    const kc_step *step;
+    kc_workflow *workflow;
+    void *settings;
+    bool is_left_out; /* a hook may set this in kincc network */
+
+    /* For `run`. */
+    const char *network;                 /* to write; or NULL */
+    kc_output files[KC_STEP_MOST_FILES]; /* open if they are wanted, and committed afterwards */
+    json_t *facts;                       /* for the report, also when the step is skipped */
+} kc_step_call;
+
+typedef kc_status kc_step_hook(kc_step_call *call, kc_error *error);
+
+struct kc_step {
+    const char *name;
+    const char *summary, *synopsis, *description; /* as in kc_command; NULL if it is no command */
+    unsigned traits;
+    const kc_option_group *groups; /* which fill its settings; or NULL */
+    size_t settings_size;
+    kc_step_file files[KC_STEP_MOST_FILES];
+
+    /* In the order of their calls. Any may be NULL. What the first three leave in the options'
+     * fields goes into the key. */
+    kc_step_hook *settle;   /* checks the options, before any file is read */
+    kc_step_hook *check;    /* checks them against the inputs, before any step runs */
+    kc_step_hook *choose;   /* in kincc network, when its turn has come */
+    kc_step_hook *run;      /* unless its work is already there */
+    kc_step_hook *describe; /* in kincc network: adds to the methods */
+    void (*release)(void *settings);
+    kc_report_section section;
+};
 
 #endif

@@ -1,41 +1,39 @@
 #include "workflow/workflow.h"
 
 #include "core/log.h"
+#include "core/machine.h"
 
 #include <stdarg.h>
 #include <string.h>
-#include <xxhash.h>
 
 kc_workflow_path kc_workflow_path_of(const kc_workflow *workflow, const char *name)
 {
     kc_workflow_path path;
-    const char *folder = workflow->settings.folder;
+    const char *folder = workflow->settings->output;
     snprintf(path.text, sizeof path.text, "%s%s%s", folder,
              folder[strlen(folder) - 1] == '/' ? "" : "/", name);
     return path;
 }
 
-kc_status kc_workflow_open_output(const kc_workflow *workflow, const char *name, kc_output *output,
-                                  kc_error *error)
+kc_status kc_workflow_read(kc_workflow *workflow, kc_error *error)
 {
-    return kc_output_open(output, kc_workflow_path_of(workflow, name).text, error);
+    kc_workflow_settings *settings = workflow->settings;
+    settings->read.threads = settings->resources.threads;
+    settings->read.max_memory = kc_machine_memory_limit(settings->resources.max_memory).bytes;
+    return kc_dataset_read(&workflow->dataset, settings->input, &settings->read, &settings->join,
+                           error);
 }
 
-static uint64_t add_names(uint64_t digest, const kc_names *names)
+void kc_workflow_free(kc_workflow *workflow)
 {
-    return XXH3_64bits_withSeed(names->text.data, names->text.length, digest);
-}
-
-uint64_t kc_workflow_digest_annotations(const kc_workflow *workflow)
-{
-    const kc_annotations *annotations = &workflow->dataset.annotations;
-    const kc_names *samples = &workflow->dataset.matrix.samples;
-    uint64_t digest = add_names(add_names(0, samples), &annotations->names);
-    for (int32_t i = 0; i < annotations->names.count; i++)
-        digest = XXH3_64bits_withSeed(annotations->columns[i].codes,
-                                      (size_t)samples->count * sizeof(int32_t),
-                                      add_names(digest, &annotations->columns[i].levels));
-    return digest;
+    kc_pass_close(&workflow->network);
+    kc_features_free(&workflow->features);
+    kc_dataset_free(&workflow->dataset);
+    json_decref(workflow->facts);
+    json_decref(workflow->stages);
+    json_decref(workflow->files);
+    kc_names_free(&workflow->choices);
+    kc_names_free(&workflow->methods);
 }
 
 static kc_status add_sentence(kc_names *list, const char *format, va_list arguments,
@@ -67,6 +65,17 @@ kc_status kc_workflow_describe(kc_workflow *workflow, kc_error *error, const cha
     kc_status status = add_sentence(&workflow->methods, format, arguments, error);
     va_end(arguments);
     return status;
+}
+
+kc_status kc_workflow_name_stage(kc_workflow *workflow, kc_error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *title = json_vsprintf(format, arguments);
+    va_end(arguments);
+    return kc_workflow_append(workflow->stages,
+                              json_pack("[oI]", title, (json_int_t)workflow->network.info->edges),
+                              error);
 }
 
 kc_status kc_workflow_set_fact(json_t *facts, const char *name, json_t *value, kc_error *error)

@@ -89,11 +89,17 @@ START_TEST(the_audit_tells_sound_edges_from_each_kind_of_fault)
         kc_edges_clear(&whole);
     if (_i == FOREIGN_GENE)
         whole.items[whole.count - 1].source = GENES;
-    ASSERT_OK(kc_auditor_open(&auditor, &cpu, table, &error));
-    auditor.seconds_per_pair = 1e-3; /* with the time below, pays for 300 pairs */
-    ck_assert_int_eq(kc_auditor_check(&auditor, all, &whole, 30, &error),
-                     _i == SOUND ? KC_OK : KC_FAILED);
-    kc_auditor_close(&auditor);
+    kc_pair list[GENES * (GENES - 1) / 2];
+    for (int64_t number = 0; number < all.end; number++)
+        list[number] = kc_pair_at(number);
+    for (int is_listed = 0; is_listed < 2; is_listed++) {
+        ASSERT_OK(kc_auditor_open(&auditor, &cpu, table, &error));
+        auditor.seconds_per_pair = 1e-3; /* with the time below, pays for 300 pairs */
+        ck_assert_int_eq(
+            kc_auditor_check(&auditor, is_listed ? list : NULL, all, &whole, 30, &error),
+            _i == SOUND ? KC_OK : KC_FAILED);
+        kc_auditor_close(&auditor);
+    }
     tear_down();
 }
 END_TEST

@@ -6,7 +6,6 @@
 #include "core/parallel.h"
 #include "core/stats/elementary.h"
 #include "core/stats/tails.h"
-#include "core/stop.h"
 
 #include <pthread.h>
 
@@ -20,8 +19,8 @@ enum {
 typedef struct {
     kc_edges own[2], partners;
     kc_contrast_link *joined;
-    kc_pair *lacking;
-    size_t joined_capacity, lacking_capacity;
+    size_t joined_capacity;
+    kc_bytes record;
     int64_t candidates, untested, z_counts[Z_BINS];
     char own_cache_line[64];
 } thread_space;
@@ -32,12 +31,12 @@ typedef struct {
     const kc_contrast_options *options;
     kc_contrast_outcome *outcome;
     kc_gene_table *tables[2];
-    kc_device *devices[2]; /* give r where a pair is no link */
     kc_difference *test;
     thread_space *spaces;
     double most_log_p, least_z; /* of a pair that could be significant */
     kc_scratch shortlist;
-    pthread_mutex_t lock; /* for appending to either spool */
+    kc_journal journal;   /* of the blocks that are tested */
+    pthread_mutex_t lock; /* for appending to any of them */
 } comparer;
 
 static int64_t number_at(const kc_edges *edges, size_t index)
@@ -68,17 +67,11 @@ static size_t join(const kc_edges own[2], kc_contrast_link *joined)
     return count;
 }
 
-static kc_status complete(const comparer *self, int group, int thread, size_t count,
-                          kc_error *error)
+static kc_status complete(const comparer *self, const kc_contrast_block *block, int group,
+                          thread_space *space, size_t count, kc_error *error)
 {
-    thread_space *space = &self->spaces[thread];
-    size_t lacking = 0;
-    for (size_t i = 0; i < count; i++) {
-        space->lacking[lacking] = space->joined[i].pair;
-        lacking += space->joined[i].sizes[group] == 0;
-    }
-    KC_CHECK(kc_device_score_pairs(self->devices[group], thread, space->lacking, lacking,
-                                   &space->partners, error));
+    KC_CHECK(kc_links_read(&self->comparison->others[group], block->begin, block->end,
+                           &space->partners, error));
     for (size_t i = 0, next = 0; i < count && next < space->partners.count; i++) {
         kc_contrast_link *link = &space->joined[i];
         const kc_edge *edge = &space->partners.items[next];
@@ -124,20 +117,48 @@ static kc_status join_block(void *context, int64_t number, int thread, kc_error 
     comparer *self = context;
     thread_space *space = &self->spaces[thread];
     kc_contrast_block *block = &self->comparison->blocks[number];
-    KC_CHECK(kc_stop_check(self->options->stop_signal, error));
     for (int group = 0; group < 2; group++)
         KC_CHECK(kc_links_read(&self->links[group], block->begin, block->end, &space->own[group],
                                error));
     size_t most = space->own[0].count + space->own[1].count + 1;
     KC_CHECK(kc_memory_reserve(&space->joined, &space->joined_capacity, most, sizeof *space->joined,
                                error));
-    KC_CHECK(kc_memory_reserve(&space->lacking, &space->lacking_capacity, most,
-                               sizeof *space->lacking, error));
     size_t count = join(space->own, space->joined);
     for (int group = 0; group < 2; group++)
-        KC_CHECK(complete(self, group, thread, count, error));
+        KC_CHECK(complete(self, block, group, space, count, error));
     return put_block(self, &self->shortlist, block, space->joined, shortlist(self, space, count),
                      error);
+}
+
+static kc_status keep_tested(comparer *self, kc_contrast_block *block,
+                             const kc_contrast_link *links, size_t count, kc_error *error)
+{
+    KC_CHECK(kc_qvalues_add(self->comparison->family, count ? &links->log_p : NULL, count,
+                            sizeof *links / sizeof(double), error));
+    return put_block(self, &self->comparison->spool, block, links, count, error);
+}
+
+static kc_status resume_tests(comparer *self, const kc_journal_folder *journals,
+                              const kc_run_job *job, kc_error *error)
+{
+    kc_status status;
+    kc_contents contents = {0};
+    kc_bytes links = {0};
+    KC_TRY(kc_journal_folder_take(journals, &self->journal, job, &contents, error));
+    for (const kc_entry *entry = contents.entries;
+         entry && entry < contents.entries + contents.count; entry++) {
+        if (entry->range.begin < 0 || entry->range.begin >= self->comparison->block_count)
+            continue;
+        kc_contrast_block *block = &self->comparison->blocks[entry->range.begin];
+        KC_TRY(kc_scan_data(self->journal.file, job, entry->offset, &links, error));
+        KC_TRY(keep_tested(self, block, (const kc_contrast_link *)links.data,
+                           links.length / sizeof(kc_contrast_link), error));
+        block->is_tested = true;
+    }
+cleanup:
+    free(contents.entries);
+    kc_bytes_free(&links);
+    return status;
 }
 
 static kc_status test_block(void *context, int64_t number, int thread, kc_error *error)
@@ -146,7 +167,8 @@ static kc_status test_block(void *context, int64_t number, int thread, kc_error 
     thread_space *space = &self->spaces[thread];
     kc_contrast_block *block = &self->comparison->blocks[number];
     size_t count = (size_t)block->count, kept = 0;
-    KC_CHECK(kc_stop_check(self->options->stop_signal, error));
+    if (block->is_tested)
+        return KC_OK;
     KC_CHECK(kc_memory_reserve(&space->joined, &space->joined_capacity, count + 1,
                                sizeof *space->joined, error));
     kc_contrast_link *links = space->joined;
@@ -159,9 +181,15 @@ static kc_status test_block(void *context, int64_t number, int thread, kc_error 
         if (!isnan(links[i].log_p))
             links[kept++] = links[i];
     }
-    KC_CHECK(kc_qvalues_add(self->comparison->family, &links->log_p, kept,
-                            sizeof *links / sizeof(double), error));
-    return put_block(self, &self->comparison->spool, block, links, kept, error);
+    space->record.length = 0;
+    KC_CHECK(kc_journal_record_wrap((kc_journal_record){.range = {number, number + 1}},
+                                    &self->journal.job, (kc_piece){links, kept * sizeof *links},
+                                    &space->record, error));
+    pthread_mutex_lock(&self->lock);
+    kc_status status =
+        kc_journal_append(&self->journal, space->record.data, space->record.length, error);
+    pthread_mutex_unlock(&self->lock);
+    return status == KC_OK ? keep_tested(self, block, links, kept, error) : status;
 }
 
 static int64_t links_before(const kc_links links[2], int32_t source)
@@ -177,21 +205,9 @@ static kc_status cut_blocks(kc_contrast_comparison *comparison, const kc_links l
     for (int32_t begin = 0, end = 0; begin < genes; begin = end) {
         while (end < genes && links_before(links, end) - links_before(links, begin) < BLOCK_LINKS)
             end++;
-        comparison->blocks[comparison->block_count++] = (kc_contrast_block){begin, end, 0, 0};
+        comparison->blocks[comparison->block_count++] = (kc_contrast_block){begin, .end = end};
     }
     return KC_OK;
-}
-
-static kc_status open_group(comparer *self, int group, kc_isa isa, int threads, kc_error *error)
-{
-    kc_device_plan plan;
-    kc_params params = self->options->params;
-    params.mincorr = 0;
-    KC_CHECK(kc_gene_table_create(&self->tables[group], &self->outcome->groups[group], &params,
-                                  KC_GENE_TABLE_PLAIN, threads, error));
-    KC_CHECK(kc_device_open_cpu(&self->devices[group], isa, error));
-    return kc_device_load(self->devices[group], self->tables[group],
-                          &(kc_device_options){.threads = threads}, &plan, error);
 }
 
 /* Benjamini-Hochberg keeps no p above q k / m, if it keeps at most k. */
@@ -226,11 +242,15 @@ static int64_t most_kept_by_z(const comparer *self, int threads)
     return most;
 }
 
-kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison, const kc_links links[2],
-                                      const kc_contrast_options *options, kc_isa isa, int threads,
-                                      kc_contrast_outcome *outcome, kc_error *error)
+kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison,
+                                      const kc_contrast_options *options,
+                                      const kc_journal_folder *journals, const kc_run_job *job,
+                                      int threads, kc_contrast_outcome *outcome, kc_error *error)
 {
     kc_status status;
+    const kc_links *links = comparison->links;
+    kc_params params = options->params;
+    params.mincorr = 0;
     comparer self = {comparison,
                      links,
                      options,
@@ -241,7 +261,8 @@ kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison, const 
     KC_TRY(kc_qvalues_create(&comparison->family, FAMILY_MEMORY,
                              comparison->spool.output->temporary, error));
     for (int group = 0; group < 2; group++)
-        KC_TRY(open_group(&self, group, isa, threads, error));
+        KC_TRY(kc_gene_table_create(&self.tables[group], &outcome->groups[group], &params,
+                                    KC_GENE_TABLE_PLAIN, threads, error));
     KC_TRY(kc_difference_create(&self.test, self.tables, threads, error));
     KC_TRY(KC_ALLOCATE(self.spaces, threads, error));
     set_bounds(&self, links_before(links, links->genes));
@@ -250,6 +271,7 @@ kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison, const 
     set_bounds(&self, most_kept);
     if (most_kept > links->genes)
         KC_TRY(kc_difference_prepare(self.test, error));
+    KC_TRY(resume_tests(&self, journals, job, error));
     KC_TRY(kc_parallel_for(threads, comparison->block_count, test_block, &self, error));
     KC_TRY(kc_qvalues_finish(comparison->family, outcome->pairs, error));
 cleanup:
@@ -261,20 +283,23 @@ cleanup:
         kc_edges_free(&space->own[1]);
         kc_edges_free(&space->partners);
         free(space->joined);
-        free(space->lacking);
+        kc_bytes_free(&space->record);
     }
     free(self.spaces);
     kc_scratch_free(&self.shortlist);
     kc_difference_free(self.test);
-    for (int group = 0; group < 2; group++) {
-        kc_device_close(self.devices[group]);
+    for (int group = 0; group < 2; group++)
         free(self.tables[group]);
-    }
+    kc_journal_close(&self.journal);
     return status;
 }
 
 void kc_contrast_comparison_free(kc_contrast_comparison *comparison)
 {
+    for (int group = 0; group < 2; group++) {
+        kc_links_free(&comparison->links[group]);
+        kc_links_free(&comparison->others[group]);
+    }
     kc_scratch_free(&comparison->spool);
     kc_qvalues_free(comparison->family);
     free(comparison->blocks);

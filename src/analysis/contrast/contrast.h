@@ -4,7 +4,7 @@
 
 #include "analysis/conditions/groups.h"
 #include "core/output.h"
-#include "engine/request.h"
+#include "engine/engine.h"
 
 typedef enum { KC_LINK_GAINED, KC_LINK_LOST, KC_LINK_REVERSED, KC_LINK_CHANGES } kc_link_change;
 
@@ -12,24 +12,15 @@ extern const char *const kc_link_change_names[KC_LINK_CHANGES];
 
 enum { KC_CONTRAST_LEAST_SAMPLES = 5, KC_CONTRAST_BINS = 100, KC_CONTRAST_BEST = 3 };
 
-/* What every rank needs. */
 typedef struct {
     kc_params params; /* without mixtures; a negative mincorr is chosen from the groups' sizes */
     double max_q;
-    kc_run_resources resources;
-    int32_t progress;              /* a kc_progress_style */
-    const atomic_int *stop_signal; /* may be NULL */
-    kc_comm *comm;                 /* NULL: one process */
 } kc_contrast_options;
 
-/* What only the first rank has. */
 typedef struct {
     const kc_matrix *matrix;
     kc_groups groups;
     kc_output *pairs, *genes; /* open; `genes` may be NULL. A name in .gz gets gzip. */
-    /* May be NULL. Fills the above, on another thread while the devices start. */
-    kc_status (*read)(void *context, kc_error *error);
-    void *context;
 } kc_contrast_data;
 
 /* A pair in both groups. */
@@ -60,10 +51,11 @@ typedef struct {
     uint8_t bins[KC_CONTRAST_BINS][KC_CONTRAST_BINS]; /* a bit for each kc_link_change */
 } kc_contrast_outcome;
 
-/* Call it on every rank. Only the first gives `data` and gets the outcome, and it leaves the
- * outputs flushed for the caller to commit. Free the outcome also after a failure. */
-kc_status kc_contrast(const kc_contrast_options *options, const kc_contrast_data *data,
-                      kc_contrast_outcome *outcome, kc_error *error) KC_MUST_USE;
+/* Resumes from journals beside the table of pairs. It leaves the outputs flushed for the caller to
+ * commit. Free the outcome also after a failure. */
+kc_status kc_contrast(kc_engine *engine, const kc_contrast_options *options,
+                      const kc_contrast_data *data, kc_contrast_outcome *outcome,
+                      kc_error *error) KC_MUST_USE;
 
 void kc_contrast_outcome_free(kc_contrast_outcome *outcome);
 

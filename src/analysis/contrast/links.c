@@ -1,5 +1,7 @@
 #include "analysis/contrast/links.h"
 
+#include <string.h>
+
 static kc_status start_over(void *context, const kc_network_header *header,
                             kc_network_resources resources, kc_error *error)
 {
@@ -42,6 +44,31 @@ kc_status kc_links_read(const kc_links *links, int32_t begin, int32_t end, kc_ed
     edges->count = count;
     return kc_scratch_read(&links->edges, links->starts[begin] * (int64_t)sizeof(kc_edge),
                            edges->items, count * sizeof(kc_edge), error);
+}
+
+kc_status kc_links_subtract(const kc_links *links, const kc_links *except, kc_scratch *pairs,
+                            kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_edges own = {0}, others = {0};
+    for (int32_t source = 0; source < links->genes; source++) {
+        KC_TRY(kc_links_read(links, source, source + 1, &own, error));
+        KC_TRY(kc_links_read(except, source, source + 1, &others, error));
+        kc_pair *lacking = (kc_pair *)own.items; /* smaller than the edges that it replaces */
+        size_t count = 0;
+        for (size_t i = 0, next = 0; i < own.count; i++) {
+            kc_pair pair = {source, own.items[i].target};
+            while (next < others.count && others.items[next].target < pair.target)
+                next++;
+            if (next == others.count || others.items[next].target > pair.target)
+                memcpy(&lacking[count++], &pair, sizeof pair);
+        }
+        KC_TRY(kc_scratch_append(pairs, lacking, count * sizeof *lacking, error));
+    }
+cleanup:
+    kc_edges_free(&own);
+    kc_edges_free(&others);
+    return status;
 }
 
 void kc_links_free(kc_links *links)

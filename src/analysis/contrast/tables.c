@@ -4,7 +4,6 @@
 #include "analysis/export/sink.h"
 #include "core/parallel.h"
 #include "core/stats/elementary.h"
-#include "core/stop.h"
 #include "io/text/digits.h"
 #include "io/text/escape.h"
 #include "io/text/print_number.h"
@@ -25,7 +24,6 @@ typedef struct {
 typedef struct {
     const kc_contrast_comparison *comparison;
     double most_log_q;
-    const atomic_int *stop_signal;
     kc_names names; /* the genes', escaped */
     size_t line_room;
     kc_sink sink;
@@ -119,7 +117,6 @@ static kc_status print_block(writer *self, const kc_contrast_block *block, threa
 {
     size_t count = (size_t)block->count, kept = 0;
     kc_bytes *text = &space->piece.text;
-    KC_CHECK(kc_stop_check(self->stop_signal, error));
     KC_CHECK(
         kc_memory_reserve(&space->links, &space->capacity, count + 1, sizeof *space->links, error));
     KC_CHECK(kc_scratch_read(&self->comparison->spool, block->offset, space->links,
@@ -209,7 +206,6 @@ kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_c
     int32_t genes = outcome->groups[0].genes.count;
     writer self = {.comparison = comparison,
                    .most_log_q = kc_stats_log(options->max_q),
-                   .stop_signal = options->stop_signal,
                    .sink = kc_sink_make(data->pairs),
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .outcome = outcome};

@@ -15,7 +15,8 @@ kc_status kc_pass_open(kc_pass_input *input, const char *path, int threads, kc_e
 void kc_pass_close(kc_pass_input *input)
 {
     free(input->table);
-    kc_matrix_free(&input->matrix);
+    if (!input->is_matrix_lent)
+        kc_matrix_free(&input->matrix);
     kc_network_reader_close(input->reader);
     *input = (kc_pass_input){0};
 }

@@ -11,7 +11,8 @@ typedef struct {
     int threads;      /* at least 1 */
     kc_network_reader *reader;
     const kc_network_info *info;
-    kc_matrix matrix;     /* empty until it is loaded */
+    kc_matrix matrix; /* empty until it is loaded */
+    bool is_matrix_lent;
     kc_gene_table *table; /* NULL until it is loaded; for core/model/exact.h */
 } kc_pass_input;
 
@@ -19,6 +20,13 @@ typedef struct {
 kc_status kc_pass_open(kc_pass_input *input, const char *path, int threads,
                        kc_error *error) KC_MUST_USE;
 void kc_pass_close(kc_pass_input *input);
+
+/* Saves reading the matrix again, for a caller that holds it for as long as the input is open. */
+static inline void kc_pass_lend_matrix(kc_pass_input *input, const kc_matrix *matrix)
+{
+    input->matrix = *matrix;
+    input->is_matrix_lent = true;
+}
 
 /* Each does its work once. The table brings the matrix with it. */
 kc_status kc_pass_load_matrix(kc_pass_input *input, kc_error *error) KC_MUST_USE;

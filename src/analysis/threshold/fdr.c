@@ -1,6 +1,7 @@
 #include "analysis/threshold/fdr.h"
 
 #include "analysis/edge_pass/derive.h"
+#include "analysis/threshold/shuffle.h"
 #include "analysis/threshold/t_test_validity.h"
 #include "core/log.h"
 #include "core/stats/elementary.h"
@@ -25,6 +26,8 @@ const char *const kc_fdr_method_names[] = {"auto", "bh", "shuffle", NULL};
 typedef struct {
     const kc_fdr_options *options;
     kc_fdr_outcome *outcome;
+    kc_engine *engine;
+    kc_journal_folder journals;
     kc_qvalues *family; /* Benjamini-Hochberg */
     double *cell_q;     /* shuffles */
     bool is_of_ranks;
@@ -102,9 +105,15 @@ static double most_shuffled(double pairs, double level, bool has_mixtures)
     return KC_MAX(KC_MAX(for_one, for_ten), FIRST_SHUFFLED);
 }
 
+static kc_status draw(estimate *self, const kc_pass_input *input, int64_t pairs, kc_error *error)
+{
+    kc_task task = {&input->matrix, input->info->params, .histogram = self->outcome->shuffled,
+                    .journals = &self->journals};
+    return kc_shuffle_count(self->engine, task, (uint64_t)self->options->seed, pairs, error);
+}
+
 /* Doubles the shuffled pairs until more could hardly change which edges are kept. */
-static kc_status shuffle_enough(estimate *self, kc_pass_input *input, kc_permutation_null *chance,
-                                kc_error *error)
+static kc_status shuffle_enough(estimate *self, kc_pass_input *input, kc_error *error)
 {
     const kc_fdr_options *options = self->options;
     kc_strata *shuffled = self->outcome->shuffled;
@@ -113,8 +122,7 @@ static kc_status shuffle_enough(estimate *self, kc_pass_input *input, kc_permuta
     double most = most_shuffled((double)pairs, level, kc_network_has_mixtures(input->info));
     int64_t target = options->shuffled_pairs ? options->shuffled_pairs : first_draw(pairs);
     for (;;) {
-        KC_CHECK(kc_permutation_null_draw(chance, &input->matrix, &input->info->params,
-                                          (uint64_t)options->seed, target, shuffled, error));
+        KC_CHECK(draw(self, input, target, error));
         /* Short of one whole shuffle, the noise in the counts is worth lowering too. */
         kc_strata_reading hopeful = {KC_MIN((double)shuffled->pairs / most, 1),
                                      shuffled->pairs < pairs};
@@ -135,7 +143,7 @@ static kc_status shuffle_enough(estimate *self, kc_pass_input *input, kc_permuta
 }
 
 static kc_status find_q_values(estimate *self, kc_pass_input *input, const char *output,
-                               kc_permutation_null *chance, kc_error *error)
+                               kc_error *error)
 {
     kc_fdr_outcome *outcome = self->outcome;
     int64_t pairs = outcome->real->pairs = kc_pair_count(input->info->genes.count);
@@ -146,13 +154,12 @@ static kc_status find_q_values(estimate *self, kc_pass_input *input, const char 
     KC_CHECK(kc_pass_scan(input, &(kc_edge_pass){self, gather, .value_count = 1}, error));
     if (self->family)
         KC_CHECK(kc_qvalues_finish(self->family, pairs, error));
-    if (!self->family && input->info->edges > 0)
-        return shuffle_enough(self, input, chance, error);
-    if (!self->options->wants_comparison || pairs == 0)
+    bool needs_shuffles = !self->family && input->info->edges > 0;
+    if (!needs_shuffles && (!self->options->wants_comparison || pairs == 0))
         return KC_OK;
-    return kc_permutation_null_draw(chance, &input->matrix, &input->info->params,
-                                    (uint64_t)self->options->seed, first_draw(pairs),
-                                    outcome->shuffled, error);
+    KC_CHECK(kc_journal_folder_open(&self->journals, output, 0, error));
+    return needs_shuffles ? shuffle_enough(self, input, error)
+                          : draw(self, input, first_draw(pairs), error);
 }
 
 static void describe(const estimate *self, int64_t shuffled_pairs, char *history, size_t room)
@@ -188,11 +195,12 @@ static kc_status choose_method(const kc_pass_input *input, kc_fdr_outcome *outco
 }
 
 kc_status kc_fdr(kc_pass_input *input, const char *output, const kc_fdr_options *options,
-                 kc_permutation_null *chance, kc_fdr_outcome *outcome, kc_error *error)
+                 kc_engine *engine, kc_fdr_outcome *outcome, kc_error *error)
 {
     kc_status status;
     estimate self = {.options = options,
                      .outcome = outcome,
+                     .engine = engine,
                      .is_of_ranks = input->info->params.corrmethod == KC_CORRELATION_SPEARMAN};
     kc_names columns = {0};
     char history[256];
@@ -203,7 +211,7 @@ kc_status kc_fdr(kc_pass_input *input, const char *output, const kc_fdr_options 
     KC_TRY(kc_strata_create(&outcome->real, input->info->params.minsamp, error));
     KC_TRY(kc_strata_create(&outcome->kept, input->info->params.minsamp, error));
     KC_TRY(kc_strata_create(&outcome->shuffled, input->info->params.minsamp, error));
-    KC_TRY(find_q_values(&self, input, output, chance, error));
+    KC_TRY(find_q_values(&self, input, output, error));
     describe(&self, input->info->edges ? outcome->shuffled->pairs : 0, history, sizeof history);
     KC_TRY(kc_names_add(&columns, KC_FDR_COLUMN, sizeof KC_FDR_COLUMN - 1, error));
     kc_pass_plan plan = {.history = history, .columns = &columns, .pass = {&self, judge}};
@@ -213,7 +221,7 @@ cleanup:
     kc_qvalues_free(self.family);
     free(self.cell_q);
     kc_names_free(&columns);
-    return status;
+    return kc_journal_folder_close(&self.journals, status, error);
 }
 
 void kc_fdr_print_counts(const kc_fdr_outcome *outcome, FILE *stream)

@@ -3,8 +3,8 @@
 #define KC_ANALYSIS_THRESHOLD_FDR_H
 
 #include "analysis/edge_pass/input.h"
-#include "analysis/threshold/permutation_null.h"
-#include "io/network/writer.h"
+#include "analysis/threshold/strata.h"
+#include "engine/engine.h"
 
 #include <stdio.h>
 
@@ -30,8 +30,9 @@ typedef struct {
     kc_network_summary file;
 } kc_fdr_outcome;
 
+/* Shuffles resume from journals beside the output. */
 kc_status kc_fdr(kc_pass_input *input, const char *output, const kc_fdr_options *options,
-                 kc_permutation_null *chance, kc_fdr_outcome *outcome, kc_error *error) KC_MUST_USE;
+                 kc_engine *engine, kc_fdr_outcome *outcome, kc_error *error) KC_MUST_USE;
 
 /* A table of real, kept and expected edges, by cluster size and |r|. */
 void kc_fdr_print_counts(const kc_fdr_outcome *outcome, FILE *stream);

@@ -211,11 +211,13 @@ kc_status kc_kinc_analytic_run(int argc, char **argv, kc_error *error)
     stand_in_for_blanks(analytic->options, argc, argv);
     stand_in_for_blanks(kc_kinc_running_options, argc, argv);
 
-    kc_option_group groups[4] = {{"KINC's flags", analytic->options, offsetof(all_settings, own)}};
+    kc_option_group groups[4] = {
+        {"KINC's flags", analytic->options, .offset = offsetof(all_settings, own)}};
     if (analytic->runs_in_chunks) {
-        groups[1] = (kc_option_group){"In place of KINC's settings", kc_kinc_running_options, 0};
-        groups[2] =
-            (kc_option_group){"Devices and memory", analytic->own_options, groups[0].offset};
+        groups[1] =
+            (kc_option_group){"In place of KINC's settings", kc_kinc_running_options, .offset = 0};
+        groups[2] = (kc_option_group){"Devices and memory", analytic->own_options,
+                                      .offset = groups[0].offset};
     }
     char synopsis[64], description[512];
     snprintf(synopsis, sizeof synopsis, "%s%s FLAGS", verbs[call.verb].numbers, analytic->name);

@@ -139,8 +139,8 @@ const kc_command kc_kinc_convert_command = {
     .name = "convert",
     .synopsis = SYNOPSIS,
     .description = DESCRIPTION,
-    .groups = (const kc_option_group[]){{"KINC's files", set_options, 0},
-                                        {"Options", own_options, 0},
+    .groups = (const kc_option_group[]){{"KINC's files", set_options, .offset = 0},
+                                        {"Options", own_options, .offset = 0},
                                         {0}},
     .settings_size = sizeof(convert_settings),
     .run = run,
@@ -150,5 +150,5 @@ const kc_command kc_kinc_convert_help = {
     .name = "convert",
     .synopsis = SYNOPSIS,
     .description = DESCRIPTION,
-    .groups = (const kc_option_group[]){{"KINC's files", set_options, 0}, {0}},
+    .groups = (const kc_option_group[]){{"KINC's files", set_options, .offset = 0}, {0}},
 };

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 static const kc_option_group running_groups[] = {
-    {"With similarity, corrpower and cond-test", kc_kinc_running_options, 0}, {0}};
+    {"With similarity, corrpower and cond-test", kc_kinc_running_options, .offset = 0}, {0}};
 
 const kc_command kc_kinc_run_command = {
     .name = "run",

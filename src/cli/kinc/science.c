@@ -48,7 +48,7 @@ json_t *kc_kinc_science_describe(const kc_params *params)
 kc_status kc_kinc_science_recall(const json_t *options, kc_params *params, kc_error *error)
 {
     static const char *const denials[] = {"false", "0", "", NULL};
-    static const kc_option_group groups[] = {{"", flags, 0}, {0}};
+    static const kc_option_group groups[] = {{"", flags, .offset = 0}, {0}};
     char words[KC_COUNT_OF(flags)][96], *argv[2 + KC_COUNT_OF(flags)] = {"", ""};
     int argc = 2;
     for (const kc_option *flag = flags; flag->name; flag++) {

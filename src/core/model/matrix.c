@@ -30,6 +30,17 @@ static kc_status add_numbers(kc_names *names, int32_t count, kc_error *error)
     return KC_OK;
 }
 
+kc_status kc_matrix_thin(kc_matrix *subset, const kc_matrix *matrix, int32_t most, kc_error *error)
+{
+    int32_t count = KC_MIN(most, matrix->genes.count), *genes;
+    KC_CHECK(KC_ALLOCATE(genes, count, error));
+    for (int32_t i = 0; i < count; i++)
+        genes[i] = (int32_t)((int64_t)i * matrix->genes.count / count);
+    kc_status status = kc_matrix_select_genes(subset, matrix, genes, count, error);
+    free(genes);
+    return status;
+}
+
 kc_status kc_matrix_create_numbered(kc_matrix *matrix, int32_t genes, int32_t samples,
                                     kc_error *error)
 {

@@ -20,6 +20,10 @@ static inline float *kc_matrix_row(const kc_matrix *matrix, int32_t gene)
 kc_status kc_matrix_select_genes(kc_matrix *subset, const kc_matrix *matrix, const int32_t *genes,
                                  int32_t count, kc_error *error) KC_MUST_USE;
 
+/* The same for at most so many genes, evenly spaced. */
+kc_status kc_matrix_thin(kc_matrix *subset, const kc_matrix *matrix, int32_t most,
+                         kc_error *error) KC_MUST_USE;
+
 /* A matrix of zeros to fill, for trials. Its genes and samples are named by number, in order. */
 kc_status kc_matrix_create_numbered(kc_matrix *matrix, int32_t genes, int32_t samples,
                                     kc_error *error) KC_MUST_USE;

@@ -35,7 +35,7 @@ static void digest_matrix(const kc_matrix *matrix, uint64_t digest[2])
 kc_run_job kc_run_job_describe(const kc_matrix *matrix, const kc_params *params,
                                kc_selection selection, int32_t part, int32_t parts)
 {
-    kc_run_job job = {.format_version = KC_JOURNAL_VERSION,
+    kc_run_job job = {.format_version = 1,
                       .spec_version = KC_SPEC_VERSION,
                       .genes = matrix->genes.count,
                       .samples = matrix->samples.count,
@@ -60,6 +60,13 @@ kc_run_job kc_run_job_describe(const kc_matrix *matrix, const kc_params *params,
     digest_matrix(matrix, job.matrix_digest);
     job.checksum = checksum_of(&job);
     return job;
+}
+
+void kc_run_job_vary(kc_run_job *job, const void *data, size_t length)
+{
+    job->format_version = KC_JOURNAL_VERSION;
+    job->matrix_digest[0] = XXH3_64bits_withSeed(data, length, job->matrix_digest[0]);
+    job->checksum = checksum_of(job);
 }
 
 kc_params kc_run_job_params(const kc_run_job *job)

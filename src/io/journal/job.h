@@ -3,10 +3,12 @@
 #define KC_IO_JOURNAL_JOB_H
 
 #include "core/model/matrix.h"
+#include "core/model/pair_set.h"
 #include "core/model/params.h"
 #include "core/select/selection.h"
 
-enum { KC_JOURNAL_VERSION = 1, KC_MAX_PARTS = 1000000 };
+/* A file states the lowest version that describes it. */
+enum { KC_JOURNAL_VERSION = 2, KC_MAX_PARTS = 1000000 };
 
 /* Stored as it is. */
 typedef struct {
@@ -14,7 +16,11 @@ typedef struct {
     uint32_t format_version, spec_version;
     uint64_t matrix_digest[2];
     int32_t genes, samples;
-    int32_t clusmethod, corrmethod, gmm_model, crit, minsamp, minclus, maxclus, preout, postout;
+    int32_t clusmethod, corrmethod, gmm_model, crit, minsamp, minclus, maxclus;
+    uint8_t preout;
+    uint8_t pair_set; /* a kc_pair_set_kind, whose numbers the records' ranges are */
+    uint8_t unused[2];
+    int32_t postout;
     int32_t top_k;
     int64_t top_n;
     double minexpr, maxexpr, mincorr, maxcorr;
@@ -24,6 +30,9 @@ typedef struct {
 
 kc_run_job kc_run_job_describe(const kc_matrix *matrix, const kc_params *params,
                                kc_selection selection, int32_t part, int32_t parts);
+
+/* Makes it the job of other work than a network, which also depends on these bytes. */
+void kc_run_job_vary(kc_run_job *job, const void *data, size_t length);
 
 /* Takes a job from the first bytes of a file. */
 kc_status kc_run_job_parse(kc_run_job *job, const void *data, size_t length,

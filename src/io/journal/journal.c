@@ -10,6 +10,7 @@
 #include <libgen.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,27 +27,44 @@ static bool is_still_at_path(const kc_journal *journal)
            held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
+bool kc_journal_lock(int file, const char *path, bool is_patient)
+{
+    for (double deadline = kc_clock_now() + lock_patience; flock(file, LOCK_EX | LOCK_NB) != 0;) {
+        if (errno != EWOULDBLOCK) {
+            kc_log_warning("%s: this file system has no locks (%s); do not start a second run on "
+                           "the same output",
+                           path, strerror(errno));
+            break;
+        }
+        if (!is_patient || kc_clock_now() > deadline)
+            return false;
+        usleep(20000);
+    }
+    return true;
+}
+
+void kc_journal_advise(const char *path, kc_error *error)
+{
+    kc_error_set(error, "%s; the work so far is in %s: run the same command again to resume",
+                 error->message, path);
+}
+
 static kc_status lock(kc_journal *journal, kc_error *error)
 {
-    for (double deadline = kc_clock_now() + lock_patience;;) {
+    for (;;) {
         journal->file = open(journal->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
         if (journal->file < 0)
             return kc_output_fail(journal->path, errno, error);
-        int refusal = flock(journal->file, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
-        if (refusal && refusal != EWOULDBLOCK)
-            kc_log_warning("%s: this file system has no locks (%s); do not start a second run on "
-                           "the same output",
-                           journal->path, strerror(refusal));
-        journal->is_open = refusal != EWOULDBLOCK && is_still_at_path(journal);
+        bool is_locked = kc_journal_lock(journal->file, journal->path, true);
+        journal->is_open = is_locked && is_still_at_path(journal);
         if (journal->is_open)
             return KC_OK;
         close(journal->file);
-        if (kc_clock_now() > deadline)
+        if (!is_locked)
             return kc_fail(error,
                            "%s: another run is writing this output; wait for it, or choose "
                            "another output",
                            journal->target);
-        usleep(20000);
     }
 }
 
@@ -111,10 +129,23 @@ static void *sync_regularly(void *argument)
     }
 }
 
+static kc_status open_in_memory(kc_journal *journal, const kc_run_job *job, kc_error *error)
+{
+    *journal = (kc_journal){.job = *job, .path = kc_memory_printf(error, "a journal in memory")};
+    if (!journal->path)
+        return KC_FAILED;
+    journal->file = memfd_create("journal", MFD_CLOEXEC);
+    journal->is_open = journal->is_gone = journal->file >= 0;
+    return journal->is_open ? kc_journal_append(journal, job, sizeof *job, error)
+                            : kc_output_fail(journal->path, errno, error);
+}
+
 kc_status kc_journal_open(kc_journal *journal, const char *output, const kc_run_job *job,
                           kc_contents *contents, kc_error *error)
 {
     struct stat facts;
+    if (!output)
+        return open_in_memory(journal, job, error);
     bool is_link = lstat(output, &facts) == 0 && S_ISLNK(facts.st_mode);
     *journal = (kc_journal){.job = *job, .target = is_link ? realpath(output, NULL) : NULL};
     if (!journal->target)
@@ -227,6 +258,8 @@ void kc_journal_close(kc_journal *journal)
     }
     if (!kc_journal_holds_work(journal))
         kc_journal_remove(journal);
+    else /* only a hint: the disk is to have the last records soon */
+        sync_file_range(journal->file, 0, 0, SYNC_FILE_RANGE_WRITE);
     if (journal->is_open)
         close(journal->file);
     free(journal->path);

@@ -25,7 +25,8 @@ typedef struct {
 } kc_journal;
 
 /* Locks or creates the journal, and gives the work that it holds. One of another job is set
- * aside, with a warning, and one of this job that was set aside is taken back. */
+ * aside, with a warning, and one of this job that was set aside is taken back. With no
+ * output it lies in memory, for work that is too brief to resume. */
 kc_status kc_journal_open(kc_journal *journal, const char *output, const kc_run_job *job,
                           kc_contents *contents, kc_error *error) KC_MUST_USE;
 
@@ -45,6 +46,12 @@ kc_status kc_journal_publish(kc_journal *journal, const kc_matrix *matrix,
 void kc_journal_remove(kc_journal *journal);
 
 bool kc_journal_holds_work(const kc_journal *journal);
+
+/* False if another run holds the lock of this open file or folder. */
+bool kc_journal_lock(int file, const char *path, bool is_patient);
+
+/* Adds to an error where the work is, and how to resume it. */
+void kc_journal_advise(const char *path, kc_error *error);
 
 /* A journal with no work in it is removed. */
 void kc_journal_close(kc_journal *journal);

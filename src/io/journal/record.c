@@ -50,8 +50,14 @@ static bool has_possible_counts(const kc_journal_record *record, const kc_run_jo
 bool kc_journal_record_is_sound(const kc_journal_record *record, const kc_run_job *job)
 {
     return record->checksum == head_checksum(record, job) && record->kind >= KC_RECORD_EDGES &&
-           record->kind <= KC_RECORD_END &&
+           record->kind <= (job->format_version > 1 ? KC_RECORD_DATA : KC_RECORD_END) &&
            (record->kind != KC_RECORD_EDGES || has_possible_counts(record, job));
+}
+
+/* The pairs among which a range's edges lie. */
+static kc_pair_range pairs_of(const kc_run_job *job, kc_pair_range range)
+{
+    return job->pair_set == KC_PAIRS_ALL ? range : (kc_pair_range){0, kc_pair_count(job->genes)};
 }
 
 static bool has_possible_fields(const kc_edge *edge, int32_t samples)
@@ -62,6 +68,7 @@ static bool has_possible_fields(const kc_edge *edge, int32_t samples)
 
 bool kc_journal_record_can_hold(const kc_run_job *job, kc_pair_range range, const kc_edges *edges)
 {
+    range = pairs_of(job, range);
     int64_t last = range.begin;
     int last_cluster = 0;
     size_t rows = 0;
@@ -117,7 +124,7 @@ kc_status kc_journal_record_encode(kc_journal_record record, const kc_run_job *j
     size_t start = bytes->length;
     KC_CHECK(kc_bytes_reserve(bytes, sizeof record + edges->count * LONGEST_EDGE, error));
     uint8_t *next = bytes->data + start + sizeof record;
-    int64_t last = record.range.begin;
+    int64_t last = pairs_of(job, record.range).begin;
     for (size_t i = 0; i < edges->count; i++) {
         kc_edge edge = edges->items[i];
         int64_t number = kc_pair_number(edge.source, edge.target);
@@ -133,6 +140,15 @@ kc_status kc_journal_record_encode(kc_journal_record record, const kc_run_job *j
     KC_CHECK(kc_journal_record_seal(&record, job, &payload, 1, error));
     memcpy(bytes->data + start, &record, sizeof record);
     return KC_OK;
+}
+
+kc_status kc_journal_record_wrap(kc_journal_record record, const kc_run_job *job, kc_piece data,
+                                 kc_bytes *bytes, kc_error *error)
+{
+    record.kind = KC_RECORD_DATA;
+    KC_CHECK(kc_journal_record_seal(&record, job, &data, 1, error));
+    KC_CHECK(kc_bytes_append(bytes, &record, sizeof record, error));
+    return kc_bytes_append(bytes, data.data, data.length, error);
 }
 
 /* Fills all but the genes. Returns where the next edge starts, or NULL if this one is cut short. */
@@ -194,14 +210,15 @@ kc_status kc_journal_record_decode(const kc_journal_record *record, const kc_run
         return KC_OK;
     KC_CHECK(kc_edges_reserve(edges, (size_t)record->edges, 0, error));
     const uint8_t *next = payload, *end = payload + record->payload_bytes;
-    int64_t number = record->range.begin, row_begin = 0;
+    kc_pair_range range = pairs_of(job, record->range);
+    int64_t number = range.begin, row_begin = 0;
     int32_t source = 1;
     size_t rows = 0;
     for (int64_t i = 0; i < record->edges; i++) {
         kc_edge *edge = &edges->items[i];
         uint64_t step = 0;
         next = take_edge(next, end, edge, &step);
-        if (!next || step >= (uint64_t)(record->range.end - number) ||
+        if (!next || step >= (uint64_t)(range.end - number) ||
             !has_possible_fields(edge, job->samples) ||
             (step == 0 && i > 0 && edge->cluster <= edge[-1].cluster))
             return malformed(error);

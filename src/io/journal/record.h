@@ -12,6 +12,7 @@ enum {
     KC_RECORD_REVOKE,    /* the author's earlier records are void */
     KC_RECORD_MATRIX,    /* in part 0 */
     KC_RECORD_END,       /* the part is whole */
+    KC_RECORD_DATA,      /* what a range gave, other than edges */
 };
 
 enum { KC_RECORD_MOST_LABEL_BYTES = 4 << 20 }; /* before compression */
@@ -42,6 +43,10 @@ bool kc_journal_record_can_hold(const kc_run_job *job, kc_pair_range range, cons
 kc_status kc_journal_record_encode(kc_journal_record record, const kc_run_job *job,
                                    const kc_edges *edges, kc_bytes *bytes,
                                    kc_error *error) KC_MUST_USE;
+
+/* Adds a whole record of data. The caller gives the author, the range and the edges it sums up. */
+kc_status kc_journal_record_wrap(kc_journal_record record, const kc_run_job *job, kc_piece data,
+                                 kc_bytes *bytes, kc_error *error) KC_MUST_USE;
 
 /* Replaces `edges` with those of a payload. Safe on any bytes. */
 kc_status kc_journal_record_decode(const kc_journal_record *record, const kc_run_job *job,

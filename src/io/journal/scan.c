@@ -174,6 +174,12 @@ kc_status kc_scan_edges(int file, const kc_run_job *job, int64_t offset, kc_byte
     return kc_journal_record_decode(&record, job, scratch->data, edges, error);
 }
 
+kc_status kc_scan_data(int file, const kc_run_job *job, int64_t offset, kc_bytes *data,
+                       kc_error *error)
+{
+    return read_record(file, job, offset, KC_RECORD_DATA, &(kc_journal_record){0}, data, error);
+}
+
 kc_status kc_scan_matrix(int file, const kc_run_job *job, int64_t offset, kc_matrix *matrix,
                          kc_error *error)
 {

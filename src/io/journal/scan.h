@@ -4,7 +4,7 @@
 
 #include "io/journal/record.h"
 
-/* Where a record of edges lies. */
+/* Where a record of edges or data lies. */
 typedef struct {
     kc_pair_range range;
     int64_t offset;
@@ -36,6 +36,10 @@ kc_status kc_scan_records(int file, const kc_run_job *job, kc_contents *contents
 /* Replaces `edges` with those of the record at `offset`. `scratch` is kept between calls. */
 kc_status kc_scan_edges(int file, const kc_run_job *job, int64_t offset, kc_bytes *scratch,
                         kc_edges *edges, kc_error *error) KC_MUST_USE;
+
+/* Replaces `data` with that of the record at `offset`. */
+kc_status kc_scan_data(int file, const kc_run_job *job, int64_t offset, kc_bytes *data,
+                       kc_error *error) KC_MUST_USE;
 
 kc_status kc_scan_matrix(int file, const kc_run_job *job, int64_t offset, kc_matrix *matrix,
                          kc_error *error) KC_MUST_USE;

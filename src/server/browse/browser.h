@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     int64_t offset, limit;
-} kc_page;
+} kc_paging;
 
 enum { KC_SIGN_ANY, KC_SIGN_POSITIVE, KC_SIGN_NEGATIVE };
 
@@ -68,17 +68,17 @@ const kc_browser_module *kc_browser_find_module(const kc_browser *browser, int64
 
 /* `module` may be NULL. */
 json_t *kc_browser_search(const kc_browser *browser, const char *text,
-                          const kc_browser_module *module, kc_page page);
-json_t *kc_browser_list_modules(const kc_browser *browser, kc_page page);
+                          const kc_browser_module *module, kc_paging page);
+json_t *kc_browser_list_modules(const kc_browser *browser, kc_paging page);
 
 /* graph.c. These write their JSON to a stream, as it may be long. */
 
 kc_status kc_browser_neighbours(kc_browser *browser, int32_t gene, const kc_edge_filter *filter,
-                                kc_page page, FILE *stream, kc_error *error) KC_MUST_USE;
+                                kc_paging page, FILE *stream, kc_error *error) KC_MUST_USE;
 
 /* `unknown` is the list of names that were asked for in vain, or NULL. */
 kc_status kc_browser_subgraph(kc_browser *browser, const int32_t *genes, int32_t count,
-                              const json_t *unknown, const kc_edge_filter *filter, kc_page page,
+                              const json_t *unknown, const kc_edge_filter *filter, kc_paging page,
                               FILE *stream, kc_error *error) KC_MUST_USE;
 
 /* pair.c */

@@ -106,7 +106,7 @@ static int match(const char *name, const char *text, size_t length)
 }
 
 json_t *kc_browser_search(const kc_browser *browser, const char *text,
-                          const kc_browser_module *module, kc_page page)
+                          const kc_browser_module *module, kc_paging page)
 {
     const int32_t *genes = module ? module->members : browser->by_degree;
     int32_t count = module ? module->genes : browser->info->genes.count;
@@ -121,7 +121,7 @@ json_t *kc_browser_search(const kc_browser *browser, const char *text,
     return kc_json_page(items, total, page);
 }
 
-json_t *kc_browser_list_modules(const kc_browser *browser, kc_page page)
+json_t *kc_browser_list_modules(const kc_browser *browser, kc_paging page)
 {
     json_t *items = json_array();
     for (int64_t i = page.offset; i < browser->module_count && kc_page_holds(page, i); i++) {

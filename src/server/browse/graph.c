@@ -10,7 +10,7 @@
 typedef struct {
     kc_browser *browser;
     kc_edge_filter filter;
-    kc_page page;
+    kc_paging page;
     int64_t total;
     kc_bytes entries, kept;
     bool *is_node;
@@ -171,7 +171,7 @@ static void print_graph(const graph *g, size_t first, const json_t *unknown, FIL
 }
 
 kc_status kc_browser_neighbours(kc_browser *browser, int32_t gene, const kc_edge_filter *filter,
-                                kc_page page, FILE *stream, kc_error *error)
+                                kc_paging page, FILE *stream, kc_error *error)
 {
     kc_status status;
     graph g = {.browser = browser, .filter = *filter, .page = page};
@@ -218,7 +218,7 @@ static float trim(graph *g)
 }
 
 kc_status kc_browser_subgraph(kc_browser *browser, const int32_t *genes, int32_t count,
-                              const json_t *unknown, const kc_edge_filter *filter, kc_page page,
+                              const json_t *unknown, const kc_edge_filter *filter, kc_paging page,
                               FILE *stream, kc_error *error)
 {
     kc_status status;

@@ -30,7 +30,7 @@ void kc_json_append(json_t **list, json_t *item)
     }
 }
 
-json_t *kc_json_page(json_t *items, int64_t total, kc_page page)
+json_t *kc_json_page(json_t *items, int64_t total, kc_paging page)
 {
     return json_pack("{so sI sI sI}", "items", items, "total", (json_int_t)total, "offset",
                      (json_int_t)page.offset, "limit", (json_int_t)page.limit);

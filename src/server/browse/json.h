@@ -14,9 +14,9 @@ json_t *kc_json_names(const kc_names *names);
 void kc_json_append(json_t **list, json_t *item);
 
 /* Takes over `items`. */
-json_t *kc_json_page(json_t *items, int64_t total, kc_page page);
+json_t *kc_json_page(json_t *items, int64_t total, kc_paging page);
 
-static inline bool kc_page_holds(kc_page page, int64_t index)
+static inline bool kc_page_holds(kc_paging page, int64_t index)
 {
     return index >= page.offset && index - page.offset < page.limit;
 }

@@ -166,7 +166,7 @@ kc_status kc_section_contrast(kc_report *report, kc_error *error)
                       name_of(report, 0).text, kc_units_count(count_at(sizes, 0)).text,
                       name_of(report, 1).text, kc_units_count(count_at(sizes, 1)).text,
                       changed ? kc_units_count(changed).text : "none",
-                      report->workflow->settings.fdr.max_q);
+                      json_number_value(kc_workflow_fact(report->workflow, "fdr", "max_q")));
     if (changed == 0)
         return KC_OK;
     KC_CHECK(show_pictures(report, error));

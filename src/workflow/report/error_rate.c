@@ -3,7 +3,6 @@
 
 #include "core/units.h"
 #include "core/wording.h"
-#include "workflow/report/scores.h"
 
 #include <string.h>
 
@@ -34,36 +33,35 @@ static void add_counts(comparison *chart, size_t index, double x, const json_t *
 }
 
 typedef struct {
-    kc_canvas_point real[KC_SCORES_BINS], shuffled[KC_SCORES_BINS], bounds[5];
+    kc_canvas_point real[MOST_POINTS], shuffled[MOST_POINTS], bounds[5];
     kc_plot_series series[3];
     char title[128];
 } spread;
 
-static kc_status sample_scores(const kc_workflow *workflow, spread *chart, kc_error *error)
+static void fill_spread(const kc_workflow *workflow, spread *chart)
 {
-    kc_scores scores;
-    double top = 1, least = workflow->settings.params.mincorr;
-    KC_CHECK(kc_scores_sample(&scores, &workflow->dataset.matrix, workflow->settings.params,
-                              (uint64_t)workflow->settings.fdr.seed, error));
-    for (int bin = 0; bin < KC_SCORES_BINS; bin++) {
-        double r = (2.0 * bin + 1) / KC_SCORES_BINS - 1;
-        chart->real[bin] = (kc_canvas_point){r, (double)scores.real[bin]};
-        chart->shuffled[bin] = (kc_canvas_point){r, (double)scores.shuffled[bin]};
+    const json_t *real = kc_workflow_fact(workflow, "fdr", "real_spread"),
+                 *shuffled = kc_workflow_fact(workflow, "fdr", "shuffled_spread");
+    size_t bins = KC_MIN(json_array_size(real), MOST_POINTS);
+    double top = 1, least = workflow->params.mincorr;
+    for (size_t bin = 0; bin < bins; bin++) {
+        double r = (2.0 * (double)bin + 1) / (double)bins - 1;
+        chart->real[bin] = (kc_canvas_point){r, kc_report_number(real, bin)};
+        chart->shuffled[bin] = (kc_canvas_point){r, kc_report_number(shuffled, bin)};
         top = fmax(top, fmax(chart->real[bin].y, chart->shuffled[bin].y));
     }
     const kc_canvas_point bounds[] = {
         {-least, 0}, {-least, top}, {NAN, NAN}, {least, 0}, {least, top}};
     memcpy(chart->bounds, bounds, sizeof bounds);
-    chart->series[0] = (kc_plot_series){"Real", kc_report_line(KC_REPORT_BLUE, KC_LINE_SOLID),
-                                        chart->real, KC_SCORES_BINS};
+    chart->series[0] =
+        (kc_plot_series){"Real", kc_report_line(KC_REPORT_BLUE, KC_LINE_SOLID), chart->real, bins};
     chart->series[1] = (kc_plot_series){"Shuffled", kc_report_line(KC_REPORT_RED, KC_LINE_DASHED),
-                                        chart->shuffled, KC_SCORES_BINS};
+                                        chart->shuffled, bins};
     chart->series[2] =
         (kc_plot_series){"The least |r| of an edge", kc_report_line(0xb0b0b0, KC_LINE_SOLID),
                          chart->bounds, KC_COUNT_OF(bounds)};
     snprintf(chart->title, sizeof chart->title, "All scores, in a sample of %s",
-             kc_wording_count(scores.pairs, "pair").text);
-    return KC_OK;
+             kc_wording_count(kc_workflow_count(workflow, "fdr", "spread_pairs"), "pair").text);
 }
 
 /* Looks at the strengths at which every edge was kept. */
@@ -79,7 +77,9 @@ static bool chance_beats_the_test(const kc_workflow *workflow, const json_t *by_
         kept += kc_report_number(counts, KEPT);
         by_chance += kc_report_number(counts, BY_CHANCE);
     }
-    return kept > 0 && by_chance > 5 * fmax(each, 1) + 2 * workflow->settings.fdr.max_q * kept;
+    return kept > 0 &&
+           by_chance > 5 * fmax(each, 1) +
+                           2 * json_number_value(kc_workflow_fact(workflow, "fdr", "max_q")) * kept;
 }
 
 kc_status kc_section_chance(kc_report *report, kc_error *error)
@@ -113,7 +113,7 @@ kc_status kc_section_chance(kc_report *report, kc_error *error)
         kc_page_warning(report->page, "Chance gives more edges than the t test allows for, as it "
                                       "does when most values are tied. Use --fdr-method shuffle.");
     spread all;
-    KC_CHECK(sample_scores(workflow, &all, error));
+    fill_spread(workflow, &all);
     const kc_plot_panel panels[] = {
         {all.title, "r, in steps of 0.05", "Scores", .series = all.series,
          .series_count = KC_COUNT_OF(all.series)},

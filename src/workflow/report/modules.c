@@ -1,6 +1,7 @@
 /* The network's modules, and the annotations that they go with. */
 #include "workflow/report/picture.h"
 
+#include "analysis/modules/module_results.h"
 #include "core/units.h"
 #include "core/wording.h"
 
@@ -23,7 +24,7 @@ static void list_modules(kc_report *report)
 {
     const json_t *modules = fact(report, "largest");
     kc_page *page = report->page;
-    bool has_sets = report->workflow->settings.results.sets.file.path;
+    bool has_sets = json_is_true(kc_workflow_fact(report->workflow, "modules", "has_sets"));
     kc_page_table(page, has_sets ? ">Module|>Genes||>Explained|Hubs|Most enriched set"
                                  : ">Module|>Genes||>Explained|Hubs");
     for (size_t m = 0; m < json_array_size(modules); m++) {

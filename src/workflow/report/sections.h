@@ -13,10 +13,16 @@ typedef struct {
 
 typedef kc_status kc_section(kc_report *report, kc_error *error);
 
+typedef struct {
+    const char *id, *title;
+    kc_section *write;
+    int place; /* from the top; the report's own sections lie between */
+} kc_report_section;
+
 kc_section kc_section_picture;
 kc_section kc_section_input;
 kc_section kc_section_chance;
-kc_section kc_section_thresholds;
+kc_section kc_section_threshold;
 kc_section kc_section_degrees;
 kc_section kc_section_conditions;
 kc_section kc_section_contrast;

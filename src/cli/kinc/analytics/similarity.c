@@ -1,20 +1,19 @@
-/* similarity: the one driver with KINC's mixture model, and a sink that writes a .ccm and a .cmx.
+/* similarity: the engine with KINC's mixture model, and a sink that writes a .ccm and a .cmx.
  */
 #include "cli/kinc/analytic.h"
 
 #include "analysis/kinc/scored.h"
-#include "cli/backend_list.h"
 #include "cli/kinc/science.h"
-#include "core/stop.h"
 #include "engine/merge.h"
-#include "engine/mpi.h"
+#include "engine/progress.h"
 #include "engine/similarity.h"
 #include "io/journal/job.h"
 #include "io/kinc/origin.h"
 
 typedef struct {
-    const char *input, *ccm, *cmx, *backends;
-    kc_run_request request;
+    const char *input, *ccm, *cmx;
+    kc_similarity request;
+    kc_run_resources resources;
     int32_t ignored;
 } similarity_settings;
 #define SETTINGS similarity_settings
@@ -23,8 +22,8 @@ static const kc_option options[] = {
     KC_KINC_FILE("input", input, "IN.emx", "the matrix"),
     KC_KINC_FILE("ccm", ccm, "OUT.ccm", "the edges' samples"),
     KC_KINC_FILE("cmx", cmx, "OUT.cmx", "their correlations"),
-    KC_KINC_SCIENCE_FLAGS(request.params),
-    KC_KINC_FLAG("bsize", LONG, request.resources.bsize, .placeholder = "N", .max = INFINITY,
+    KC_KINC_SCIENCE_FLAGS(request.task.params),
+    KC_KINC_FLAG("bsize", LONG, resources.bsize, .placeholder = "N", .max = INFINITY,
                  .initial = "0", .help = "most pairs in a piece of work; 0 follows the pace"),
     KC_KINC_COUNT("gsize", ignored, 1, INFINITY, "4096", "has no effect"),
     KC_KINC_COUNT("lsize", ignored, 1, INFINITY, "32", "has no effect"),
@@ -32,10 +31,11 @@ static const kc_option options[] = {
 };
 
 static const kc_option own_options[] = {
-    KC_KINC_TEXT("backend", backends, "NAME[,...]", "auto", "auto, serial, cpu, cuda or opencl"),
-    KC_KINC_FLAG("max-memory", SIZE, request.resources.max_memory, .placeholder = "SIZE",
+    KC_KINC_TEXT("backend", resources.backends, "NAME[,...]", "auto",
+                 "auto, serial, cpu, cuda or opencl"),
+    KC_KINC_FLAG("max-memory", SIZE, resources.max_memory, .placeholder = "SIZE",
                  .help = "most memory on each machine, such as 8G"),
-    KC_KINC_FLAG("progress", CHOICE, request.progress, .choices = kc_progress_names,
+    KC_KINC_FLAG("progress", CHOICE, resources.progress, .choices = kc_progress_names,
                  .initial = "auto", .help = "auto draws a bar on a terminal, else prints lines"),
     {0},
 };
@@ -61,7 +61,7 @@ static kc_status check_shares(const edge_files *self, const kc_network_header *h
 {
     kc_run_job found =
         kc_run_job_describe(header->matrix, &header->params, header->selection, 0, 1);
-    kc_run_job asked = kc_run_job_describe(&self->matrix, &self->settings->request.params,
+    kc_run_job asked = kc_run_job_describe(&self->matrix, &self->settings->request.task.params,
                                            (kc_selection){0}, 0, 1);
     const char *difference = kc_run_job_difference(&found, &asked);
     if (difference)
@@ -74,7 +74,7 @@ static kc_status open_files(void *context, const kc_network_header *header,
                             kc_network_resources resources, kc_error *error)
 {
     edge_files *self = context;
-    const kc_params *params = &self->settings->request.params;
+    const kc_params *params = &self->settings->request.task.params;
     kc_kinc_edge_files files = {self->settings->ccm, self->settings->cmx,
                                 &self->emx.genes,    &self->emx.samples,
                                 params->maxclus,     kc_corrmethod_names[params->corrmethod],
@@ -112,7 +112,7 @@ static kc_status read_matrix(edge_files *self, kc_error *error)
                                     error);
 }
 
-static kc_status merge(edge_files *self, const kc_run_request *like, kc_error *error)
+static kc_status merge(edge_files *self, const kc_task *like, kc_error *error)
 {
     kc_status status = KC_OK;
     const kc_kinc_call *call = self->call;
@@ -126,9 +126,8 @@ static kc_status merge(edge_files *self, const kc_run_request *like, kc_error *e
                                 .output = like->output,
                                 .sink = like->sink,
                                 .threads = call->threads,
-                                .max_memory = like->resources.max_memory,
-                                .progress = like->progress,
-                                .stop_signal = like->stop_signal};
+                                .max_memory = self->settings->resources.max_memory,
+                                .progress = self->settings->resources.progress};
     KC_TRY(kc_merge_run(&request, &outcome, error));
 cleanup:
     for (int32_t part = 0; part < call->parts; part++)
@@ -137,42 +136,47 @@ cleanup:
     return status;
 }
 
-static kc_status score(kc_run_request *request, kc_error *error)
+static kc_status score(kc_engine *engine, void *context, kc_error *error)
 {
-    kc_outcome outcome;
-    KC_CHECK(kc_mpi_join(&request->comm, error));
-    return kc_mpi_leave(request->comm, kc_similarity_run(request, &outcome, error), error);
+    edge_files *self = context;
+    kc_similarity request = self->settings->request;
+    kc_engine_start_devices(engine);
+    KC_CHECK(read_matrix(self, error));
+    request.task.matrix = &self->matrix;
+    return kc_similarity_run(engine, &request, error);
 }
 
 static kc_status run(void *untyped, const kc_kinc_call *call, kc_error *error)
 {
     kc_status status;
     similarity_settings *settings = untyped;
-    kc_run_request *request = &settings->request;
+    kc_task *task = &settings->request.task;
     edge_files self = {.settings = settings, .call = call};
     kc_edge_sink sink = {open_files, append_edges, commit_files, &self};
     char *share = NULL;
-    request->params.gmm_model = KC_MODEL_KINC;
-    request->resources.threads = call->threads;
-    request->resources.audit = true;
-    request->input = settings->input;
-    request->output = settings->cmx;
-    request->sink = &sink;
-    KC_TRY(kc_params_check(&request->params, error));
-    KC_TRY(kc_backend_list_parse(settings->backends, &request->resources, error));
+    task->params.gmm_model = KC_MODEL_KINC;
+    settings->resources.threads = call->threads;
+    settings->resources.audit = true;
+    settings->request.input = settings->input;
+    task->output = settings->cmx;
+    task->sink = &sink;
+    KC_TRY(kc_params_check(&task->params, error));
     if (call->verb == KC_KINC_CHUNKRUN) {
-        request->output = share = kc_kinc_chunk_path(call, call->part, error);
-        request->part = call->part;
-        request->parts = call->parts;
-        request->sink = NULL;
+        task->output = share = kc_kinc_chunk_path(call, call->part, error);
+        task->part = call->part;
+        task->parts = call->parts;
+        task->sink = NULL;
         KC_TRY(share ? KC_OK : KC_FAILED);
     }
-    if (!kc_command_is_worker_rank()) {
+    if (call->verb == KC_KINC_MERGE) {
         KC_TRY(read_matrix(&self, error));
-        request->matrix = &self.matrix;
+        KC_TRY(merge(&self, task, error));
+    } else {
+        kc_run_job job = kc_run_job_describe(&(kc_matrix){0}, &task->params, task->selection,
+                                             task->part, task->parts);
+        kc_run_job_vary(&job, task->output, strlen(task->output));
+        KC_TRY(kc_engine_launch(&settings->resources, job.checksum, score, &self, error));
     }
-    request->stop_signal = kc_stop_on_signals();
-    status = call->verb == KC_KINC_MERGE ? merge(&self, request, error) : score(request, error);
 cleanup:
     discard(&self);
     kc_kinc_file_close(&self.emx);

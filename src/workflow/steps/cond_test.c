@@ -1,0 +1,129 @@
+/* kincc cond-test: which conditions each edge belongs to. */
+#include "workflow/step.h"
+
+#include "analysis/conditions/cond_test.h"
+#include "core/log.h"
+#include "core/units.h"
+#include "core/wording.h"
+#include "io/text/escape.h"
+
+#include <inttypes.h>
+
+static kc_status settle(kc_step_call *call, kc_error *error)
+{
+    if (call->workflow->is_alone && !call->workflow->settings->join.path)
+        return kc_fail_usage(error, "--amx is required; see kincc cond-test --help");
+    return KC_OK;
+}
+
+static void warn_without_mixtures(const kc_pass_input *input, const kc_features *features)
+{
+    for (int32_t i = 0; i < features->count && !kc_network_has_mixtures(input->info); i++)
+        if (features->items[i].type == KC_FEATURE_CATEGORICAL) {
+            kc_log_warning("%s was made without mixtures, so every edge has all its samples and no "
+                           "label can be enriched; use similarity --clusmethod gmm, or compare two "
+                           "groups with kincc contrast",
+                           input->path);
+            return;
+        }
+}
+
+static kc_status check(kc_step_call *call, kc_error *error)
+{
+    const kc_workflow *workflow = call->workflow;
+    call->is_left_out = workflow->features.count == 0;
+    if (!workflow->is_alone)
+        return KC_OK;
+    if (call->is_left_out)
+        return kc_fail(error,
+                       "%s: no column can be tested; one needs numbers that differ, or labels "
+                       "that samples share",
+                       workflow->settings->join.path);
+    warn_without_mixtures(&workflow->network, &workflow->features);
+    return KC_OK;
+}
+
+static kc_status print_tests(const kc_cond_outcome *outcome, FILE *stream, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_bytes names = {0};
+    fputs("test\tfeature\tlabel\tsignificant_edges\tuntested_edges\n", stream);
+    for (int32_t t = 0; t < outcome->catalogue.count; t++) {
+        const kc_test *test = &outcome->catalogue.tests[t];
+        const char *cells[] = {test->name, test->feature, test->label ? test->label : ""};
+        names.length = 0;
+        for (size_t i = 0; i < KC_COUNT_OF(cells); i++) {
+            KC_TRY(kc_escape_append(&names, cells[i], KC_ESCAPE_TSV, true, error));
+            KC_TRY(kc_bytes_append(&names, "\t", 1, error));
+        }
+        fprintf(stream, "%.*s%" PRId64 "\t%" PRId64 "\n", (int)names.length,
+                (const char *)names.data, outcome->counts[t].significant,
+                outcome->counts[t].untested);
+    }
+cleanup:
+    kc_bytes_free(&names);
+    return status;
+}
+
+static kc_status run(kc_step_call *call, kc_error *error)
+{
+    kc_status status;
+    kc_workflow *workflow = call->workflow;
+    kc_cond_outcome outcome = {0};
+    KC_TRY(kc_cond_test(&workflow->network, call->network, &workflow->features, &outcome, error));
+    if (!workflow->is_alone)
+        KC_TRY(print_tests(&outcome, call->files->stream, error));
+    KC_TRY(
+        kc_workflow_set_fact(call->facts, "significant", json_integer(outcome.significant), error));
+    KC_TRY(kc_workflow_set_fact(call->facts, "tests", json_array(), error));
+    for (int32_t t = 0; t < outcome.catalogue.count; t++) {
+        int64_t significant = outcome.counts[t].significant, untested = outcome.counts[t].untested;
+        KC_TRY(kc_workflow_append(json_object_get(call->facts, "tests"),
+                                  json_pack("[II]", (json_int_t)significant, (json_int_t)untested),
+                                  error));
+        if (workflow->is_alone)
+            kc_log_info("%s: %s edges at q <= %g; %s could not be tested (NA)",
+                        outcome.catalogue.tests[t].name, kc_units_count(significant).text,
+                        KC_COND_TEST_LEVEL, kc_units_count(untested).text);
+    }
+    kc_log_info("tested %s edges; %s have q <= %g in some test",
+                kc_units_count(outcome.file.edges).text, kc_units_count(outcome.significant).text,
+                KC_COND_TEST_LEVEL);
+cleanup:
+    kc_cond_outcome_free(&outcome);
+    return status;
+}
+
+static kc_status describe(kc_step_call *call, kc_error *error)
+{
+    kc_workflow *workflow = call->workflow;
+    KC_CHECK(kc_workflow_name_stage(workflow, error, "Tests of conditions, which drop none"));
+    return kc_workflow_describe(
+        workflow, error,
+        "Each edge was tested against %s: a number by a test of whether the correlation changes "
+        "with it%s. In some test, %s had q \u2264 %g.",
+        kc_wording_count(workflow->features.count, "sample annotation").text,
+        kc_network_has_mixtures(workflow->network.info)
+            ? ", and a label by an exact test of its enrichment in the edge's cluster"
+            : "; without clusters, no label could be enriched",
+        kc_wording_count(kc_workflow_count(workflow, "cond-test", "significant"), "edge").text,
+        KC_COND_TEST_LEVEL);
+}
+
+const kc_step kc_cond_test_step = {
+    .name = "cond-test",
+    .summary = "test each edge against the samples' annotations",
+    .synopsis = "--input NET.h5 --amx TABLE --output NET.h5 [OPTIONS]",
+    .description =
+        "For each label, tests exactly whether an edge's cluster is enriched in it. For each "
+        "number, tests whether the two genes' correlation changes with it. Every edge is kept, "
+        "with a p-value, a q-value and an effect for each test; kincc extract writes them and "
+        "filters on them.",
+    .traits = KC_READS_NETWORK | KC_READS_FEATURES | KC_WRITES_NETWORK,
+    .files = {{"conditions.tsv", "each test, with its number of significant edges", NULL}},
+    .settle = settle,
+    .check = check,
+    .run = run,
+    .describe = describe,
+    .section = {"conditions", "Edges by condition", kc_section_conditions, 70},
+};

@@ -1,0 +1,165 @@
+#include "workflow/steps/similarity_options.h"
+
+#include "core/command.h"
+#include "core/log.h"
+
+#include <ctype.h>
+
+static const char *const clusterings[] = {"none", "gmm", "auto", NULL};
+
+#define FIELD(field) .offset = offsetof(kc_similarity_settings, field)
+#define PARAM(field) FIELD(task.params.field)
+
+/* clang-format off */
+static const kc_option science_options[] = {
+    {.name = "corrmethod", .kind = KC_OPTION_CHOICE, PARAM(corrmethod),
+     .choices = kc_corrmethod_names, .initial = "pearson", .help = "the correlation"},
+    {.name = "mincorr", .kind = KC_OPTION_REAL, PARAM(mincorr), .placeholder = "R", .max = 1,
+     .help = "least |r| of an edge (default: 0.5, or 0 with --top-n or --top-k)"},
+    {.name = "maxcorr", .kind = KC_OPTION_REAL, PARAM(maxcorr), .placeholder = "R", .max = 1,
+     .initial = "1", .help = "greatest |r| of an edge"},
+    {.name = "top-n", .kind = KC_OPTION_LONG, FIELD(task.selection.top_n), .placeholder = "N",
+     .min = 1, .max = INFINITY, .help = "keep only the N strongest edges"},
+    {.name = "top-k", .kind = KC_OPTION_INT, FIELD(task.selection.top_k), .placeholder = "K",
+     .min = 1, .max = INFINITY, .help = "keep only each gene's K strongest edges"},
+    {.name = "minsamp", .kind = KC_OPTION_INT, PARAM(minsamp), .placeholder = "N", .min = 1,
+     .max = INFINITY, .initial = "30", .help = "fewest samples in a pair or a cluster"},
+    {.name = "minexpr", .kind = KC_OPTION_REAL, PARAM(minexpr), .placeholder = "X",
+     .min = -INFINITY, .max = INFINITY, .initial = "-inf",
+     .help = "leave out samples in which either gene is below this"},
+    {.name = "maxexpr", .kind = KC_OPTION_REAL, PARAM(maxexpr), .placeholder = "X",
+     .min = -INFINITY, .max = INFINITY, .initial = "inf",
+     .help = "leave out samples in which either gene is above this"},
+    {.name = "preout", .kind = KC_OPTION_BOOL, PARAM(preout), .initial = "true",
+     .help = "remove each pair's outliers, by Tukey's fences"},
+    {0},
+};
+
+static const kc_option mixture_options[] = {
+    {.name = "clusmethod", .kind = KC_OPTION_CHOICE, PARAM(clusmethod),
+     .choices = kc_clusmethod_names, .initial = "none",
+     .help = "gmm splits each pair's samples into clusters, and correlates each"},
+    {.name = "gmm-model", .kind = KC_OPTION_CHOICE, PARAM(gmm_model),
+     .choices = kc_gmm_model_names, .initial = "split",
+     .help = "kinc reproduces KINC's clusters; split is faster and finds more modes"},
+    {.name = "minclus", .kind = KC_OPTION_INT, PARAM(minclus), .placeholder = "K", .min = 1,
+     .max = KC_MAX_CLUSTERS, .initial = "1", .help = "fewest clusters to try"},
+    {.name = "maxclus", .kind = KC_OPTION_INT, PARAM(maxclus), .placeholder = "K", .min = 1,
+     .max = KC_MAX_CLUSTERS, .initial = "5", .help = "most clusters to try"},
+    {.name = "crit", .kind = KC_OPTION_CHOICE, PARAM(crit), .choices = kc_crit_names,
+     .initial = "ICL", .help = "the criterion that picks their number"},
+    {.name = "postout", .kind = KC_OPTION_BOOL, PARAM(postout), .initial = "true",
+     .help = "remove outliers again within each cluster"},
+    {0},
+};
+
+static const kc_option network_options[] = {
+    {.name = "corrmethod", .kind = KC_OPTION_CHOICE, PARAM(corrmethod),
+     .choices = kc_corrmethod_names, .initial = "spearman", .help = "the correlation"},
+    {.name = "mincorr", .kind = KC_OPTION_REAL, PARAM(mincorr), .placeholder = "R", .max = 1,
+     .initial = "0.5", .help = "least |r| of an edge"},
+    {.name = "minsamp", .kind = KC_OPTION_INT, PARAM(minsamp), .placeholder = "N", .min = 1,
+     .max = INFINITY, .help = "fewest samples in an edge (default: 25, or two thirds of them)"},
+    {.name = "minexpr", .kind = KC_OPTION_REAL, PARAM(minexpr), .placeholder = "X",
+     .min = -INFINITY, .max = INFINITY, .initial = "-inf",
+     .help = "leave out samples in which either gene is below this, once prepared"},
+    {.name = "preout", .kind = KC_OPTION_BOOL, PARAM(preout), .initial = "true",
+     .help = "remove each pair's outliers"},
+    {.name = "clusmethod", .kind = KC_OPTION_CHOICE, PARAM(clusmethod),
+     .choices = clusterings, .initial = "auto",
+     .help = "auto splits each pair's samples into clusters if they have labels and are enough"},
+    {.name = "gmm-model", .kind = KC_OPTION_CHOICE, PARAM(gmm_model),
+     .choices = kc_gmm_model_names, .initial = "split", .help = "kinc reproduces KINC's clusters"},
+    {.name = "maxclus", .kind = KC_OPTION_INT, PARAM(maxclus), .placeholder = "K", .min = 1,
+     .max = KC_MAX_CLUSTERS, .initial = "5", .help = "most clusters to try"},
+    {0},
+};
+
+static const kc_option part_options[] = {
+    {.name = "chunk", .kind = KC_OPTION_TEXT, FIELD(chunk), .placeholder = "I/N",
+     .help = "write part I of N, counting from 0, for kincc merge"},
+    {0},
+};
+
+static const kc_option planning_options[] = {
+    {.name = "dry-run", .kind = KC_OPTION_SWITCH, FIELD(dry_run),
+     .help = "print the plan, with estimates of time, edges and disk, and write nothing"},
+    {.name = "json", .kind = KC_OPTION_SWITCH, FIELD(json),
+     .help = "print that plan as JSON, with no values or names, fit for a bug report"},
+    {0},
+};
+
+static const kc_option tuning_options[] = {
+    {.name = "bsize", .kind = KC_OPTION_LONG, FIELD(bsize), .placeholder = "PAIRS",
+     .max = INFINITY, .help = "most pairs in a chunk (default: sized to each worker's pace)"},
+    {.name = "no-screen", .kind = KC_OPTION_SWITCH, FIELD(no_screen),
+     .help = "score every pair in full, without ruling weak ones out first"},
+    {.name = "gsize", .kind = KC_OPTION_INT, FIELD(ignored), .placeholder = "N", .min = 1,
+     .max = INFINITY, .help = "KINC's global work size; has no effect"},
+    {.name = "lsize", .kind = KC_OPTION_INT, FIELD(ignored), .placeholder = "N", .min = 1,
+     .max = INFINITY, .help = "KINC's local work size; has no effect"},
+    {0},
+};
+/* clang-format on */
+
+const kc_option_group kc_similarity_groups[] = {
+    {"Options", part_options, .use = KC_ONLY_ALONE},
+    {"Edges", science_options, .use = KC_ONLY_ALONE},
+    {"Mixtures", mixture_options, .use = KC_ONLY_ALONE},
+    {"Scoring", network_options, .use = KC_ONLY_IN_NETWORK},
+    {KC_RUNNING_TITLE, planning_options, .use = KC_NO_EFFECT},
+    {KC_RUNNING_TITLE, tuning_options, .use = KC_ONLY_ALONE | KC_NO_EFFECT},
+    {0},
+};
+
+static kc_status parse_chunk(const char *text, kc_task *task, kc_error *error)
+{
+    char *slash, *end = NULL;
+    long part = strtol(text, &slash, 10), parts = 0;
+    if (isdigit((unsigned char)*text) && *slash == '/' && isdigit((unsigned char)slash[1]))
+        parts = strtol(slash + 1, &end, 10);
+    if (!end || *end || parts < 1 || parts > KC_MAX_PARTS)
+        return kc_fail_usage(error, "--chunk: '%s' is not I/N, such as 0/16, with N from 1 to %d",
+                             text, KC_MAX_PARTS);
+    if (part >= parts)
+        return kc_fail_usage(error, "--chunk %s: chunks count from 0, so the last is %ld/%ld", text,
+                             parts - 1, parts);
+    task->part = (int32_t)part;
+    task->parts = (int32_t)parts;
+    return KC_OK;
+}
+
+static void warn_of_idle_options(const kc_params *params, const kc_arguments *arguments)
+{
+    static const char *const for_mixtures[] = {"gmm-model", "minclus", "maxclus", "crit"};
+    if (params->clusmethod != KC_CLUSTER_NONE || kc_options_given(arguments, "clusmethod"))
+        return;
+    for (size_t i = 0; i < KC_COUNT_OF(for_mixtures); i++)
+        if (kc_options_given(arguments, for_mixtures[i])) {
+            kc_log_warning("--%s has no effect without --clusmethod gmm", for_mixtures[i]);
+            return;
+        }
+}
+
+kc_status kc_similarity_settle(kc_step_call *call, kc_error *error)
+{
+    kc_similarity_settings *settings = call->settings;
+    kc_workflow *workflow = call->workflow;
+    kc_task *task = &settings->task;
+    if (settings->json && !settings->dry_run)
+        return kc_fail_usage(error, "--json goes with --dry-run; a real run writes its JSON report "
+                                    "beside the output");
+    workflow->is_dry_run = settings->dry_run;
+    workflow->settings->resources.bsize = settings->bsize;
+    workflow->settings->resources.no_screen = settings->no_screen;
+    if (!workflow->is_alone)
+        return KC_OK;
+    if (task->selection.top_n > 0 && task->selection.top_k > 0)
+        return kc_fail_usage(error, "--top-n and --top-k cannot be combined; give one of them");
+    if (!kc_options_given(workflow->arguments, "mincorr") && !kc_selection_is_set(task->selection))
+        task->params.mincorr = kc_params_default().mincorr;
+    KC_CHECK(kc_params_check(&task->params, error));
+    if (!kc_command_is_worker_rank())
+        warn_of_idle_options(&task->params, workflow->arguments);
+    return settings->chunk ? parse_chunk(settings->chunk, task, error) : KC_OK;
+}
