@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static const struct {
@@ -15,19 +16,31 @@ static const struct {
 
 static atomic_int received;
 
+static void exit_on_signal(int number)
+{
+    char line[64] = "kincc: error: stopped by ";
+    for (size_t i = 0; i < KC_COUNT_OF(signals); i++)
+        if (signals[i].number == number)
+            stpcpy(stpcpy(line + strlen(line), signals[i].name), "\n");
+    ssize_t written = write(STDERR_FILENO, line, strlen(line));
+    (void)written;
+    _exit(KC_FAILED);
+}
+
 static void note_signal(int number)
 {
     atomic_store(&received, number);
 }
 
-void kc_stop_catch_signals(bool on)
+void kc_stop_on_signals(kc_stop_manner manner)
 {
-    static struct sigaction before[KC_COUNT_OF(signals)];
     for (size_t i = 0; i < KC_COUNT_OF(signals); i++) {
         /* A second Ctrl-C kills. The others may come twice: from Slurm, and through mpirun. */
         int once = signals[i].number == SIGINT ? SA_RESETHAND : 0;
-        struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART | once};
-        sigaction(signals[i].number, on ? &action : &before[i], on ? &before[i] : NULL);
+        struct sigaction action = {.sa_handler =
+                                       manner == KC_STOP_AT_ONCE ? exit_on_signal : note_signal,
+                                   .sa_flags = SA_RESTART | once};
+        sigaction(signals[i].number, &action, NULL);
     }
 }
 

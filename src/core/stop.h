@@ -4,10 +4,13 @@
 
 #include "core/error.h"
 
-#include <stdbool.h>
+typedef enum {
+    KC_STOP_AT_ONCE, /* with a message and the status of a failure */
+    KC_STOP_AT_A_CHECK,
+} kc_stop_manner;
 
-/* While this is on, SIGTERM, SIGINT, SIGUSR1 and SIGUSR2 are only noted, for kc_stop_check. */
-void kc_stop_catch_signals(bool on);
+/* How SIGTERM, SIGINT, SIGUSR1 and SIGUSR2 stop the process from now on. */
+void kc_stop_on_signals(kc_stop_manner manner);
 
 /* Fails, naming the signal, if one was noted. */
 kc_status kc_stop_check(kc_error *error) KC_MUST_USE;

@@ -32,7 +32,7 @@ kc_phrase kc_wording_r(double r, const kc_params *params)
 
 const char *kc_wording_method(const kc_params *params)
 {
-    return params->corrmethod == KC_CORRELATION_SPEARMAN ? "Spearman" : "Pearson";
+    return kc_measure_of(params->corrmethod)->title;
 }
 
 const char *kc_wording_criterion(const kc_params *params)

@@ -90,7 +90,7 @@ kc_status kc_benchmark_device(const kc_device_info *info, double seconds,
     trial work = {0};
     kc_params params = kc_params_default();
     params.clusmethod = KC_CLUSTER_GMM;
-    params.corrmethod = KC_CORRELATION_SPEARMAN;
+    params.corrmethod = KC_MEASURE_spearman;
     params.minsamp = 25;
     KC_TRY(kc_device_open(&work.device, info, error));
     KC_TRY(make_matrix(&matrix, error));

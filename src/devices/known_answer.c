@@ -15,14 +15,16 @@ typedef struct {
 } known_case;
 
 static const known_case cases[] = {
-    {"split mixtures with Spearman", KC_CLUSTER_GMM, KC_MODEL_SPLIT, KC_CORRELATION_SPEARMAN, true,
+    {"split mixtures with Spearman", KC_CLUSTER_GMM, KC_MODEL_SPLIT, KC_MEASURE_spearman, true,
      true, 0x97ebe8269910bc0cu},
-    {"kinc mixtures with Pearson", KC_CLUSTER_GMM, KC_MODEL_KINC, KC_CORRELATION_PEARSON, true,
-     true, 0xee03381476be50b3u},
-    {"Spearman with gaps", KC_CLUSTER_NONE, KC_MODEL_SPLIT, KC_CORRELATION_SPEARMAN, false, true,
+    {"kinc mixtures with Pearson", KC_CLUSTER_GMM, KC_MODEL_KINC, KC_MEASURE_pearson, true, true,
+     0xee03381476be50b3u},
+    {"Spearman with gaps", KC_CLUSTER_NONE, KC_MODEL_SPLIT, KC_MEASURE_spearman, false, true,
      0xb5973f849fc33a88u},
-    {"Pearson", KC_CLUSTER_NONE, KC_MODEL_SPLIT, KC_CORRELATION_PEARSON, false, false,
+    {"Pearson", KC_CLUSTER_NONE, KC_MODEL_SPLIT, KC_MEASURE_pearson, false, false,
      0x31707844712f4211u},
+    {"bicor with gaps", KC_CLUSTER_NONE, KC_MODEL_SPLIT, KC_MEASURE_bicor, true, true,
+     0x61604c9727401cb8u},
 };
 
 /* Whole numbers times powers of two, so the same on any machine. The genes have two or three

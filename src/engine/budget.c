@@ -5,6 +5,8 @@
 #include "engine/chunk.h"
 #include "engine/state.h"
 
+#include <malloc.h>
+
 const char *const kc_memory_part_names[KC_MEMORY_PARTS] = {"program", "matrix", "table",
                                                            "devices", "edges",  "writer"};
 
@@ -191,6 +193,7 @@ kc_status kc_budget_make(kc_budget *budget, kc_engine *engine, const kc_gene_tab
     double ease = 1;
     KC_CHECK(plan_devices(engine, table, error));
     KC_CHECK(KC_ALLOCATE(needs, engine->comm->ranks, error));
+    malloc_trim(0); /* so that what is measured is in use */
     engine->ranks[0].use = kc_machine_memory_use();
     sum_by_node(&asked, needs);
     for (int rank = 0; rank < engine->comm->ranks && status == KC_OK; rank++) {

@@ -2,8 +2,8 @@
  * one which stops cannot hold up the others. */
 #include "engine/state.h"
 
-#include "core/log.h"
 #include "core/parallel.h"
+#include "core/stop.h"
 #include "core/wait.h"
 #include "engine/mpi.h"
 #include "engine/ranks.h"
@@ -113,6 +113,7 @@ kc_status kc_engine_launch(const kc_run_resources *resources, uint64_t options_k
             kc_worker_rank_serve(engine);
         goto cleanup;
     }
+    kc_stop_on_signals(KC_STOP_AT_ONCE);
     if (comm->ranks > 1)
         kc_engine_start_devices(engine);
     status = lead(engine, context, error);

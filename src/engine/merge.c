@@ -96,7 +96,7 @@ kc_status kc_merge_run(const kc_merge_request *request, kc_outcome *outcome, kc_
     for (int32_t i = 0; i < request->part_count; i++)
         KC_CHECK(kc_output_check_not_input(request->output, request->parts[i], error));
     KC_CHECK(kc_paths_check_output(request->output, NULL, error));
-    kc_stop_catch_signals(true);
+    kc_stop_on_signals(KC_STOP_AT_A_CHECK);
     KC_TRY(kc_parts_check(&parts, request->parts, request->part_count, threads, error));
     KC_TRY(write_network(request, &parts, threads, &outcome->file, error));
     outcome->pairs = kc_pair_count(parts.first->job.genes);

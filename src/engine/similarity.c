@@ -2,12 +2,9 @@
 
 #include "core/clock.h"
 #include "core/log.h"
-#include "core/stop.h"
 #include "engine/paths.h"
 #include "engine/plan.h"
 #include "engine/report.h"
-
-#include <malloc.h>
 
 enum { LEAST_PAIRS_FOR_AN_EDGE = 64 };
 
@@ -20,7 +17,6 @@ static kc_status read_matrix(const kc_engine *engine, const kc_similarity *simil
     options.outgrown = outgrown;
     options.max_memory = kc_machine_memory_limit(engine->resources.max_memory).bytes;
     kc_status status = kc_matrix_read(matrix, similarity->input, &options, error);
-    malloc_trim(0); /* so that what is measured next is in use */
     if (status == KC_OK || outgrown[0] == 0)
         return status;
     /* The budget will refuse it, and can tell from its shape what would do. */
@@ -60,7 +56,6 @@ static kc_status raise_least_r(kc_engine *engine, kc_task *task, kc_error *error
 cleanup:
     kc_matrix_free(&sample);
     free(counting.histogram);
-    malloc_trim(0);
     return status;
 }
 
@@ -86,9 +81,8 @@ kc_status kc_similarity_run(kc_engine *engine, const kc_similarity *similarity, 
     KC_TRY(status);
     KC_TRY(kc_engine_await_devices(engine, error));
     times.startup = kc_clock_now() - times.started_at;
-    /* If memory is what failed, the task itself will say how much it needs. */
-    if (raise_least_r(engine, &task, error) != KC_OK && kc_stop_check(&(kc_error){""}) == KC_OK)
-        kc_log_warning("%s; so --top-n has no bound from a sample, and is slower", error->message);
+    kc_error problem;
+    bool is_unbounded = raise_least_r(engine, &task, &problem) != KC_OK;
     times.bounding = kc_clock_now() - times.started_at - times.startup;
     if (similarity->is_dry_run) {
         status = kc_plan_print(engine, task, &times, similarity->as_json, stdout, error);
@@ -97,6 +91,9 @@ kc_status kc_similarity_run(kc_engine *engine, const kc_similarity *similarity, 
         KC_TRY(kc_engine_run(engine, &task, &outcome, error));
         outcome.preparing_seconds += times.bounding;
         outcome.total_seconds = kc_clock_now() - times.started_at;
+        if (is_unbounded) /* only now, as the task itself has the better advice on memory */
+            kc_log_warning("%s; so --top-n had no bound from a sample, and was slower",
+                           problem.message);
         kc_report_run(engine, similarity->input, task.output, &times, &outcome);
     }
 cleanup:

@@ -166,7 +166,7 @@ kc_status kc_engine_run(kc_engine *engine, const kc_task *task, kc_outcome *outc
     KC_CHECK(kc_stop_check(error));
     outcome->waiting_seconds = kc_clock_now() - start;
 
-    kc_stop_catch_signals(true);
+    kc_stop_on_signals(KC_STOP_AT_A_CHECK);
     kc_status status = carry_out(engine, &store, outcome, error);
     if (status != KC_OK && !task->journals && kc_journal_holds_work(&store.journal))
         kc_journal_advise(store.journal.path, error);
@@ -176,7 +176,8 @@ kc_status kc_engine_run(kc_engine *engine, const kc_task *task, kc_outcome *outc
     outcome->journal_bytes = store.journal.length;
     kc_store_close(&store);
     kc_ranks_await(engine);
-    kc_stop_catch_signals(false);
+    if (kc_stop_check(&(kc_error){""}) == KC_OK)
+        kc_stop_on_signals(KC_STOP_AT_ONCE);
     note_farewells(engine, status == KC_OK, outcome);
     outcome->total_seconds = kc_clock_now() - start;
     if (status == KC_OK && task->title && !task->output)

@@ -113,7 +113,7 @@ void kc_worker_rank_serve(kc_engine *engine)
 {
     kc_comm *comm = engine->comm;
     worker_rank self = {.engine = engine, .active_at = kc_clock_now()};
-    kc_stop_catch_signals(true);
+    kc_stop_on_signals(KC_STOP_AT_A_CHECK);
     for (bool is_released = false; !is_released;) {
         kc_bytes message = {0};
         kc_error error;

@@ -26,8 +26,9 @@ KC_INLINE double kc_quad_total(kc_quad quad)
  * deviations from the mean, which bounds the cancellation; a constant gene gives exact zeros; and
  * no float32 value can overflow or underflow. */
 KC_INLINE double kc_pearson(const kc_job *job, kc_gene_pair genes, KC_GLOBAL const kc_word *members,
-                            int count)
+                            int count, KC_GLOBAL kc_word *scratch)
 {
+    (void)scratch;
     KC_GLOBAL const float *x = KC_GENE_ARRAY(float, genes.x, job->at_values);
     KC_GLOBAL const float *y = KC_GENE_ARRAY(float, genes.y, job->at_values);
     int first = kc_mask_select(members, 0);

@@ -22,7 +22,7 @@ typedef struct {
     int at_standard; /* floats: the values standardised, for mixtures */
     int at_order;    /* shorts: the present samples by rising value */
     int at_position; /* shorts: each sample's place in that order */
-    int at_ties;     /* where each sample's run of equal values starts, and << 16, where it ends */
+    int at_ties;     /* for a measure of ranks: where each sample's ties start, and << 16, end */
     int at_core;     /* for the screen: mask of the present samples that are never its outliers */
     int at_levels;   /* for the screen: signed bytes; 0 outside the core */
 

@@ -3,7 +3,7 @@
 #ifndef KC_KERNELS_PAIR_STAGES_H
 #define KC_KERNELS_PAIR_STAGES_H
 
-#include "kernels/correlation.h"
+#include "kernels/measures.h"
 
 KC_INLINE void kc_stage_mask(const kc_job *job, const kc_batch *batch, int item,
                              KC_GLOBAL kc_word *scratch)
@@ -84,7 +84,8 @@ KC_INLINE bool kc_is_edge(const kc_job *job, const kc_batch *batch, int item, fl
                : strength >= job->least_r && strength <= job->most_r;
 }
 
-KC_INLINE void kc_stage_correlate(const kc_job *job, const kc_batch *batch, int item,
+/* `measure` is the job's. Where it is a constant, the other measures take no registers. */
+KC_INLINE void kc_stage_correlate(int measure, const kc_job *job, const kc_batch *batch, int item,
                                   KC_GLOBAL kc_word *scratch)
 {
     KC_GLOBAL kc_word *state = kc_item_state(job, batch, item);
@@ -105,9 +106,7 @@ KC_INLINE void kc_stage_correlate(const kc_job *job, const kc_batch *batch, int 
         int size = (int)KC_AT(cluster, KC_CLUSTER_SIZE);
         float r = KC_NO_CORRELATION;
         if (size >= job->minsamp)
-            r = (float)(job->corrmethod == KC_CORRELATION_PEARSON
-                            ? kc_pearson(job, genes, members, size)
-                            : kc_spearman(job, genes, members, size, scratch));
+            r = (float)kc_correlate(measure, job, genes, members, size, scratch);
         KC_AT(cluster, KC_CLUSTER_R) = kc_as_word(r);
         edges += kc_is_edge(job, batch, item, r);
     }

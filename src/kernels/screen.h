@@ -115,7 +115,7 @@ KC_INLINE kc_lane kc_screen_sway(const kc_job *job, const kc_screen_gene *gene, 
                                  kc_lane count, kc_lane mean, kc_lane length)
 {
     kc_lane root = kc_sqrt(doubtful), added;
-    if (job->corrmethod == KC_CORRELATION_SPEARMAN)
+    if (job->at_ties)
         added = root * gene->rank_step * kc_fma(kc_splat(0.5f), count, doubtful);
     else
         added = kc_sqrt(kc_fma(kc_splat(KC_TOP_LEVEL * KC_TOP_LEVEL), doubtful - gene->doubtful,

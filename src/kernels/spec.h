@@ -9,9 +9,15 @@
 #define KC_MAX_CLUSTERS 64
 
 enum { KC_CLUSTER_NONE, KC_CLUSTER_GMM };
-enum { KC_CORRELATION_PEARSON, KC_CORRELATION_SPEARMAN };
 enum { KC_MODEL_SPLIT, KC_MODEL_KINC };
 enum { KC_CRITERION_AIC, KC_CRITERION_BIC, KC_CRITERION_ICL };
+
+/* Every measure of correlation, in the order of the numbers that journals store. Each has a kernel,
+ * kc_NAME, and a descriptor in core/model/measure.c. */
+#define KC_MEASURES(each) each(pearson) each(spearman) each(bicor)
+
+#define KC_MEASURE_NUMBER(name) KC_MEASURE_##name,
+enum { KC_MEASURES(KC_MEASURE_NUMBER) KC_MEASURE_COUNT };
 
 /* Gene numbers from 0, in the user's order. In a network, source > target. */
 typedef struct {

@@ -12,7 +12,7 @@ enum { MOST_LOG_BYTES = 16 << 20 };
 /* A status is a bar, as in "[###---] scored 12.5%, 3 s left". */
 static void hear(void *context, const char *line, bool is_status)
 {
-    kc_job *job = context;
+    kc_server_job *job = context;
     const char *after_bar = is_status && *line == '[' ? strstr(line, "] ") : NULL;
     const char *text = after_bar ? after_bar + 2 : line;
     char *end;
@@ -29,12 +29,12 @@ static void hear(void *context, const char *line, bool is_status)
 
 static bool should_stop(void *context)
 {
-    kc_job *job = context;
+    kc_server_job *job = context;
     return job->is_cancelled || job->server->is_stopping;
 }
 
 /* The matrix's own annotations and the uploaded ones, as one plain table for the explorer. */
-static kc_status write_annotations(const kc_job *job, kc_child child, json_t *options,
+static kc_status write_annotations(const kc_server_job *job, kc_child child, json_t *options,
                                    kc_error *error)
 {
     extern const kc_command kc_info_command;
@@ -59,7 +59,7 @@ cleanup:
     return status;
 }
 
-kc_status kc_job_run(kc_job *job, const json_t *row, kc_error *error)
+kc_status kc_job_run(kc_server_job *job, const json_t *row, kc_error *error)
 {
     kc_status status;
     const kc_command *command;

@@ -15,10 +15,10 @@ typedef struct {
     double progress;      /* NaN if unknown */
     char message[256];
     FILE *log;
-} kc_job;
+} kc_server_job;
 
 /* `row` is the job's in the database. */
-kc_status kc_job_run(kc_job *job, const json_t *row, kc_error *error) KC_MUST_USE;
+kc_status kc_job_run(kc_server_job *job, const json_t *row, kc_error *error) KC_MUST_USE;
 
 /* Offers the job's network, which marks the job as done. */
 kc_status kc_job_publish(kc_network_cache *cache, const json_t *row, kc_error *error) KC_MUST_USE;

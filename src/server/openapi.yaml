@@ -629,7 +629,7 @@ components:
       properties:
         digest: {type: string}
         linked_genes: {type: integer, description: Genes that have an edge.}
-        corrmethod: {enum: [pearson, spearman]}
+        corrmethod: {type: string, description: As --corrmethod names it.}
         clusmethod: {enum: [none, gmm]}
         min_r: {type: number, description: The weakest edge's |r|; 0 with no edges.}
         history: {type: array, items: {type: string}}

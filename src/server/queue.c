@@ -10,7 +10,7 @@
 typedef struct {
     kc_queue *queue;
     pthread_t thread;
-    kc_job job;
+    kc_server_job job;
 } worker;
 
 struct kc_queue {
@@ -113,7 +113,7 @@ static void *work(void *context)
 {
     worker *self = context;
     kc_queue *queue = self->queue;
-    kc_job *job = &self->job;
+    kc_server_job *job = &self->job;
     kc_error error;
     pthread_mutex_lock(&queue->lock);
     while (!queue->server->is_stopping) {
@@ -250,7 +250,7 @@ void kc_queue_complete_job(kc_server *server, json_t *job)
     pthread_mutex_lock(&queue->lock);
     worker *holder = worker_of(queue, kc_json_get_text(job, "id"));
     if (holder) {
-        kc_job *live = &holder->job;
+        kc_server_job *live = &holder->job;
         pthread_mutex_lock(&live->lock);
         json_object_set_new(job, "progress", kc_json_real(live->progress));
         json_object_set_new(job, "message", kc_json_text(*live->message ? live->message : NULL));

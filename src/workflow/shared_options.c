@@ -88,7 +88,7 @@ kc_option_group *kc_shared_options_of_the_rest(kc_option_group *end, unsigned tr
     if (traits & (KC_READS_ANNOTATIONS | KC_READS_FEATURES))
         *end++ = (kc_option_group){"Sample annotations", kc_join_option_table, .offset = AT(join)};
     if (traits & KC_READS_FEATURES)
-        *end++ = (kc_option_group){"Sample annotations", feature_options,
+        *end++ = (kc_option_group){"Tests of the annotations", feature_options,
                                    .needs = traits & KC_READS_MATRIX ? NULL : "amx"};
     return end;
 }

@@ -16,7 +16,7 @@ SCRIPT = (
     [
         (["sub"], "submit"),
         (["serve", "--tls"], "--tls-cert --tls-key"),
-        (["similarity", "--corrmethod", ""], "pearson spearman"),
+        (["similarity", "--corrmethod", ""], "pearson spearman bicor"),
         (["similarity", "--clusmethod", "=", "g"], "gmm"),
         (["similarity", "--input", ""], ""),
     ],

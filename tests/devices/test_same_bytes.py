@@ -13,7 +13,11 @@ from support import KINCC, ROOT, kincc, mpirun, require
 from workloads import CONFIGURATIONS
 
 KINC_MODEL = {"kinc-model": [*CONFIGURATIONS["gmm-out-spearman"], "--gmm-model", "kinc"]}
-FLAGS = CONFIGURATIONS | KINC_MODEL
+BICOR = {
+    f"{start}-bicor": [*CONFIGURATIONS[f"{start}-pearson"], "--corrmethod", "bicor"]
+    for start in ("none-noout", "gmm-out")
+}
+FLAGS = CONFIGURATIONS | KINC_MODEL | BICOR
 VECTOR_SETS = ["avx2", "avx512"]
 DEVICES = ["opencl", "cuda"]
 

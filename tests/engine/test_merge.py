@@ -80,9 +80,9 @@ def test_what_is_not_a_part_is_refused(job, tmp_path):
     assert "not a part" in refusal(tmp_path, [job.matrix])
     assert "cannot be read" in refusal(tmp_path, [tmp_path])
     newer = bytearray(job.parts[0].read_bytes())
-    struct.pack_into("<I", newer, 8, 2)
+    struct.pack_into("<I", newer, 8, 3)
     (tmp_path / "newer").write_bytes(newer)
-    assert "version 2" in refusal(tmp_path, [tmp_path / "newer"])
+    assert "version 3" in refusal(tmp_path, [tmp_path / "newer"])
     first = shutil.copy(job.parts[0], tmp_path)
     assert "also the input" in kincc("merge", "--output", first, first, status=2).stderr
 

@@ -140,8 +140,8 @@ def test_a_users_own_additions_are_ignored(copy):
 
 def test_a_later_format_is_refused_by_name(copy):
     with h5py.File(copy, "r+") as net:
-        net.attrs.modify("format_version", 2)
-    assert "format version 2" in refusal(copy)
+        net.attrs.modify("format_version", 3)
+    assert "format version 3" in refusal(copy)
 
 
 @pytest.mark.parametrize(

@@ -38,12 +38,24 @@ def sample_codes(x, y, preout=True, minexpr=-np.inf, maxexpr=np.inf):
 
 
 def centred(values, members, method):
+    if method == "bicor" and len(values):
+        return biweighted(values, members)
     values = np.where(members, values, np.inf).astype(np.float64)
     if method == "spearman" and len(values):
         values = stats.rankdata(values, axis=1)
     values = np.where(members, values - values.min(axis=1, keepdims=True), 0)
     mean = values.sum(axis=1, keepdims=True) / members.sum(axis=1, keepdims=True)
     return np.where(members, values - mean, 0)
+
+
+def biweighted(values, members):
+    """A gene whose MAD is 0 is only centred."""
+    known = np.ma.masked_array(values.astype(np.float64), ~members)
+    offsets = known - np.ma.median(known, axis=1, keepdims=True)
+    mad = np.ma.median(abs(offsets), axis=1, keepdims=True).filled(0)
+    with np.errstate(divide="ignore"):
+        weights = np.maximum(1 - (offsets.filled(0) / (9 * mad)) ** 2, 0) ** 2
+    return np.where(mad > 0, offsets.filled(0) * weights, centred(values, members, "pearson"))
 
 
 def correlation(x, y, members, method):

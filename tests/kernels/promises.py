@@ -12,6 +12,8 @@ def exact_r(values, edges, method):
     """Of the samples that each edge lists."""
     x, y, members = values[edges.source], values[edges.target], edges.members
     r = oracle.correlation(x, y, members, method)
+    if method == "bicor":  # WGCNA vouches for that one
+        return r
     for row in np.flatnonzero(np.isfinite(r))[:: len(r) // SCIPY_PAIRS + 1]:
         used = members[row]
         assert abs(oracle.scipy_correlation(x[row, used], y[row, used], method) - r[row]) < 1e-13

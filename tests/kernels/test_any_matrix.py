@@ -41,7 +41,7 @@ def matrices(draw):
 
 
 PLAIN = {
-    "corrmethod": st.sampled_from(["pearson", "spearman"]),
+    "corrmethod": st.sampled_from(["pearson", "spearman", "bicor"]),
     "preout": st.booleans(),
     "minsamp": st.integers(1, 8),
     "mincorr": st.sampled_from([0.5, 0, 0.2, 0.8]),

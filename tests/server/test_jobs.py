@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import threading
@@ -213,6 +214,28 @@ def test_twenty_kills_lose_no_acknowledged_job(tmp_path):
         for job in acknowledged:
             assert server.wait(job)["error"] is None
             assert server.fetch(job) == expected
+
+
+def test_gene_sets_and_seeds_go_with_a_network_job(server, tmp_path):
+    genes = [line.split("\t")[0] for line in MATRIX.read_text().splitlines()[1:]]
+    (tmp_path / "sets.gmt").write_text("\t".join(["first", "ten genes", *genes[:10]]) + "\n")
+    (tmp_path / "seeds.txt").write_text("\n".join(genes[:20]))
+    flags = "--input", MATRIX, "--gene-sets", tmp_path / "sets.gmt", "--background", "measured"
+    flags += "--seeds", tmp_path / "seeds.txt"
+    kincc("network", *flags, "--output", tmp_path / "here")
+    kincc("submit", *server.flags, "--kind", "network", *flags, "--output", f"{tmp_path}/there/")
+    for name in "modules/enrichment.tsv", "candidates.tsv":
+        assert (tmp_path / "there" / name).read_text() == (tmp_path / "here" / name).read_text()
+    refusal = kincc("submit", *server.flags, "--kind=network", *flags[:2], "--lambda=2", status=2)
+    assert "--lambda needs --seeds" in refusal.stderr
+
+
+@pytest.mark.parametrize("kind", ["similarity", "network"])
+def test_no_option_of_a_job_names_a_file(server, kind):
+    help_text = kincc(kind, "--help").stdout
+    paths = set(re.findall(r"^  --(\S+) (?:FILE|DIR|TABLE|MATRIX|NET.h5)\b", help_text, re.M))
+    offered = {option["name"] for option in server.ask("GET", f"options/{kind}")["items"]}
+    assert "input" in paths and "mincorr" in offered and not paths & offered
 
 
 def test_submit_refuses_early_and_repeats_warnings(server, tmp_path):

@@ -20,7 +20,7 @@ from support import KINCC, ROOT, kincc, mpirun, require, shared, write_matrix
 
 QUICK = "--backend=cpu", "--shuffled-pairs=6000", "--maxclus=2"
 SECTIONS = (
-    "picture input steps chance thresholds degrees conditions modules top-edges methods files"
+    "picture input steps chance degrees conditions modules top-edges methods files"
 )
 
 
@@ -119,12 +119,12 @@ def test_it_equals_the_commands_run_one_by_one(data, tmp_path):
     kincc("similarity", "--input", data / "m.tsv", "--output", a, "--corrmethod=spearman",
           "--clusmethod=gmm", "--maxclus=2", "--minsamp=25", "--mincorr=0.2")  # fmt: skip
     kincc("fdr", "--input", a, "--output", b, "--max-q=0.9", *QUICK[:2], "--log", tmp_path / "fdr")
-    kincc("rmt", "--input", b, "--log", tmp_path / "rmt", status=None)
     kincc("powerlaw", "--input", b, "--output", c, "--log", tmp_path / "powerlaw")
     kincc("cond-test", "--input", c, "--output", d, "--amx", data / "m.annotations.tsv")
     made = results(tmp_path / "one")
     assert made["network.h5"] == d.read_bytes()
-    for step in ("fdr", "rmt", "powerlaw"):
+    assert "rmt.tsv" not in made and Report(tmp_path / "one").figures["thresholds"] == 1
+    for step in ("fdr", "powerlaw"):
         assert made[f"{step}.tsv"] == (tmp_path / step).read_bytes()
 
 
@@ -137,7 +137,7 @@ def test_threads_and_ranks_change_no_byte(data, first, tmp_path):
     assert results(tmp_path / "ranks") == results(first)
     said = network(data, tmp_path / "ranks", "--seed=2", launcher=mpirun(2))
     assert "similarity: skipped" in said
-    assert "fdr: kept" in said
+    assert "fdr: skipped" not in said
     said = network(data, tmp_path / "ranks", "--feat-tests=no", launcher=mpirun(2), status=2)
     assert said.count("kincc: error") == 1
 
@@ -152,8 +152,8 @@ def test_a_second_run_redoes_only_what_changed(data, first, tmp_path):
     assert again() == set()
     (folder / "edges.tsv").write_text("cut short")
     (folder / "steps/fdr.h5").write_bytes((folder / "steps/fdr.h5").read_bytes()[:-9])
-    (folder / "steps/rmt.json").write_text("{")
-    assert again() == {"tables", "fdr", "rmt"}
+    (folder / "steps/graphml.json").write_text("{")
+    assert again() == {"tables", "fdr", "graphml"}
     assert results(folder) == results(first)
     changed = again("--max-q=0.01")
     assert {"fdr", "cond-test", "tables", "report"} <= changed
@@ -278,7 +278,7 @@ def test_a_run_that_was_stopped_while_shuffling_carries_on(data, first, tmp_path
         while run.poll() is None and not (tmp_path / "steps/similarity.json").exists():
             time.sleep(0.02)
         run.send_signal(stop)
-        assert run.wait(60) == -stop
+        assert run.wait(60) == (1 if stop == signal.SIGTERM else -stop)
     assert "similarity: skipped" in network(data, tmp_path)
     assert results(tmp_path) == results(first)
 
@@ -325,10 +325,10 @@ def test_a_users_own_table_of_samples_is_never_replaced(data, tmp_path):
 
 def test_the_report_says_what_limited_the_network(data, tmp_path):
     network(data, tmp_path, "--clusmethod=none")
-    assert "a lower --mincorr may find more" in Report(tmp_path).text["thresholds"]
+    assert "a lower --mincorr may find more" in Report(tmp_path).text["chance"]
     assert "no label could be enriched" in Report(tmp_path).text["methods"]
     network(data, tmp_path, "--clusmethod=none", "--mincorr=0.1")
-    assert "may find more" not in Report(tmp_path).text["thresholds"]
+    assert "may find more" not in Report(tmp_path).text["chance"]
 
 
 def test_filter_bias_is_a_step(data, first, tmp_path):
@@ -391,4 +391,3 @@ def test_rice_has_edges_of_heat(tmp_path):
     kincc("network", "--input", matrix, "--amx", table, "--output", tmp_path)
     tests = pd.read_csv(tmp_path / "conditions.tsv", sep="\t", index_col="test")
     assert tests.significant_edges.idxmax().startswith("Treatment")
-    assert Report(tmp_path).figures["thresholds"] == 2

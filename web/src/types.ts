@@ -107,7 +107,7 @@ export interface NetworkSummary {
 export interface Network extends NetworkSummary {
   digest: string;
   linked_genes: number;
-  corrmethod: "pearson" | "spearman";
+  corrmethod: string;
   clusmethod: "none" | "gmm";
   min_r: number;
   history: string[];

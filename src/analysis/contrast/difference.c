@@ -176,7 +176,8 @@ double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *li
     double log_p = -INFINITY;
     kc_half halves[] = {gather(test, 0, link->pair, space), gather(test, 1, link->pair, space)};
     bool lost_outliers = link->sizes[0] < halves[0].count || link->sizes[1] < halves[1].count;
-    if (test->by_rank || lost_outliers || !looks_normal(halves)) {
+    bool is_robust = kc_measure_of(test->tables[0]->job.corrmethod)->resists_outliers;
+    if (is_robust || lost_outliers || !looks_normal(halves)) {
         log_p = log_chance_of_missing_carriers(halves);
         if (log_p <= most_log_p)
             log_p = fmax(log_p, shuffle_log_p(halves, space));
@@ -219,7 +220,7 @@ kc_status kc_difference_create(kc_difference **made, kc_gene_table *const tables
     KC_CHECK(KC_ALLOCATE(*made, 1, error));
     kc_difference *test = *made;
     *test = (kc_difference){.tables = {tables[0], tables[1]},
-                            .by_rank = tables[0]->job.corrmethod == KC_CORRELATION_SPEARMAN,
+                            .by_rank = kc_measure_of(tables[0]->job.corrmethod)->is_of_ranks,
                             .threads = threads};
     KC_CHECK(KC_ALLOCATE(test->spaces, threads, error));
     for (int thread = 0; thread < threads; thread++)

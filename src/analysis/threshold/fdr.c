@@ -201,7 +201,7 @@ kc_status kc_fdr(kc_pass_input *input, const char *output, const kc_fdr_options 
     estimate self = {.options = options,
                      .outcome = outcome,
                      .engine = engine,
-                     .is_of_ranks = input->info->params.corrmethod == KC_CORRELATION_SPEARMAN};
+                     .is_of_ranks = kc_measure_of(input->info->params.corrmethod)->is_of_ranks};
     kc_names columns = {0};
     char history[256];
     *outcome = (kc_fdr_outcome){.method = options->method};

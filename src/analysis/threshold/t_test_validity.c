@@ -9,7 +9,9 @@ const char *kc_t_test_objection(const kc_params *params)
 {
     if (params->clusmethod == KC_CLUSTER_GMM)
         return "the clusters were chosen from the data that they are scored on";
-    if (params->corrmethod == KC_CORRELATION_PEARSON && !params->preout)
+    if (!kc_measure_of(params->corrmethod)->has_t_test)
+        return "this correlation has no t test";
+    if (!kc_measure_of(params->corrmethod)->resists_outliers && !params->preout)
         return "outliers were kept, and one shared outlier can make Pearson's r";
     return NULL;
 }
@@ -72,7 +74,7 @@ const char *kc_t_test_doubt(const kc_params *params, const kc_matrix *matrix)
         return "there are too few samples";
     for (int32_t gene = 0; gene < matrix->genes.count; gene++) {
         tied += is_tied(kc_matrix_row(matrix, gene), matrix->samples.count, params);
-        skewed += params->corrmethod != KC_CORRELATION_SPEARMAN &&
+        skewed += !kc_measure_of(params->corrmethod)->is_of_ranks &&
                   is_far_from_normal(kc_matrix_row(matrix, gene), matrix->samples.count, params);
     }
     if (tied > 1 && tied * GENES_PER_TIED_GENE > matrix->genes.count)

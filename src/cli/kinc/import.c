@@ -125,8 +125,9 @@ static kc_status recall_options(importer *self, kc_error *error)
         const char *method = kc_kinc_meta_text(cmx->user, "correlation");
         self->params = kc_params_default();
         self->params.gmm_model = KC_MODEL_KINC;
-        self->params.corrmethod =
-            strcasecmp(method, "spearman") == 0 ? KC_CORRELATION_SPEARMAN : KC_CORRELATION_PEARSON;
+        for (int32_t measure = 0; measure < KC_MEASURE_COUNT; measure++)
+            if (strcasecmp(method, kc_corrmethod_names[measure]) == 0)
+                self->params.corrmethod = measure;
         self->params.minsamp = 1;
         self->params.mincorr = 0;
         kc_log_warning("%s does not say how its edges were scored; the network records %s, and "

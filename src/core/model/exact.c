@@ -1,7 +1,7 @@
 #include "core/model/exact.h"
 
 #include "core/model/table_layout.h"
-#include "kernels/correlation.h"
+#include "kernels/measures.h"
 
 #define ON_THE_BOUND 1e-12
 
@@ -47,49 +47,6 @@ void kc_exact_codes(const kc_gene_table *table, kc_pair pair, const uint8_t *lab
         }
 }
 
-/* Neumaier's compensated sum. */
-typedef struct {
-    double sum, lost;
-} careful_sum;
-
-static void add_term(careful_sum *total, double term)
-{
-    double sum = total->sum + term;
-    total->lost +=
-        fabs(total->sum) >= fabs(term) ? (total->sum - sum) + term : (term - sum) + total->sum;
-    total->sum = sum;
-}
-
-static double total_of(careful_sum total)
-{
-    return total.sum + total.lost;
-}
-
-/* Two passes, about the first member and then about the mean. */
-static double careful_pearson(const kc_job *job, kc_gene_pair genes, const kc_word *members,
-                              int count)
-{
-    const float *x = KC_GENE_ARRAY(float, genes.x, job->at_values);
-    const float *y = KC_GENE_ARRAY(float, genes.y, job->at_values);
-    int first = kc_mask_select(members, 0);
-    double origin_x = x[first], origin_y = y[first];
-    careful_sum sx = {0, 0}, sy = sx, sxx = sx, sxy = sx, syy = sx;
-    for (int s = first; s < job->samples; s++)
-        if (kc_gene_table_has_bit(members, s)) {
-            add_term(&sx, x[s] - origin_x);
-            add_term(&sy, y[s] - origin_y);
-        }
-    double mean_x = total_of(sx) / count, mean_y = total_of(sy) / count;
-    for (int s = first; s < job->samples; s++)
-        if (kc_gene_table_has_bit(members, s)) {
-            double dx = (x[s] - origin_x) - mean_x, dy = (y[s] - origin_y) - mean_y;
-            add_term(&sxx, dx * dx);
-            add_term(&sxy, dx * dy);
-            add_term(&syy, dy * dy);
-        }
-    return kc_correlation_of(total_of(sxy), total_of(sxx), total_of(syy));
-}
-
 double kc_exact_r(const kc_gene_table *table, kc_pair pair, const uint8_t *labels)
 {
     const kc_job *job = &table->job;
@@ -105,9 +62,10 @@ double kc_exact_r(const kc_gene_table *table, kc_pair pair, const uint8_t *label
     }
     if (count == 0)
         return NAN;
-    double r = job->corrmethod == KC_CORRELATION_PEARSON
-                   ? careful_pearson(job, genes, members, count)
-                   : kc_spearman(job, genes, members, count, scratch);
+    const kc_measure *measure = kc_measure_of(job->corrmethod);
+    double r = measure->careful
+                   ? measure->careful(job, genes, members, count)
+                   : kc_correlate(job->corrmethod, job, genes, members, count, scratch);
     return r == KC_NO_CORRELATION ? NAN : r;
 }
 

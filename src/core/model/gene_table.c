@@ -12,7 +12,7 @@ enum { TASK_BYTES = 2 << 20 };
 #define LEAST_SCREENED_SHARE 0.3
 
 /* About how far the screen's bar falls, for each share of the samples that may be gaps. */
-#define SWAY_OF_GAPS(params) ((params)->corrmethod == KC_CORRELATION_SPEARMAN ? 8.0 : 2.0)
+#define SWAY_OF_GAPS(params) (kc_measure_of((params)->corrmethod)->is_of_ranks ? 8.0 : 2.0)
 enum { SAMPLED_GENES = 256 };
 
 typedef struct {
@@ -102,7 +102,9 @@ static kc_screen_kind choose_screen(const filling *work)
 {
     if (work->screened == 0 || work->screened < LEAST_SCREENED_SHARE * work->table->genes)
         return KC_SCREEN_OFF;
-    return work->complete == work->table->genes ? KC_SCREEN_COMPLETE : KC_SCREEN_MASKED;
+    if (work->complete == work->table->genes)
+        return KC_SCREEN_COMPLETE;
+    return kc_measure_of(work->table->params.corrmethod)->vector ? KC_SCREEN_OFF : KC_SCREEN_MASKED;
 }
 
 kc_status kc_gene_table_fill(kc_gene_table *table, const kc_matrix *matrix, const kc_params *params,

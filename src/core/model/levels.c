@@ -21,7 +21,7 @@ KC_ALSO_WIDE static double gather_offsets(const kc_job *job, const kc_gene *gene
     const float *values = KC_GENE_ARRAY(float, gene, job->at_values);
     double sums[STRANDS] = {0}, sum = 0;
     int padded = KC_ROUND_UP(job->samples, STRANDS);
-    if (job->corrmethod == KC_CORRELATION_SPEARMAN) {
+    if (job->at_ties) {
         kc_word tally[2 * KC_MAX_MASK_WORDS + 1];
         const kc_word *ties = KC_GENE_ARRAY(kc_word, gene, job->at_ties);
         kc_tally_members(job, gene, core, gene->core, tally);
@@ -152,7 +152,11 @@ bool kc_levels_fill(const kc_job *job, kc_gene *gene, void *scratch)
             places = bound_fences(job, gene);
         mark_core(job, gene, places);
     }
-    if (gene->core > 0) {
+    const kc_measure *measure = kc_measure_of(job->corrmethod);
+    if (measure->vector && gene->core == job->samples) {
+        measure->vector(job, gene, offsets);
+        farthest = centre(job, gene, offsets, 0);
+    } else if (gene->core > 0) {
         mean = gather_offsets(job, gene, offsets) / gene->core;
         farthest = centre(job, gene, offsets, mean);
     }
@@ -165,7 +169,7 @@ bool kc_levels_fill(const kc_job *job, kc_gene *gene, void *scratch)
     }
     double step = KC_TOP_LEVEL / farthest;
     round_to_levels(job, gene, offsets, step);
-    if (job->corrmethod == KC_CORRELATION_SPEARMAN)
+    if (job->at_ties)
         gene->rank_step = (float)step;
     else if (gene->doubtful > 0)
         gene->doubtful_squares = doubtful_squares(job, gene, places, mean, step);

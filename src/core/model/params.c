@@ -2,28 +2,66 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stddef.h>
+#include <stdlib.h>
+
+#define NAME_OF(name) #name,
+#define PARAM(field) .offset = offsetof(kc_params, field)
 
 const char *const kc_clusmethod_names[] = {"none", "gmm", NULL};
-const char *const kc_corrmethod_names[] = {"pearson", "spearman", NULL};
+const char *const kc_corrmethod_names[] = {KC_MEASURES(NAME_OF) NULL};
 const char *const kc_gmm_model_names[] = {"split", "kinc", NULL};
 const char *const kc_crit_names[] = {"AIC", "BIC", "ICL", NULL};
 
+/* clang-format off */
+const kc_option kc_params_options[] = {
+    {.name = "clusmethod", .kind = KC_OPTION_CHOICE, PARAM(clusmethod),
+     .choices = kc_clusmethod_names, .initial = "none",
+     .help = "gmm splits each pair's samples into clusters, and correlates each"},
+    {.name = "corrmethod", .kind = KC_OPTION_CHOICE, PARAM(corrmethod),
+     .choices = kc_corrmethod_names, .initial = "pearson", .help = "the correlation"},
+    {.name = "gmm-model", .kind = KC_OPTION_CHOICE, PARAM(gmm_model),
+     .choices = kc_gmm_model_names, .initial = "split",
+     .help = "kinc reproduces KINC's clusters; split is faster and finds more modes"},
+    {.name = "crit", .kind = KC_OPTION_CHOICE, PARAM(crit), .choices = kc_crit_names,
+     .initial = "ICL", .help = "the criterion that picks their number"},
+    {.name = "minsamp", .kind = KC_OPTION_INT, PARAM(minsamp), .placeholder = "N", .min = 1,
+     .max = INFINITY, .initial = "30", .help = "fewest samples in a pair or a cluster"},
+    {.name = "minclus", .kind = KC_OPTION_INT, PARAM(minclus), .placeholder = "K", .min = 1,
+     .max = KC_MAX_CLUSTERS, .initial = "1", .help = "fewest clusters to try"},
+    {.name = "maxclus", .kind = KC_OPTION_INT, PARAM(maxclus), .placeholder = "K", .min = 1,
+     .max = KC_MAX_CLUSTERS, .initial = "5", .help = "most clusters to try"},
+    {.name = "preout", .kind = KC_OPTION_BOOL, PARAM(preout), .initial = "true",
+     .help = "remove each pair's outliers, by Tukey's fences"},
+    {.name = "postout", .kind = KC_OPTION_BOOL, PARAM(postout), .initial = "true",
+     .help = "remove outliers again within each cluster"},
+    {.name = "minexpr", .kind = KC_OPTION_REAL, PARAM(minexpr), .placeholder = "X",
+     .min = -INFINITY, .max = INFINITY, .initial = "-inf",
+     .help = "leave out samples in which either gene is below this"},
+    {.name = "maxexpr", .kind = KC_OPTION_REAL, PARAM(maxexpr), .placeholder = "X",
+     .min = -INFINITY, .max = INFINITY, .initial = "inf",
+     .help = "leave out samples in which either gene is above this"},
+    {.name = "mincorr", .kind = KC_OPTION_REAL, PARAM(mincorr), .placeholder = "R", .max = 1,
+     .initial = "0.5", .help = "least |r| of an edge; by default 0 with --top-n or --top-k"},
+    {.name = "maxcorr", .kind = KC_OPTION_REAL, PARAM(maxcorr), .placeholder = "R", .max = 1,
+     .initial = "1", .help = "greatest |r| of an edge"},
+    {0},
+};
+/* clang-format on */
+
 kc_params kc_params_default(void)
 {
-    return (kc_params){.clusmethod = KC_CLUSTER_NONE,
-                       .corrmethod = KC_CORRELATION_PEARSON,
-                       .gmm_model = KC_MODEL_SPLIT,
-                       .crit = KC_CRITERION_ICL,
-                       .minsamp = 30,
-                       .minclus = 1,
-                       .maxclus = 5,
-                       .preout = true,
-                       .postout = true,
-                       .minexpr = -INFINITY,
-                       .maxexpr = INFINITY,
-                       .mincorr = 0.5,
-                       .maxcorr = 1};
+    kc_params params = {0};
+    kc_error never;
+    for (const kc_option *option = kc_params_options; option->name; option++)
+        if (kc_options_set(option, option->initial, (char *)&params + option->offset, &never) !=
+            KC_OK)
+            abort();
+    return params;
+}
+
+int kc_params_first_format(const kc_params *params)
+{
+    return kc_measure_of(params->corrmethod)->first_format;
 }
 
 static bool within(double value, double low, double high)
@@ -34,7 +72,7 @@ static bool within(double value, double low, double high)
 kc_status kc_params_check(const kc_params *params, kc_error *error)
 {
     if (!within(params->clusmethod, 0, KC_CLUSTER_GMM) ||
-        !within(params->corrmethod, 0, KC_CORRELATION_SPEARMAN) ||
+        !within(params->corrmethod, 0, KC_MEASURE_COUNT - 1) ||
         !within(params->gmm_model, 0, KC_MODEL_KINC) || !within(params->crit, 0, KC_CRITERION_ICL))
         return kc_fail_usage(error, "unknown --clusmethod, --corrmethod, --gmm-model or --crit");
     if (params->minsamp < 1)

@@ -2,15 +2,15 @@
 #ifndef KC_CORE_MODEL_PARAMS_H
 #define KC_CORE_MODEL_PARAMS_H
 
-#include "core/error.h"
-#include "kernels/spec.h"
+#include "core/model/measure.h"
+#include "core/options.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
     int32_t clusmethod; /* KC_CLUSTER_* */
-    int32_t corrmethod; /* KC_CORRELATION_* */
+    int32_t corrmethod; /* KC_MEASURE_* */
     int32_t gmm_model;  /* KC_MODEL_* */
     int32_t crit;       /* KC_CRITERION_* */
     int32_t minsamp, minclus, maxclus;
@@ -25,10 +25,16 @@ extern const char *const kc_corrmethod_names[];
 extern const char *const kc_gmm_model_names[];
 extern const char *const kc_crit_names[];
 
+/* Every field, with its flag and its default. Network files store them in this order. */
+extern const kc_option kc_params_options[];
+
 kc_params kc_params_default(void);
 
 /* A usage error, naming the flags, if a value is out of range or contradicts another. */
 kc_status kc_params_check(const kc_params *params, kc_error *error) KC_MUST_USE;
+
+/* The lowest version of the formats of networks and journals that can hold them. */
+int kc_params_first_format(const kc_params *params);
 
 /* Resets the options that have no effect, so that one network has one description. */
 void kc_params_normalise(kc_params *params);

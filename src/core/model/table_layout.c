@@ -21,8 +21,8 @@ static int claim(int *end, bool needed, int words, int alignment)
 static void lay_out_gene(kc_job *job, bool screened)
 {
     bool mixture = job->clusmethod == KC_CLUSTER_GMM;
-    bool ranks = job->corrmethod == KC_CORRELATION_SPEARMAN;
-    bool sorted = mixture || ranks || job->preout;
+    bool ranks = kc_measure_of(job->corrmethod)->is_of_ranks;
+    bool sorted = mixture || kc_measure_of(job->corrmethod)->needs_order || job->preout;
     int end = sizeof(kc_gene) / sizeof(kc_word), samples = job->samples;
     int level_bytes = KC_ROUND_UP(samples, KC_LEVEL_PADDING);
     job->at_present = claim(&end, true, job->mask_words, 1);
@@ -51,8 +51,7 @@ static void lay_out_item(kc_job *job)
     job->at_removed = claim(&end, mixture, job->mask_words, 1);
     job->at_members = claim(&end, mixture, most * job->mask_words, 1);
     job->item_words = end;
-    job->scratch_words =
-        2 * (job->corrmethod == KC_CORRELATION_SPEARMAN ? kc_tally_words(job) : job->mask_words);
+    job->scratch_words = 2 * (job->at_ties ? kc_tally_words(job) : job->mask_words);
 }
 
 kc_gene_table kc_gene_table_plan(const kc_params *params, int32_t genes, int32_t samples,
@@ -75,7 +74,8 @@ kc_gene_table kc_gene_table_plan(const kc_params *params, int32_t genes, int32_t
                          .least_r = (float)(params->mincorr - KC_BORDERLINE_WIDTH),
                          .most_r = (float)(params->maxcorr + KC_BORDERLINE_WIDTH)};
     lay_out_gene(&table.job, kind == KC_GENE_TABLE_SCREENED && !mixture &&
-                                 params->mincorr >= LEAST_SCREENED_MINCORR);
+                                 params->mincorr >= LEAST_SCREENED_MINCORR &&
+                                 !(kc_measure_of(params->corrmethod)->vector && params->preout));
     lay_out_item(&table.job);
     table.records_offset =
         KC_ROUND_UP(sizeof table + 2 * (size_t)samples * sizeof(unsigned short), RECORD_ALIGNMENT);

@@ -2,14 +2,16 @@
 #ifndef KC_CORE_SELECT_SELECTION_H
 #define KC_CORE_SELECT_SELECTION_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/options.h"
 
 /* Which of the edges within [mincorr, maxcorr] were kept. Zeros mean all; at most one is set. */
 typedef struct {
     int64_t top_n;
     int32_t top_k;
 } kc_selection;
+
+/* Every field, with its flag. Network files store them in this order. */
+extern const kc_option kc_selection_options[];
 
 static inline bool kc_selection_is_set(kc_selection selection)
 {

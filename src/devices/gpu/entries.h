@@ -49,7 +49,15 @@ KC_UNROLLED_COUNTS(KC_UNROLLED_KERNELS)
 KC_QUEUE_KERNEL(start_many, kc_stage_start(&queue, launch.step))
 KC_QUEUE_KERNEL(fit_many, kc_stage_fit(&queue, launch.step))
 KC_QUEUE_KERNEL(label, kc_stage_label(&queue))
-KC_PAIR_KERNEL(correlate, kc_stage_correlate)
+
+#define KC_MEASURE_KERNEL(name)                                                                    \
+    KC_INLINE void kc_stage_##name(const kc_job *job, const kc_batch *batch, int item,             \
+                                   KC_GLOBAL kc_word *scratch)                                     \
+    {                                                                                              \
+        kc_stage_correlate(KC_MEASURE_##name, job, batch, item, scratch);                          \
+    }                                                                                              \
+    KC_PAIR_KERNEL(name, kc_stage_##name)
+KC_MEASURES(KC_MEASURE_KERNEL)
 
 /* Adds up the nodes (for level 0, the items) `first` to `end` - 1 that lie below `level`. */
 KC_INLINE void kc_tally_add(const kc_launch *launch, const kc_batch *batch,

@@ -21,7 +21,7 @@
 #define KC_GPU_KERNELS(each)                                                                       \
     each(mask) each(start_1) each(start_2) each(start_3) each(start_4) each(start_5)               \
     each(start_many) each(fit_1) each(fit_2) each(fit_3) each(fit_4) each(fit_5) each(fit_many)    \
-    each(label) each(correlate) each(tally) each(emit) each(solve)
+    each(label) KC_MEASURES(each) each(tally) each(emit) each(solve)
 #define KC_GPU_SCREENS(each) each(screen_complete) each(screen_masked)
 // clang-format on
 

@@ -29,7 +29,7 @@ static kc_status run_on_pairs(kc_gpu_slot *slot, kc_kernel kernel, kc_launch *la
     return run_kernel(slot, kernel, launch, launch->count, launch->near ? bytes : 0, error);
 }
 
-static kc_status run_pool(kc_gpu_slot *slot, kc_kernel kernel, kc_launch *launch, kc_error *error)
+static kc_status run_queue(kc_gpu_slot *slot, kc_kernel kernel, kc_launch *launch, kc_error *error)
 {
     int threads = slot->gpu->units * QUEUE_GROUPS_PER_UNIT * KC_GROUP_THREADS;
     KC_CHECK(run_kernel(slot, kernel, launch, KC_MIN(threads, launch->count), 0, error));
@@ -48,10 +48,10 @@ static kc_status cluster(kc_gpu_slot *slot, kc_launch *launch, kc_error *error)
     for (launch->step = KC_FIRST_COUNT(&launch->job); launch->step <= launch->job.maxclus;
          launch->step++) {
         int variant = KC_MIN(launch->step - 1, MOST_UNROLLED);
-        KC_CHECK(run_pool(slot, KC_KERNEL_start_1 + variant, launch, error));
-        KC_CHECK(run_pool(slot, KC_KERNEL_fit_1 + variant, launch, error));
+        KC_CHECK(run_queue(slot, KC_KERNEL_start_1 + variant, launch, error));
+        KC_CHECK(run_queue(slot, KC_KERNEL_fit_1 + variant, launch, error));
     }
-    return run_pool(slot, KC_KERNEL_label, launch, error);
+    return run_queue(slot, KC_KERNEL_label, launch, error);
 }
 
 static kc_status download(kc_gpu_slot *slot, kc_long from, void *to, size_t bytes, kc_error *error)
@@ -101,7 +101,7 @@ kc_status kc_gpu_run_stages(kc_gpu_slot *slot, kc_list *list, kc_edges *edges, k
     KC_CHECK(run_on_pairs(slot, KC_KERNEL_mask, &launch, error));
     if (mixture)
         KC_CHECK(cluster(slot, &launch, error));
-    KC_CHECK(run_on_pairs(slot, KC_KERNEL_correlate, &launch, error));
+    KC_CHECK(run_on_pairs(slot, KC_KERNEL_pearson + launch.job.corrmethod, &launch, error));
     for (launch.step = 0; launch.step < KC_TALLY_LEVELS; launch.step++)
         KC_CHECK(run_kernel(slot, KC_KERNEL_tally, &launch, kc_tally_inputs(count, launch.step + 1),
                             0, error));

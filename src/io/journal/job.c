@@ -35,7 +35,7 @@ static void digest_matrix(const kc_matrix *matrix, uint64_t digest[2])
 kc_run_job kc_run_job_describe(const kc_matrix *matrix, const kc_params *params,
                                kc_selection selection, int32_t part, int32_t parts)
 {
-    kc_run_job job = {.format_version = 1,
+    kc_run_job job = {.format_version = (uint32_t)kc_params_first_format(params),
                       .spec_version = KC_SPEC_VERSION,
                       .genes = matrix->genes.count,
                       .samples = matrix->samples.count,

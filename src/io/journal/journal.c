@@ -207,7 +207,7 @@ kc_status kc_journal_revoke(kc_journal *journal, uint64_t author, kc_contents *c
     KC_CHECK(scan(journal, contents, error));
     if (contents->work_end != journal->length)
         return kc_fail(error, "%s: it was damaged during the run; check the disk", journal->path);
-    return KC_OK;
+    return contents->count > 0 ? KC_OK : cut(journal, sizeof journal->job, error);
 }
 
 static void sync_folder_of(const char *path)

@@ -1,5 +1,8 @@
 #include "io/network/describe.h"
 
+#include "core/json.h"
+#include "io/network/format.h"
+
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
@@ -97,32 +100,21 @@ static json_t *list_as_json(const kc_names *names)
     return list;
 }
 
-/* JSON has no infinity, so an open bound is null. */
-static json_t *bound_as_json(double bound)
-{
-    return isfinite(bound) ? json_real(bound) : json_null();
-}
-
-static json_t *count_as_json(int64_t count)
-{
-    return count > 0 ? json_integer(count) : json_null();
-}
-
 json_t *kc_network_options_as_json(const kc_params *params, kc_selection selection)
 {
-    /* clang-format off */
-    return json_pack("{ss ss ss ss si si si sb sb so so sf sf so so}",
-        "clusmethod", kc_clusmethod_names[params->clusmethod],
-        "corrmethod", kc_corrmethod_names[params->corrmethod],
-        "gmm_model", kc_gmm_model_names[params->gmm_model],
-        "crit", kc_crit_names[params->crit],
-        "minsamp", params->minsamp, "minclus", params->minclus, "maxclus", params->maxclus,
-        "preout", params->preout, "postout", params->postout,
-        "minexpr", bound_as_json(params->minexpr), "maxexpr", bound_as_json(params->maxexpr),
-        "mincorr", params->mincorr, "maxcorr", params->maxcorr,
-        "top_n", count_as_json(selection.top_n),
-        "top_k", count_as_json(selection.top_k));
-    /* clang-format on */
+    kc_network_info info = {.params = *params, .selection = selection};
+    json_t *options = json_object();
+    KC_FOR_OPTIONS (group, option, kc_format_description + 1) {
+        kc_attribute value = kc_format_get_attribute(&info, group, option);
+        /* JSON has no infinity, so an open bound is null, like a selection that is not made. */
+        json_object_set_new(options, value.name,
+                            value.kind == KC_ITEM_TEXT       ? json_string(value.text)
+                            : value.kind == KC_ITEM_REAL     ? kc_json_real(value.real)
+                            : option->kind == KC_OPTION_BOOL ? json_boolean(value.integer)
+                            : value.integer > 0              ? json_integer(value.integer)
+                                                             : json_null());
+    }
+    return options;
 }
 
 static kc_status print_json(const char *path, const kc_network_info *info, degree_summary degrees,

@@ -61,87 +61,64 @@ kc_column kc_format_column(int id, bool mixtures, int32_t samples, size_t text_b
     return column;
 }
 
-typedef enum { FIELD_INT32, FIELD_INT64, FIELD_BOOL, FIELD_REAL, FIELD_CHOICE } field_type;
-
-#define AT(field) offsetof(kc_network_info, field)
-
-static const struct {
-    const char *group, *name;
-    field_type type;
-    size_t offset;
-    const char *const *choices;
-} fields[KC_DESCRIPTION_ATTRIBUTES] = {
-    {"/", "spec_version", FIELD_INT32, AT(spec_version), NULL},
-    {"/", "origin", FIELD_CHOICE, AT(origin), kc_network_origin_names},
-    {"/options", "clusmethod", FIELD_CHOICE, AT(params.clusmethod), kc_clusmethod_names},
-    {"/options", "corrmethod", FIELD_CHOICE, AT(params.corrmethod), kc_corrmethod_names},
-    {"/options", "gmm_model", FIELD_CHOICE, AT(params.gmm_model), kc_gmm_model_names},
-    {"/options", "crit", FIELD_CHOICE, AT(params.crit), kc_crit_names},
-    {"/options", "minsamp", FIELD_INT32, AT(params.minsamp), NULL},
-    {"/options", "minclus", FIELD_INT32, AT(params.minclus), NULL},
-    {"/options", "maxclus", FIELD_INT32, AT(params.maxclus), NULL},
-    {"/options", "preout", FIELD_BOOL, AT(params.preout), NULL},
-    {"/options", "postout", FIELD_BOOL, AT(params.postout), NULL},
-    {"/options", "minexpr", FIELD_REAL, AT(params.minexpr), NULL},
-    {"/options", "maxexpr", FIELD_REAL, AT(params.maxexpr), NULL},
-    {"/options", "mincorr", FIELD_REAL, AT(params.mincorr), NULL},
-    {"/options", "maxcorr", FIELD_REAL, AT(params.maxcorr), NULL},
-    {"/options", "top_n", FIELD_INT64, AT(selection.top_n), NULL},
-    {"/options", "top_k", FIELD_INT32, AT(selection.top_k), NULL},
+static const kc_option provenance[] = {
+    {"spec_version", KC_OPTION_INT, .offset = offsetof(kc_network_info, spec_version)},
+    {"origin", KC_OPTION_CHOICE, offsetof(kc_network_info, origin),
+     .choices = kc_network_origin_names},
+    {0},
 };
 
-kc_attribute kc_format_get_attribute(const kc_network_info *info, int number)
+const kc_option_group kc_format_description[] = {
+    {"/", provenance, .offset = 0},
+    {"/options", kc_params_options, .offset = offsetof(kc_network_info, params)},
+    {"/options", kc_selection_options, .offset = offsetof(kc_network_info, selection)},
+    {0},
+};
+
+kc_attribute kc_format_get_attribute(const kc_network_info *info, const kc_option_group *group,
+                                     const kc_option *option)
 {
-    const void *field = (const char *)info + fields[number].offset;
-    kc_attribute value = {
-        .group = fields[number].group, .name = fields[number].name, .kind = KC_ITEM_INTEGER};
-    switch (fields[number].type) {
-    case FIELD_INT32:
-        value.integer = *(const int32_t *)field;
-        break;
-    case FIELD_INT64:
-        value.integer = *(const int64_t *)field;
-        break;
-    case FIELD_BOOL:
-        value.integer = *(const bool *)field;
-        break;
-    case FIELD_REAL:
+    const void *field = kc_options_field(info, group, option);
+    kc_attribute value = {group->title, .kind = KC_ITEM_INTEGER};
+    for (size_t i = 0; option->name[i]; i++)
+        value.name[i] = (char)(option->name[i] == '-' ? '_' : option->name[i]);
+    if (option->kind == KC_OPTION_CHOICE) {
+        value.kind = KC_ITEM_TEXT;
+        snprintf(value.text, sizeof value.text, "%s", option->choices[*(const int32_t *)field]);
+    } else if (option->kind == KC_OPTION_REAL) {
         value.kind = KC_ITEM_REAL;
         value.real = *(const double *)field;
-        break;
-    case FIELD_CHOICE:
-        value.kind = KC_ITEM_TEXT;
-        snprintf(value.text, sizeof value.text, "%s",
-                 fields[number].choices[*(const int32_t *)field]);
-        break;
+    } else {
+        value.integer = option->kind == KC_OPTION_BOOL  ? *(const bool *)field
+                        : option->kind == KC_OPTION_INT ? *(const int32_t *)field
+                                                        : *(const int64_t *)field;
     }
     return value;
 }
 
-bool kc_format_set_attribute(kc_network_info *info, int number, const kc_attribute *value)
+bool kc_format_set_attribute(void *field, const kc_option *option, const kc_attribute *value)
 {
-    void *field = (char *)info + fields[number].offset;
-    switch (fields[number].type) {
-    case FIELD_INT32:
+    switch (option->kind) {
+    case KC_OPTION_INT:
         *(int32_t *)field = (int32_t)value->integer;
         return value->integer >= 0 && value->integer <= INT32_MAX;
-    case FIELD_INT64:
+    case KC_OPTION_LONG:
         *(int64_t *)field = value->integer;
         return value->integer >= 0;
-    case FIELD_BOOL:
+    case KC_OPTION_BOOL:
         *(bool *)field = value->integer != 0;
         return value->integer == 0 || value->integer == 1;
-    case FIELD_REAL:
+    case KC_OPTION_REAL:
         *(double *)field = value->real;
         return true;
-    case FIELD_CHOICE:
-        for (int32_t choice = 0; fields[number].choices[choice]; choice++)
-            if (strcmp(value->text, fields[number].choices[choice]) == 0) {
+    default:
+        for (int32_t choice = 0; option->choices[choice]; choice++)
+            if (strcmp(value->text, option->choices[choice]) == 0) {
                 *(int32_t *)field = choice;
                 return true;
             }
+        return false;
     }
-    return false;
 }
 
 kc_hash kc_format_hash(const void *data, size_t length)
@@ -168,8 +145,8 @@ void kc_format_digest(const kc_network_info *info, const kc_column *columns, int
                       char digest[33])
 {
     kc_hash chain = {{0}};
-    for (int number = 0; number < KC_DESCRIPTION_ATTRIBUTES; number++) {
-        kc_attribute value = kc_format_get_attribute(info, number);
+    KC_FOR_OPTIONS (group, option, kc_format_description) {
+        kc_attribute value = kc_format_get_attribute(info, group, option);
         if (value.kind == KC_ITEM_TEXT)
             chain_bytes(&chain, value.text, strlen(value.text));
         else if (value.kind == KC_ITEM_REAL)

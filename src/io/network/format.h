@@ -71,19 +71,22 @@ void kc_format_digest(const kc_network_info *info, const kc_column *columns, int
 
 /* An attribute, with its value in the field that fits its kind. */
 typedef struct {
-    const char *group, *name;
+    const char *group;
+    char name[24];
     kc_item_kind kind;
     char text[40];
     int64_t integer;
     double real;
 } kc_attribute;
 
-enum { KC_DESCRIPTION_ATTRIBUTES = 17 };
+/* The attributes that fill a kc_network_info: the spec's version, the origin, the options and the
+ * selection. A group's title is its path. */
+extern const kc_option_group kc_format_description[];
 
-/* The description: the spec's version, the origin, the options and the selection. */
-kc_attribute kc_format_get_attribute(const kc_network_info *info, int number);
+kc_attribute kc_format_get_attribute(const kc_network_info *info, const kc_option_group *group,
+                                     const kc_option *option);
 
 /* False if the value is not one that the field can have. */
-bool kc_format_set_attribute(kc_network_info *info, int number, const kc_attribute *value);
+bool kc_format_set_attribute(void *field, const kc_option *option, const kc_attribute *value);
 
 #endif

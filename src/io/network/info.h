@@ -7,7 +7,8 @@
 #include "core/select/selection.h"
 
 #define KC_NETWORK_FORMAT "kincc-network"
-enum { KC_NETWORK_FORMAT_VERSION = 1, KC_NETWORK_MAX_EXTRAS = 4096 };
+/* A file states the lowest version that describes it. */
+enum { KC_NETWORK_FORMAT_VERSION = 2, KC_NETWORK_MAX_EXTRAS = 4096 };
 
 /* An imported network's edges were computed by KINC, so they keep none of our promises. */
 typedef enum { KC_ORIGIN_COMPUTED, KC_ORIGIN_IMPORTED } kc_network_origin;

@@ -65,20 +65,20 @@ static kc_status read_description(kc_network_reader *reader, kc_error *error)
     kc_attribute version = {"/", "format_version", KC_ITEM_INTEGER, .integer = 0};
     kc_attribute digest = {"/", "digest", KC_ITEM_TEXT, .text = ""};
     KC_CHECK(read_attribute(reader, &version, error));
-    if (version.integer != KC_NETWORK_FORMAT_VERSION)
+    if (version.integer < 1 || version.integer > KC_NETWORK_FORMAT_VERSION)
         return kc_fail(error,
                        "%s: the network has format version %" PRId64 ", and this kincc reads up to "
                        "%d; use a newer kincc",
                        reader->file->path, version.integer, KC_NETWORK_FORMAT_VERSION);
-    info->format_version = KC_NETWORK_FORMAT_VERSION;
+    info->format_version = (int32_t)version.integer;
     KC_CHECK(read_attribute(reader, &digest, error));
     if (strspn(digest.text, "0123456789abcdef") != sizeof info->digest - 1)
         return kc_access_damaged(reader, "the digest", "is malformed", error);
     memcpy(info->digest, digest.text, sizeof info->digest - 1);
-    for (int number = 0; number < KC_DESCRIPTION_ATTRIBUTES; number++) {
-        kc_attribute value = kc_format_get_attribute(info, number);
+    KC_FOR_OPTIONS (group, option, kc_format_description) {
+        kc_attribute value = kc_format_get_attribute(info, group, option);
         KC_CHECK(read_attribute(reader, &value, error));
-        if (!kc_format_set_attribute(info, number, &value))
+        if (!kc_format_set_attribute(kc_options_field(info, group, option), option, &value))
             return kc_access_damaged(reader, value.name, "is out of range", error);
     }
     if (kc_params_check(&info->params, error) != KC_OK ||

@@ -61,11 +61,12 @@ static kc_status write_description(kc_network_writer *writer, kc_error *error)
 {
     kc_attribute format = {"/", "format", KC_ITEM_TEXT, .text = KC_NETWORK_FORMAT};
     kc_attribute version = {"/", "format_version", KC_ITEM_INTEGER,
-                            .integer = KC_NETWORK_FORMAT_VERSION};
+                            .integer = kc_params_first_format(&writer->info.params)};
     KC_CHECK(write_attribute(writer, format, error));
     KC_CHECK(write_attribute(writer, version, error));
-    for (int number = 0; number < KC_DESCRIPTION_ATTRIBUTES; number++)
-        KC_CHECK(write_attribute(writer, kc_format_get_attribute(&writer->info, number), error));
+    KC_FOR_OPTIONS (group, option, kc_format_description)
+        KC_CHECK(
+            write_attribute(writer, kc_format_get_attribute(&writer->info, group, option), error));
     return KC_OK;
 }
 

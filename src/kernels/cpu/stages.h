@@ -64,7 +64,7 @@ KC_OWN_FUNCTION void mask(kc_job job, kc_batch batch, kc_word *scratch)
 KC_OWN_FUNCTION void correlate(kc_job job, kc_batch batch, kc_word *scratch)
 {
     for (int item = 0; item < batch.count; item++)
-        kc_stage_correlate(&job, &batch, item, scratch);
+        kc_stage_correlate(job.corrmethod, &job, &batch, item, scratch);
 }
 
 KC_INLINE void prefetch_words(const kc_gene *gene, int offset, int words)
@@ -77,7 +77,7 @@ KC_INLINE void prefetch_words(const kc_gene *gene, int offset, int words)
  * screen's survivors are scattered. So both stages run together, and later targets are sent for. */
 KC_OWN_FUNCTION void mask_and_correlate(kc_job job, kc_batch batch, kc_word *scratch)
 {
-    int scores = job.corrmethod == KC_CORRELATION_SPEARMAN ? job.at_ties : job.at_values;
+    int scores = job.at_ties ? job.at_ties : job.at_values;
     for (int item = 0; item < batch.count; item++) {
         int ahead = item + PREFETCH_PAIRS < batch.count ? item + PREFETCH_PAIRS : item;
         const kc_gene *coming = kc_gene_at(&job, batch.genes, batch.pairs[ahead].target);
@@ -86,7 +86,7 @@ KC_OWN_FUNCTION void mask_and_correlate(kc_job job, kc_batch batch, kc_word *scr
         if (job.preout) /* the values and their order */
             prefetch_words(coming, job.at_values, job.at_position - job.at_values);
         kc_stage_mask(&job, &batch, item, scratch);
-        kc_stage_correlate(&job, &batch, item, scratch);
+        kc_stage_correlate(job.corrmethod, &job, &batch, item, scratch);
     }
 }
 

@@ -112,6 +112,14 @@ kc_status kc_section_chance(kc_report *report, kc_error *error)
     if (!by_shuffles && chance_beats_the_test(workflow, by_r))
         kc_page_warning(report->page, "Chance gives more edges than the t test allows for, as it "
                                       "does when most values are tied. Use --fdr-method shuffle.");
+    if (strength.totals[REAL] > 0 && strength.totals[KEPT] == strength.totals[REAL] &&
+        workflow->params.mincorr > 0 &&
+        json_number_value(kc_workflow_fact(workflow, "fdr", "max_q")) < 1)
+        kc_page_paragraph(report->page,
+                          "Every edge with |r| \u2265 %g was within the false discovery rate, so a "
+                          "lower --mincorr "
+                          "may find more.",
+                          workflow->params.mincorr);
     spread all;
     fill_spread(workflow, &all);
     const kc_plot_panel panels[] = {

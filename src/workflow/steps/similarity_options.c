@@ -11,48 +11,6 @@ static const char *const clusterings[] = {"none", "gmm", "auto", NULL};
 #define PARAM(field) FIELD(task.params.field)
 
 /* clang-format off */
-static const kc_option science_options[] = {
-    {.name = "corrmethod", .kind = KC_OPTION_CHOICE, PARAM(corrmethod),
-     .choices = kc_corrmethod_names, .initial = "pearson", .help = "the correlation"},
-    {.name = "mincorr", .kind = KC_OPTION_REAL, PARAM(mincorr), .placeholder = "R", .max = 1,
-     .help = "least |r| of an edge (default: 0.5, or 0 with --top-n or --top-k)"},
-    {.name = "maxcorr", .kind = KC_OPTION_REAL, PARAM(maxcorr), .placeholder = "R", .max = 1,
-     .initial = "1", .help = "greatest |r| of an edge"},
-    {.name = "top-n", .kind = KC_OPTION_LONG, FIELD(task.selection.top_n), .placeholder = "N",
-     .min = 1, .max = INFINITY, .help = "keep only the N strongest edges"},
-    {.name = "top-k", .kind = KC_OPTION_INT, FIELD(task.selection.top_k), .placeholder = "K",
-     .min = 1, .max = INFINITY, .help = "keep only each gene's K strongest edges"},
-    {.name = "minsamp", .kind = KC_OPTION_INT, PARAM(minsamp), .placeholder = "N", .min = 1,
-     .max = INFINITY, .initial = "30", .help = "fewest samples in a pair or a cluster"},
-    {.name = "minexpr", .kind = KC_OPTION_REAL, PARAM(minexpr), .placeholder = "X",
-     .min = -INFINITY, .max = INFINITY, .initial = "-inf",
-     .help = "leave out samples in which either gene is below this"},
-    {.name = "maxexpr", .kind = KC_OPTION_REAL, PARAM(maxexpr), .placeholder = "X",
-     .min = -INFINITY, .max = INFINITY, .initial = "inf",
-     .help = "leave out samples in which either gene is above this"},
-    {.name = "preout", .kind = KC_OPTION_BOOL, PARAM(preout), .initial = "true",
-     .help = "remove each pair's outliers, by Tukey's fences"},
-    {0},
-};
-
-static const kc_option mixture_options[] = {
-    {.name = "clusmethod", .kind = KC_OPTION_CHOICE, PARAM(clusmethod),
-     .choices = kc_clusmethod_names, .initial = "none",
-     .help = "gmm splits each pair's samples into clusters, and correlates each"},
-    {.name = "gmm-model", .kind = KC_OPTION_CHOICE, PARAM(gmm_model),
-     .choices = kc_gmm_model_names, .initial = "split",
-     .help = "kinc reproduces KINC's clusters; split is faster and finds more modes"},
-    {.name = "minclus", .kind = KC_OPTION_INT, PARAM(minclus), .placeholder = "K", .min = 1,
-     .max = KC_MAX_CLUSTERS, .initial = "1", .help = "fewest clusters to try"},
-    {.name = "maxclus", .kind = KC_OPTION_INT, PARAM(maxclus), .placeholder = "K", .min = 1,
-     .max = KC_MAX_CLUSTERS, .initial = "5", .help = "most clusters to try"},
-    {.name = "crit", .kind = KC_OPTION_CHOICE, PARAM(crit), .choices = kc_crit_names,
-     .initial = "ICL", .help = "the criterion that picks their number"},
-    {.name = "postout", .kind = KC_OPTION_BOOL, PARAM(postout), .initial = "true",
-     .help = "remove outliers again within each cluster"},
-    {0},
-};
-
 static const kc_option network_options[] = {
     {.name = "corrmethod", .kind = KC_OPTION_CHOICE, PARAM(corrmethod),
      .choices = kc_corrmethod_names, .initial = "spearman", .help = "the correlation"},
@@ -104,8 +62,8 @@ static const kc_option tuning_options[] = {
 
 const kc_option_group kc_similarity_groups[] = {
     {"Options", part_options, .use = KC_ONLY_ALONE},
-    {"Edges", science_options, .use = KC_ONLY_ALONE},
-    {"Mixtures", mixture_options, .use = KC_ONLY_ALONE},
+    {"Edges", kc_params_options, FIELD(task.params), .use = KC_ONLY_ALONE},
+    {"Edges", kc_selection_options, FIELD(task.selection), .use = KC_ONLY_ALONE},
     {"Scoring", network_options, .use = KC_ONLY_IN_NETWORK},
     {KC_RUNNING_TITLE, planning_options, .use = KC_NO_EFFECT},
     {KC_RUNNING_TITLE, tuning_options, .use = KC_ONLY_ALONE | KC_NO_EFFECT},
@@ -156,8 +114,8 @@ kc_status kc_similarity_settle(kc_step_call *call, kc_error *error)
         return KC_OK;
     if (task->selection.top_n > 0 && task->selection.top_k > 0)
         return kc_fail_usage(error, "--top-n and --top-k cannot be combined; give one of them");
-    if (!kc_options_given(workflow->arguments, "mincorr") && !kc_selection_is_set(task->selection))
-        task->params.mincorr = kc_params_default().mincorr;
+    if (!kc_options_given(workflow->arguments, "mincorr") && kc_selection_is_set(task->selection))
+        task->params.mincorr = 0;
     KC_CHECK(kc_params_check(&task->params, error));
     if (!kc_command_is_worker_rank())
         warn_of_idle_options(&task->params, workflow->arguments);

@@ -48,7 +48,7 @@ function pictureCaption(subgraph: Subgraph): string {
 }
 
 function describe(network: Network): string {
-  const method = network.corrmethod === "pearson" ? "Pearson" : "Spearman";
+  const method = network.corrmethod.replace(/^./, (letter) => letter.toUpperCase());
   return [
     counted(network.genes, "gene"),
     counted(network.samples, "sample"),
