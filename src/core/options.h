@@ -44,9 +44,11 @@ typedef struct {
     const char *needs;        /* an option without which none of these may be given; or NULL */
 } kc_option_group;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the first two. */
 #define KC_FOR_OPTIONS(group, option, groups)                                                      \
     for (const kc_option_group *group = (groups); group->options; group++)                         \
         for (const kc_option *option = group->options; option->name; option++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void *kc_options_field(const void *settings, const kc_option_group *group,
                                      const kc_option *option)

@@ -79,7 +79,7 @@ static kc_status run(void *settings, const kc_arguments *arguments, kc_error *er
                            .settings = (char *)settings + offset_of(command->first + i)};
     for (int i = 0; i < count; i++)
         KC_TRY(settle(command, &self.calls[i], error));
-    unsigned writes = self.calls->step->traits & (KC_WRITES_NETWORK | KC_MAY_WRITE_NETWORK);
+    unsigned writes = kc_steps[command->first]->traits & (KC_WRITES_NETWORK | KC_MAY_WRITE_NETWORK);
     if (!workflow->settings->output && !workflow->is_dry_run &&
         (count > 1 || writes == KC_WRITES_NETWORK))
         KC_TRY(kc_fail_usage(error, "--output is required; see kincc %s --help",

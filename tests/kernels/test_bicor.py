@@ -15,7 +15,9 @@ write.table(suppressWarnings(WGCNA::bicor(t(x))), row.names = FALSE, col.names =
 def wgcna_bicor(values):
     text = "\n".join(" ".join(f"{value:.17g}" for value in row) for row in values)
     try:
-        done = subprocess.run(["Rscript", "-e", SCRIPT], input=text, text=True, capture_output=True, check=True)
+        done = subprocess.run(
+            ["Rscript", "-e", SCRIPT], input=text, text=True, capture_output=True, check=True
+        )
     except (FileNotFoundError, subprocess.CalledProcessError):
         pytest.skip("R's WGCNA is not installed")
     return np.loadtxt(done.stdout.strip().splitlines()[-len(values) :])

@@ -19,9 +19,7 @@ import pytest
 from support import KINCC, ROOT, kincc, mpirun, require, shared, write_matrix
 
 QUICK = "--backend=cpu", "--shuffled-pairs=6000", "--maxclus=2"
-SECTIONS = (
-    "picture input steps chance degrees conditions modules top-edges methods files"
-)
+SECTIONS = "picture input steps chance degrees conditions modules top-edges methods files"
 
 
 class Report(html.parser.HTMLParser):
