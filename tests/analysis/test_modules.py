@@ -320,8 +320,8 @@ def test_every_layout_of_gene_sets_gives_the_same_table(small, sets, tmp_path):
         "".join("\t".join([name, *genes]) + "\n" for name, genes in sets.items()).encode(),
         table.assign(ontology="BP")[["gene", "ontology", "term"]].to_csv(index=False).encode(),
         table.assign(kind="H")[["kind", "term", "gene"]].to_csv(index=False, header=False).encode(),
-        table.assign(id="id" + table.gene, by=np.resize(["IEA", "TAS", "IDA"], len(table)))[
-            ["gene", "id", "by", "term"]
+        table.assign(id="id" + table.gene, p=np.resize([0.5, 0.25], len(table)))[
+            ["gene", "id", "p", "term"]
         ]
         .to_csv(index=False)
         .encode(),
@@ -360,6 +360,49 @@ def test_two_columns_that_could_name_the_sets_need_a_flag(small, sets, tmp_path)
         modules(small, tmp_path, *flags, "--gene-sets-column=term")["enrichment"].set[0]
         == "planted"
     )
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "first"),
+    [
+        ("", "TF{set},{gene},{two},{own}", "TF0"),
+        ("gene,chromosome,type,term", "{gene},chr{five},{two},GO:000000{set}", "GO:0000000"),
+        ("gene,species,kegg", "{gene},mouse,0411{set}", "04110"),
+        ("p,pct,adjusted,cluster,gene", "0.{own},0.{five}5,0,{set},{gene}", "0"),
+        ("a,b,name,gene,id,human,code", "C2,CP,P{set},{gene},{own},{gene},M{set}", "P0"),
+        (
+            "!gaf-version: 2.2",
+            "DB,{own},{gene},on,GO:000000{set},PMID:1234{five},{two}",
+            "GO:0000000",
+        ),
+        ("gene,source,term", "{gene},{two},term {set}", "2 (source), 3 (term)"),
+        ("gene,biotype,module", "{gene},{two},{set}", "2 (biotype), 3 (module)"),
+        ("", "{own},{gene},{two},term {set}", "3 (up), 4 (term 0)"),
+    ],
+)
+def test_one_clear_column_names_the_sets_or_the_user_does(small, tmp_path, header, row, first):
+    genes = sorted(matrix_of(small)[1])[:36]
+    lines = [
+        row.format(gene=gene, set=i // 12, two=["up", "down"][i % 2], five=i % 5, own=7000 + i)
+        for i, gene in enumerate(genes)
+    ]
+    (tmp_path / "sets").write_text("\n".join([header, *lines]))
+    flags = "--output", tmp_path / "out", "--gene-sets", tmp_path / "sets", "--background=measured"
+    done = kincc("modules", "--input", small, *flags, status=2 * ("(" in first))
+    if done.returncode:
+        assert f"the columns {first} may" in done.stderr
+    else:
+        found = pd.read_csv(tmp_path / "out/enrichment.tsv", sep="\t", dtype={"set": str})
+        assert found.set.min() == first and set(found.set_genes) == {12}
+
+
+def test_sets_may_stand_in_columns(small, sets, tmp_path):
+    sets = {name: genes for name, genes in sets.items() if len(genes) > 5}
+    (tmp_path / "gmt").write_text(gmt(sets))
+    pd.DataFrame({name: pd.Series(sets[name]) for name in sets}).to_csv(tmp_path / "t", index=False)
+    expected = modules(small, tmp_path / "a", "--gene-sets", tmp_path / "gmt")["enrichment"]
+    found = modules(small, tmp_path / "b", "--gene-sets", tmp_path / "t")["enrichment"]
+    assert found.equals(expected)
 
 
 def test_a_column_of_other_ids_is_not_taken_for_sets(small, tmp_path):

@@ -87,6 +87,7 @@ def test_log2_is_correctly_rounded_over_the_whole_range(tmp_path):
         (["--max-missing", 0], "ad"),
         (["--min-expression", 0.7], "abcd"),
         (["--min-expression", 2, "--min-samples", 3], "cd"),
+        (["--min-expression", 1, "--min-samples", 4, "--min-peak", 3], "cd"),
         (["--min-variance", 0], "bcd"),
         (["--min-variance", 1], "bd"),
         (["--top-variance", 1], "d"),

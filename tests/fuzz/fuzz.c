@@ -113,7 +113,7 @@ static void check_round_trip(const kc_matrix *matrix, size_t cells)
         abort();
     /* Genes can look like samples or totals once they are in a table. */
     if (!again.omissions.names.count &&
-        kc_heading_sample_accession(kc_clean_span(&again.matrix.samples, 0)) < 0) {
+        !kc_heading_sample_accession(kc_clean_span(&again.matrix.samples, 0))) {
         assert(same_names(&matrix->genes, &again.matrix.genes) &&
                same_names(&matrix->samples, &again.matrix.samples));
         assert(memcmp((void *)matrix->values, (void *)again.matrix.values, cells * sizeof(float)) ==

@@ -81,8 +81,26 @@ def test_undecodable_text_names_the_line_and_the_flag(table):
 def test_names_that_r_changed_join_where_they_fit_one_to_one(table):
     matrix = "gene,PT.11.T,X6h,a.b,c.d\ng,1,2,3,4\n"
     sheet = "id,arm\n6h,y\nPT-11-T,x\na-b,p\na b,q\nc-d,r\nc.d,s\n"
-    assert annotations(matrix, *table(sheet))[0]["arm"] == ["x", "y", "NA", "s"]
+    assert annotations(matrix, *table(sheet), "--keep-columns=a.b")[0]["arm"] == [
+        "x",
+        "y",
+        "NA",
+        "s",
+    ]
     assert annotations("gene,6h,b-1\ng,1,2\n", *table("id,k\nb.1,q\nX6h,p\n"))[0]["k"] == ["p", "q"]
+
+
+def test_letters_outside_ascii_tell_names_apart(table):
+    matrix = "gene,对照.1,处理.1,IFNβ_1,X37.C\ng,1,2,3,5\n"
+    flags = table("id,k\n处理-1,b\n对照-1,a\nIFNδ_1,c\n37°C,d\n")
+    assert annotations(matrix, *flags, "--columns=2-")[0]["k"] == ["a", "b", "NA", "d"]
+    assert annotations("gene,X5.M,b\ng,1,2\n", *table("id,k\n5µM,p\nb,q\n"))[0]["k"] == ["p", "q"]
+
+
+@pytest.mark.parametrize("header", ["id,Clinical,Clinical\nid,k,n", ",Values,Values\nsample,k,n"])
+def test_of_two_header_rows_the_lower_names_the_columns(table, header):
+    columns, log = annotations(MATRIX, *table(f"{header}\na,x,1\nb,y,2\nc,x,3\n"))
+    assert (columns["k"], columns["n"]) == (list("xyx"), list("123")) and "left out" not in log
 
 
 def test_formulas_are_guarded_and_read_back(table, tmp_path):

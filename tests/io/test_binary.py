@@ -251,9 +251,10 @@ def test_a_workbook_from_xlsxwriter(tmp_path, inline):
 @pytest.mark.parametrize("kind", [np.asarray, scipy.sparse.csr_matrix, scipy.sparse.csc_matrix])
 def test_anndata_keeps_only_its_genes(tmp_path, kind):
     data = cells(kind)
-    data.var["feature_types"] = ["Gene Expression", "Antibody Capture", "Gene Expression"]
-    data.write(tmp_path / "a.h5ad")
-    assert read(tmp_path / "a.h5ad").equals(["g1", "g3"], SAMPLES, VALUES[[0, 2]])
+    for genes, other in ("Gene Expression", "Antibody Capture"), ("GEX", "ADT"):
+        data.var["feature_types"] = [genes, other, genes]
+        data.write(tmp_path / "a.h5ad")
+        assert read(tmp_path / "a.h5ad").equals(["g1", "g3"], SAMPLES, VALUES[[0, 2]])
 
 
 def test_the_limit_on_values_counts_only_the_genes(tmp_path):
@@ -265,11 +266,11 @@ def test_the_limit_on_values_counts_only_the_genes(tmp_path):
     assert matrix.values.shape == (2, 30000) and matrix.values.sum() == 5
 
 
-def test_a_changed_bit_in_written_anndata_is_found(tmp_path):
-    run("gene,a,b\ng,1234.5,2\nh,3,4\n", output=tmp_path / "a.h5ad")
+@pytest.mark.parametrize("part", [np.float32(1234.5).tobytes(), b"Actb", b"liver"])
+def test_a_changed_bit_in_written_anndata_is_found(tmp_path, part):
+    run("gene,liver,b\nActb,1234.5,2\nh,3,4\n", output=tmp_path / "a.h5ad")
     data = (tmp_path / "a.h5ad").read_bytes()
-    changed = data.replace(np.float32(1234.5).tobytes(), np.float32(1234.75).tobytes())
-    (tmp_path / "a.h5ad").write_bytes(changed)
+    (tmp_path / "a.h5ad").write_bytes(data.replace(part, bytes([part[0] ^ 1]) + part[1:]))
     assert "damaged" in refusal(tmp_path / "a.h5ad")
 
 

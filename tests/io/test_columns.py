@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from reading import annotations, read, refusal, rows_of, run
+from scipy import stats
 
 from support import shared
 
@@ -88,7 +89,9 @@ def test_a_column_that_the_sheet_names_is_never_doubtful(tmp_path):
     table = expression("counts", 3)
     table = table.assign(GC=facts(table, 3)["GC"], width=facts(table, 3)["width"])
     (tmp_path / "sheet").write_text("id,k\n" + "".join(f"{name},v\n" for name in list(table)[:-1]))
-    assert read(table.to_csv(), "--amx", tmp_path / "sheet").samples == list(table)[:-1]
+    flags = "--amx", tmp_path / "sheet"
+    assert "no samples: width;" in refusal(table.to_csv(), *flags)
+    assert read(table.to_csv(), *flags, "--ignore-columns=width").samples == list(table)[:-1]
     assert read(table.to_csv(), "--keep-columns", "GC,width").samples == list(table)
 
 
@@ -104,15 +107,96 @@ def test_two_measures_of_each_sample_are_the_users_choice(first, order):
     assert read(text, "--columns", "*_raw").samples == [f"{name}_raw" for name in table]
 
 
-def test_a_p_value_beside_each_sample_goes():
-    table = expression("logs", 5)
-    rng = np.random.default_rng(5)
-    both = pd.concat(
-        [table, table.add_suffix(".Detection") * 0 + rng.uniform(size=(80, 24))], axis=1
-    )
-    assert read(both.iloc[:, np.arange(48).reshape(2, -1).T.ravel()].to_csv()).samples == list(
-        table
-    )
+@pytest.mark.parametrize("other", ["p", "z", "noisy"])
+def test_a_second_series_that_is_no_samples_is_the_users_choice(other):
+    table, rng = expression("logs", 5, 300), np.random.default_rng(5)
+    second = {
+        "p": table * 0 + rng.uniform(size=table.shape),
+        "z": table.apply(stats.zscore, axis=1),
+        "noisy": table + rng.normal(0, 0.1, table.shape),
+    }[other]
+    both = pd.concat([table.add_suffix(".log"), second.add_suffix(".other")], axis=1)
+    for order in np.arange(48), np.arange(48).reshape(2, -1).T.ravel():
+        assert "'*.log'" in refusal(both.iloc[:, order].to_csv())
+
+
+def test_pairs_from_one_donor_are_not_two_measures():
+    table, rng = expression("logs", 5, 300), np.random.default_rng(5)
+    effect = rng.normal(0, 0.5, (300, 1)) * (rng.random((300, 1)) < 0.1)
+    pair = [table + rng.normal(0, 0.1, table.shape) + i * effect for i in range(2)]
+    both = pd.concat([pair[0].add_suffix("_pre"), pair[1].add_suffix("_post")], axis=1)
+    assert read(both.to_csv()).samples == list(both)
+
+
+def goes_or_is_named(table, extras, *flags):
+    done = run(table.assign(**extras).to_csv(float_format="%.6g"), *flags, status=None)
+    if done.returncode:
+        return f"no samples: {', '.join(extras)};" in done.stderr.decode()
+    return rows_of(done.stdout.decode())[0][1:] == list(table)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("samples", [6, 12, 22])
+def test_no_summary_of_a_scattered_group_stays(kind, samples):
+    table = expression(kind, 12, 400, samples)
+    group = table.sample(samples // 2, axis=1, random_state=1)
+    extras = {name: group.agg(name, axis=1) for name in ["mean", "median", "max", "std", "sem"]}
+    extras["rounded"] = extras["mean"].round(0 if kind == "counts" else 1)
+    if kind in ("counts", "fpkm"):
+        extras["AveExpr"] = np.log2(table).mean(axis=1)
+        extras["geometric"] = 2 ** extras["AveExpr"]
+        extras["baseMean"] = (table / table.mean() * table.mean().mean()).mean(axis=1).round()
+    assert [name for name in extras if not goes_or_is_named(table, {name: extras[name]})] == []
+
+
+@pytest.mark.parametrize("names", [list("ABCDEFGHIJKL"), [f"S{i}" for i in range(12)]])
+def test_a_name_of_the_samples_shape_does_not_outweigh_the_values(names):
+    rng = np.random.default_rng(13)
+    extras = {"P": rng.uniform(size=200), "t": rng.normal(0, 3, 200), "X1": rng.normal(45, 5, 200)}
+    assert goes_or_is_named(expression("logs", 13, 200, 12, names), extras)
+
+
+def test_rows_from_the_whole_file_count():
+    table = expression("counts", 14, 3000, 8)
+    table.iloc[:2000] = 0
+    chromosomes = ["1"] * 2900 + ["X"] * 100
+    text = table.assign(Total=table.sum(axis=1), chromosome=chromosomes).to_csv()
+    assert read(text).equals(table.index, table, table)
+    assert "line 3002, column 2 (WT_1): 'X'" in refusal(table.to_csv() + "h,X" + ",1" * 7 + "\n")
+
+
+def test_a_column_that_a_full_sheet_omits_must_be_plainly_a_sample(tmp_path):
+    table = expression("logs", 15)
+    (tmp_path / "sheet").write_text("id,k\n" + "".join(f"{name},v\n" for name in list(table)[1:]))
+    flags = "--amx", tmp_path / "sheet"
+    assert read(table.to_csv(), *flags).samples == list(table)
+    assert "no samples: basal;" in refusal(table.rename(columns={"WT_1": "basal"}).to_csv(), *flags)
+
+
+def test_a_sample_that_is_only_unlike_the_others_stays():
+    rng = np.random.default_rng(16)
+    tissues = expression("fpkm", 16, 600, 11)
+    tissues["pollen"] = rng.lognormal(0, 2.5, 600) * (rng.random(600) < 0.5)
+    counts = expression("counts", 16, 600, 11)
+    counts["Input"], counts["blank"] = rng.binomial(counts.WT_1, 0.005), 0
+    scores = expression("logs", 16, 600, 12).apply(stats.zscore, axis=1)
+    for table in tissues / tissues.sum() * 1e5, counts, scores.rename(columns={"WT_1": "Control"}):
+        assert read(table.to_csv()).samples == list(table)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    "name",
+    ["bsubtilis.expression", "mouse_liver", "truth/yeast.expression", "truth/pbmc.expression"],
+)
+def test_parts_of_real_matrices_are_read_whole(name):
+    whole = pd.read_csv(shared(f"data/{name}.tsv.gz"), sep="\t", index_col=0)
+    for seed in range(45):
+        part = whole.sample([30, 100, 600][seed % 3], random_state=seed)
+        part = part.sample([4, 6, 8, 12, 20][seed % 5], axis=1, random_state=seed)
+        if seed % 2:
+            part.columns = [f"tissue{letter}" for letter in "abcdefghijklmnopqrst"[: part.shape[1]]]
+        assert read(part.to_csv()).values.shape == part.shape
 
 
 @pytest.mark.parametrize("choice", ["2-4", "WT_1:WT_2", "2,KO_1,4", "WT_[12],KO_1"])
@@ -138,15 +222,40 @@ def test_the_table_of_a_test_is_no_matrix():
     assert "if this is an expression matrix" in refusal(results.to_csv())
 
 
-def test_whole_numbers_above_the_genes_are_annotations():
-    table = expression("logs", 9)
-    ages = pd.DataFrame([np.arange(24) + 30], pd.Index(["Age"], name="gene"), table.columns)
-    text = pd.concat([ages, table]).to_csv()
-    assert read(text).genes == list(table.index)
-    assert annotations(text)[0]["Age"][:2] == ["30", "31"]
+@pytest.mark.parametrize("turned", [False, True])
+def test_rows_that_describe_the_samples_are_annotations(turned):
+    table = expression("logs", 9, names=[f"GSM7000{i:02}" for i in range(24)])
+    traits = {"AGE": np.arange(24) + 30, "RIN": np.arange(60, 84) / 10, "Batch": [1, 2] * 12}
+    both = pd.concat([pd.DataFrame(traits, table.columns).T, table])
+    text = (both.T if turned else both).to_csv()
+    assert read(text).equals(table.index, table, table)
+    found = annotations(text)[0]
+    assert [found[name][1] for name in traits] == ["31", "6.1", "2"]
 
 
-@pytest.mark.parametrize("prefix", ["GSM70000", "SRR1234", "ERX5678", "SAMN0123", "mouse"])
+def test_a_first_gene_with_whole_values_is_a_gene():
+    table = expression("fpkm", 9).rename({"g0": "Xist"})
+    table.loc["Xist"] = [0] * 23 + [1]
+    assert read(table.to_csv()).genes == list(table.index)
+
+
+@pytest.mark.parametrize("place", [0, 111, 300])
+def test_a_total_goes_wherever_it_stands(place):
+    table = expression("counts", 9, 300)
+    both = pd.concat([table[:place], table.sum().to_frame("Total").T, table[place:]])
+    assert read(both.to_csv()).equals(table.index, table, table)
+
+
+def test_library_sizes_are_no_genes():
+    table = expression("counts", 9, 300, names=[f"GSM7000{i:02}" for i in range(24)])
+    turned = table.T.assign(Total=table.sum())
+    turned.insert(0, "lib.size", table.sum() * 20)
+    assert read(turned.to_csv()).equals(table.index, table, table)
+
+
+@pytest.mark.parametrize(
+    "prefix", ["GSM70000", "SRR1234", "ERX5678", "SAMN0123", "liver_SRR1234", "TCGA-A1-A0", "mouse"]
+)
 def test_samples_in_rows_are_recognised(prefix, tmp_path):
     table = expression("logs", 10, names=[f"{prefix}{i:02}" for i in range(24)])
     (tmp_path / "sheet").write_text("id,k\n" + "".join(f"{name},v\n" for name in table))
@@ -159,6 +268,19 @@ def test_rows_that_only_seem_to_be_samples_need_a_flag():
     table = expression("logs", 11, names=[f"sample{i}" for i in range(24)])
     assert "--transpose" in refusal(table.T.to_csv())
     assert read(table.T.to_csv(), "--id-column", "1").genes == list(table)
+
+
+@pytest.mark.parametrize(("kind", "genes", "samples"), [("logs", 40, 60), ("centred", 600, 40)])
+def test_samples_in_rows_under_any_names_need_a_flag(kind, genes, samples):
+    table = expression(kind, 11, genes, names=[f"F2_{i}" for i in range(samples)], samples=samples)
+    assert "--transpose" in refusal(table.T.to_csv())
+    assert read(table.rename_axis(None).to_csv()).samples == list(table)
+
+
+def test_a_sheet_that_names_a_few_genes_does_not_turn_the_matrix(tmp_path):
+    (tmp_path / "sheet").write_text("id,knockout\n" + "".join(f"x{i},g{i}\n" for i in range(24)))
+    message = refusal(expression("logs", 11).to_csv(), "--amx", tmp_path / "sheet")
+    assert "80 genes by 24 samples" in message and "no row names a sample" in message
 
 
 @pytest.mark.parametrize(

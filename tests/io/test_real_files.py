@@ -4,6 +4,7 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from reading import annotations, read, refusal
 
@@ -13,6 +14,7 @@ SOURCES = SHARED / "data" / "SOURCES.md"
 ENTRIES = dict(
     entry.split("\n", 1)
     for entry in (SOURCES.read_text().split("\n## ")[1:] if SOURCES.exists() else [])
+    if "* Cells:" in entry
 )
 STAR = "formats/star_ReadsPerGene.out.tab"
 
@@ -58,6 +60,13 @@ def test_a_real_file_reads_with_no_flags(name):
         expected = np.nan if value == "-inf" else float(value)
         assert matrix.values[row, column] == pytest.approx(expected, rel=1e-5, nan_ok=True)
     assert len(set(matrix.genes)) == genes
+
+
+def test_the_cerebellum_is_read_as_pandas_reads_it():
+    path = shared("data/cerebellum.counts.csv.gz")
+    table = pd.read_csv(path, index_col=0)
+    matrix = read(path, "--amx", shared("data/cerebellum.samples.csv"))
+    assert matrix.equals(table.index, table, table) and "of 22 samples" in matrix.log
 
 
 @pytest.mark.parametrize(

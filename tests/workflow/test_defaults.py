@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from reading import read
+from reading import read, refusal
 
 from support import kincc, shared, write_matrix
 
@@ -63,6 +63,59 @@ def test_depth_makes_no_edges(make, genes, tmp_path):
     assert true >= 25 and false <= 6
 
 
+def prepared(values, folder):
+    """By the steps that network would take."""
+    path = write_matrix(folder / "m.tsv", values)
+    flags = json.loads(kincc("info", path, "--json").stdout)["preparation"].split()
+    return read(path, *flags, "--min-variance=0", command="prepare")
+
+
+def uneven_counts(seed, genes, samples=30, level=5.0):
+    """Independent genes that differ in dispersion, at depths that vary two-fold."""
+    rng = np.random.default_rng(seed)
+    shape = rng.lognormal(2.3, 1, (genes, 1))
+    means = rng.lognormal(level, 1.5, (genes, 1)) * 2 ** rng.random(samples)
+    return rng.poisson(means * rng.gamma(shape, 1 / shape, (genes, samples)))
+
+
+@pytest.mark.parametrize("level", [5, 1, -2])
+@pytest.mark.parametrize(
+    ("log", "alpha"), [(np.log2, 1), (np.log2, 0.5), (np.log, 1), (np.log10, 1)]
+)
+def test_logs_of_counts_give_what_the_counts_give(level, log, alpha, tmp_path):
+    counts = uneven_counts(9, 2600, level=level)
+    expected = prepared(counts, tmp_path)
+    assert prepared(log(counts + alpha), tmp_path).equals(
+        expected.genes, expected.samples, expected.values
+    )
+
+
+def test_depth_is_found_in_noisy_genes_without_whole_numbers(tmp_path):
+    values = uneven_counts(10, 2200) * np.random.default_rng(10).lognormal(0, 0.03, (2200, 30))
+    assert abs(np.corrcoef(prepared(values, tmp_path).values).mean()) < 0.005
+    assert "--remove-depth" in network(values[:500], tmp_path, status=1)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    "name", ["bsubtilis.expression", "hsmm.fpkm", "mouse_liver", "truth/yeast.expression"]
+)
+def test_real_matrices_that_were_scaled_are_left_so(name):
+    told = json.loads(kincc("info", shared(f"data/{name}.tsv.gz"), "--json").stdout)
+    assert "depth" not in told["values"] and "together" not in told["values"]
+
+
+def test_a_negative_among_unlogged_values_needs_a_flag(tmp_path):
+    counts = uneven_counts(11, 2200)
+    counts[3, 4] = -1
+    message = network(counts, tmp_path, status=1)
+    assert "--missing-value -1" in message
+    flags = message.split("around 0, add ")[1].split(";")[0].split()
+    values = read(tmp_path / "m.tsv", *flags, command="prepare").values
+    assert abs(np.corrcoef(values[4:]).mean()) < 0.005
+    assert "needs logged" in refusal(tmp_path / "m.tsv", "--remove-depth", command="prepare")
+
+
 def test_small_counts_are_counts(tmp_path):
     rng = np.random.default_rng(2)
     counts = rng.poisson(rng.uniform(1, 3, (150, 1)) * 2 ** rng.uniform(-1.3, 1.3, 200))
@@ -100,9 +153,10 @@ def test_a_gene_that_is_on_in_a_small_group_stays(tmp_path):
     counts = rng.poisson(2**logs)
     counts[10, 4:] = counts[11, 1:] = 0
     counts[12] = rng.poisson(1, 60)
+    counts[13] = [2000, 1500] + [0] * 58
     network(counts, tmp_path)
     assert left_out(tmp_path).reason.to_dict() == dict.fromkeys(
-        ["g00011", "g00012"], "it reaches 10 in fewer than 3 samples"
+        ["g00011", "g00012"], "it reaches 10 in fewer than 3 samples, and 50 in fewer than 2"
     )
 
 
@@ -123,7 +177,7 @@ def lanes(kind, seed, copies=3, animals=12):
 
 
 @pytest.mark.parametrize("kind", ["counts", "logs", "fpkm"])
-@pytest.mark.parametrize("copies", [2, 4])
+@pytest.mark.parametrize("copies", [2, 4, 12])
 def test_near_copies_count_once(kind, copies, tmp_path):
     values = lanes(kind, 6, copies)
     merged = read(write_matrix(tmp_path / "m.tsv", values), "--merge-by=auto", command="prepare")
@@ -141,6 +195,67 @@ def test_replicates_and_pairs_stay_apart(tmp_path):
     for values in paired, rng.poisson(2**paired):
         path = write_matrix(tmp_path / "m.tsv", values)
         assert len(read(path, "--merge-by=auto", command="prepare").samples) == 24
+
+
+def count_merged(values, folder):
+    path = write_matrix(folder / "m.tsv", values)
+    return len(read(path, "--merge-by=auto", command="prepare").samples)
+
+
+@pytest.mark.parametrize(("variation", "depth"), [(0.05, 1), (0.07, 10), (0.1, 0.03)])
+def test_tight_replicates_of_distant_tissues_stay_apart(variation, depth, tmp_path):
+    rng = np.random.default_rng(12)
+    tissues = depth * rng.lognormal(5, 1.5, (1000, 1)) * rng.lognormal(0, 1, (1000, 8))
+    counts = rng.poisson(tissues.repeat(3, axis=1) * rng.lognormal(0, variation, (1000, 24)))
+    assert count_merged(counts, tmp_path) == 24
+
+
+def test_samples_that_all_differ_by_counting_alone_are_no_copies(tmp_path):
+    rng = np.random.default_rng(13)
+    means = np.full((300, 40), 3000.0)
+    means[:60] *= rng.lognormal(0, 0.5, 40)
+    assert count_merged(rng.poisson(means), tmp_path) == 40
+
+
+def test_close_steps_in_time_are_no_copies(tmp_path):
+    rng, logs = planted(16, samples=6)
+    steps = rng.normal(0, 0.05, (300, 6, 12)).cumsum(axis=2)
+    assert count_merged((logs[:, :, None] + steps).reshape(300, 72), tmp_path) == 72
+
+
+@pytest.mark.heavy
+def test_lanes_of_animals_that_are_much_alike_are_merged(tmp_path):
+    counts = pd.read_csv(shared("data/cerebellum.counts.csv.gz"), index_col=0).to_numpy()[::10]
+    split = np.random.default_rng(14).multinomial(counts, [0.25] * 4).reshape(len(counts), -1)
+    assert count_merged(split, tmp_path) == count_merged(split / split.sum(0) * 1e5, tmp_path) == 22
+
+
+@pytest.mark.parametrize(
+    ("copied", "cells", "merges"),
+    [
+        (12, ["HAAX", "HBBX"] * 12, True),
+        (12, ["run"] + ["rest"] * 23, False),
+        (1, ["treated", "control"] + ["control"] * 11, False),
+        (1, [f"file{i}" for i in range(13)], True),
+        (3, ["treated", "control"] * 7 + ["treated"], False),
+        (3, [1, 2] * 3 + [1] * 9, True),
+    ],
+)
+def test_what_differs_within_most_copies_is_technical(copied, cells, merges, tmp_path):
+    values = lanes("counts", 15, 2)[:, [i for i in range(24) if i < 2 * copied or i % 2]]
+    pd.Series(cells, [f"s{i:05}" for i in range(len(cells))], name="x").to_csv(tmp_path / "sheet")
+    flags = write_matrix(tmp_path / "m.tsv", values), "--merge-by=auto", "--amx", tmp_path / "sheet"
+    if merges:
+        assert len(read(*flags, command="prepare").samples) == 12
+    else:
+        assert "differ in 'x': s00000, s00001" in refusal(*flags, command="prepare")
+
+
+@pytest.mark.heavy
+def test_the_compendium_is_prepared_with_its_own_sheet():
+    flags = "--amx", shared("data/bsubtilis.meta_data.tsv"), "--merge-by=auto"
+    matrix = read(shared("data/bsubtilis.expression.tsv.gz"), *flags, command="prepare")
+    assert len(matrix.samples) == 263
 
 
 @pytest.mark.heavy

@@ -17,6 +17,7 @@ typedef struct {
     int64_t *entries; /* the row, and later the set, times 2^32, plus the gene */
     size_t count, capacity;
     kc_name_list unknown;
+    kc_names headings; /* the first line's cells */
 } harvest;
 
 static kc_status add_entry(harvest *self, int32_t gene, kc_error *error)
@@ -38,12 +39,12 @@ static kc_status add_cell(harvest *self, kc_gene_rows *rows, int32_t column, kc_
     return KC_OK;
 }
 
-static kc_status add_set(harvest *self, kc_gene_rows *rows, const kc_set_layout *layout,
+/* Its genes are in the columns from `first` to before `end`. */
+static kc_status add_set(harvest *self, kc_gene_rows *rows, int32_t first, int32_t end,
                          kc_span name, kc_span description, kc_error *error)
 {
     size_t before = self->count;
-    int32_t end = layout->is_gmt ? rows->cells.count : layout->gene + 1;
-    for (int32_t column = layout->gene; column < end; column++)
+    for (int32_t column = first; column < end; column++)
         KC_CHECK(add_cell(self, rows, column, error));
     /* Tables of every gene have no set for some. */
     if (name.length == 0 || kc_span_equals(name, "NA") || kc_span_equals(name, "-"))
@@ -80,12 +81,19 @@ static kc_status add_row(harvest *self, kc_gene_rows *rows, const kc_set_layout 
                          kc_error *error)
 {
     kc_span name = kc_gene_rows_cell(rows, layout->set), description = kc_span_of("");
+    int32_t end = layout->is_gmt ? rows->cells.count : layout->gene + 1;
+    if (layout->is_across) {
+        for (int32_t i = 0; i < self->headings.count; i++)
+            KC_CHECK(add_set(self, rows, i, i + 1, kc_clean_span(&self->headings, i), description,
+                             error));
+        return KC_OK;
+    }
     if (layout->is_gmt || !lists_accessions(name))
-        return add_set(self, rows, layout, name, kc_gene_rows_cell(rows, layout->description),
-                       error);
+        return add_set(self, rows, layout->gene, end, name,
+                       kc_gene_rows_cell(rows, layout->description), error);
     size_t before = self->count;
     do /* an unknown gene is counted once */
-        KC_CHECK(add_set(self, rows, layout, take_piece(&name), description, error));
+        KC_CHECK(add_set(self, rows, layout->gene, end, take_piece(&name), description, error));
     while (name.length > 0 && self->count > before);
     return KC_OK;
 }
@@ -144,7 +152,9 @@ static void report(const kc_gene_sets *sets, harvest *self, const char *path,
                    const kc_set_layout *layout)
 {
     char read_as[64] = "as GMT";
-    if (!layout->is_gmt)
+    if (layout->is_across)
+        strcpy(read_as, "a set from each column");
+    else if (!layout->is_gmt)
         snprintf(read_as, sizeof read_as, "sets from column %d and genes from column %d",
                  layout->set + 1, layout->gene + 1);
     kc_log_info("%s: read %s; sets with genes of the network: %s", kc_stream_name(path), read_as,
@@ -166,6 +176,8 @@ kc_status kc_gene_sets_read(kc_gene_sets *sets, const kc_gene_set_file *file, co
     *sets = (kc_gene_sets){0};
     KC_TRY(kc_gene_rows_open(&rows, file->path, genes, error));
     KC_TRY(kc_set_layout_choose(&layout, &rows, file, error));
+    KC_TRY(kc_gene_rows_split(&rows, 0, error));
+    KC_TRY(kc_names_copy(&self.headings, &rows.cells, error));
     for (int32_t row = layout.first_line; row < rows.lines.count; row++) {
         KC_TRY(kc_gene_rows_split(&rows, row, error));
         KC_TRY(add_row(&self, &rows, &layout, error));
@@ -187,6 +199,7 @@ cleanup:
         kc_error_prefix(error, "%s", kc_stream_name(file->path));
     kc_gene_rows_close(&rows);
     kc_names_free(&self.names);
+    kc_names_free(&self.headings);
     kc_names_free(&self.descriptions);
     free(self.entries);
     return status;

@@ -9,6 +9,7 @@ typedef struct {
     bool is_gmt;                    /* genes fill each line from their column on */
     int32_t set, gene, description; /* columns; the last may be -1 */
     int32_t first_line;             /* that is no heading */
+    bool is_across;                 /* the first line names a set for each column */
 } kc_set_layout;
 
 kc_status kc_set_layout_choose(kc_set_layout *layout, kc_gene_rows *rows,

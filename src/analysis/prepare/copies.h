@@ -4,8 +4,9 @@
 
 #include "analysis/prepare/diagnosis.h"
 
-/* Gives each sample the one, among it and its copies, whose name is first. */
+/* Gives each sample the first of its group of copies. `by_name` lists the samples. */
 kc_status kc_copies_find(const kc_matrix *matrix, const kc_matrix_summary *summary,
-                         int32_t *leaders, int threads, kc_error *error) KC_MUST_USE;
+                         const int32_t *by_name, int32_t *groups, int threads,
+                         kc_error *error) KC_MUST_USE;
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "analysis/prepare/column.h"
 #include "analysis/prepare/steps.h"
+#include "analysis/prepare/summary.h"
 #include "core/log.h"
 #include "core/parallel.h"
 #include "core/stats/elementary.h"
@@ -13,6 +14,7 @@
 
 /* Fewer genes without a zero give no sure median. */
 enum { LEAST_COMPLETE = 20 };
+enum { LARGEST_LOG = 64 };
 
 typedef struct {
     const kc_matrix *matrix;
@@ -117,39 +119,52 @@ kc_status kc_depth_find_offsets(const kc_matrix *matrix, double **offsets, int t
     return status;
 }
 
-bool kc_depth_has_floor(const kc_matrix *matrix)
+static bool are_logs_of_counts(const float *least, int count, kc_log_scale *scale)
 {
-    bool has_zeros = false;
-    for (size_t i = 0; i < (size_t)matrix->genes.count * (size_t)matrix->samples.count; i++) {
-        if (matrix->values[i] < 0)
+    double first = kc_stats_exp(least[0] * scale->unit), last = 0;
+    scale->alpha = first < 0.95 ? first : first - floor(first - 0.05);
+    for (int i = 1; i < count; i++) {
+        double step = kc_stats_exp(least[i] * scale->unit) - first;
+        if (!(step < 1e5 && fabs(step - rint(step)) < 0.1 && rint(step) > last))
             return false;
-        has_zeros |= matrix->values[i] == 0;
+        last = rint(step);
     }
-    return has_zeros;
+    scale->alpha = first > 1.05 && fabs(scale->alpha - 1) < 0.05 ? 1 : scale->alpha;
+    return count >= 6;
 }
 
-typedef struct {
-    kc_matrix *matrix;
-    const double *offsets;
-    bool keeps_zeros;
-} offset_job;
-
-/* Zeros less their samples' offsets would all rise and fall together, so where the values are
- * log2(x + 1), it is x that is scaled. */
-static kc_status subtract_offsets(void *context, int64_t gene, int thread, kc_error *error)
+kc_log_scale kc_depth_find_scale(const kc_matrix *matrix)
 {
-    (void)thread, (void)error;
-    const offset_job *job = context;
-    float *row = kc_matrix_row(job->matrix, (int32_t)gene);
-    for (int32_t i = 0; i < job->matrix->samples.count; i++) {
-        double shifted = row[i] - job->offsets[i];
-        if (job->keeps_zeros && row[i] < 64 && fabs(job->offsets[i]) < 64)
-            shifted = kc_stats_log1p(kc_stats_expm1(row[i] * KC_STATS_LN_2) *
-                                     kc_stats_exp(-job->offsets[i] * KC_STATS_LN_2)) /
-                      KC_STATS_LN_2;
-        row[i] = fabs(shifted) <= FLT_MAX ? (float)shifted : NAN;
+    enum { DISTINCT = 14 };
+    static const double units[] = {KC_STATS_LN_2, 1, KC_STATS_LN_10};
+    float least[DISTINCT + 1], bound = INFINITY;
+    int count = 0;
+    int64_t at_least = 0;
+    for (size_t i = 0; i < (size_t)matrix->genes.count * (size_t)matrix->samples.count; i++) {
+        float value = matrix->values[i];
+        if (!(value < bound))
+            continue;
+        int at = 0;
+        while (at < count && least[at] < value)
+            at++;
+        bool is_new = at == count || least[at] > value;
+        at_least = at ? at_least : is_new ? 1 : at_least + 1;
+        if (!is_new)
+            continue;
+        memmove(least + at + 1, least + at, (size_t)(count - at) * sizeof *least);
+        least[at] = value;
+        count += count < DISTINCT;
+        bound = count == DISTINCT ? least[DISTINCT - 1] : INFINITY;
     }
-    return KC_OK;
+    for (size_t i = 0; count && i < KC_COUNT_OF(units); i++) {
+        kc_log_scale scale = {.unit = units[i], .of_counts = true};
+        if (are_logs_of_counts(least, count, &scale))
+            return scale;
+    }
+    bool has_floor =
+        count && (least[0] == 0 || (least[0] > -64 && at_least > matrix->samples.count));
+    return has_floor ? (kc_log_scale){KC_STATS_LN_2, kc_stats_exp(least[0] * KC_STATS_LN_2), false}
+                     : (kc_log_scale){0};
 }
 
 static void log_range(const char *what, const double *values, int32_t count)
@@ -158,21 +173,6 @@ static void log_range(const char *what, const double *values, int32_t count)
     for (int32_t i = 0; i < count; i++)
         least = fmin(least, values[i]), most = fmax(most, values[i]);
     kc_log_info("%s range from %.6g to %.6g", what, least, most);
-}
-
-kc_status kc_prepare_remove_depth(kc_dataset *dataset, const kc_prepare_params *params, int threads,
-                                  kc_error *error)
-{
-    (void)params;
-    kc_status status;
-    double *offsets = NULL;
-    KC_TRY(kc_depth_find_offsets(&dataset->matrix, &offsets, threads, error));
-    offset_job job = {&dataset->matrix, offsets, kc_depth_has_floor(&dataset->matrix)};
-    KC_TRY(kc_parallel_for(threads, dataset->matrix.genes.count, subtract_offsets, &job, error));
-    log_range("depth removed: the samples' median offsets", offsets, dataset->matrix.samples.count);
-cleanup:
-    free(offsets);
-    return status;
 }
 
 /* In the order of the genes' names. `*zeros` counts those values. */
@@ -275,5 +275,60 @@ cleanup:
     free(factors);
     free(sorted);
     free(empty);
+    return status;
+}
+
+typedef struct {
+    kc_matrix *matrix;
+    kc_log_scale scale;
+    const double *offsets; /* NULL to undo the logs */
+} offset_job;
+
+/* Zeros less their samples' offsets would all rise and fall together, so it is x that is scaled. */
+static kc_status rescale_gene(void *context, int64_t gene, int thread, kc_error *error)
+{
+    (void)thread, (void)error;
+    const offset_job *job = context;
+    double unit = job->scale.unit, alpha = job->scale.alpha;
+    float *row = kc_matrix_row(job->matrix, (int32_t)gene);
+    for (int32_t i = 0; i < job->matrix->samples.count; i++) {
+        if (isnan(row[i]))
+            continue;
+        double x = unit ? fmax(kc_stats_exp(row[i] * unit) - alpha, 0) : 0;
+        double result = !job->offsets ? rint(x)
+                        : unit
+                            ? kc_stats_log(x * kc_stats_exp(-job->offsets[i] * unit) + alpha) / unit
+                            : row[i] - job->offsets[i];
+        row[i] = fabs(result) <= FLT_MAX ? (float)result : NAN;
+    }
+    return KC_OK;
+}
+
+kc_status kc_prepare_remove_depth(kc_dataset *dataset, const kc_prepare_params *params, int threads,
+                                  kc_error *error)
+{
+    kc_status status;
+    kc_matrix *matrix = &dataset->matrix;
+    double *offsets = NULL;
+    offset_job job = {matrix, kc_depth_find_scale(matrix), NULL};
+    float most = kc_matrix_summarise(matrix).most;
+    if (most > LARGEST_LOG)
+        return kc_fail(
+            error,
+            "--remove-depth needs logged values, but these reach %g; add --log2 --log2-alpha 1",
+            most);
+    if (job.scale.of_counts) {
+        kc_log_info(
+            "depth removed: the values are logs of counts, which are scaled and logged again");
+        KC_CHECK(kc_parallel_for(threads, matrix->genes.count, rescale_gene, &job, error));
+        KC_CHECK(kc_prepare_size_factors(dataset, params, threads, error));
+        return kc_depth_take_logs(matrix, 1, NULL, threads, error);
+    }
+    KC_TRY(kc_depth_find_offsets(matrix, &offsets, threads, error));
+    job.offsets = offsets;
+    KC_TRY(kc_parallel_for(threads, matrix->genes.count, rescale_gene, &job, error));
+    log_range("depth removed: the samples' median offsets", offsets, matrix->samples.count);
+cleanup:
+    free(offsets);
     return status;
 }

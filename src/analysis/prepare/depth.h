@@ -15,7 +15,15 @@ kc_status kc_depth_take_logs(kc_matrix *matrix, double alpha, int64_t lost[2], i
 kc_status kc_depth_find_offsets(const kc_matrix *matrix, double **offsets, int threads,
                                 kc_error *error) KC_MUST_USE;
 
-/* Whether its least value is 0, as that of log(x + 1) is. */
-bool kc_depth_has_floor(const kc_matrix *matrix);
+/* The values are the logs of x + alpha. */
+typedef struct {
+    double unit; /* the natural log of the base; 0 if no x can be told */
+    double alpha;
+    bool of_counts; /* the least x are whole */
+} kc_log_scale;
+
+/* If x is not whole, it is known only from the many zeros that make the least value; the base is
+ * then taken to be 2. */
+kc_log_scale kc_depth_find_scale(const kc_matrix *matrix);
 
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/prepare/diagnosis.h"
 
 #include "analysis/prepare/depth.h"
+#include "core/stats/elementary.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,6 +12,8 @@ enum {
     LEAST_GENES = 10, /* with fewer, each gene is much of the median */
     MANY_GENES = 2000,
     MOST_PROBED = 4000,
+    LEAST_VOTERS = 200,
+    PEAK = 5, /* times the bar, in two samples, is no noise either */
     LEAST_COMPLETE = 20,
 };
 #define FOLLOWS 0.3
@@ -24,29 +27,42 @@ static bool are_mostly_whole(const kc_matrix *matrix, const kc_matrix_summary *s
 
 kc_values_kind kc_values_kind_of(const kc_matrix *matrix, const kc_matrix_summary *summary)
 {
-    if (!summary->negative && summary->most > 1 && are_mostly_whole(matrix, summary))
+    /* Sparse counts are mostly 1, and so is log2(1 + 1). */
+    if (!summary->negative && summary->most > 1 && are_mostly_whole(matrix, summary) &&
+        !(summary->fractional && summary->most <= LARGEST_LOG &&
+          kc_depth_find_scale(matrix).of_counts))
         return KC_VALUES_COUNTS;
-    return !(summary->most > LARGEST_LOG) ? KC_VALUES_LOGGED
-           : summary->negative            ? KC_VALUES_SIGNED
-                                          : KC_VALUES_UNLOGGED;
+    int64_t cells = (int64_t)matrix->genes.count * matrix->samples.count;
+    return !(summary->most > LARGEST_LOG)   ? KC_VALUES_LOGGED
+           : 20 * summary->negative > cells ? KC_VALUES_SIGNED
+           : summary->negative              ? KC_VALUES_STRAY_NEGATIVE
+                                            : KC_VALUES_UNLOGGED;
+}
+
+/* Halfway down to the next whole number, so that the logs' rounding does not matter. */
+static double log_of_bar(double bar, kc_log_scale scale)
+{
+    return rint(1000 * kc_stats_log(bar - 0.5 + scale.alpha) / scale.unit) / 1000;
 }
 
 /* `usual`, halved until half of the values above zero reach it: shallow data keep their genes.
  */
-static double choose_bar(const kc_matrix *matrix, double usual, bool is_whole)
+static double choose_bar(const kc_matrix *matrix, double usual, bool is_whole, kc_log_scale scale)
 {
     enum { HALVINGS = 12 };
     int64_t reaching[HALVINGS] = {0}, positive = 0;
-    float bars[HALVINGS];
-    for (int i = 0; i < HALVINGS; i++)
+    float bars[HALVINGS], limits[HALVINGS], zero = scale.unit ? (float)log_of_bar(1, scale) : 0;
+    for (int i = 0; i < HALVINGS; i++) {
         bars[i] = (float)(is_whole ? fmax(1, floor(ldexp(usual, -i))) : ldexp(usual, -i));
+        limits[i] = scale.unit ? (float)log_of_bar(bars[i], scale) : bars[i];
+    }
     for (size_t i = 0; i < (size_t)matrix->genes.count * (size_t)matrix->samples.count; i++) {
         float value = matrix->values[i];
         int bar = 0;
-        while (value > 0 && bar < HALVINGS && value < bars[bar])
+        while (value > zero && bar < HALVINGS && value < limits[bar])
             bar++;
-        positive += value > 0;
-        if (value > 0 && bar < HALVINGS)
+        positive += value > zero;
+        if (value > zero && bar < HALVINGS)
             reaching[bar]++;
     }
     int bar = 0;
@@ -88,7 +104,7 @@ static int32_t find_telling(const kc_matrix *matrix, const kc_diagnosis *diagnos
         float least = INFINITY, most = -INFINITY;
         for (int32_t s = 0; s < samples; s++) {
             reaching += row[s] >= (float)diagnosis->min_expression;
-            zeros += row[s] == 0;
+            zeros += row[s] == 0 || (diagnosis->kind != KC_VALUES_LOGGED && row[s] < 0);
             least = fminf(least, row[s]), most = fmaxf(most, row[s]);
         }
         if (most > least && reaching >= diagnosis->min_samples) {
@@ -100,11 +116,11 @@ static int32_t find_telling(const kc_matrix *matrix, const kc_diagnosis *diagnos
 }
 
 static kc_status measure_following(kc_diagnosis *diagnosis, const kc_matrix *matrix,
-                                   int32_t *telling, int threads, kc_error *error)
+                                   int32_t *telling, bool *is_uneven, int threads, kc_error *error)
 {
     kc_status status;
     kc_dataset probe = {0};
-    int32_t *genes = NULL, complete, count = 0, following = 0;
+    int32_t *genes = NULL, complete, count = 0, following = 0, leaning = 0;
     double *offsets = NULL;
     KC_TRY(kc_names_sort(&matrix->genes, &genes, error));
     *telling = find_telling(matrix, diagnosis, genes, &complete);
@@ -116,13 +132,21 @@ static kc_status measure_following(kc_diagnosis *diagnosis, const kc_matrix *mat
     if (count < LEAST_GENES)
         goto cleanup;
     KC_TRY(kc_matrix_select_genes(&probe.matrix, matrix, genes, count, error));
-    if (diagnosis->kind == KC_VALUES_UNLOGGED)
+    if (diagnosis->kind != KC_VALUES_LOGGED)
         KC_TRY(kc_depth_take_logs(&probe.matrix, 1, NULL, threads, error));
     KC_TRY(kc_depth_find_offsets(&probe.matrix, &offsets, threads, error));
-    for (int32_t i = 0; i < count; i++)
-        following += correlate(kc_matrix_row(&probe.matrix, i), offsets, matrix->samples.count) >
-                     fmax(FOLLOWS, 1.3 / sqrt(count));
-    diagnosis->following = (double)following / count;
+    for (int32_t i = 0; i < count; i++) {
+        double r = correlate(kc_matrix_row(&probe.matrix, i), offsets, matrix->samples.count);
+        following += r > fmax(FOLLOWS, 1.3 / sqrt(count));
+        leaning += r > 0;
+    }
+    /* Noisy genes follow depth weakly, but hardly any go against it. In real matrices that were
+     * scaled, a tenth or more do. */
+    bool all_lean = count >= LEAST_VOTERS && diagnosis->kind != KC_VALUES_SIGNED &&
+                    ((leaning > 0.93 * count && 2 * following > count) ||
+                     (leaning > 0.98 * count && *telling >= MANY_GENES));
+    *is_uneven = all_lean || following > NEARLY_ALL * count;
+    diagnosis->following = (double)(all_lean ? leaning : following) / count;
 cleanup:
     kc_dataset_free(&probe);
     free(genes);
@@ -130,27 +154,40 @@ cleanup:
     return status;
 }
 
+static void choose_filter(kc_diagnosis *diagnosis, const kc_matrix *matrix, kc_log_scale scale)
+{
+    bool of_counts = diagnosis->kind == KC_VALUES_COUNTS || scale.unit;
+    double bar = choose_bar(matrix, of_counts ? USUAL_COUNT : 1, of_counts, scale);
+    diagnosis->min_samples = choose_min_samples(matrix->samples.count);
+    diagnosis->min_expression = scale.unit ? log_of_bar(bar, scale) : bar;
+    if (diagnosis->min_samples > 2)
+        diagnosis->min_peak = scale.unit ? log_of_bar(PEAK * bar, scale) : PEAK * bar;
+}
+
 kc_status kc_diagnose(kc_diagnosis *diagnosis, const kc_matrix *matrix, kc_values_kind kind,
                       int threads, kc_error *error)
 {
-    int32_t telling, least = choose_min_samples(matrix->samples.count);
+    int32_t telling;
+    bool is_uneven = false;
     *diagnosis = (kc_diagnosis){.kind = kind};
-    if (kind == KC_VALUES_COUNTS || kind == KC_VALUES_UNLOGGED) {
-        diagnosis->min_expression = choose_bar(matrix, kind == KC_VALUES_COUNTS ? USUAL_COUNT : 1,
-                                               kind == KC_VALUES_COUNTS);
-        diagnosis->min_samples = least;
-    }
+    if (kind != KC_VALUES_LOGGED)
+        choose_filter(diagnosis, matrix, (kc_log_scale){0});
     if (kind == KC_VALUES_COUNTS)
         return KC_OK;
-    KC_CHECK(measure_following(diagnosis, matrix, &telling, threads, error));
-    if (diagnosis->following > NEARLY_ALL)
-        diagnosis->depth = telling >= MANY_GENES ? KC_DEPTH_UNSCALED : KC_DEPTH_IN_DOUBT;
+    KC_CHECK(measure_following(diagnosis, matrix, &telling, &is_uneven, threads, error));
+    kc_log_scale scale = kind == KC_VALUES_LOGGED ? kc_depth_find_scale(matrix) : (kc_log_scale){0};
+    if (is_uneven || scale.of_counts)
+        diagnosis->depth =
+            is_uneven && telling < MANY_GENES ? KC_DEPTH_IN_DOUBT : KC_DEPTH_UNSCALED;
+    if (kind == KC_VALUES_SIGNED && !is_uneven)
+        diagnosis->min_samples = 0;
+    else if (kind == KC_VALUES_SIGNED || kind == KC_VALUES_STRAY_NEGATIVE)
+        diagnosis->kind = KC_VALUES_STRAY_NEGATIVE,
+        diagnosis->depth = is_uneven ? KC_DEPTH_UNSCALED : KC_DEPTH_EVEN;
     /* Logs of raw counts have their genes that are all but absent, too. */
-    if (diagnosis->depth == KC_DEPTH_UNSCALED && kind == KC_VALUES_LOGGED &&
-        kc_depth_has_floor(matrix)) {
-        diagnosis->min_expression = choose_bar(matrix, 3.25, false);
-        diagnosis->min_samples = least;
-    }
+    if (diagnosis->depth == KC_DEPTH_UNSCALED &&
+        (scale.of_counts || (scale.unit && scale.alpha <= 1)))
+        choose_filter(diagnosis, matrix, scale);
     return KC_OK;
 }
 
@@ -160,8 +197,9 @@ void kc_diagnosis_apply(const kc_diagnosis *diagnosis, kc_prepare_params *params
         params->filter_expression = true;
         params->min_expression = diagnosis->min_expression;
         params->min_samples = diagnosis->min_samples;
+        params->min_peak = diagnosis->min_peak;
     }
-    if (diagnosis->kind == KC_VALUES_COUNTS || diagnosis->kind == KC_VALUES_UNLOGGED) {
+    if (diagnosis->kind != KC_VALUES_LOGGED && diagnosis->kind != KC_VALUES_SIGNED) {
         params->log2 = true;
         params->log2_alpha = 1;
     }
@@ -182,6 +220,7 @@ const char *kc_diagnosis_describe(const kc_diagnosis *diagnosis)
         [KC_VALUES_UNLOGGED] = WITH_DEPTH("are not raw counts, and do not look logged"),
         [KC_VALUES_SIGNED] =
             WITH_DEPTH("are not raw counts, and cannot be logged, as some are negative"),
+        [KC_VALUES_STRAY_NEGATIVE] = WITH_DEPTH("do not look logged, yet some are negative"),
         [KC_VALUES_LOGGED] = WITH_DEPTH("are not raw counts, and may be logged"),
     };
     return texts[diagnosis->kind][diagnosis->depth];
@@ -190,12 +229,14 @@ const char *kc_diagnosis_describe(const kc_diagnosis *diagnosis)
 void kc_diagnosis_flags(const kc_diagnosis *diagnosis, char *text, size_t size)
 {
     kc_prepare_params steps = {0};
-    char filter[96] = "";
+    char filter[96] = "", peak[48] = "";
     kc_diagnosis_apply(diagnosis, &steps);
     if (steps.filter_expression)
         snprintf(filter, sizeof filter, " --min-expression %.9g --min-samples %d",
                  steps.min_expression, steps.min_samples);
-    snprintf(text, size, "%s%s%s%s", filter, steps.size_factors ? " --size-factors" : "",
+    if (steps.min_peak > 0)
+        snprintf(peak, sizeof peak, " --min-peak %.9g", steps.min_peak);
+    snprintf(text, size, "%s%s%s%s%s", filter, peak, steps.size_factors ? " --size-factors" : "",
              steps.log2 ? " --log2 --log2-alpha 1" : "",
              steps.remove_depth ? " --remove-depth" : "");
 }

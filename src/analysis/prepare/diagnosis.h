@@ -7,10 +7,12 @@
 #include "analysis/prepare/summary.h"
 
 typedef enum {
-    KC_VALUES_COUNTS,   /* also estimated or small ones */
-    KC_VALUES_UNLOGGED, /* such as FPKM, TPM or intensities */
-    KC_VALUES_SIGNED,   /* too large for logs, but some are negative */
-    KC_VALUES_LOGGED,   /* or too small to tell */
+    KC_VALUES_COUNTS,         /* also estimated or small ones */
+    KC_VALUES_UNLOGGED,       /* such as FPKM, TPM or intensities */
+    KC_VALUES_SIGNED,         /* too large for logs, but many are negative */
+    KC_VALUES_STRAY_NEGATIVE, /* a few are, or they need scaling: the user must say what they mean
+                               */
+    KC_VALUES_LOGGED,         /* or too small to tell */
 } kc_values_kind;
 
 typedef enum {
@@ -24,7 +26,7 @@ typedef struct {
     kc_depth depth;
     double following; /* the share of genes that do */
     /* The filter of genes, if min_samples is not 0. */
-    double min_expression;
+    double min_expression, min_peak;
     int32_t min_samples;
 } kc_diagnosis;
 

@@ -37,10 +37,12 @@ static kc_status filter(kc_dataset *dataset, gene_test *passes, const kc_prepare
 /* The bound is rounded as the values were, so that 0.7 reaches 0.7. */
 static bool is_expressed(const float *row, int32_t samples, const kc_prepare_params *params)
 {
-    int32_t reaching = 0;
-    for (int32_t i = 0; i < samples; i++)
+    int32_t reaching = 0, peaks = 0;
+    for (int32_t i = 0; i < samples; i++) {
         reaching += row[i] >= (float)params->min_expression;
-    return reaching >= params->min_samples;
+        peaks += row[i] >= (float)params->min_peak;
+    }
+    return reaching >= params->min_samples || (params->min_peak > 0 && peaks >= 2);
 }
 
 static bool is_complete_enough(const float *row, int32_t samples, const kc_prepare_params *params)
@@ -77,9 +79,11 @@ kc_status kc_prepare_filter_expression(kc_dataset *dataset, const kc_prepare_par
                                        int threads, kc_error *error)
 {
     (void)threads;
-    char reason[96];
-    snprintf(reason, sizeof reason, "it reaches %g in fewer than %d samples",
-             params->min_expression, params->min_samples);
+    char reason[160];
+    snprintf(reason, sizeof reason,
+             params->min_peak > 0 ? "it reaches %g in fewer than %d samples, and %g in fewer than 2"
+                                  : "it reaches %g in fewer than %d samples",
+             params->min_expression, params->min_samples, params->min_peak);
     return filter(dataset, is_expressed, params, "--min-expression", reason, error);
 }
 

@@ -7,7 +7,6 @@
 #include "io/text/record.h"
 
 #include <float.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -49,16 +48,12 @@ cleanup:
     return status;
 }
 
-static kc_status group_by_labels(merge_job *job, const char *list, kc_error *error)
+/* Sets `*first` to a new array, with each sample's first of its group. */
+static kc_status group_by_labels(merge_job *job, const char *list, int32_t **first, kc_error *error)
 {
-    int32_t samples = job->dataset->matrix.samples.count, *first, repeats;
+    int32_t samples = job->dataset->matrix.samples.count, repeats;
     KC_CHECK(label_samples(job, list, error));
-    KC_CHECK(kc_clean_find_repeats(&job->labels, &first, &repeats, error));
-    for (int32_t i = samples - 1; i >= 0; i--)
-        job->leaders[first[job->by_name[i]]] = job->by_name[i];
-    for (int32_t i = 0; i < samples; i++)
-        job->leaders[i] = job->leaders[first[i]];
-    free(first);
+    KC_CHECK(kc_clean_find_repeats(&job->labels, first, &repeats, error));
     for (size_t i = 0; i < job->labels.text.length; i++)
         job->labels.text.data[i] =
             job->labels.text.data[i] == '\t' ? '_' : job->labels.text.data[i];
@@ -66,46 +61,61 @@ static kc_status group_by_labels(merge_job *job, const char *list, kc_error *err
                                   : kc_fail(error, "--merge-by %s would leave one sample", list);
 }
 
-/* A lane, a file or a count of reads differs between copies by its nature. */
-static bool is_condition(const kc_annotations *annotations, int32_t index, int32_t samples)
+enum { HAS_COPIES = 1, DIFFERS = 2 };
+
+/* A lane or a run differs within most groups of copies, and a file's name between all samples. An
+ * annotation that also divides the samples without copies is more likely a condition, unless
+ * copies are a rare slip, as in a compendium. One or two groups tell nothing. */
+static bool is_condition(const merge_job *job, const kc_annotation *column, const uint8_t *flags)
 {
-    static const char technical[] =
-        "*(*[!a-z])@(lane|run|batch|flow*cell|tech*|rep|replicate|seq*|l00)*([!a-z]*)";
-    const kc_annotation *column = &annotations->columns[index];
-    int32_t present = 0;
-    for (int32_t i = 0; i < samples; i++)
-        present += column->codes[i] != KC_ANNOTATION_MISSING;
-    return 10 * column->levels.count < 9 * present &&
-           fnmatch(technical, kc_names_get(&annotations->names, index),
-                   FNM_EXTMATCH | FNM_CASEFOLD) != 0 &&
-           fnmatch(technical, kc_names_get(&column->levels, 0), FNM_EXTMATCH | FNM_CASEFOLD) != 0;
+    int32_t samples = job->dataset->matrix.samples.count, code = KC_ANNOTATION_MISSING;
+    int32_t copies = 0, groups = 0, differing = 0, singles = 0;
+    bool divides_singles = false;
+    for (int32_t i = 0; i < samples; i++) {
+        copies += job->leaders[i] != i;
+        groups += flags[i] != 0, differing += (flags[i] & DIFFERS) != 0;
+        if (job->leaders[i] != i || flags[i] || column->codes[i] == KC_ANNOTATION_MISSING)
+            continue;
+        divides_singles |= singles++ && column->codes[i] != code;
+        code = column->codes[i];
+    }
+    int32_t against = groups - differing + (divides_singles && 50 * copies > samples) * singles;
+    return 10 * column->levels.count < 9 * samples && (differing < 3 || differing < against);
 }
 
 static kc_status check_conditions(const merge_job *job, kc_error *error)
 {
+    kc_status status = KC_OK;
     const kc_annotations *annotations = &job->dataset->annotations;
     const kc_names *samples = &job->dataset->matrix.samples;
-    for (int32_t k = 0; k < annotations->names.count; k++) {
+    uint8_t *flags; /* of each leader */
+    KC_CHECK(KC_ALLOCATE(flags, samples->count, error));
+    for (int32_t k = 0; k < annotations->names.count && status == KC_OK; k++) {
         const kc_annotation *column = &annotations->columns[k];
         kc_name_list pairs = {0};
+        memset(flags, 0, (size_t)samples->count);
         for (int32_t i = 0; i < samples->count; i++) {
             int32_t sample = job->by_name[i], leader = job->leaders[sample];
             const char *own = kc_annotation_text(column, sample),
                        *other = kc_annotation_text(column, leader);
+            flags[leader] |= sample != leader ? HAS_COPIES : 0;
             if (!own || !other || own == other)
                 continue;
+            flags[leader] |= DIFFERS;
             kc_name_list_add(&pairs, kc_clean_span(samples, leader));
             kc_name_list_add(&pairs, kc_clean_span(samples, sample));
         }
-        if (pairs.count && is_condition(annotations, k, samples->count))
-            return kc_fail(error,
-                           "these samples are, two by two, near copies of one sample, yet they "
-                           "differ in '%s': "
-                           "%s; correct the annotations, keep them apart with --merge-by none, or "
-                           "name the column that tells the true samples with --merge-by COLUMN",
-                           kc_names_get(&annotations->names, k), kc_name_list_text(&pairs));
+        if (pairs.count && is_condition(job, column, flags))
+            status =
+                kc_fail(error,
+                        "these samples are, two by two, near copies of one sample, yet they "
+                        "differ in '%s': "
+                        "%s; correct the annotations, keep them apart with --merge-by none, or "
+                        "name the column that tells the true samples with --merge-by COLUMN",
+                        kc_names_get(&annotations->names, k), kc_name_list_text(&pairs));
     }
-    return KC_OK;
+    free(flags);
+    return status;
 }
 
 /* Into the leaders' places. A count that one lane lacks is taken to be the mean of the others'. */
@@ -192,7 +202,7 @@ kc_status kc_prepare_merge(kc_dataset *dataset, const kc_prepare_params *params,
                            kc_error *error)
 {
     kc_status status;
-    int32_t samples = dataset->matrix.samples.count;
+    int32_t samples = dataset->matrix.samples.count, *first = NULL;
     merge_job job = {.dataset = dataset};
     kc_name_list copies = {0};
     kc_matrix_summary summary = kc_matrix_summarise(&dataset->matrix);
@@ -200,10 +210,14 @@ kc_status kc_prepare_merge(kc_dataset *dataset, const kc_prepare_params *params,
     bool finds_copies = strcmp(params->merge_by, "auto") == 0;
     KC_TRY(kc_names_sort(&dataset->matrix.samples, &job.by_name, error));
     KC_TRY(KC_ALLOCATE(job.leaders, samples, error));
-    KC_TRY(finds_copies ? kc_copies_find(&dataset->matrix, &summary, job.leaders, threads, error)
-                        : group_by_labels(&job, params->merge_by, error));
+    KC_TRY(finds_copies ? KC_ALLOCATE(first, samples, error)
+                        : group_by_labels(&job, params->merge_by, &first, error));
+    if (finds_copies)
+        KC_TRY(kc_copies_find(&dataset->matrix, &summary, job.by_name, first, threads, error));
+    for (int32_t i = samples - 1; i >= 0; i--)
+        job.leaders[first[job.by_name[i]]] = job.by_name[i];
     for (int32_t i = 0; i < samples; i++)
-        if (job.leaders[i] != i)
+        if ((job.leaders[i] = job.leaders[first[i]]) != i)
             kc_name_list_add(&copies, kc_clean_span(&dataset->matrix.samples, i));
     if (finds_copies && copies.count == 0)
         goto cleanup;
@@ -216,6 +230,7 @@ kc_status kc_prepare_merge(kc_dataset *dataset, const kc_prepare_params *params,
                 dataset->matrix.samples.count, finds_copies ? "; the near copies were " : "",
                 finds_copies ? kc_name_list_text(&copies) : "");
 cleanup:
+    free(first);
     free(job.by_name);
     free(job.leaders);
     kc_names_free(&job.labels);

@@ -12,6 +12,7 @@ typedef struct {
     bool filter_expression; /* keeps genes that reach min_expression in min_samples samples */
     double min_expression;
     int32_t min_samples;
+    double min_peak; /* unless 0: or that reach this in two */
     bool size_factors;
     bool log2;
     double log2_alpha;

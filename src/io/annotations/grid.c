@@ -124,6 +124,32 @@ cleanup:
     return status;
 }
 
+kc_status kc_grid_lower_header(kc_grid *grid, int32_t key, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_grid old = *grid;
+    int32_t width = old.headings.count;
+    bool groups = false;
+    for (int32_t i = 1; i < width; i++)
+        groups |= i != key && (!*kc_names_get(&old.headings, i) ||
+                               kc_span_equals(kc_clean_span(&old.headings, i),
+                                              kc_names_get(&old.headings, i - 1)));
+    kc_span corner = kc_grid_cell(&old, 0, key);
+    if (!kc_span_equals(corner, kc_names_get(&old.headings, key)) &&
+        !(groups && kc_heading_classify(corner) != KC_HEADING_OTHER))
+        return KC_OK;
+    *grid = (kc_grid){.rows = old.rows - 1, .header_line = old.header_line};
+    for (int32_t i = 0; i < old.cells.count; i++) {
+        kc_span cell = kc_clean_span(&old.cells, i);
+        cell = i < width && !cell.length ? kc_clean_span(&old.headings, i) : cell;
+        KC_TRY(kc_names_add(i < width ? &grid->headings : &grid->cells, cell.data, cell.length,
+                            error));
+    }
+cleanup:
+    kc_grid_free(&old);
+    return status;
+}
+
 void kc_grid_free(kc_grid *grid)
 {
     kc_names_free(&grid->headings);

@@ -24,6 +24,10 @@ kc_status kc_grid_read(kc_grid *grid, kc_records *records, kc_error *error) KC_M
 /* Swaps rows and columns, so that the first column gives the headings. */
 kc_status kc_grid_turn(kc_grid *grid, kc_error *error) KC_MUST_USE;
 
+/* If the first row completes a header of two, where the upper one groups the columns, makes it the
+ * header. `key` is the column of names, which names no sample there. */
+kc_status kc_grid_lower_header(kc_grid *grid, int32_t key, kc_error *error) KC_MUST_USE;
+
 void kc_grid_free(kc_grid *grid);
 
 #endif

@@ -29,6 +29,7 @@ static bool is_asked_for(const table_join *join, int32_t column)
     const char *asked = join->options->sample_column;
     int64_t number;
     return !asked || strcmp(asked, kc_names_get(&join->grid->headings, column)) == 0 ||
+           (join->grid->rows && kc_span_equals(kc_grid_cell(join->grid, 0, column), asked)) ||
            (kc_number_parse_count(kc_span_of(asked), &number) && number == column + 1);
 }
 
@@ -311,6 +312,10 @@ kc_status kc_sample_sheet_join(kc_sample_sheet *sheet, kc_annotations *annotatio
     kc_annotations added = {0};
     table_join join;
     KC_TRY(start(&join, sheet, samples, error));
+    if (join.key >= 0 && join.sample_of[0] < 0) {
+        KC_TRY(kc_grid_lower_header(join.grid, join.key, error));
+        KC_TRY(choose_key(&join, error));
+    }
     KC_TRY(check_key(&join, error));
     KC_TRY(KC_ALLOCATE(join.in_conflict, samples->count, error));
     link_rows(&join);

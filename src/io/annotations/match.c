@@ -8,17 +8,34 @@ typedef struct {
     char text[KC_MAX_NAME_BYTES + 2];
 } r_name;
 
-/* R keeps letters outside ASCII in some locales and not in others, so all become dots. */
-static void respell(kc_span name, r_name *out)
+/* For the first byte of a character outside ASCII: all but Latin-1's signs, and U+2000 to U+2FFF.
+ */
+static bool is_letter(const unsigned char *in)
+{
+    return in[0] == 0xc2 ? in[1] == 0xb5 : in[0] == 0xc3 ? (in[1] & 0xdf) != 0x97 : in[0] != 0xe2;
+}
+
+/* R keeps letters outside ASCII in some locales, and makes dots of them in others. Returns whether
+ * it kept any. */
+static bool respell(kc_span name, bool keeps_letters, r_name *out)
 {
     const unsigned char *in = (const unsigned char *)name.data;
     char *at = out->text;
-    if (!isalpha(in[0]) && in[0] < 0x80 && (in[0] != '.' || isdigit(in[1])))
+    bool is_kept = false, has_letters = false;
+    if (in[0] >= 0x80 ? !keeps_letters || !is_letter(in)
+                      : !isalpha(in[0]) && (in[0] != '.' || isdigit(in[1])))
         *at++ = 'X';
-    for (size_t i = 0; i < KC_MIN(name.length, KC_MAX_NAME_BYTES); i++)
-        if ((in[i] & 0xc0) != 0x80)
-            *at++ = (char)(isalnum(in[i]) || in[i] == '_' ? in[i] : '.');
+    for (size_t i = 0; i < KC_MIN(name.length, KC_MAX_NAME_BYTES); i++) {
+        bool continues = (in[i] & 0xc0) == 0x80;
+        if (!continues)
+            is_kept =
+                in[i] < 0x80 ? isalnum(in[i]) || in[i] == '_' : keeps_letters && is_letter(in + i);
+        if (is_kept || !continues)
+            *at++ = (char)(is_kept ? in[i] : '.');
+        has_letters |= is_kept && continues;
+    }
     *at = '\0';
+    return has_letters;
 }
 
 kc_status kc_sample_match_open(kc_sample_match *match, const kc_names *samples, kc_error *error)
@@ -26,7 +43,7 @@ kc_status kc_sample_match_open(kc_sample_match *match, const kc_names *samples, 
     r_name name;
     *match = (kc_sample_match){.samples = samples};
     for (int32_t i = 0; i < samples->count; i++) {
-        respell(kc_clean_span(samples, i), &name);
+        match->has_letters |= respell(kc_clean_span(samples, i), true, &name);
         KC_CHECK(kc_names_add(&match->respelt, name.text, strlen(name.text), error));
     }
     int32_t *first, repeats;
@@ -45,7 +62,7 @@ kc_status kc_sample_match_open(kc_sample_match *match, const kc_names *samples, 
 static int32_t find_respelt(const kc_sample_match *match, kc_span cell)
 {
     r_name name;
-    respell(cell, &name);
+    respell(cell, match->has_letters, &name);
     int32_t sample = kc_names_find(&match->respelt, match->respelt_sorted, name.text);
     if (sample < 0 || cell.length == 0)
         return -1;

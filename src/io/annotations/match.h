@@ -9,6 +9,7 @@ typedef struct {
     int32_t *sorted;
     kc_names respelt; /* as R's make.names would */
     int32_t *respelt_sorted;
+    bool has_letters;   /* outside ASCII, which R therefore kept if it changed these names */
     int32_t *first_row; /* of each sample in the column that was matched last, or -1 */
     int32_t found;      /* samples that have one */
     int32_t changed;    /* of those, under another spelling */

@@ -1,53 +1,56 @@
-/* What the values in the first rows of a table say about each of its columns of numbers. */
+/* What the values of a table say about each of its columns of numbers. */
 #ifndef KC_IO_MATRIX_COLUMN_VALUES_H
 #define KC_IO_MATRIX_COLUMN_VALUES_H
 
-#include "io/matrix/layout.h"
+#include "core/model/matrix.h"
+
+#include <stdbool.h>
+
+enum { KC_PROBE_ROWS = 500, KC_PROBE_COLUMNS = 400 };
 
 typedef struct {
-    int32_t column;  /* in the table */
-    double *values;  /* for each row, or NaN */
-    double *logs;    /* likewise: logged unless they seem to be, and centred */
-    double *sorted;  /* those that are not missing */
-    int32_t count;   /* of those */
-    int32_t telling; /* how many are neither 0 nor too large to have a fraction */
-    double whole;    /* the share of those with none */
-    double high;     /* the size that a tenth of the values pass */
-    double in_unit;  /* the share from 0 to 1 */
-} kc_column_values;
+    int32_t sample;    /* in the matrix */
+    bool is_reference; /* it is taken for a sample, unless its own values speak against that */
+    float values[KC_PROBE_ROWS];
+    float logs[KC_PROBE_ROWS]; /* of the values over their size, and near 0 for small ones */
+    int32_t present, nonzero;
+    bool is_unlogged;
+    double size;                 /* the mean absolute value */
+    double fractions, negatives; /* shares of the values that are not 0 */
+    double width;                /* the standard deviation of the logs */
+    double follows;              /* their correlation with the other references' mean */
+    double follows_spread;       /* that of what is left with the references' spread */
+    bool completes_centring;     /* with the references, it adds up to 0 in each row */
+} kc_probed_column;
 
+/* Some columns of a matrix, in rows from all over it. */
 typedef struct {
-    kc_column_values *items;
+    kc_probed_column *columns;
     int32_t count, rows;
-    double *storage, *scratch; /* scratch holds two columns */
-} kc_value_columns;
+    double *cosines[2]; /* between the columns' values and, if unlogged, their logs */
+} kc_column_probe;
 
-/* Free them also after a failure. */
-kc_status kc_value_columns_read(kc_value_columns *values, const kc_text_layout *layout,
-                                const kc_columns *columns, kc_error *error) KC_MUST_USE;
-void kc_value_columns_free(kc_value_columns *values);
+/* Set `sample` and `is_reference` of each column first. The caller frees the arrays. */
+kc_status kc_column_probe_fill(kc_column_probe *probe, const kc_matrix *matrix,
+                               kc_error *error) KC_MUST_USE;
 
-/* Whether one is of counts and the other not, or of shares, logs or a hundred times the size. */
-bool kc_column_kinds_differ(const kc_column_values *a, const kc_column_values *b);
+/* What many `usable` columns leave unexplained of this one, over what the nearest alone does.
+ * A sample has noise of its own, which keeps that well above 0. */
+#define KC_COLUMN_EXACT 0.02 /* under this, it is a sum of multiples of them, but for rounding */
+double kc_column_own_noise(const kc_column_probe *probe, int32_t item, const bool *usable);
 
-/* How far its distribution is from that of `pool`, which is sorted: Kolmogorov and Smirnov's D. */
-double kc_column_distance(const kc_column_values *column, const double *pool, size_t count);
+/* Whether it is one of the others' values in every row, or midway between two: a median, say. */
+bool kc_column_is_picked(const kc_column_probe *probe, int32_t item, int32_t control);
 
-/* Spearman's correlation with `levels`, which has a number for each row; NaN if either is flat. */
-double kc_column_follows(const kc_value_columns *values, int32_t item, const double *levels);
+/* Whether it is the sum or the mean of a run of other columns. */
+bool kc_column_is_total(const kc_column_probe *probe, int32_t item);
 
-/* The place of a value among the column's, from 0 to 1. */
-double kc_column_rank(const kc_column_values *column, double value);
+/* Two columns, and two that may be the same samples in another measure. Variances of logs. */
+typedef struct {
+    double between_samples, between_measures;
+    double rest; /* of what neither explains */
+} kc_column_twins;
 
-/* Such as "mean", if it is that of a run of other columns, row by row; or NULL. */
-const char *kc_column_find_summary(const kc_value_columns *values, int32_t item);
-
-/* Whether it is an average of any columns that are `usable`, or a difference of averages. Unless
- * it `is_suspect`, a quick test comes first, which a fold change can pass. */
-kc_status kc_column_is_mixture(const kc_value_columns *values, int32_t item, const bool *usable,
-                               bool is_suspect, bool *is_mixture, kc_error *error) KC_MUST_USE;
-
-/* Whether a is to b as c is to d in every row, as for two samples that are each given twice. */
-bool kc_column_ratio_recurs(const kc_value_columns *values, const int32_t items[4]);
+kc_column_twins kc_column_compare_twins(const kc_column_probe *probe, const int32_t items[4]);
 
 #endif

@@ -162,5 +162,6 @@ void kc_columns_free(kc_columns *columns)
 {
     kc_names_free(&columns->headings);
     free(columns->roles);
+    free(columns->notes);
     *columns = (kc_columns){0};
 }

@@ -48,8 +48,4 @@ kc_status kc_text_layout_assign_roles(const kc_text_layout *layout, kc_columns *
 kc_status kc_text_layout_find_style(const kc_text_layout *layout, kc_columns *columns,
                                     const kc_read_options *options, kc_error *error) KC_MUST_USE;
 
-/* Leaves out the columns whose values show that they are no samples, or names those in doubt. */
-kc_status kc_text_layout_screen_columns(const kc_text_layout *layout, kc_columns *columns,
-                                        kc_reading *reading, kc_error *error) KC_MUST_USE;
-
 #endif

@@ -165,7 +165,8 @@ static bool continues_series(const kc_text_layout *layout, int32_t row)
     bool has_digit = false;
     for (size_t i = 0; i < name.length; i++)
         has_digit |= name.data[i] >= '0' && name.data[i] <= '9';
-    return has_digit && kc_heading_series(name) == kc_heading_series(name_of(layout, row + 1));
+    return has_digit &&
+           kc_heading_series(name, false) == kc_heading_series(name_of(layout, row + 1), false);
 }
 
 /* Whether a row with numbers in it names the samples, as doses or times might. */

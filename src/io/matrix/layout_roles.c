@@ -92,9 +92,9 @@ static kc_status choose_names(const kc_text_layout *layout, kc_columns *columns,
     KC_CHECK(count_distinct(layout, first, &distinct, error));
     bool is_numeric = tally->words == 0 && tally->numbers > 0;
     bool is_index = is_numeric && (numbers_rows(layout, first) || heading == KC_HEADING_EMPTY);
-    bool is_sample =
-        is_numeric && second < layout->width && title.length &&
-        kc_heading_series(title) == kc_heading_series(kc_clean_span(&columns->headings, second));
+    bool is_sample = is_numeric && second < layout->width && title.length &&
+                     kc_heading_series(title, false) ==
+                         kc_heading_series(kc_clean_span(&columns->headings, second), false);
     bool holds_values = is_numeric && (heading == KC_HEADING_OTHER || layout->header < 0) &&
                         (is_sample || tally->counts < tally->numbers || 10 * distinct < 9 * rows);
     bool is_grouping =
@@ -180,7 +180,7 @@ cleanup:
     return status;
 }
 
-static kc_status refuse_other_tables(const kc_columns *columns, kc_error *error)
+static kc_status refuse_other_tables(const kc_columns *columns, bool is_turned, kc_error *error)
 {
     enum { FEW_VALUES = 4 }; /* such as a length, a count, TPM and FPKM */
     /* One heading of each of Salmon, kallisto, RSEM, StringTie, Cufflinks and GDC's STAR. */
@@ -193,8 +193,8 @@ static kc_status refuse_other_tables(const kc_columns *columns, kc_error *error)
         values += kc_role_holds_values(columns->roles[i]);
         if (columns->roles[i] == KC_ROLE_LABEL && heading_of(columns, i) == KC_HEADING_SAMPLE)
             sample_names = i;
-        if (columns->roles[i] == KC_ROLE_VALUE && columns->headings.count <= 4 * FEW_VALUES &&
-            kc_span_among(heading, measures))
+        if (!is_turned && columns->roles[i] == KC_ROLE_VALUE &&
+            columns->headings.count <= 4 * FEW_VALUES && kc_span_among(heading, measures))
             return kc_fail(error,
                            "this is not an expression matrix: its columns, such as %.*s, are "
                            "measures of one sample; merge the samples' files into one table",
@@ -202,7 +202,7 @@ static kc_status refuse_other_tables(const kc_columns *columns, kc_error *error)
     }
     if (values == 0)
         return kc_fail(error, "this is not an expression matrix: it has no columns of numbers");
-    if (sample_names >= 0 && values <= FEW_VALUES)
+    if (!is_turned && sample_names >= 0 && values <= FEW_VALUES)
         return kc_fail(error,
                        "column %d (%.*s) names samples, so this seems to have a row for each gene "
                        "and sample; pivot it to a column for each sample, or list that column in "
@@ -224,5 +224,5 @@ kc_status kc_text_layout_assign_roles(const kc_text_layout *layout, kc_columns *
     mark_labels(layout, columns);
     kc_columns_drop_unchosen(columns, options);
     KC_CHECK(orient(layout, columns, reading, error));
-    return reading->transpose ? KC_OK : refuse_other_tables(columns, error);
+    return refuse_other_tables(columns, reading->transpose, error);
 }

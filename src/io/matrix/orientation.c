@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { INSPECTED_NAMES = 100, LEAST_ROWS = 4, MANY_SAMPLES = 1000 };
+enum { INSPECTED_NAMES = 100, LEAST_ROWS = 4, FEW_COLUMNS = 11, MANY_SAMPLES = 500 };
 
 static bool are_gene_ids(const kc_names *names)
 {
@@ -19,10 +19,10 @@ static bool are_gene_ids(const kc_names *names)
 static bool are_accessions(const kc_names *names)
 {
     int32_t inspected = KC_MIN(names->count, INSPECTED_NAMES), found = 0;
-    for (int64_t i = 0, last = -1; i < inspected; i++) {
-        int64_t number = kc_heading_sample_accession(kc_clean_span(names, (int32_t)i));
-        found += number >= 0 && number != last;
-        last = number;
+    for (uint64_t i = 0, last = 0; i < (uint64_t)inspected; i++) {
+        uint64_t key = kc_heading_sample_accession(kc_clean_span(names, (int32_t)i));
+        found += key && key != last;
+        last = key;
     }
     return 2 * found > inspected;
 }
@@ -39,7 +39,7 @@ kc_status kc_reading_orient(kc_reading *reading, const kc_names *rows, const kc_
         KC_CHECK(kc_sample_sheet_find(reading->sheet, genes, NULL, &named_genes, error));
     const char *evidence = NULL;
     reading->is_oriented = true;
-    if (named_genes >= 2 && 2 * named_genes >= KC_MIN(genes->count, reading->sheet->grid.rows))
+    if (named_genes >= 2 && 2 * named_genes > genes->count)
         evidence = "the annotations name";
     else if (named_samples >= 2 || (options->transpose && options->id_column))
         return KC_OK;
@@ -62,23 +62,34 @@ kc_status kc_reading_orient(kc_reading *reading, const kc_names *rows, const kc_
     return KC_OK;
 }
 
-/* The variance of the means of the first rows, or of the first columns, within that corner. */
-static double variance_of_means(const kc_matrix *matrix, bool of_rows)
+static int compare_floats(const void *left, const void *right)
 {
-    int32_t rows = KC_MIN(matrix->genes.count, INSPECTED_NAMES),
-            columns = KC_MIN(matrix->samples.count, INSPECTED_NAMES);
+    float a = *(const float *)left, b = *(const float *)right;
+    return (a > b) - (a < b);
+}
+
+/* In the table's first corner, on a scale like that of logs: the interquartile range of the means
+ * of the rows, or of the columns, and the median deviation within one. */
+static double spread_of_means(const kc_matrix *matrix, bool of_rows, double *within)
+{
+    enum { MOST = 300 };
+    int32_t rows = KC_MIN(matrix->genes.count, MOST), columns = KC_MIN(matrix->samples.count, MOST);
     int32_t count = of_rows ? rows : columns, length = of_rows ? columns : rows;
-    double sum = 0, squares = 0;
+    float means[MOST], deviations[MOST];
     for (int32_t i = 0; i < count; i++) {
-        double mean = 0;
+        double sum = 0, squares = 0, present = 1e-9;
         for (int32_t k = 0; k < length; k++) {
-            float value = kc_matrix_row(matrix, of_rows ? i : k)[of_rows ? k : i];
-            mean += isnan(value) ? 0 : asinhf(value) / length;
+            double value = asinhf(kc_matrix_row(matrix, of_rows ? i : k)[of_rows ? k : i]);
+            if (!isnan(value))
+                sum += value, squares += value * value, present++;
         }
-        sum += mean;
-        squares += mean * mean;
+        means[i] = (float)(sum / present);
+        deviations[i] = (float)sqrt(fmax(squares - sum * sum / present, 0) / present);
     }
-    return (squares - sum * sum / count) / count;
+    qsort(means, (size_t)count, sizeof *means, compare_floats);
+    qsort(deviations, (size_t)count, sizeof *deviations, compare_floats);
+    *within = deviations[count / 2];
+    return means[3 * count / 4] - means[count / 4];
 }
 
 /* Genes' symbols seldom do; samples' names mostly do. */
@@ -86,34 +97,34 @@ static bool are_one_series(const kc_names *names)
 {
     int32_t inspected = KC_MIN(names->count, INSPECTED_NAMES), alike = 0;
     for (int32_t i = 1; i < inspected; i++)
-        alike += kc_heading_series(kc_clean_span(names, i)) ==
-                 kc_heading_series(kc_clean_span(names, i - 1));
+        alike += kc_heading_series(kc_clean_span(names, i), true) ==
+                 kc_heading_series(kc_clean_span(names, i - 1), true);
     return 2 * alike >= inspected - 1;
 }
 
 kc_status kc_reading_doubt_rows(kc_reading *reading, kc_span corner, kc_error *error)
 {
     const kc_matrix *matrix = &reading->dataset->matrix;
-    if (reading->is_oriented || matrix->samples.count <= matrix->genes.count ||
-        matrix->genes.count < LEAST_ROWS)
+    int32_t rows = matrix->genes.count, columns = matrix->samples.count;
+    if (reading->is_oriented || rows < LEAST_ROWS || columns <= KC_MIN(rows, FEW_COLUMNS) ||
+        kc_heading_classify(corner) == KC_HEADING_GENE)
         return KC_OK;
     kc_span first = kc_clean_span(&matrix->genes, 0);
     first.length = strcspn(first.data, "0123456789");
-    bool is_called_so = kc_heading_classify(corner) == KC_HEADING_SAMPLE ||
-                        kc_heading_classify(first) == KC_HEADING_SAMPLE;
-    /* Genes differ in level far more than samples do. */
-    bool differ_as_genes = variance_of_means(matrix, false) > 10 * variance_of_means(matrix, true);
-    bool is_wide =
-        matrix->samples.count >= MANY_SAMPLES && matrix->samples.count > 2 * matrix->genes.count;
-    if (is_called_so || (differ_as_genes && (is_wide || !are_one_series(&matrix->samples)) &&
-                         kc_heading_classify(corner) != KC_HEADING_GENE))
-        return kc_fail(
-            error,
-            "its rows, such as '%.*s', seem to be samples and not genes; add --transpose, "
-            "or confirm the layout by naming the column of genes with --id-column",
-            KC_SHOW(kc_clean_span(&matrix->genes, 0)));
-    if (is_wide && kc_heading_classify(corner) != KC_HEADING_GENE)
-        kc_reading_warn(reading, "there are far more samples than genes; if the genes are in the "
-                                 "columns, add --transpose");
+    bool is_called_so = columns > rows && (kc_heading_classify(corner) == KC_HEADING_SAMPLE ||
+                                           kc_heading_classify(first) == KC_HEADING_SAMPLE);
+    /* Genes differ in level far more than samples do, unless they were centred. */
+    double in_row, of_rows = spread_of_means(matrix, true, &in_row);
+    double in_column, of_columns = spread_of_means(matrix, false, &in_column);
+    bool differ_as_genes = columns > FEW_COLUMNS && of_columns > fmax(3 * of_rows, in_column);
+    bool is_wide = columns >= MANY_SAMPLES && columns > 2 * rows &&
+                   of_rows < fmax(1.5 * of_columns, in_row / 2) &&
+                   (are_one_series(&matrix->genes) || !are_one_series(&matrix->samples));
+    if (is_called_so || differ_as_genes || is_wide)
+        return kc_fail(error,
+                       "its rows, such as '%.*s', seem to be samples and not genes; if this is an "
+                       "expression matrix, add --transpose, "
+                       "or confirm the layout by naming the column of genes with --id-column",
+                       KC_SHOW(kc_clean_span(&matrix->genes, 0)));
     return KC_OK;
 }

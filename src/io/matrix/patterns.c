@@ -1,5 +1,7 @@
 #include "io/matrix/patterns.h"
 
+#include "io/text/clean.h"
+
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
@@ -11,15 +13,15 @@ typedef struct {
     int32_t matches;
 } pattern;
 
-/* 0 if it takes every column, or another kind of values than this one's. */
-static int32_t count_matches(const char *text, const kc_names *headings,
-                             const kc_value_columns *values, int32_t item)
+/* 0 if it takes every column, or another kind than this one. */
+static int32_t count_matches(const char *text, const kc_names *headings, const bool *kinds,
+                             int32_t item)
 {
     int32_t matches = 0;
     for (int32_t i = 0; i < headings->count; i++) {
         if (fnmatch(text, kc_names_get(headings, i), 0) != 0)
             continue;
-        if (kc_column_kinds_differ(&values->items[i], &values->items[item]))
+        if (kinds[i] != kinds[item])
             return 0;
         matches++;
     }
@@ -28,7 +30,7 @@ static int32_t count_matches(const char *text, const kc_names *headings,
 
 /* The start or end of a heading that the most columns share: whole words where that takes as many,
  * and as many of them as possible. */
-static pattern best_for(const kc_names *headings, const kc_value_columns *values, int32_t item)
+static pattern best_for(const kc_names *headings, const bool *kinds, int32_t item)
 {
     kc_span name = kc_clean_span(headings, item);
     pattern best = {"", 0}, trial;
@@ -41,17 +43,15 @@ static pattern best_for(const kc_names *headings, const kc_value_columns *values
                 continue;
             snprintf(trial.text, sizeof trial.text, at_end ? "*%.*s" : "%.*s*", (int)length,
                      at_end ? cut : name.data);
-            trial.matches = strpbrk(trial.text, "',\\[")
-                                ? 0
-                                : count_matches(trial.text, headings, values, item);
+            trial.matches =
+                strpbrk(trial.text, "',\\[") ? 0 : count_matches(trial.text, headings, kinds, item);
             if (trial.matches > best.matches || (trial.matches == best.matches && is_word))
                 best = trial;
         }
     return best;
 }
 
-void kc_patterns_offer(const kc_names *headings, const kc_value_columns *values,
-                       char text[KC_PATTERNS_BYTES])
+void kc_patterns_offer(const kc_names *headings, const bool *kinds, char text[KC_PATTERNS_BYTES])
 {
     pattern offered[MOST_OFFERED];
     int32_t count = 0, tried = 0;
@@ -64,7 +64,7 @@ void kc_patterns_offer(const kc_names *headings, const kc_value_columns *values,
         if (is_covered)
             continue;
         tried++;
-        offered[count] = best_for(headings, values, i);
+        offered[count] = best_for(headings, kinds, i);
         if (offered[count].matches < 3)
             continue;
         length +=

@@ -2,13 +2,14 @@
 #ifndef KC_IO_MATRIX_PATTERNS_H
 #define KC_IO_MATRIX_PATTERNS_H
 
-#include "io/matrix/column_values.h"
+#include "core/model/names.h"
+
+#include <stdbool.h>
 
 enum { KC_PATTERNS_BYTES = 700 };
 
-/* Such as "'Intensity *' (12 columns) or 'LFQ intensity *' (12)". `headings` are those of
- * `values`. Each pattern takes columns of one kind of values. Empty if there is none. */
-void kc_patterns_offer(const kc_names *headings, const kc_value_columns *values,
-                       char text[KC_PATTERNS_BYTES]);
+/* Such as "'Intensity *' (12 columns) or 'LFQ intensity *' (12)", or empty. No pattern takes
+ * headings of two `kinds`. */
+void kc_patterns_offer(const kc_names *headings, const bool *kinds, char text[KC_PATTERNS_BYTES]);
 
 #endif

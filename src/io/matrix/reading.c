@@ -91,14 +91,14 @@ kc_status kc_reading_number(kc_names *names, int64_t count, kc_error *error)
 
 kc_status kc_reading_keep_genes(kc_reading *reading, const kc_names *types, kc_error *error)
 {
+    static const char *const genes_types[] = {"Gene Expression", "GEX", "RNA", "", NULL};
     kc_status status = KC_OK;
     kc_names *genes = &reading->dataset->matrix.genes;
     int32_t kept = 0;
     bool *keep;
     KC_CHECK(KC_ALLOCATE(keep, types->count, error));
     for (int32_t i = 0; i < types->count; i++) {
-        keep[i] =
-            strcmp(kc_names_get(types, i), "Gene Expression") == 0 || !*kc_names_get(types, i);
+        keep[i] = kc_span_among(kc_clean_span(types, i), genes_types);
         kept += keep[i];
     }
     if (kept == 0 || kept == types->count || types->count != genes->count)

@@ -7,7 +7,10 @@
 #include "io/text/head.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 enum { TASK_BYTES = 128 << 10, THREAD_BYTES = 1 << 20, MAX_BATCH_BYTES = 32 << 20 };
 
@@ -24,6 +27,7 @@ typedef struct {
     bool only_counts; /* the values outgrew the memory, and the refusal needs the whole shape */
     int64_t comments;
     atomic_int_fast64_t underflows;
+    pthread_mutex_t lock; /* of the columns' notes */
     size_t value_capacity;
     int32_t done;     /* rows before this batch */
     kc_record *batch; /* its rows */
@@ -51,8 +55,34 @@ static kc_status fail_ragged(const row_parser *parser, const kc_record *row, int
                          "delimiter");
 }
 
-static kc_status fail_cell(const row_parser *parser, const kc_record *row, int32_t column,
-                           kc_span text, kc_number_kind kind, kc_error *error)
+kc_status kc_columns_refuse_word(const kc_column_note *note, kc_span heading, kc_error *error)
+{
+    return kc_fail(error,
+                   "line %" PRId64 ", column %d (%.*s): '%s' is not a number; correct it, declare "
+                   "it with --missing-value, or leave the column out with --ignore-columns",
+                   note->line, note->column + 1, KC_SHOW(heading), note->word);
+}
+
+static kc_status take_word(row_parser *parser, const kc_record *row, int32_t column, kc_span text,
+                           kc_error *error)
+{
+    kc_column_note found = {.column = column, .line = row->line};
+    kc_column_note *note = parser->columns->notes ? &parser->columns->notes[column] : NULL;
+    snprintf(found.word, sizeof found.word, "%.*s", KC_SHOW(text));
+    if (!note || !note->takes_words)
+        return kc_columns_refuse_word(&found, kc_clean_span(&parser->columns->headings, column),
+                                      error);
+    pthread_mutex_lock(&parser->lock);
+    if (!note->line || row->line < note->line) {
+        note->column = column, note->line = row->line;
+        memcpy(note->word, found.word, sizeof note->word);
+    }
+    pthread_mutex_unlock(&parser->lock);
+    return KC_OK;
+}
+
+static kc_status take_bad_cell(row_parser *parser, const kc_record *row, int32_t column,
+                               kc_span text, kc_number_kind kind, kc_error *error)
 {
     const kc_columns *columns = parser->columns;
     int64_t found = count_cells(row->text, parser->records->delimiter);
@@ -60,8 +90,7 @@ static kc_status fail_cell(const row_parser *parser, const kc_record *row, int32
         (found > columns->headings.count && !kc_span_equals(text, "") && kind == KC_NUMBER_WORD &&
          kc_cells_pick(row->text, parser->records->delimiter, (int32_t)found - 1).text.length))
         return fail_ragged(parser, row, parser->width, error);
-    const char *cause = "is not a number; correct it, declare it with --missing-value, or leave "
-                        "the column out with --ignore-columns";
+    const char *cause;
     if (kind == KC_NUMBER_TOO_LARGE)
         cause = "is too large: values are stored as float32, up to 3.4e38; rescale them";
     else if (kc_head_classify(text, NULL) == KC_NUMBER_FINITE)
@@ -69,6 +98,8 @@ static kc_status fail_cell(const row_parser *parser, const kc_record *row, int32
                                        "correct it, or choose the mark with --decimal"
                                      : "does not fit the decimal points of the other values; "
                                        "correct it, or choose the mark with --decimal";
+    else
+        return take_word(parser, row, column, text, error);
     return kc_fail(error, "line %" PRId64 ", column %d (%.*s): '%.*s' %s", row->line, column + 1,
                    KC_SHOW(kc_clean_span(&columns->headings, column)), KC_SHOW(text), cause);
 }
@@ -104,8 +135,10 @@ static kc_status parse_row(row_parser *parser, const kc_record *row, float *valu
                 cell.text.length = 0;
             kc_number_kind kind =
                 kc_number_parse(kc_span_trim(cell.text), columns->style, values++);
-            if (kind > KC_NUMBER_MISSING)
-                return fail_cell(parser, row, column, cell.text, kind, error);
+            if (kind > KC_NUMBER_MISSING) {
+                KC_CHECK(take_bad_cell(parser, row, column, cell.text, kind, error));
+                values[-1] = NAN;
+            }
             if (values[-1] == 0 && kc_number_underflowed(cell.text))
                 atomic_fetch_add(&parser->underflows, 1);
         } else if (columns->roles[column] == KC_ROLE_EMPTY && cell.text.length) {
@@ -270,14 +303,13 @@ static kc_status plan_columns(row_parser *parser, kc_error *error)
                                   error));
         else if (role == KC_ROLE_NAME || (role == KC_ROLE_LABEL && reading->transpose))
             parser->kept[parser->kept_count++] = i;
-        else if (role != KC_ROLE_EMPTY && role != KC_ROLE_FACT)
+        else if (role != KC_ROLE_EMPTY)
             KC_CHECK(kc_dataset_omit(reading->dataset, "column", heading,
                                      role == KC_ROLE_LABEL
                                          ? "it describes the genes"
                                          : "it numbers the rows, or a flag leaves it out",
                                      error));
-        if (role == KC_ROLE_FACT || role == KC_ROLE_IGNORED ||
-            (role == KC_ROLE_LABEL && !reading->transpose))
+        if (role == KC_ROLE_IGNORED || (role == KC_ROLE_LABEL && !reading->transpose))
             kc_name_list_add(&left_out, heading.length ? heading : kc_span_of("(no heading)"));
         if (role == KC_ROLE_NAME && i > 0 && heading.length)
             kc_reading_note(reading, "names from the column %.*s", KC_SHOW(heading));
@@ -310,7 +342,10 @@ kc_status kc_rows_read(kc_reading *reading, kc_records *records, const kc_column
                        kc_error *error)
 {
     kc_status status;
-    row_parser parser = {.reading = reading, .records = records, .columns = columns};
+    row_parser parser = {.reading = reading,
+                         .records = records,
+                         .columns = columns,
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
     KC_TRY(plan_columns(&parser, error));
     KC_TRY(parse_all(&parser, error));
     KC_TRY(kc_reading_check_shape(reading, parser.done, reading->dataset->matrix.samples.count,

@@ -12,7 +12,6 @@ typedef enum {
     KC_ROLE_IGNORED, /* left out in any case */
     KC_ROLE_EMPTY,   /* has no heading, and must hold nothing */
     KC_ROLE_KEPT,    /* by a flag; becomes KC_ROLE_VALUE once the others are settled */
-    KC_ROLE_FACT,    /* numbers that are no sample, already recorded as left out */
 } kc_role;
 
 static inline bool kc_role_holds_values(kc_role role)
@@ -20,9 +19,19 @@ static inline bool kc_role_holds_values(kc_role role)
     return role == KC_ROLE_VALUE || role == KC_ROLE_KEPT;
 }
 
+/* About a column that may yet turn out to be no sample. */
 typedef struct {
-    kc_names headings; /* one for each column */
-    uint8_t *roles;    /* likewise */
+    bool is_kept;     /* by a flag */
+    bool takes_words; /* as missing for now, like the X among chromosomes */
+    int32_t column;   /* where its first word stands */
+    int64_t line;     /* or 0 */
+    char word[48];
+} kc_column_note;
+
+typedef struct {
+    kc_names headings;     /* one for each column */
+    uint8_t *roles;        /* likewise */
+    kc_column_note *notes; /* likewise, or NULL */
     kc_number_style style;
     const char *end_marker; /* starts the line that must end the table; or NULL */
 } kc_columns;
@@ -31,6 +40,14 @@ typedef struct {
  * column, the rows are numbered. */
 kc_status kc_rows_read(kc_reading *reading, kc_records *records, const kc_columns *columns,
                        kc_error *error) KC_MUST_USE;
+
+/* Once they are read: leaves out the columns that cannot be samples, or names those in doubt. */
+kc_status kc_reading_drop_other_columns(kc_reading *reading, const kc_columns *columns,
+                                        kc_error *error) KC_MUST_USE;
+
+/* The error for a word in a column that is a sample after all. */
+kc_status kc_columns_refuse_word(const kc_column_note *note, kc_span heading,
+                                 kc_error *error) KC_MUST_USE;
 
 /* Makes --id-column the name column, and marks the columns that the other flags list. */
 kc_status kc_columns_apply_options(kc_columns *columns, const kc_read_options *options,

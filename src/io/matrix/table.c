@@ -146,6 +146,16 @@ static kc_status number_headings(kc_columns *columns, kc_error *error)
     return KC_OK;
 }
 
+static kc_status note_columns(const kc_text_layout *layout, kc_columns *columns, kc_error *error)
+{
+    KC_CHECK(KC_ALLOCATE(columns->notes, layout->width, error));
+    for (int32_t i = 0; i < layout->width; i++) {
+        columns->notes[i].is_kept = columns->roles[i] == KC_ROLE_KEPT;
+        columns->notes[i].takes_words = layout->tallies[i].counts == layout->tallies[i].numbers;
+    }
+    return KC_OK;
+}
+
 kc_status kc_free_table_read(kc_reading *reading, kc_records *records, kc_error *error)
 {
     kc_status status;
@@ -162,7 +172,7 @@ kc_status kc_free_table_read(kc_reading *reading, kc_records *records, kc_error 
     KC_TRY(kc_text_layout_assign_roles(&layout, &columns, reading, error));
     KC_TRY(kc_text_layout_find_style(&layout, &columns, options, error));
     if (!reading->transpose && !options->columns && layout.header >= 0)
-        KC_TRY(kc_text_layout_screen_columns(&layout, &columns, reading, error));
+        KC_TRY(note_columns(&layout, &columns, error));
     kc_columns_settle(&columns);
     if (layout.header < 0)
         KC_TRY(number_headings(&columns, error));
@@ -181,6 +191,8 @@ kc_status kc_free_table_read(kc_reading *reading, kc_records *records, kc_error 
     for (int32_t i = 0; i < layout.width; i++)
         if (columns.roles[i] == KC_ROLE_NAME)
             KC_TRY(kc_reading_doubt_rows(reading, kc_clean_span(&columns.headings, i), error));
+    if (columns.notes)
+        KC_TRY(kc_reading_drop_other_columns(reading, &columns, error));
 cleanup:
     free(layout.head.rows);
     free(layout.tallies);

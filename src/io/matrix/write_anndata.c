@@ -56,15 +56,14 @@ static hid_t new_group(hid_t parent, const char *name)
     return H5Gcreate2(parent, name, H5P_DEFAULT, creation, H5P_DEFAULT);
 }
 
-/* Numbers get a checksum for each chunk. HDF5 has none for strings of varying length. */
+/* With a checksum for each chunk. */
 static hid_t new_array(hid_t parent, const char *name, hid_t type, int rank, const hsize_t *shape)
 {
     KC_H5_ID creation = untimed(H5P_DATASET_CREATE);
     KC_H5_ID space = H5Screate_simple(rank, shape, NULL);
     const hsize_t chunk[] = {chunk_rows(shape[0], rank > 1 ? shape[1] : 1),
                              rank > 1 ? shape[1] : 1};
-    if (shape[0] && H5Tis_variable_str(type) <= 0 &&
-        (H5Pset_chunk(creation, rank, chunk) < 0 || H5Pset_fletcher32(creation) < 0))
+    if (shape[0] && (H5Pset_chunk(creation, rank, chunk) < 0 || H5Pset_fletcher32(creation) < 0))
         return H5I_INVALID_HID;
     return H5Dcreate2(parent, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
 }
@@ -73,20 +72,36 @@ static bool put_list(hid_t parent, const char *name, hid_t type, int32_t count, 
 {
     hsize_t length = (hsize_t)count;
     KC_H5_ID dataset = new_array(parent, name, type, 1, &length);
-    return put_encoding(dataset, H5Tis_variable_str(type) > 0 ? "string-array" : "array",
+    return put_encoding(dataset, H5Tget_class(type) == H5T_STRING ? "string-array" : "array",
                         "0.2.0") &&
            (count == 0 || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, items) >= 0);
 }
 
-/* As a dataset, or else as an attribute. */
-static bool put_names(hid_t parent, const char *name, const kc_names *names, bool as_dataset)
+/* Padded to one length, since HDF5 has no checksum for strings of varying length. */
+static bool put_names(hid_t parent, const char *name, const kc_names *names)
+{
+    KC_H5_ID type = H5Tcopy(H5T_C_S1);
+    size_t width = 1;
+    for (int32_t i = 0; i < names->count; i++)
+        width = KC_MAX(width, kc_clean_span(names, i).length);
+    char *texts = calloc((size_t)names->count + 1, width);
+    for (int32_t i = 0; texts && i < names->count; i++)
+        memcpy(texts + (size_t)i * width, kc_names_get(names, i), kc_clean_span(names, i).length);
+    bool written = texts && H5Tset_size(type, width) >= 0 &&
+                   H5Tset_cset(type, H5T_CSET_UTF8) >= 0 &&
+                   H5Tset_strpad(type, H5T_STR_NULLPAD) >= 0 &&
+                   put_list(parent, name, type, names->count, texts);
+    free(texts);
+    return written;
+}
+
+static bool put_column_order(hid_t frame, const kc_names *keys)
 {
     KC_H5_ID type = string_type();
-    const char **texts = calloc((size_t)names->count + 1, sizeof *texts);
-    for (int32_t i = 0; texts && i < names->count; i++)
-        texts[i] = kc_names_get(names, i);
-    bool written = texts && (as_dataset ? put_list(parent, name, type, names->count, texts)
-                                        : put_attribute(parent, name, type, names->count, texts));
+    const char **texts = calloc((size_t)keys->count + 1, sizeof *texts);
+    for (int32_t i = 0; texts && i < keys->count; i++)
+        texts[i] = kc_names_get(keys, i);
+    bool written = texts && put_attribute(frame, "column-order", type, keys->count, texts);
     free(texts);
     return written;
 }
@@ -100,7 +115,7 @@ static bool put_categories(hid_t frame, const char *name, const kc_annotation *c
     return H5Tenum_insert(flag, "FALSE", &no) >= 0 && H5Tenum_insert(flag, "TRUE", &yes) >= 0 &&
            put_encoding(group, "categorical", "0.2.0") &&
            put_attribute(group, "ordered", flag, -1, &no) &&
-           put_names(group, "categories", &column->levels, true) &&
+           put_names(group, "categories", &column->levels) &&
            put_list(group, "codes", H5T_NATIVE_INT32, samples, column->codes);
 }
 
@@ -119,9 +134,9 @@ static bool put_frame(hid_t file, const char *name, const kc_names *index, const
                       const kc_annotation *columns)
 {
     KC_H5_ID frame = new_group(file, name);
-    bool written =
-        put_encoding(frame, "dataframe", "0.2.0") && put_text(frame, "_index", "_index") &&
-        put_names(frame, "column-order", keys, false) && put_names(frame, "_index", index, true);
+    bool written = put_encoding(frame, "dataframe", "0.2.0") &&
+                   put_text(frame, "_index", "_index") && put_column_order(frame, keys) &&
+                   put_names(frame, "_index", index);
     for (int32_t i = 0; written && i < keys->count; i++)
         written = (columns[i].numbers ? put_numbers : put_categories)(frame, kc_names_get(keys, i),
                                                                       &columns[i], index->count);

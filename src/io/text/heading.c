@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <xxhash.h>
 
 static bool matches(const char *pattern, const char *text)
@@ -59,34 +60,47 @@ static bool is_code(kc_span word)
            (bases == word.length && bases >= 8);
 }
 
-uint64_t kc_heading_series(kc_span name)
+static bool is_of_project(kc_span name)
+{
+    return (kc_span_starts(name, "TCGA") || kc_span_starts(name, "GTEX")) && name.length > 8 &&
+           !isalnum((unsigned char)name.data[4]);
+}
+
+uint64_t kc_heading_series(kc_span name, bool is_strict)
 {
     uint64_t series = 0;
+    /* Their codes hold letters and digits in any mix. */
+    for (int dashes = is_of_project(name) * 7; dashes && name.length; dashes--) {
+        size_t length = run_length(name, isalnum);
+        bool ends = length == name.length || name.data[length] == '_' || name.data[length] == ' ';
+        name = kc_span_after(name, length + !ends);
+        dashes = ends ? 1 : dashes, series = 1;
+    }
     while (name.length) {
         kc_span word = {name.data, run_length(name, isalnum)};
         size_t letters = run_length(name, isalpha), digits = run_length(name, isdigit);
         kc_span piece = {name.data, is_code(word) ? word.length : KC_MAX(letters + digits, 1)};
         name = kc_span_after(name, piece.length);
-        if (is_code(word) || digits || letters == 1)
+        if (is_code(word) || digits || (letters == 1 && (series || !is_strict)))
             piece = kc_span_of(is_code(word) ? "code" : digits ? "0" : "a");
         series = XXH3_64bits_withSeed(piece.data, piece.length, series);
     }
     return series;
 }
 
-int64_t kc_heading_sample_accession(kc_span name)
+uint64_t kc_heading_sample_accession(kc_span name)
 {
-    enum { LEAST_DIGITS = 4, MOST_DIGITS = 12 };
-    char prefix[8] = "";
-    size_t letters = run_length(name, isupper);
-    size_t digits = run_length(kc_span_after(name, letters), isdigit);
-    if (letters >= sizeof prefix || digits < LEAST_DIGITS || digits > MOST_DIGITS)
-        return -1;
-    memcpy(prefix, name.data, letters);
-    int64_t number = 0;
-    for (size_t i = letters; i < letters + digits; i++)
-        number = 10 * number + (name.data[i] - '0');
-    return matches("@(GSM|[SEDC]R[RXS]|SAM[NEDC]?([AG]))", prefix) ? number : -1;
+    if (is_of_project(name))
+        return XXH3_64bits(name.data, name.length) | 1;
+    while (name.length) {
+        char word[32];
+        size_t length = run_length(name, isalnum);
+        snprintf(word, sizeof word, "%.*s", (int)KC_MIN(length, sizeof word - 1), name.data);
+        if (matches("@(GSM|[SEDC]R[RXS]|SAM[NEDC]?([AG]))[0-9][0-9][0-9][0-9]*", word))
+            return XXH3_64bits(word, strlen(word)) | 1;
+        name = kc_span_after(name, KC_MIN(length + 1, name.length));
+    }
+    return 0;
 }
 
 bool kc_heading_is_gene_id(const char *name)

@@ -17,13 +17,14 @@ typedef enum {
 kc_heading kc_heading_classify(kc_span heading);
 
 /* Equal for names of one series, which differ only in numbers, codes and lone letters: WT_1 and
- * WT_12, rep_a and rep_b, or two cell barcodes. */
-uint64_t kc_heading_series(kc_span name);
+ * WT_12, rep_a and rep_b, or two cell barcodes. Unless `is_strict`, so are WT1 and N50. */
+uint64_t kc_heading_series(kc_span name, bool is_strict);
 
 /* Whether it has the shape of a well-known database's gene or probe identifiers. */
 bool kc_heading_is_gene_id(const char *name);
 
-/* The number in a public archive's accession of a sample or run that starts the name, or -1. */
-int64_t kc_heading_sample_accession(kc_span name);
+/* A key of the accession of a sample or run that starts the name or follows a word in it, from a
+ * public archive or project; or 0. */
+uint64_t kc_heading_sample_accession(kc_span name);
 
 #endif

@@ -101,6 +101,12 @@ static kc_status choose_scale(kc_workflow *workflow, prepare_settings *settings,
     KC_CHECK(kc_diagnose(&diagnosis, matrix, kc_values_kind_of(matrix, summary),
                          workflow->settings->resources.threads, error));
     kc_diagnosis_flags(&diagnosis, flags, sizeof flags);
+    if (diagnosis.kind == KC_VALUES_STRAY_NEGATIVE)
+        return kc_fail(error,
+                       "%s: the values are not logged, yet some are negative, down to %g. If those "
+                       "stand for missing values, add --missing-value %g; if they are noise around "
+                       "0, add%s; --prepare none leaves all as they are",
+                       workflow->settings->input, summary->least, summary->least, flags);
     if (diagnosis.depth == KC_DEPTH_IN_DOUBT && !steps->remove_depth && !steps->quantile &&
         !steps->size_factors)
         return kc_fail(
@@ -142,6 +148,9 @@ static kc_status describe_preparation(kc_workflow *workflow, prepare_settings *s
         KC_CHECK(kc_workflow_describe(workflow, error, "Genes had to reach %g in %s.",
                                       steps->min_expression,
                                       kc_wording_count(steps->min_samples, "sample").text));
+    if (steps->min_peak > 0)
+        KC_CHECK(kc_workflow_describe(workflow, error, "Those that reach %g in two were kept too.",
+                                      steps->min_peak));
     if (steps->size_factors)
         KC_CHECK(kc_workflow_describe(workflow, error,
                                       "Counts were divided by each sample's size factor (the "

@@ -17,6 +17,8 @@ const kc_option kc_prepare_option_table[] = {
     {.name = "min-samples", .kind = KC_OPTION_INT, FIELD(min_samples), .placeholder = "N",
      .initial = "1", .min = 1, .max = KC_READ_MAX_SAMPLES,
      .help = "the samples in which a gene must reach --min-expression"},
+    {.name = "min-peak", .kind = KC_OPTION_REAL, FIELD(min_peak), .placeholder = "X",
+     .max = FLT_MAX, .help = "also keep genes that reach this value in two samples"},
     {.name = "size-factors", .kind = KC_OPTION_SWITCH, FIELD(size_factors),
      .help = "divide each sample's counts by its size factor, as DESeq2 does"},
     {.name = "log2", .kind = KC_OPTION_SWITCH, FIELD(log2),
@@ -49,6 +51,7 @@ kc_status kc_prepare_options_settle(kc_prepare_params *params, const kc_argument
                                     kc_error *error)
 {
     static const char *const needs[][2] = {{"min-samples", "min-expression"},
+                                           {"min-peak", "min-expression"},
                                            {"log2-alpha", "log2"},
                                            {"ks-threshold", "kstest"},
                                            {"protect", "batch"}};
