@@ -13,6 +13,7 @@
 
 #define TEMPORARY_MARK ".kincc-tmp-"
 enum { NAME_PART = 200 }; /* of the target's name, so that the temporary's stays within NAME_MAX */
+enum { WRITEBACK_BYTES = 8 << 20 };
 
 kc_status kc_output_fail(const char *path, int error_number, kc_error *error)
 {
@@ -139,6 +140,19 @@ kc_status kc_output_write(kc_output *output, const void *data, size_t length, kc
     return KC_OK;
 }
 
+void kc_output_count_bytes(kc_output *output, size_t length)
+{
+    if (output->temporary && (output->counted += length) % WRITEBACK_BYTES < length)
+        sync_file_range(fileno(output->stream), 0, 0, SYNC_FILE_RANGE_WRITE); /* only a hint */
+}
+
+kc_status kc_output_flush(kc_output *output, kc_error *error)
+{
+    if (fflush(output->stream) != 0 || ferror(output->stream))
+        return kc_output_fail(output->path, errno ? errno : EIO, error);
+    return KC_OK;
+}
+
 static bool publish(kc_output *output)
 {
     if (fsync(fileno(output->stream)) != 0 || rename(output->temporary, output->target) != 0)
@@ -155,10 +169,9 @@ static bool publish(kc_output *output)
 
 kc_status kc_output_commit(kc_output *output, kc_error *error)
 {
-    kc_status status = KC_OK;
-    if (fflush(output->stream) != 0 || ferror(output->stream) ||
-        (output->temporary && !publish(output)))
-        status = kc_output_fail(output->path, errno ? errno : EIO, error);
+    kc_status status = kc_output_flush(output, error);
+    if (status == KC_OK && output->temporary && !publish(output))
+        status = kc_output_fail(output->path, errno, error);
     kc_output_discard(output);
     return status;
 }

@@ -14,6 +14,7 @@ typedef struct {
     char *target;    /* with links followed; NULL when written in place */
     char *temporary; /* for libraries that open files by name; NULL when written in place */
     FILE *stream;
+    _Atomic size_t counted; /* by kc_output_count_bytes */
 } kc_output;
 
 /* Also removes the temporary files that killed runs left for the same target. */
@@ -22,7 +23,14 @@ kc_status kc_output_open(kc_output *output, const char *path, kc_error *error) K
 kc_status kc_output_write(kc_output *output, const void *data, size_t length,
                           kc_error *error) KC_MUST_USE;
 
-/* Fails if any write to the stream failed. Syncs and renames. Releases `output` either way. */
+/* For a large output, on any thread. Every few MB it starts what is written on its way to the disk,
+ * so that the commit has little left to wait for. */
+void kc_output_count_bytes(kc_output *output, size_t length);
+
+/* Fails if any write to the stream failed. */
+kc_status kc_output_flush(kc_output *output, kc_error *error) KC_MUST_USE;
+
+/* Flushes, syncs and renames. Releases `output` either way. */
 kc_status kc_output_commit(kc_output *output, kc_error *error) KC_MUST_USE;
 
 /* Leaves the target as it was. Harmless after a commit. */

@@ -1,12 +1,13 @@
 #include "analysis/contrast/tables.h"
 
 #include "analysis/contrast/difference.h"
-#include "analysis/export/sink.h"
-#include "core/parallel.h"
 #include "core/stats/elementary.h"
+#include "io/text/blocks.h"
 #include "io/text/digits.h"
 #include "io/text/escape.h"
 #include "io/text/print_number.h"
+
+#include <pthread.h>
 
 /* Sums are taken in whole units of this, so that their order cannot show. */
 #define REWIRING_UNIT 0x1p-32
@@ -14,21 +15,11 @@
 enum { LINE_ROOM = 12 * KC_NUMBERS_ROOM };
 
 typedef struct {
-    kc_contrast_link *links;
-    double *log_q;
-    size_t capacity, q_capacity;
-    kc_sink_piece piece;
-    char own_cache_line[64];
-} thread_space;
-
-typedef struct {
     const kc_contrast_comparison *comparison;
     double most_log_q;
     kc_names names; /* the genes', escaped */
     size_t line_room;
-    kc_sink sink;
-    thread_space *spaces;
-    pthread_mutex_t lock; /* for the rest */
+    pthread_mutex_t *lock; /* for the rest */
     kc_contrast_outcome *outcome;
     int64_t *rewiring;
 } writer;
@@ -93,10 +84,10 @@ static int bin_of(float r)
     return KC_MIN(KC_CONTRAST_BINS - 1, (int)((r + 1.0) / 2 * KC_CONTRAST_BINS));
 }
 
-static void tally(writer *self, const kc_contrast_link *links, size_t count)
+static void tally(const writer *self, const kc_contrast_link *links, size_t count)
 {
     kc_contrast_outcome *outcome = self->outcome;
-    pthread_mutex_lock(&self->lock);
+    pthread_mutex_lock(self->lock);
     for (const kc_contrast_link *link = links; link < links + count; link++) {
         kc_link_change change = kc_difference_classify(link);
         int32_t genes[] = {link->pair.source, link->pair.target};
@@ -109,54 +100,49 @@ static void tally(writer *self, const kc_contrast_link *links, size_t count)
         outcome->bins[bin_of(link->r[0])][bin_of(link->r[1])] |= 1 << change;
         offer(outcome, link);
     }
-    pthread_mutex_unlock(&self->lock);
+    pthread_mutex_unlock(self->lock);
 }
 
-static kc_status print_block(writer *self, const kc_contrast_block *block, thread_space *space,
-                             kc_error *error)
+static kc_status print_block(const void *context, int64_t number, kc_bytes *text, kc_error *error)
 {
+    kc_status status;
+    const writer *self = context;
+    const kc_contrast_block *block = &self->comparison->blocks[number];
     size_t count = (size_t)block->count, kept = 0;
-    kc_bytes *text = &space->piece.text;
-    KC_CHECK(
-        kc_memory_reserve(&space->links, &space->capacity, count + 1, sizeof *space->links, error));
-    KC_CHECK(kc_scratch_read(&self->comparison->spool, block->offset, space->links,
-                             count * sizeof *space->links, error));
-    KC_CHECK(
-        kc_memory_reserve(&space->log_q, &space->q_capacity, count + 1, sizeof(double), error));
+    kc_contrast_link *links = NULL;
+    double *log_q = NULL;
+    KC_TRY(KC_ALLOCATE(links, count, error));
+    KC_TRY(KC_ALLOCATE(log_q, count, error));
+    KC_TRY(kc_scratch_read(&self->comparison->spool, block->offset, links, count * sizeof *links,
+                           error));
     for (size_t i = 0; i < count; i++)
-        space->log_q[i] = space->links[i].log_p;
-    KC_CHECK(
-        kc_qvalues_look_up(self->comparison->family, space->log_q, count, 1, space->log_q, error));
-    for (const kc_contrast_link *link = space->links; link < space->links + count; link++) {
-        double log_q = space->log_q[link - space->links];
-        if (log_q > self->most_log_q)
+        log_q[i] = links[i].log_p;
+    KC_TRY(kc_qvalues_look_up(self->comparison->family, log_q, count, 1, log_q, error));
+    for (size_t i = 0; i < count; i++) {
+        if (log_q[i] > self->most_log_q)
             continue;
-        KC_CHECK(kc_bytes_reserve(text, self->line_room, error));
+        KC_TRY(kc_bytes_reserve(text, self->line_room, error));
         char *start = (char *)text->data;
-        text->length = (size_t)(put_link(start + text->length, self, link, log_q) - start);
-        space->links[kept++] = *link;
+        text->length = (size_t)(put_link(start + text->length, self, &links[i], log_q[i]) - start);
+        links[kept++] = links[i];
     }
-    tally(self, space->links, kept);
-    return KC_OK;
+    tally(self, links, kept);
+cleanup:
+    free(links);
+    free(log_q);
+    return status;
 }
 
-static kc_status write_block(void *context, int64_t number, int thread, kc_error *error)
-{
-    writer *self = context;
-    thread_space *space = &self->spaces[thread];
-    kc_status status = print_block(self, &self->comparison->blocks[number], space, error);
-    return kc_sink_write(&self->sink, 1 + number, &space->piece, status, error);
-}
-
-static kc_status write_links(writer *self, int threads, kc_error *error)
+static kc_status write_links(const writer *self, kc_bytes *text, kc_output *output, int threads,
+                             kc_error *error)
 {
     static const char head[] =
         "gene_1\tgene_2\tr_a\tn_a\tr_b\tn_b\tdifference\tp_value\tq_value\tlog10_p\tchange\n";
-    kc_sink_piece *piece = &self->spaces[0].piece;
-    KC_CHECK(kc_bytes_append(&piece->text, head, sizeof head - 1, error));
-    KC_CHECK(kc_sink_write(&self->sink, 0, piece, KC_OK, error));
-    KC_CHECK(kc_parallel_for(threads, self->comparison->block_count, write_block, self, error));
-    return kc_sink_flush(&self->sink, error);
+    KC_CHECK(kc_bytes_append(text, head, sizeof head - 1, error));
+    KC_CHECK(kc_blocks_put(text, output, error));
+    KC_CHECK(kc_blocks_write(print_block, self, self->comparison->block_count,
+                             kc_blocks_gzip_level(output), threads, output, error));
+    return kc_output_flush(output, error);
 }
 
 static int compare_genes(const void *left, const void *right)
@@ -175,12 +161,10 @@ static void rank_genes(const writer *self)
     qsort(ranking, (size_t)self->names.count, sizeof *ranking, compare_genes);
 }
 
-static kc_status write_genes(writer *self, kc_output *output, kc_error *error)
+static kc_status write_genes(const writer *self, kc_bytes *text, kc_output *output, kc_error *error)
 {
     static const char head[] = "gene\trank\trewiring\tchanged\tgained\tlost\treversed\n";
     const kc_rewired_gene *ranking = self->outcome->ranking;
-    kc_sink sink = kc_sink_make(output);
-    kc_bytes *text = &self->spaces[0].piece.text;
     KC_CHECK(kc_bytes_append(text, head, sizeof head - 1, error));
     for (int32_t i = 0, rank = 1; i < self->names.count; i++) {
         const int64_t *changes = ranking[i].changes;
@@ -194,8 +178,8 @@ static kc_status write_genes(writer *self, kc_output *output, kc_error *error)
             out = kc_digits_count(tab(out), (uint64_t)changes[change]);
         text->length = (size_t)(stpcpy(out, "\n") - (char *)text->data);
     }
-    KC_CHECK(kc_sink_write(&sink, 0, &self->spaces[0].piece, KC_OK, error));
-    return kc_sink_flush(&sink, error);
+    KC_CHECK(kc_blocks_put(text, output, error));
+    return kc_output_flush(output, error);
 }
 
 kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_contrast_data *data,
@@ -204,26 +188,21 @@ kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_c
 {
     kc_status status;
     int32_t genes = outcome->groups[0].genes.count;
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    kc_bytes text = {0};
     writer self = {.comparison = comparison,
                    .most_log_q = kc_stats_log(options->max_q),
-                   .sink = kc_sink_make(data->pairs),
-                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                   .lock = &lock,
                    .outcome = outcome};
-    KC_TRY(KC_ALLOCATE(self.spaces, threads, error));
     KC_TRY(KC_ALLOCATE(self.rewiring, genes, error));
     KC_TRY(KC_ALLOCATE(outcome->ranking, genes, error));
     KC_TRY(escape_names(&self, error));
-    KC_TRY(write_links(&self, threads, error));
+    KC_TRY(write_links(&self, &text, data->pairs, threads, error));
     rank_genes(&self);
     if (data->genes)
-        KC_TRY(write_genes(&self, data->genes, error));
+        KC_TRY(write_genes(&self, &text, data->genes, error));
 cleanup:
-    for (int thread = 0; self.spaces && thread < threads; thread++) {
-        free(self.spaces[thread].links);
-        free(self.spaces[thread].log_q);
-        kc_sink_piece_free(&self.spaces[thread].piece);
-    }
-    free(self.spaces);
+    kc_bytes_free(&text);
     free(self.rewiring);
     kc_names_free(&self.names);
     return status;

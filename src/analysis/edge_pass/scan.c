@@ -1,9 +1,8 @@
 #include "analysis/edge_pass/scan.h"
 
-#include "core/parallel.h"
+#include "core/ordered.h"
 
 #include <math.h>
-#include <pthread.h>
 
 typedef struct {
     kc_pass_batch batch;
@@ -14,10 +13,6 @@ typedef struct {
     const kc_pass_input *input;
     const kc_edge_pass *pass;
     thread_space *spaces;
-    pthread_mutex_t lock;
-    pthread_cond_t turn_passed;
-    int64_t turn;
-    bool is_broken; /* nothing is taken in order after a gap */
 } shared_scan;
 
 static kc_status make_room(thread_space *space, const kc_edge_pass *pass, kc_error *error)
@@ -56,43 +51,33 @@ static kc_status load(const shared_scan *scan, thread_space *space, kc_error *er
     return KC_OK;
 }
 
-/* A batch that failed takes its turn too, or the later ones would wait for ever. */
-static kc_status take_turn(shared_scan *scan, kc_pass_batch *batch, kc_status status,
-                           kc_error *error)
+static kc_status visit_batch(void *context, int64_t number, int thread, kc_error *error)
 {
-    pthread_mutex_lock(&scan->lock);
-    while (scan->turn != batch->number)
-        pthread_cond_wait(&scan->turn_passed, &scan->lock);
-    if (status == KC_OK && !scan->is_broken)
-        status = scan->pass->in_order(scan->pass->context, batch, error);
-    scan->is_broken |= status != KC_OK;
-    scan->turn++;
-    pthread_cond_broadcast(&scan->turn_passed);
-    pthread_mutex_unlock(&scan->lock);
-    return status;
+    const shared_scan *scan = context;
+    int space = scan->pass->in_order ? (int)(number % scan->input->threads) : thread;
+    kc_pass_batch *batch = &scan->spaces[space].batch;
+    batch->number = number;
+    batch->thread = space;
+    KC_CHECK(load(scan, &scan->spaces[space], error));
+    return scan->pass->visit ? scan->pass->visit(scan->pass->context, batch, error) : KC_OK;
 }
 
-static kc_status scan_batch(void *context, int64_t number, int thread, kc_error *error)
+static kc_status finish_batch(void *context, int64_t number, kc_error *error)
 {
-    shared_scan *scan = context;
-    kc_pass_batch *batch = &scan->spaces[thread].batch;
-    batch->number = number;
-    batch->thread = thread;
-    kc_status status = load(scan, &scan->spaces[thread], error);
-    if (status == KC_OK && scan->pass->visit)
-        status = scan->pass->visit(scan->pass->context, batch, error);
-    return scan->pass->in_order ? take_turn(scan, batch, status, error) : status;
+    const shared_scan *scan = context;
+    kc_pass_batch *batch = &scan->spaces[number % scan->input->threads].batch;
+    return scan->pass->in_order(scan->pass->context, batch, error);
 }
 
 kc_status kc_pass_scan(kc_pass_input *input, const kc_edge_pass *pass, kc_error *error)
 {
-    shared_scan scan = {.input = input,
-                        .pass = pass,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .turn_passed = PTHREAD_COND_INITIALIZER};
+    shared_scan scan = {.input = input, .pass = pass};
+    int64_t count = kc_network_reader_batch_count(input->reader);
+    kc_ordered_plan plan = {&scan, visit_batch, finish_batch, input->threads, input->threads};
     KC_CHECK(KC_ALLOCATE(scan.spaces, input->threads, error));
-    kc_status status = kc_parallel_for(input->threads, kc_network_reader_batch_count(input->reader),
-                                       scan_batch, &scan, error);
+    kc_status status = pass->in_order
+                           ? kc_ordered_run(plan, count, error)
+                           : kc_parallel_for(input->threads, count, visit_batch, &scan, error);
     for (int thread = 0; thread < input->threads; thread++) {
         kc_pass_batch *batch = &scan.spaces[thread].batch;
         kc_network_reader_close(batch->reader);

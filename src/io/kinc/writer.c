@@ -5,11 +5,10 @@
 #include "io/kinc/bytes.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { FLUSH_BYTES = 256 << 10, WRITEBACK_BYTES = 8 << 20, TASK_EDGES = 2048 };
+enum { FLUSH_BYTES = 256 << 10, TASK_EDGES = 2048 };
 
 static kc_status append_counts(const kc_kinc_writer *writer, kc_bytes *out, kc_error *error)
 {
@@ -56,14 +55,8 @@ static kc_status flush(kc_kinc_writer *writer, kc_error *error)
     size_t length = writer->pending.length;
     writer->pending.length = 0;
     XXH3_128bits_update(writer->hash, writer->pending.data, length);
-    KC_CHECK(kc_output_write(&writer->output, writer->pending.data, length, error));
-    writer->unsynced_bytes += length;
-    if (writer->unsynced_bytes >= WRITEBACK_BYTES) {
-        /* Only a hint, so that the final sync has little left to do. */
-        sync_file_range(fileno(writer->output.stream), 0, 0, SYNC_FILE_RANGE_WRITE);
-        writer->unsynced_bytes = 0;
-    }
-    return KC_OK;
+    kc_output_count_bytes(&writer->output, length);
+    return kc_output_write(&writer->output, writer->pending.data, length, error);
 }
 
 kc_status kc_kinc_writer_open(kc_kinc_writer *writer, const char *path, kc_kinc_shape shape,

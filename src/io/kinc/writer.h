@@ -14,7 +14,6 @@ typedef struct {
     int64_t pairs, records, bytes; /* the last, once it is finished */
     kc_pair last;
     int32_t cluster; /* of the last record */
-    size_t unsynced_bytes;
     kc_bytes pending;
     struct XXH3_state_s *hash;
 } kc_kinc_writer;

@@ -17,8 +17,9 @@ typedef struct kc_packer kc_packer;
 
 size_t kc_packer_memory(int threads);
 
-/* The caller counts as one of the threads. `output` is the file that the columns are in. */
-kc_status kc_packer_create(kc_packer **packer, const kc_output *output, int threads,
+/* The caller counts as one of the threads. `output` is the file that the columns are in. Free
+ * the packer also after a failure. */
+kc_status kc_packer_create(kc_packer **packer, kc_output *output, int threads,
                            kc_error *error) KC_MUST_USE;
 
 /* Hands over the tail's rows, if any. Only a column's last chunk may be short. */

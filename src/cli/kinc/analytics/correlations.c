@@ -1,11 +1,11 @@
 /* export-cmx and import-cmx: edges between a .ccm with its .cmx, and text. */
 #include "cli/kinc/analytic.h"
 
-#include "analysis/export/sink.h"
 #include "analysis/kinc/edge_list.h"
 #include "core/log.h"
 #include "io/kinc/writer.h"
 #include "io/matrix/read.h"
+#include "io/text/blocks.h"
 #include "io/text/clean.h"
 
 typedef struct {
@@ -29,20 +29,19 @@ static kc_status export(void *untyped, const kc_kinc_call *call, kc_error *error
     const list_settings *settings = untyped;
     kc_kinc_set set;
     kc_output output = {0};
-    kc_sink_piece piece = {0};
+    kc_bytes text = {0};
     (void)call;
     KC_TRY(kc_kinc_set_open(&set, settings->paths, error));
     KC_TRY(kc_output_open(&output, settings->text, error));
-    kc_sink sink = kc_sink_make(&output);
-    for (int64_t number = 0; number == 0 || set.batch.count > 0; number++) {
+    do {
         KC_TRY(kc_kinc_set_next(&set, error));
-        KC_TRY(kc_kinc_edge_list_print(&set, &piece.text, error));
-        KC_TRY(kc_sink_write(&sink, number, &piece, KC_OK, error));
-    }
+        KC_TRY(kc_kinc_edge_list_print(&set, &text, error));
+        KC_TRY(kc_blocks_put(&text, &output, error));
+    } while (set.batch.count > 0);
     KC_TRY(kc_output_commit(&output, error));
 cleanup:
     kc_output_discard(&output);
-    kc_sink_piece_free(&piece);
+    kc_bytes_free(&text);
     kc_kinc_set_close(&set);
     return status;
 }

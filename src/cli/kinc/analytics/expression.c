@@ -1,11 +1,11 @@
 /* import-emx and export-emx: an expression matrix between text and an .emx. */
 #include "cli/kinc/analytic.h"
 
-#include "analysis/export/sink.h"
 #include "analysis/kinc/plain_matrix.h"
 #include "core/log.h"
 #include "io/kinc/writer.h"
 #include "io/matrix/read.h"
+#include "io/text/blocks.h"
 #include "io/text/escape.h"
 
 #include <sys/stat.h>
@@ -126,23 +126,22 @@ static kc_status export(void *untyped, const kc_kinc_call *call, kc_error *error
     const expression_settings *settings = untyped;
     kc_kinc_file emx;
     kc_output output = {0};
-    kc_sink_piece piece = {0};
+    kc_bytes text = {0};
     float *values = NULL;
     (void)call;
     KC_TRY(kc_kinc_file_open(&emx, settings->input, KC_KINC_EMX, error));
     KC_TRY(KC_ALLOCATE(values, emx.shape.samples, error));
     KC_TRY(kc_output_open(&output, settings->output, error));
-    kc_sink sink = kc_sink_make(&output);
-    KC_TRY(print_header(&emx.samples, &piece.text, error));
+    KC_TRY(print_header(&emx.samples, &text, error));
     for (int32_t gene = 0; gene < emx.shape.genes; gene++) {
-        KC_TRY(print_gene(settings, &emx, gene, values, &piece.text, error));
+        KC_TRY(print_gene(settings, &emx, gene, values, &text, error));
         if (gene % 64 == 63 || gene + 1 == emx.shape.genes)
-            KC_TRY(kc_sink_write(&sink, gene / 64, &piece, KC_OK, error));
+            KC_TRY(kc_blocks_put(&text, &output, error));
     }
     KC_TRY(kc_output_commit(&output, error));
 cleanup:
     kc_output_discard(&output);
-    kc_sink_piece_free(&piece);
+    kc_bytes_free(&text);
     kc_kinc_file_close(&emx);
     free(values);
     return status;

@@ -1,10 +1,10 @@
 /* extract: the edges of a set that pass KINC's filters, as text. */
 #include "cli/kinc/analytic.h"
 
-#include "analysis/export/sink.h"
 #include "analysis/kinc/filters.h"
 #include "analysis/kinc/printer.h"
 #include "core/log.h"
+#include "io/text/blocks.h"
 
 #include <inttypes.h>
 
@@ -41,7 +41,7 @@ typedef struct {
     kc_kinc_set set;
     kc_kinc_bounds *bounds;
     kc_kinc_printer printer;
-    kc_sink_piece piece;
+    kc_bytes text;
     int64_t extracted;
 } extractor;
 
@@ -54,15 +54,14 @@ static kc_status print_if_kept(extractor *self, size_t index, kc_error *error)
     if (strength < (float)settings->mincorr || strength > (float)settings->maxcorr)
         return KC_OK;
     if (is_printed)
-        KC_CHECK(kc_kinc_printer_add(&self->printer, index, 0, &self->piece.text, error));
+        KC_CHECK(kc_kinc_printer_add(&self->printer, index, 0, &self->text, error));
     /* KINC's tidy lines give an edge's labels before its regressions. */
     for (int wants_label = 1; wants_label >= 0; wants_label--)
         for (int32_t test = 0; test < self->set.tests.names.count; test++)
             if ((!is_printed || self->printer.style->by_test) &&
                 kc_kinc_filters_pass(self->bounds + 2 * (size_t)test, results + 2 * (size_t)test) &&
                 (kc_kinc_tests_label(&self->set.tests, test) != NULL) == wants_label) {
-                KC_CHECK(
-                    kc_kinc_printer_add(&self->printer, index, test, &self->piece.text, error));
+                KC_CHECK(kc_kinc_printer_add(&self->printer, index, test, &self->text, error));
                 is_printed = true;
             }
     self->extracted += is_printed;
@@ -73,16 +72,15 @@ static kc_status print_all(extractor *self, kc_output *output, kc_error *error)
 {
     const kc_export_style *style = &kc_export_styles[self->settings->format];
     const char *tail = style->tail;
-    kc_sink sink = kc_sink_make(output);
-    KC_CHECK(kc_kinc_printer_start(&self->printer, &self->set, style, &self->piece.text, error));
-    for (int64_t number = 0; number == 0 || self->set.batch.count > 0; number++) {
+    KC_CHECK(kc_kinc_printer_start(&self->printer, &self->set, style, &self->text, error));
+    do {
         KC_CHECK(kc_kinc_set_next(&self->set, error));
         for (size_t i = 0; i < self->set.batch.count; i++)
             KC_CHECK(print_if_kept(self, i, error));
         if (self->set.batch.count == 0 && tail)
-            KC_CHECK(kc_bytes_append(&self->piece.text, tail, strlen(tail), error));
-        KC_CHECK(kc_sink_write(&sink, number, &self->piece, KC_OK, error));
-    }
+            KC_CHECK(kc_bytes_append(&self->text, tail, strlen(tail), error));
+        KC_CHECK(kc_blocks_put(&self->text, output, error));
+    } while (self->set.batch.count > 0);
     return kc_output_commit(output, error);
 }
 
@@ -118,7 +116,7 @@ static kc_status run(void *untyped, const kc_kinc_call *call, kc_error *error)
     kc_log_info("extracted %" PRId64 " of %" PRId64 " edges", self.extracted, self.set.cmx.records);
 cleanup:
     kc_output_discard(&output);
-    kc_sink_piece_free(&self.piece);
+    kc_bytes_free(&self.text);
     kc_kinc_printer_free(&self.printer);
     kc_kinc_set_close(&self.set);
     free(self.bounds);
