@@ -40,7 +40,7 @@ static kc_status derive(const char *from, const char *to, int threads, const cha
     watch seen = {.failing_batch = failing_batch};
     kc_pass_plan plan = {.history = "thin --by 3",
                          .columns = &columns,
-                         .pass = {.context = &seen, .visit = number_rows, .in_order = check_order}};
+                         .pass = {.context = &seen, .visit = number_rows}};
     KC_TRY(kc_pass_open(&input, from, threads, error));
     KC_TRY(kc_names_add(&columns, "row", 3, error));
     KC_TRY(kc_names_add(&columns, second_name, strlen(second_name), error));
@@ -101,6 +101,9 @@ START_TEST(columns_and_history_follow_their_edges)
     int32_t reads[] = {kc_pass_find_column(&input, "odd"), kc_pass_find_column(&input, "row")};
     kc_edge_pass pass = {&made.edges, check_second_round, .reads = reads, .read_count = 2};
     ASSERT_OK(kc_pass_scan(&input, &pass, &error));
+    watch seen = {0};
+    ASSERT_OK(kc_pass_scan(&input, &(kc_edge_pass){&seen, .in_order = check_order}, &error));
+    ck_assert_int_eq(seen.next_row, second.edges);
     kc_pass_close(&input);
     unlink(paths[0]);
     unlink(paths[1]);
@@ -120,7 +123,7 @@ START_TEST(a_failure_leaves_no_file)
     free_network(&made);
 }
 
-KC_SUITE(steps)
+KC_SUITE(edge_pass)
 {
     tcase_add_test(tests, columns_and_history_follow_their_edges);
     tcase_add_test(tests, a_failure_leaves_no_file);

@@ -45,14 +45,13 @@ static bool touches(void *gene, const kc_edge *edge, const uint8_t *labels)
     return edge->source == *(int32_t *)gene || edge->target == *(int32_t *)gene;
 }
 
-static void assert_batches(kc_network_reader *reader, const kc_edges *expected, bool by_number)
+static void assert_batches(kc_network_reader *reader, const kc_edges *expected)
 {
     kc_error error;
     kc_edges batch = {0}, all = {.label_bytes = expected->label_bytes};
     for (int64_t number = 0; number < kc_network_reader_batch_count(reader); number++) {
-        int64_t first_row = (int64_t)all.count;
-        REQUIRE(by_number ? kc_network_reader_batch(reader, number, &batch, &first_row, &error)
-                          : kc_network_reader_next(reader, &batch, &error));
+        int64_t first_row;
+        REQUIRE(kc_network_reader_batch(reader, number, &batch, &first_row, &error));
         ck_assert_int_eq(first_row, all.count);
         if (all.count > 0 && batch.count > 0)
             ck_assert(memcmp(&all.items[all.count - 1], batch.items, sizeof(kc_pair)) != 0);
@@ -80,8 +79,7 @@ START_TEST(what_is_written_is_read_back_by_batch_and_by_gene)
     REQUIRE(kc_network_reader_matrix(reader, 2, &matrix, &error));
     ck_assert(!memcmp((void *)matrix.values, (void *)made.matrix.values,
                       sizeof(float) * (size_t)shapes[_i].genes * (size_t)shapes[_i].samples));
-    assert_batches(reader, &made.edges, false);
-    assert_batches(reader, &made.edges, true);
+    assert_batches(reader, &made.edges);
     for (int32_t step = 0; step <= 4; step++) {
         int32_t gene = step * (shapes[_i].genes - 1) / 4;
         kc_edges expected = kc_edges_empty(shapes[_i].samples);

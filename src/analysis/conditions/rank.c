@@ -24,13 +24,8 @@ typedef struct {
     bool *is_shared; /* for each edge, if --unique rules its pair out; NULL without that */
     kc_entries entries;
     int32_t test;         /* in hand */
-    int32_t where[READS]; /* among the pass's reads, or -1 */
+    int32_t reads[READS]; /* its columns, or -1 */
 } ranker;
-
-static bool same_pair(const kc_edge *a, const kc_edge *b)
-{
-    return a->source == b->source && a->target == b->target;
-}
 
 static bool pair_is_shared(const ranker *self, const kc_pass_batch *batch, size_t begin, size_t end)
 {
@@ -54,7 +49,7 @@ static kc_status mark_shared(void *context, kc_pass_batch *batch, kc_error *erro
     const kc_edge *edges = batch->edges.items;
     (void)error;
     for (size_t begin = 0, end = 0; begin < batch->edges.count; begin = end) {
-        while (end < batch->edges.count && same_pair(&edges[begin], &edges[end]))
+        while (end < batch->edges.count && kc_edge_same_pair(&edges[begin], &edges[end]))
             end++;
         memset(self->is_shared + batch->first_row + begin, pair_is_shared(self, batch, begin, end),
                end - begin);
@@ -77,7 +72,7 @@ static kc_status find_shared(ranker *self, kc_error *error)
 
 static double value_of(const ranker *self, const kc_pass_batch *batch, int what, size_t edge)
 {
-    return self->where[what] < 0 ? NAN : kc_pass_read(batch, self->where[what])[edge];
+    return self->reads[what] < 0 ? NAN : kc_pass_read(batch, what)[edge];
 }
 
 static kc_status enter_batch(void *context, kc_pass_batch *batch, kc_error *error)
@@ -105,8 +100,9 @@ static kc_status enter_batch(void *context, kc_pass_batch *batch, kc_error *erro
 
 static kc_status enter_test(ranker *self, kc_error *error)
 {
-    int32_t columns[READS] = {-1, -1, -1, kc_pass_find_column(self->input, KC_BIAS_SHIFT_COLUMN)};
-    int32_t reads[READS];
+    int32_t *columns = self->reads;
+    columns[READ_Q] = columns[READ_P] = columns[READ_EFFECT] = -1;
+    columns[READ_SHIFT] = kc_pass_find_column(self->input, KC_BIAS_SHIFT_COLUMN);
     if (self->catalogue.count) {
         const kc_test *test = &self->catalogue.tests[self->test];
         columns[READ_Q] = test->columns[KC_TEST_LOG10_Q];
@@ -114,12 +110,7 @@ static kc_status enter_test(ranker *self, kc_error *error)
         if (!self->options->together) /* an odds ratio and an r-squared have no common scale */
             columns[READ_EFFECT] = test->columns[test->label ? KC_TEST_EFFECT : KC_TEST_R_SQUARED];
     }
-    kc_edge_pass pass = {.context = self, .in_order = enter_batch, .reads = reads};
-    for (int what = 0; what < READS; what++) {
-        self->where[what] = columns[what] < 0 ? -1 : pass.read_count;
-        if (columns[what] >= 0)
-            reads[pass.read_count++] = columns[what];
-    }
+    kc_edge_pass pass = {self, .in_order = enter_batch, .reads = columns, .read_count = READS};
     return kc_pass_scan(self->input, &pass, error);
 }
 

@@ -1,25 +1,24 @@
 #include "analysis/edge_pass/derive.h"
 
 #include "core/output.h"
-#include "core/select/keep.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { WRITER_SPARE_MEMORY = 64 << 20, WRITER_THREAD_MEMORY = 2 << 20 };
 
-/* One thread's batch, as the writer takes it. */
+/* A batch's extra columns, as the writer takes them. */
 typedef struct {
-    kc_edges edges;
     double *rows, *column;
     size_t row_capacity, column_capacity;
-} kept_edges;
+} kept_values;
 
 typedef struct {
     const kc_pass_plan *plan;
     kc_names history, extras;
     int32_t *inherited, inherited_count, new_count; /* the inherited columns come first */
-    kept_edges *kept;
+    kept_values *kept;
     kc_network_writer *writer;
 } derivation;
 
@@ -70,16 +69,18 @@ static double with_one_nan(double value)
     return isnan(value) ? NAN : value;
 }
 
-static kc_status gather_rows(const derivation *self, const kc_pass_batch *batch, kept_edges *kept,
+static kc_status gather_rows(const derivation *self, const kc_pass_batch *batch, kept_values *kept,
                              kc_error *error)
 {
     size_t count = batch->edges.count, width = (size_t)self->extras.count;
-    size_t new_count = (size_t)self->new_count;
-    KC_CHECK(kc_memory_reserve(&kept->rows, &kept->row_capacity, kept->edges.count * width + 1,
-                               sizeof(double), error));
+    size_t new_count = (size_t)self->new_count, rows = 0;
+    for (size_t i = 0; i < count; i++)
+        rows += batch->keep[i];
+    KC_CHECK(kc_memory_reserve(&kept->rows, &kept->row_capacity, rows * width + 1, sizeof(double),
+                               error));
     KC_CHECK(
         kc_memory_reserve(&kept->column, &kept->column_capacity, count + 1, sizeof(double), error));
-    for (int32_t c = 0; c < self->inherited_count && kept->edges.count > 0; c++) {
+    for (int32_t c = 0; c < self->inherited_count && rows > 0; c++) {
         KC_CHECK(kc_network_reader_extra(batch->reader, self->inherited[c], batch->first_row,
                                          batch->first_row + (int64_t)count, kept->column, error));
         for (size_t i = 0, row = 0; i < count; i++)
@@ -93,37 +94,21 @@ static kc_status gather_rows(const derivation *self, const kc_pass_batch *batch,
     return KC_OK;
 }
 
-static bool take_mark(void *context, const kc_edge *edge, const uint8_t *labels)
-{
-    const bool **next = (const bool **)context;
-    (void)edge;
-    (void)labels;
-    return *(*next)++;
-}
-
 static kc_status decide(void *context, kc_pass_batch *batch, kc_error *error)
 {
     const derivation *self = context;
     const kc_edge_pass *pass = &self->plan->pass;
-    kept_edges *kept = &self->kept[batch->thread];
-    if (pass->visit)
-        KC_CHECK(pass->visit(pass->context, batch, error));
-    kc_edges_clear(&kept->edges);
-    kept->edges.label_bytes = batch->edges.label_bytes;
-    KC_CHECK(kc_edges_append(&kept->edges, &batch->edges, error));
-    const bool *next = batch->keep;
-    kc_edges_keep(&kept->edges, take_mark, (void *)&next);
-    return gather_rows(self, batch, kept, error);
+    KC_CHECK(pass->visit(pass->context, batch, error));
+    KC_CHECK(gather_rows(self, batch, &self->kept[batch->thread], error));
+    kc_pass_drop_unkept(batch, pass);
+    return KC_OK;
 }
 
 static kc_status write_kept(void *context, kc_pass_batch *batch, kc_error *error)
 {
     const derivation *self = context;
-    const kc_edge_pass *pass = &self->plan->pass;
-    const kept_edges *kept = &self->kept[batch->thread];
-    if (pass->in_order)
-        KC_CHECK(pass->in_order(pass->context, batch, error));
-    return kc_network_writer_append_extras(self->writer, &kept->edges, kept->rows, error);
+    return kc_network_writer_append_extras(self->writer, &batch->edges,
+                                           self->kept[batch->thread].rows, error);
 }
 
 static kc_status open_writer(derivation *self, const kc_pass_input *input, const char *output,
@@ -165,7 +150,6 @@ kc_status kc_pass_derive(kc_pass_input *input, const char *output, const kc_pass
 cleanup:
     kc_network_writer_close(self.writer);
     for (int thread = 0; self.kept && thread < input->threads; thread++) {
-        kc_edges_free(&self.kept[thread].edges);
         free(self.kept[thread].rows);
         free(self.kept[thread].column);
     }

@@ -12,7 +12,7 @@ typedef struct {
     const kc_names *columns; /* to add, or NULL; each replaces the input's of the same name */
     const bool *discards;    /* a mark for each of the input's columns to leave out, or NULL */
     const kc_params *params; /* to record in place of the input's, as a raised mincorr; or NULL */
-    kc_edge_pass pass;       /* its `visit` clears `keep` and sets `values` */
+    kc_edge_pass pass;       /* its `visit` clears `keep` and sets `values`; no `in_order` */
 } kc_pass_plan;
 
 /* The input's other columns go with their edges. Nothing appears at `output` after a failure. */

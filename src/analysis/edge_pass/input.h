@@ -28,6 +28,12 @@ static inline void kc_pass_lend_matrix(kc_pass_input *input, const kc_matrix *ma
     input->is_matrix_lent = true;
 }
 
+/* For passes over a network that the caller has open. Load nothing into it, and do not close it. */
+static inline kc_pass_input kc_pass_borrow(kc_network_reader *reader, int threads)
+{
+    return (kc_pass_input){NULL, threads, reader, .info = kc_network_reader_info(reader)};
+}
+
 /* Each does its work once. The table brings the matrix with it. */
 kc_status kc_pass_load_matrix(kc_pass_input *input, kc_error *error) KC_MUST_USE;
 kc_status kc_pass_load_table(kc_pass_input *input, kc_error *error) KC_MUST_USE;

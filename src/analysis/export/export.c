@@ -1,15 +1,14 @@
 #include "analysis/export/export.h"
 
 #include "analysis/export/columns.h"
-#include "analysis/export/sink.h"
 #include "core/parallel.h"
+#include "io/text/blocks.h"
 #include "io/text/digits.h"
 
 enum { MAX_THREADS = 64 };
 
 typedef struct {
-    kc_edges edges;
-    kc_sink_piece piece;
+    kc_bytes text;
     char own_cache_line[64];
 } thread_space;
 
@@ -21,14 +20,8 @@ typedef struct {
     size_t line_room; /* enough for any edge or node */
     bool counts_while_writing;
     _Atomic int64_t exported;
-    kc_sink sink;
     thread_space spaces[MAX_THREADS];
 } exporter;
-
-static bool same_pair(const kc_edge *a, const kc_edge *b)
-{
-    return a->source == b->source && a->target == b->target;
-}
 
 static void count_edges(kc_export_census *census, const kc_edges *edges)
 {
@@ -38,7 +31,7 @@ static void count_edges(kc_export_census *census, const kc_edges *edges)
         for (; i < edges->count && edges->items[i].source == source; i++, degree++) {
             const kc_edge *edge = &edges->items[i];
             census->degrees[edge->target]++;
-            if (degree == 0 || !same_pair(edge, edge - 1)) {
+            if (degree == 0 || !kc_edge_same_pair(edge, edge - 1)) {
                 census->neighbours[edge->target]++;
                 pairs++;
             }
@@ -49,30 +42,25 @@ static void count_edges(kc_export_census *census, const kc_edges *edges)
     }
 }
 
-static kc_status count_batch(void *context, kc_network_reader *reader, int64_t batch, int thread,
-                             kc_error *error)
+static kc_status count_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
-    exporter *self = context;
-    kc_edges *edges = &self->spaces[thread].edges;
-    KC_CHECK(kc_feed_read(self->view.feed, reader, batch, thread, edges, error));
-    count_edges(&self->view.census, edges);
+    (void)error;
+    count_edges(&((exporter *)context)->view.census, &batch->edges);
     return KC_OK;
 }
 
-/* Leaves each pair's strongest edge, the first of equals, and no labels. */
+/* Leaves each pair's strongest edge, the first of equals. The labels no longer fit. */
 static void keep_strongest(kc_edges *edges)
 {
     size_t kept = 0;
     for (size_t i = 0; i < edges->count; i++) {
         kc_edge edge = edges->items[i];
-        edge.clusters = 1;
-        if (kept == 0 || !same_pair(&edge, &edges->items[kept - 1]))
+        if (kept == 0 || !kc_edge_same_pair(&edge, &edges->items[kept - 1]))
             edges->items[kept++] = edge;
         else if (fabsf(edge.r) > fabsf(edges->items[kept - 1].r))
             edges->items[kept - 1] = edge;
     }
     edges->count = kept;
-    edges->labels.length = 0;
 }
 
 /* Where a line may go, or NULL with the error filled. Close it with end_line. */
@@ -89,58 +77,62 @@ static inline void end_line(kc_bytes *text, const char *end)
     text->length = (size_t)(end - (char *)text->data);
 }
 
-static kc_status print_with_columns(const exporter *self, const kc_edges *edges, int thread,
+static kc_status print_with_columns(const exporter *self, const kc_pass_batch *batch,
                                     kc_bytes *text, kc_error *error)
 {
+    const kc_edges *edges = &batch->edges;
     const kc_export_columns *columns = &self->columns;
-    const kc_extra_values *extra = kc_feed_extra_values(self->view.feed, thread);
     const kc_test_filter *filter = columns->test_names.count ? self->request->filter.tests : NULL;
-    for (size_t i = 0, offset = 0; i < edges->count; i++) {
-        const uint8_t *labels = kc_edges_next_labels(edges, &edges->items[i], &offset);
-        const double *values = kc_extra_values_of(extra, i);
+    for (size_t i = 0; i < edges->count; i++) {
+        const double *values = batch->read + i;
         for (int32_t line = 0; line < columns->lines; line++) {
-            if (filter && !kc_test_filter_passes(filter, line, values, extra->stride))
+            if (filter && !kc_test_filter_passes(filter, line, values, edges->count))
                 continue;
             char *out = start_line(self, text, error);
             if (!out)
                 return KC_FAILED;
-            out = self->style->put_edge(out, &self->view, &edges->items[i], labels);
-            end_line(text, kc_export_columns_put(out, columns, line, values, extra->stride));
+            out = self->style->put_edge(out, &self->view, &edges->items[i], batch->labels[i]);
+            end_line(text, kc_export_columns_put(out, columns, line, values, edges->count));
         }
     }
     return KC_OK;
 }
 
-static kc_status print_edges(exporter *self, kc_edges *edges, int thread, kc_bytes *text,
-                             kc_error *error)
+static kc_status print_edges(exporter *self, kc_pass_batch *batch, kc_bytes *text, kc_error *error)
 {
-    size_t offset = 0;
+    kc_edges *edges = &batch->edges;
     self->exported += (int64_t)edges->count;
     if (self->counts_while_writing)
         count_edges(&self->view.census, edges);
     if (self->style->by_pair)
         keep_strongest(edges);
     if (self->columns.headings.count > 0)
-        return print_with_columns(self, edges, thread, text, error);
+        return print_with_columns(self, batch, text, error);
     for (size_t i = 0; i < edges->count; i++) {
-        const uint8_t *labels = kc_edges_next_labels(edges, &edges->items[i], &offset);
         char *line = start_line(self, text, error);
         if (!line)
             return KC_FAILED;
-        end_line(text, self->style->put_edge(line, &self->view, &edges->items[i], labels));
+        end_line(text,
+                 self->style->put_edge(line, &self->view, &edges->items[i], batch->labels[i]));
     }
     return KC_OK;
 }
 
-static kc_status write_batch(void *context, kc_network_reader *reader, int64_t batch, int thread,
-                             kc_error *error)
+static kc_status print_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
     exporter *self = context;
-    thread_space *space = &self->spaces[thread];
-    kc_status status = kc_feed_read(self->view.feed, reader, batch, thread, &space->edges, error);
-    if (status == KC_OK)
-        status = print_edges(self, &space->edges, thread, &space->piece.text, error);
-    return kc_sink_write(&self->sink, 1 + batch, &space->piece, status, error);
+    kc_output *output = self->request->edges;
+    kc_bytes *text = &self->spaces[batch->thread].text;
+    text->length = 0;
+    KC_CHECK(print_edges(self, batch, text, error));
+    return kc_blocks_encode(text, kc_blocks_gzip_level(output), output, error);
+}
+
+static kc_status write_batch(void *context, kc_pass_batch *batch, kc_error *error)
+{
+    const exporter *self = context;
+    const kc_bytes *text = &self->spaces[batch->thread].text;
+    return kc_output_write(self->request->edges, text->data, text->length, error);
 }
 
 static kc_status append_text(kc_bytes *text, const char *more, kc_error *error)
@@ -168,39 +160,44 @@ static kc_status print_head(const exporter *self, kc_bytes *text, kc_error *erro
     return KC_OK;
 }
 
-static kc_status write_edges(exporter *self, kc_network_reader *reader, int threads,
-                             kc_error *error)
+static kc_status write_edges(exporter *self, kc_pass_input input, kc_error *error)
 {
-    kc_sink_piece *piece = &self->spaces[0].piece;
-    int64_t batches = kc_feed_batch_count(self->view.feed);
+    kc_output *output = self->request->edges;
+    kc_bytes *text = &self->spaces[0].text;
+    kc_edge_pass pass = kc_feed_pass(self->view.feed);
+    pass.context = self;
+    pass.visit = count_batch;
     if (self->style->needs_census)
-        KC_CHECK(kc_network_reader_parallel(reader, threads, batches, count_batch, self, error));
-    KC_CHECK(kc_sink_write(&self->sink, 0, piece, print_head(self, &piece->text, error), error));
-    KC_CHECK(kc_network_reader_parallel(reader, threads, batches, write_batch, self, error));
-    KC_CHECK(append_text(&piece->text, self->style->tail, error));
-    KC_CHECK(kc_sink_write(&self->sink, 1 + batches, piece, KC_OK, error));
-    return kc_sink_flush(&self->sink, error);
+        KC_CHECK(kc_pass_scan(&input, &pass, error));
+    KC_CHECK(print_head(self, text, error));
+    KC_CHECK(kc_blocks_put(text, output, error));
+    pass.visit = print_batch;
+    pass.in_order = write_batch;
+    KC_CHECK(kc_pass_scan(&input, &pass, error));
+    text->length = 0;
+    KC_CHECK(append_text(text, self->style->tail, error));
+    KC_CHECK(kc_blocks_put(text, output, error));
+    return kc_output_flush(output, error);
 }
 
 static kc_status write_nodes(exporter *self, const kc_names *genes,
                              const kc_export_request *request, kc_error *error)
 {
     const kc_export_census *census = &self->view.census;
-    kc_sink sink = kc_sink_make(request->nodes);
-    kc_sink_piece *piece = &self->spaces[0].piece;
-    KC_CHECK(append_text(&piece->text, "name\tDegree\tNeighbours\n", error));
+    kc_bytes *text = &self->spaces[0].text;
+    KC_CHECK(append_text(text, "name\tDegree\tNeighbours\n", error));
     for (int32_t gene = 0; gene < genes->count; gene++) {
         if (census->degrees[gene] == 0 && !self->style->lists_every_gene)
             continue;
         char counts[3 * KC_DIGITS_ROOM];
         snprintf(counts, sizeof counts, "\t%lld\t%lld\n", (long long)census->degrees[gene],
                  (long long)census->neighbours[gene]);
-        KC_CHECK(kc_escape_append(&piece->text, kc_names_get(genes, gene), KC_ESCAPE_TSV,
+        KC_CHECK(kc_escape_append(text, kc_names_get(genes, gene), KC_ESCAPE_TSV,
                                   request->guard_formulas, error));
-        KC_CHECK(append_text(&piece->text, counts, error));
+        KC_CHECK(append_text(text, counts, error));
     }
-    KC_CHECK(kc_sink_write(&sink, 0, piece, KC_OK, error));
-    return kc_sink_flush(&sink, error);
+    KC_CHECK(kc_blocks_put(text, request->nodes, error));
+    return kc_output_flush(request->nodes, error);
 }
 
 static kc_status escape_names(exporter *self, const kc_names *genes, bool guard, kc_error *error)
@@ -225,8 +222,7 @@ kc_status kc_export(kc_network_reader *reader, const kc_export_request *request,
     exporter self = {.style = style,
                      .request = request,
                      .view.samples = info->samples.count,
-                     .counts_while_writing = request->nodes && !style->needs_census,
-                     .sink = kc_sink_make(request->edges)};
+                     .counts_while_writing = request->nodes && !style->needs_census};
     KC_TRY(kc_export_columns_plan(&self.columns, style, &info->extras, request->guard_formulas,
                                   error));
     KC_TRY(escape_names(&self, &info->genes, request->guard_formulas, error));
@@ -235,15 +231,13 @@ kc_status kc_export(kc_network_reader *reader, const kc_export_request *request,
     kc_feed_wishes wishes = {style->has_samples, self.columns.headings.count > 0};
     KC_TRY(kc_feed_open(&feed, reader, &request->filter, wishes, threads, error));
     self.view.feed = feed;
-    KC_TRY(write_edges(&self, reader, threads, error));
+    KC_TRY(write_edges(&self, kc_pass_borrow(reader, threads), error));
     if (request->nodes)
         KC_TRY(write_nodes(&self, &info->genes, request, error));
     *exported = self.exported;
 cleanup:
-    for (int thread = 0; thread < threads; thread++) {
-        kc_edges_free(&self.spaces[thread].edges);
-        kc_sink_piece_free(&self.spaces[thread].piece);
-    }
+    for (int thread = 0; thread < threads; thread++)
+        kc_bytes_free(&self.spaces[thread].text);
     kc_feed_close(feed);
     kc_export_columns_free(&self.columns);
     kc_names_free(&self.view.names);

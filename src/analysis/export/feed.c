@@ -2,7 +2,6 @@
 
 #include "analysis/export/neighbourhood.h"
 #include "core/model/sample_strings.h"
-#include "core/select/keep.h"
 #include "devices/device.h"
 
 enum { CUTOFFS_MEMORY = 64 << 20, SCORED_BATCH_PAIRS = 512 };
@@ -18,15 +17,15 @@ struct kc_feed {
     kc_edge_filter filter;
     bool is_imported, bounds_r;
     kc_neighbourhood near;
-    int64_t batch_count, *batches;
+    kc_pass_source source;
+    int64_t *batches; /* the file's number for each of the source's */
     kc_gene_table *table;
     int32_t *table_genes, *in_table; /* each one's number in the file, and the reverse or -1 */
     kc_device *device;               /* set if the edges are computed rather than read */
     kc_strings *strings;
     kc_cutoffs *cutoffs;
-    int threads;
-    kc_extra_values *extras; /* for each thread; NULL if no extra column is needed */
-    bool reads_every_column;
+    int32_t *reads, read_count; /* none, or a place for each extra column */
+    kc_pass_batch candidates;   /* while the cut-offs are sought */
 };
 
 static kc_status list_batches(kc_feed *feed, kc_error *error)
@@ -35,7 +34,7 @@ static kc_status list_batches(kc_feed *feed, kc_error *error)
     KC_CHECK(KC_ALLOCATE(feed->batches, all, error));
     for (int64_t batch = 0; batch < all; batch++)
         if (!feed->near.batches || feed->near.batches[batch])
-            feed->batches[feed->batch_count++] = batch;
+            feed->batches[feed->source.batches++] = batch;
     return KC_OK;
 }
 
@@ -67,18 +66,18 @@ static kc_status prepare_table(kc_feed *feed, int threads, kc_error *error)
 static bool should_compute(const kc_feed *feed, bool has_table)
 {
     const kc_network_info *info = kc_network_reader_info(feed->reader);
-    if (!feed->near.pairs || kc_network_has_mixtures(info) || feed->is_imported || feed->extras ||
+    if (!feed->near.pairs || kc_network_has_mixtures(info) || feed->is_imported || feed->reads ||
         info->spec_version != KC_SPEC_VERSION)
         return false;
     int64_t values = (int64_t)feed->near.pair_count * info->samples.count;
-    return DEVICE_COST + (has_table ? values / 4 : values) < feed->batch_count * BATCH_COST;
+    return DEVICE_COST + (has_table ? values / 4 : values) < feed->source.batches * BATCH_COST;
 }
 
 static kc_status start_device(kc_feed *feed, int threads, kc_error *error)
 {
     kc_device_plan plan;
     KC_CHECK(kc_device_open_cpu(&feed->device, KC_ISA_AUTO, error));
-    feed->batch_count = (int64_t)KC_DIVIDE_UP(feed->near.pair_count, SCORED_BATCH_PAIRS);
+    feed->source.batches = (int64_t)KC_DIVIDE_UP(feed->near.pair_count, SCORED_BATCH_PAIRS);
     return kc_device_load(feed->device, feed->table, &(kc_device_options){.threads = threads},
                           &plan, error);
 }
@@ -133,17 +132,22 @@ static bool has_strength(const kc_feed *feed, kc_edge edge, const uint8_t *label
     return kc_exact_within(feed->table, &edge, labels, filter->mincorr, filter->maxcorr);
 }
 
-static bool has_genes(void *context, const kc_edge *edge, const uint8_t *labels)
+static bool has_genes(const kc_edge_filter *filter, const kc_edge *edge)
 {
-    const kc_edge_filter *filter = context;
-    (void)labels;
     return filter->genes[edge->source] + filter->genes[edge->target] >=
            (filter->match == KC_MATCH_BOTH ? 2 : 1);
 }
 
-static bool passes(void *context, const kc_edge *edge, const uint8_t *labels)
+static bool passes_a_test(const kc_test_filter *filter, const double *values, size_t stride)
 {
-    const kc_feed *feed = context;
+    for (int32_t test = 0; test < filter->catalogue.count; test++)
+        if (kc_test_filter_passes(filter, test, values, stride))
+            return true;
+    return false;
+}
+
+static bool passes(const kc_feed *feed, const kc_edge *edge, const uint8_t *labels)
+{
     const kc_edge_filter *filter = &feed->filter;
     return edge->size >= filter->min_size && edge->size <= filter->max_size &&
            !(edge->margin < filter->min_margin) && !(edge->margin > filter->max_margin) &&
@@ -152,39 +156,63 @@ static bool passes(void *context, const kc_edge *edge, const uint8_t *labels)
            (filter->sign == KC_SIGN_ANY || has_sign(feed, edge, labels));
 }
 
-static void keep(const kc_feed *feed, int thread, kc_edges *edges, kc_edge_test test, void *context)
+static kc_status read_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
-    if (feed->extras)
-        kc_extra_values_keep(&feed->extras[thread], edges, test, context);
-    else
-        kc_edges_keep(edges, test, context);
+    const kc_feed *feed = context;
+    if (feed->device)
+        return compute_batch(feed, batch->number, batch->thread, &batch->edges, error);
+    return kc_network_reader_batch(batch->reader, feed->batches[batch->number], &batch->edges,
+                                   &batch->first_row, error);
 }
 
-kc_status kc_feed_read(const kc_feed *feed, kc_network_reader *reader, int64_t batch, int thread,
-                       kc_edges *edges, kc_error *error)
+static kc_status filter_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
-    int64_t first_row = 0;
-    KC_CHECK(feed->device
-                 ? compute_batch(feed, batch, thread, edges, error)
-                 : kc_network_reader_batch(reader, feed->batches[batch], edges, &first_row, error));
-    if (feed->extras)
-        KC_CHECK(kc_extra_values_read(&feed->extras[thread], reader, first_row, feed->filter.tests,
-                                      feed->reads_every_column, edges, error));
-    if (feed->filter.genes) {
-        keep(feed, thread, edges, has_genes, (void *)&feed->filter);
-        for (size_t i = 0; i < edges->count; i++)
-            if (!feed->near.genes[edges->items[i].source] ||
-                !feed->near.genes[edges->items[i].target])
-                return fail_on_index(error);
+    const kc_feed *feed = context;
+    const kc_edge_filter *filter = &feed->filter;
+    for (size_t i = 0; i < batch->edges.count; i++) {
+        const kc_edge *edge = &batch->edges.items[i];
+        bool stays =
+            (!filter->genes || has_genes(filter, edge)) &&
+            (!filter->tests || passes_a_test(filter->tests, batch->read + i, batch->edges.count));
+        if (stays && filter->genes &&
+            !(feed->near.genes[edge->source] && feed->near.genes[edge->target]))
+            return fail_on_index(error);
+        batch->keep[i] = stays && passes(feed, edge, batch->labels[i]);
     }
-    keep(feed, thread, edges, passes, (void *)feed);
     return KC_OK;
 }
 
-static kc_status read_candidates(void *context, int64_t batch, kc_edges *edges, kc_error *error)
+kc_edge_pass kc_feed_pass(const kc_feed *feed)
 {
-    const kc_feed *feed = context;
-    return kc_feed_read(feed, feed->reader, batch, 0, edges, error);
+    return (kc_edge_pass){
+        .reads = feed->reads, .read_count = feed->read_count, .source = &feed->source};
+}
+
+static kc_status read_candidates(void *context, int64_t number, kc_edges *edges, kc_error *error)
+{
+    kc_feed *feed = context;
+    kc_edge_pass pass = kc_feed_pass(feed);
+    feed->candidates.number = number;
+    KC_CHECK(kc_pass_load_batch(&feed->candidates, &pass, error));
+    kc_edges spare = *edges;
+    *edges = feed->candidates.edges;
+    feed->candidates.edges = spare;
+    return KC_OK;
+}
+
+/* Only the columns that the filter bounds. */
+static kc_status list_reads(kc_feed *feed, int32_t columns, kc_error *error)
+{
+    const kc_test_filter *tests = feed->filter.tests;
+    KC_CHECK(KC_ALLOCATE(feed->reads, columns, error));
+    while (feed->read_count < columns)
+        feed->reads[feed->read_count++] = -1;
+    for (size_t i = 0; tests && i < tests->count; i++) {
+        int32_t column =
+            tests->catalogue.tests[tests->bounds[i].test].columns[tests->bounds[i].field];
+        feed->reads[column] = column;
+    }
+    return KC_OK;
 }
 
 kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edge_filter *filter,
@@ -197,12 +225,15 @@ kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edg
     KC_CHECK(KC_ALLOCATE(feed, 1, error));
     *feed = (kc_feed){.reader = reader,
                       .filter = *filter,
-                      .threads = threads,
+                      .source = {feed, 0, read_batch, filter_batch},
+                      .candidates.reader = reader,
                       .is_imported = info->origin == KC_ORIGIN_IMPORTED,
                       .bounds_r = filter->mincorr > info->params.mincorr ||
                                   filter->maxcorr < info->params.maxcorr};
-    if (wishes.extra_columns || (filter->tests && filter->tests->count > 0))
-        KC_TRY(KC_ALLOCATE(feed->extras, threads, error));
+    if (filter->tests && filter->tests->count == 0)
+        feed->filter.tests = NULL;
+    if (wishes.extra_columns || feed->filter.tests)
+        KC_TRY(list_reads(feed, info->extras.count, error));
     if (filter->genes)
         KC_TRY(kc_neighbourhood_find(&feed->near, reader, filter, error));
     KC_TRY(list_batches(feed, error));
@@ -215,26 +246,17 @@ kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edg
     if (computes)
         KC_TRY(start_device(feed, threads, error));
     if (kc_selection_is_set(filter->selection)) {
-        kc_edge_source source = {feed->batch_count, read_candidates, feed};
+        kc_edge_source source = {feed->source.batches, read_candidates, feed};
         KC_TRY(kc_cutoffs_find(&feed->cutoffs, filter->selection, &info->genes, source,
                                CUTOFFS_MEMORY, error));
     }
-    feed->reads_every_column = wishes.extra_columns;
+    for (int32_t column = 0; wishes.extra_columns && column < feed->read_count; column++)
+        feed->reads[column] = column;
     *opened = feed;
 cleanup:
     if (status != KC_OK)
         kc_feed_close(feed);
     return status;
-}
-
-int64_t kc_feed_batch_count(const kc_feed *feed)
-{
-    return feed->batch_count;
-}
-
-const kc_extra_values *kc_feed_extra_values(const kc_feed *feed, int thread)
-{
-    return &feed->extras[thread];
 }
 
 void kc_feed_samples(const kc_feed *feed, const kc_edge *edge, const uint8_t *labels, char *codes)
@@ -250,9 +272,8 @@ void kc_feed_close(kc_feed *feed)
     kc_cutoffs_free(feed->cutoffs);
     kc_neighbourhood_free(&feed->near);
     kc_strings_free(feed->strings);
-    for (int thread = 0; feed->extras && thread < feed->threads; thread++)
-        kc_extra_values_free(&feed->extras[thread]);
-    free(feed->extras);
+    kc_pass_free_batch(&feed->candidates);
+    free(feed->reads);
     free(feed->table);
     free(feed->table_genes);
     free(feed->in_table);

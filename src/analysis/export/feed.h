@@ -1,10 +1,9 @@
-/* The edges of a network that pass a filter, as numbered batches in the file's order. */
+/* The edges of a network that pass a filter, as the source of a pass. */
 #ifndef KC_ANALYSIS_EXPORT_FEED_H
 #define KC_ANALYSIS_EXPORT_FEED_H
 
-#include "analysis/export/extra_values.h"
+#include "analysis/edge_pass/scan.h"
 #include "analysis/export/filter.h"
-#include "io/network/reader.h"
 
 typedef struct kc_feed kc_feed;
 
@@ -18,14 +17,9 @@ typedef struct {
 kc_status kc_feed_open(kc_feed **feed, kc_network_reader *reader, const kc_edge_filter *filter,
                        kc_feed_wishes wishes, int threads, kc_error *error) KC_MUST_USE;
 
-int64_t kc_feed_batch_count(const kc_feed *feed);
-
-/* From a kc_network_task, with its reader and thread. Replaces `edges`. No pair is split. */
-kc_status kc_feed_read(const kc_feed *feed, kc_network_reader *reader, int64_t batch, int thread,
-                       kc_edges *edges, kc_error *error) KC_MUST_USE;
-
-/* The extra columns of the batch that this thread read last, if they were wished for. */
-const kc_extra_values *kc_feed_extra_values(const kc_feed *feed, int thread);
+/* A pass over its edges, for the caller to add its visits to. The batches hold the extra columns in
+ * the file's order, if they were wished for. */
+kc_edge_pass kc_feed_pass(const kc_feed *feed);
 
 /* As kc_strings_write, for an edge of the feed. */
 void kc_feed_samples(const kc_feed *feed, const kc_edge *edge, const uint8_t *labels, char *codes);

@@ -39,9 +39,7 @@ static kc_status gather_batch(void *context, kc_pass_batch *batch, kc_error *err
     const kc_edge *edges = batch->edges.items;
     for (size_t first = 0, end = 0; first < batch->edges.count; first = end) {
         float weight = 0;
-        for (; end < batch->edges.count && edges[end].source == edges[first].source &&
-               edges[end].target == edges[first].target;
-             end++)
+        for (; end < batch->edges.count && kc_edge_same_pair(&edges[end], &edges[first]); end++)
             if (batch->keep[end])
                 weight = KC_MAX(weight, fabsf(edges[end].r));
         if (weight == 0)

@@ -62,9 +62,7 @@ static kc_status place_edges(void *context, kc_pass_batch *batch, kc_error *erro
     for (size_t first = 0, end; first < batch->edges.count; first = end) {
         size_t best = first;
         for (end = first + 1;
-             end < batch->edges.count && edges[end].source == edges[first].source &&
-             edges[end].target == edges[first].target;
-             end++)
+             end < batch->edges.count && kc_edge_same_pair(&edges[end], &edges[first]); end++)
             best = outranks(sweep->reduction, &edges[end], &edges[best]) ? end : best;
         batch->values[best] = exact_step_of(sweep, &edges[best], batch->labels[best]);
     }

@@ -34,6 +34,11 @@ static inline bool kc_edge_has_labels(const kc_edge *edge)
     return edge->clusters > 1;
 }
 
+static inline bool kc_edge_same_pair(const kc_edge *a, const kc_edge *b)
+{
+    return a->source == b->source && a->target == b->target;
+}
+
 /* For a walk in order, with `*offset` starting at 0: the edge's row of labels, or NULL. */
 static inline const uint8_t *kc_edges_next_labels(const kc_edges *edges, const kc_edge *edge,
                                                   size_t *offset)

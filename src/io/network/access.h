@@ -28,7 +28,6 @@ struct kc_network_reader {
     kc_chunk_codec codec;
     uint8_t *packed;
     kc_column_cache *caches;
-    int64_t next_row;
     int64_t counted_row, labels_before; /* the rows of labels that belong to edges above that row */
 };
 

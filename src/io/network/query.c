@@ -186,18 +186,6 @@ int64_t kc_network_reader_batch_count(const kc_network_reader *reader)
     return KC_DIVIDE_UP(reader->file->info.edges, batch_rows(reader));
 }
 
-static kc_status read_batch_from(kc_network_reader *reader, int64_t begin, kc_edges *edges,
-                                 kc_error *error)
-{
-    int64_t end = KC_ROUND_UP(begin + 1, batch_rows(reader)), aligned = end;
-    KC_CHECK(kc_network_reader_rows(reader, begin, end, edges, error));
-    const kc_edge *last = edges->count ? &edges->items[edges->count - 1] : NULL;
-    if (!last || last->cluster == last->clusters)
-        return KC_OK;
-    KC_CHECK(align_to_pair(reader, &aligned, error));
-    return append_rows(reader, end, aligned, edges, error);
-}
-
 kc_status kc_network_reader_batch(kc_network_reader *reader, int64_t number, kc_edges *edges,
                                   int64_t *first_row, kc_error *error)
 {
@@ -205,19 +193,13 @@ kc_status kc_network_reader_batch(kc_network_reader *reader, int64_t number, kc_
     KC_CHECK(kc_access_load(reader, KC_COLUMN_CLUSTER, *first_row, error));
     if (*COLUMN(uint8_t, CLUSTER, *first_row) > 1)
         KC_CHECK(align_to_pair(reader, first_row, error));
-    return read_batch_from(reader, *first_row, edges, error);
-}
-
-kc_status kc_network_reader_next(kc_network_reader *reader, kc_edges *edges, kc_error *error)
-{
-    KC_CHECK(read_batch_from(reader, reader->next_row, edges, error));
-    reader->next_row += (int64_t)edges->count;
-    return KC_OK;
-}
-
-void kc_network_reader_seek(kc_network_reader *reader, int64_t row)
-{
-    reader->next_row = KC_MAX(0, KC_MIN(row, reader->file->info.edges));
+    int64_t end = KC_ROUND_UP(*first_row + 1, batch_rows(reader)), aligned = end;
+    KC_CHECK(kc_network_reader_rows(reader, *first_row, end, edges, error));
+    const kc_edge *last = edges->count ? &edges->items[edges->count - 1] : NULL;
+    if (!last || last->cluster == last->clusters)
+        return KC_OK;
+    KC_CHECK(align_to_pair(reader, &aligned, error));
+    return append_rows(reader, end, aligned, edges, error);
 }
 
 kc_status kc_network_reader_extra(kc_network_reader *reader, int32_t extra, int64_t begin,

@@ -18,7 +18,7 @@ bool kc_network_recognise(const char *path);
 kc_status kc_network_reader_open(kc_network_reader **reader, const char *path,
                                  kc_error *error) KC_MUST_USE;
 
-/* Another reader of the same open file, at its first edge. Close it before the original. */
+/* Another reader of the same open file. Close it before the original. */
 kc_status kc_network_reader_clone(kc_network_reader **clone, const kc_network_reader *reader,
                                   kc_error *error) KC_MUST_USE;
 
@@ -50,14 +50,11 @@ kc_status kc_network_reader_submatrix(kc_network_reader *reader, const int32_t *
                                       int32_t count, kc_matrix *subset,
                                       kc_error *error) KC_MUST_USE;
 
-/* The next six replace the contents of `edges`, which may start zeroed, with edges in the file's
+/* The next five replace the contents of `edges`, which may start zeroed, with edges in the file's
  * order and their labels. */
 
-/* The next batch, a few MB at most; empty at the end. A pair's edges are never split. */
-kc_status kc_network_reader_next(kc_network_reader *reader, kc_edges *edges,
-                                 kc_error *error) KC_MUST_USE;
-
-/* The same batches by number, for threads to share out. `*first_row` is where this one starts. */
+/* A batch of a few MB at most, which starts at `*first_row`. A pair's edges are never split, so the
+ * last may be empty. */
 kc_status kc_network_reader_batch(kc_network_reader *reader, int64_t number, kc_edges *edges,
                                   int64_t *first_row, kc_error *error) KC_MUST_USE;
 
@@ -87,9 +84,6 @@ kc_status kc_network_reader_mark_batches(kc_network_reader *reader, int32_t gene
 /* Rows begin to end - 1 of one of the extra columns. */
 kc_status kc_network_reader_extra(kc_network_reader *reader, int32_t extra, int64_t begin,
                                   int64_t end, double *values, kc_error *error) KC_MUST_USE;
-
-/* Makes kc_network_reader_next go on from this row. */
-void kc_network_reader_seek(kc_network_reader *reader, int64_t row);
 
 /* The row of this pair's first edge, or where it would be. */
 kc_status kc_network_reader_locate(kc_network_reader *reader, kc_pair pair, int64_t *row,

@@ -2,6 +2,7 @@
  * Then each bucket is sorted in memory. */
 #include "server/browse/adjacency.h"
 
+#include "analysis/edge_pass/scan.h"
 #include "core/output.h"
 
 #include <errno.h>
@@ -17,11 +18,11 @@ typedef struct {
 
 typedef struct {
     kc_adjacency *adjacency;
-    kc_network_reader *reader;
     int file;
     bucket *buckets;
     int32_t bucket_count, *bucket_of;
-    int64_t *unseen; /* of each gene's entries */
+    int64_t *unseen;  /* of each gene's entries */
+    kc_bytes entries; /* of the batch in hand */
 } builder;
 
 static kc_status write_at(const builder *b, int64_t entry, const kc_bytes *bytes, kc_error *error)
@@ -64,23 +65,24 @@ static kc_link_entry *entry_at(const builder *b, const kc_bytes *entries, size_t
     return (kc_link_entry *)(entries->data + index * b->adjacency->stride);
 }
 
-static kc_status fill_tails(builder *b, int64_t row, size_t count, kc_bytes *entries,
-                            kc_error *error)
+static kc_status fill_tails(builder *b, const kc_pass_batch *batch, kc_error *error)
 {
     kc_status status = KC_OK;
     kc_adjacency *adjacency = b->adjacency;
-    size_t q_bytes = kc_adjacency_q_bytes(adjacency);
-    int64_t end = row + (int64_t)count;
+    const kc_bytes *entries = &b->entries;
+    size_t q_bytes = kc_adjacency_q_bytes(adjacency), count = batch->edges.count;
+    int64_t row = batch->first_row, end = row + (int64_t)count;
     double *values, bound = log10(KC_CONDITION_MAX_Q);
     KC_CHECK(KC_ALLOCATE(values, count, error));
     if (q_bytes) {
-        KC_TRY(kc_network_reader_extra(b->reader, adjacency->q_column, row, end, values, error));
+        KC_TRY(
+            kc_network_reader_extra(batch->reader, adjacency->q_column, row, end, values, error));
         for (size_t i = 0; i < count; i++)
             memcpy(entry_at(b, entries, i)->tail, &values[i], q_bytes);
     }
     for (int32_t test = 0; test < adjacency->conditions.count; test++) {
         int32_t column = adjacency->conditions.tests[test].columns[KC_TEST_LOG10_Q];
-        KC_TRY(kc_network_reader_extra(b->reader, column, row, end, values, error));
+        KC_TRY(kc_network_reader_extra(batch->reader, column, row, end, values, error));
         for (size_t i = 0; i < count; i++) {
             bool has = values[i] <= bound;
             entry_at(b, entries, i)->tail[q_bytes + (size_t)test / 8] |= (uint8_t)(has << test % 8);
@@ -92,12 +94,14 @@ cleanup:
     return status;
 }
 
-static kc_status deal_batch(builder *b, int64_t row, const kc_edges *edges, kc_bytes *entries,
-                            kc_error *error)
+static kc_status deal_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
-    KC_CHECK(kc_bytes_reserve(entries, edges->count * b->adjacency->stride, error));
+    builder *b = context;
+    const kc_edges *edges = &batch->edges;
+    kc_bytes *entries = &b->entries;
+    KC_CHECK(kc_bytes_reserve(entries, edges->count * b->adjacency->stride + 1, error));
     memset(entries->data, 0, edges->count * b->adjacency->stride);
-    KC_CHECK(fill_tails(b, row, edges->count, entries, error));
+    KC_CHECK(fill_tails(b, batch, error));
     for (size_t i = 0; i < edges->count; i++) {
         const kc_edge *edge = &edges->items[i];
         kc_link_entry *entry = entry_at(b, entries, i);
@@ -112,25 +116,14 @@ static kc_status deal_batch(builder *b, int64_t row, const kc_edges *edges, kc_b
     return KC_OK;
 }
 
-static kc_status deal_all(builder *b, kc_error *error)
+static kc_status deal_all(builder *b, kc_pass_input input, kc_error *error)
 {
-    kc_status status = KC_OK;
-    kc_edges edges = {0};
-    kc_bytes entries = {0};
-    int64_t total = kc_network_reader_info(b->reader)->edges;
-    b->adjacency->weakest = total > 0;
-    kc_network_reader_seek(b->reader, 0);
-    for (int64_t row = 0; row < total; row += (int64_t)edges.count) {
-        KC_TRY(kc_network_reader_next(b->reader, &edges, error));
-        KC_TRY(deal_batch(b, row, &edges, &entries, error));
-    }
+    b->adjacency->weakest = input.info->edges > 0;
+    KC_CHECK(kc_pass_scan(&input, &(kc_edge_pass){b, .in_order = deal_batch}, error));
     for (int32_t gene = 0; gene < b->adjacency->genes; gene++)
         if (b->unseen[gene] != 0)
-            KC_TRY(fail_mismatch(error));
-cleanup:
-    kc_edges_free(&edges);
-    kc_bytes_free(&entries);
-    return status;
+            return fail_mismatch(error);
+    return KC_OK;
 }
 
 /* A stable radix sort of a bucket's entries, by gene and then by falling |r|. */
@@ -212,13 +205,14 @@ kc_status kc_adjacency_build(kc_adjacency *adjacency, kc_network_reader *reader,
                              kc_error *error)
 {
     kc_status status;
-    builder b = {.adjacency = adjacency, .reader = reader, .file = file};
+    builder b = {.adjacency = adjacency, .file = file};
     KC_TRY(plan_buckets(&b, error));
-    KC_TRY(deal_all(&b, error));
+    KC_TRY(deal_all(&b, kc_pass_borrow(reader, 1), error));
     KC_TRY(sort_buckets(&b, error));
 cleanup:
     for (int32_t i = 0; i < b.bucket_count; i++)
         kc_bytes_free(&b.buckets[i].buffer);
+    kc_bytes_free(&b.entries);
     free(b.buckets);
     free(b.bucket_of);
     free(b.unseen);

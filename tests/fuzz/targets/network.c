@@ -111,7 +111,10 @@ KC_FUZZ_TARGET(network)
     const char *path = is_file ? kc_fuzz_file("network.h5", data, size) : edited_file(data, size);
     if (!kc_network_recognise(path) || kc_network_reader_open(&reader, path, &error) != KC_OK)
         return;
-    while (kc_network_reader_next(reader, &edges, &error) == KC_OK && edges.count)
+    for (int64_t number = 0, row;
+         number < kc_network_reader_batch_count(reader) &&
+         kc_network_reader_batch(reader, number, &edges, &row, &error) == KC_OK;
+         number++)
         check_edges(reader, &edges);
     for (int32_t gene = 1; gene < KC_MIN(kc_network_reader_info(reader)->genes.count, 8); gene++) {
         if (kc_network_reader_gene(reader, gene, &edges, &error) == KC_OK)

@@ -5,13 +5,14 @@
 /* Points `ahead` at the file's next edge, in joint numbers. */
 static kc_status read_stored(kc_side *side, kc_error *error)
 {
-    if (side->batch_row == side->batch.count) {
-        side->batch_row = side->batch_offset = 0;
-        KC_CHECK(kc_network_reader_next(side->reader, &side->batch, error));
-    }
     side->ahead = NULL;
-    if (side->batch.count == 0)
-        return KC_OK;
+    for (int64_t row; side->batch_row == side->batch.count;
+         side->batch_row = side->batch_offset = 0) {
+        if (side->next_batch == kc_network_reader_batch_count(side->reader))
+            return KC_OK;
+        KC_CHECK(
+            kc_network_reader_batch(side->reader, side->next_batch++, &side->batch, &row, error));
+    }
     kc_edge edge = side->batch.items[side->batch_row++];
     int32_t first = side->joint_genes[edge.source], second = side->joint_genes[edge.target];
     edge.source = KC_MAX(first, second);
@@ -104,8 +105,7 @@ static kc_status take_edge(kc_side *side, const kc_name_index *genes, kc_error *
 kc_status kc_side_next(kc_side *side, const kc_name_index *genes, kc_error *error)
 {
     side->count = 0;
-    while (side->ahead && (side->count == 0 || (side->ahead->source == side->edges[0].source &&
-                                                side->ahead->target == side->edges[0].target))) {
+    while (side->ahead && (side->count == 0 || kc_edge_same_pair(side->ahead, side->edges))) {
         if (!repeats_last(side))
             KC_CHECK(take_edge(side, genes, error));
         KC_CHECK(read_ahead(side, error));

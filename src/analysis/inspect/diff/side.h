@@ -33,6 +33,7 @@ typedef struct {
 
     kc_sorter *sorter; /* NULL if the file's order serves */
     kc_edges batch;
+    int64_t next_batch;
     size_t batch_row, batch_offset;
     const kc_edge *ahead;
     const uint8_t *ahead_payload;
