@@ -5,8 +5,7 @@
 #include "analysis/conditions/rank_sum.h"
 #include "analysis/edge_pass/derive.h"
 #include "core/stats/elementary.h"
-#include "io/text/escape.h"
-#include "io/text/print_number.h"
+#include "io/text/table.h"
 
 #include <math.h>
 #include <string.h>
@@ -136,40 +135,21 @@ static kc_status rank_tests(ranker *self, kc_rank_outcome *outcome, kc_error *er
     return KC_OK;
 }
 
-static kc_status print_entry(const ranker *self, const kc_entry *entry, kc_bytes *line,
-                             kc_error *error)
+static void print_table(const ranker *self, kc_table *table)
 {
     const kc_names *genes = &self->input->info->genes;
-    const char *names[] = {self->catalogue.count ? self->catalogue.tests[entry->test].name : "NA",
-                           kc_names_get(genes, entry->edge.source),
-                           kc_names_get(genes, entry->edge.target)};
-    for (size_t i = 0; i < KC_COUNT_OF(names); i++) {
-        KC_CHECK(kc_escape_append(line, names[i], KC_ESCAPE_TSV, true, error));
-        KC_CHECK(kc_bytes_append(line, "\t", 1, error));
+    kc_table_put(table, "Test_Name\tSource\tTarget\tCluster_Index\tCluster_Size\tSimilarity_Score\t"
+                        "p_value\trank\n");
+    for (size_t i = 0; i < self->entries.count; i++) {
+        const kc_entry *entry = &self->entries.items[i];
+        const char *test = self->catalogue.count ? self->catalogue.tests[entry->test].name : "NA";
+        KC_TABLE_ROW(table, KC_CELL_TEXT(test),
+                     KC_CELL_TEXT(kc_names_get(genes, entry->edge.source)),
+                     KC_CELL_TEXT(kc_names_get(genes, entry->edge.target)),
+                     KC_CELL_COUNT(entry->edge.cluster), KC_CELL_COUNT(entry->edge.size),
+                     KC_CELL_REAL(entry->edge.r), KC_CELL_POWER(entry->keys[KC_RANK_BY_P]),
+                     KC_CELL_REAL(entry->rank));
     }
-    char text[5 * KC_NUMBERS_ROOM], *out = text;
-    double values[] = {entry->edge.cluster, entry->edge.size, entry->edge.r};
-    for (size_t i = 0; i < KC_COUNT_OF(values); i++)
-        out = stpcpy(kc_numbers_real(out, values[i]), "\t");
-    out = stpcpy(kc_numbers_power(out, entry->keys[KC_RANK_BY_P]), "\t");
-    out = stpcpy(kc_numbers_real(out, entry->rank), "\n");
-    return kc_bytes_append(line, text, (size_t)(out - text), error);
-}
-
-static kc_status print_table(const ranker *self, FILE *table, kc_error *error)
-{
-    kc_status status = KC_OK;
-    kc_bytes line = {0};
-    fputs("Test_Name\tSource\tTarget\tCluster_Index\tCluster_Size\tSimilarity_Score\tp_value\t"
-          "rank\n",
-          table);
-    for (size_t i = 0; i < self->entries.count; i++, line.length = 0) {
-        KC_TRY(print_entry(self, &self->entries.items[i], &line, error));
-        fwrite(line.data, 1, line.length, table);
-    }
-cleanup:
-    kc_bytes_free(&line);
-    return status;
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -255,7 +235,7 @@ kc_status kc_rank(kc_pass_input *input, const char *output, const kc_rank_option
         KC_TRY(find_shared(&self, error));
     KC_TRY(rank_tests(&self, outcome, error));
     if (table)
-        KC_TRY(print_table(&self, table, error));
+        print_table(&self, &(kc_table){.stream = table});
     KC_TRY(write_network(&self, output, &outcome->file, error));
 cleanup:
     kc_catalogue_free(&self.catalogue);

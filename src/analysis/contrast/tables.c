@@ -3,61 +3,32 @@
 #include "analysis/contrast/difference.h"
 #include "core/stats/elementary.h"
 #include "io/text/blocks.h"
-#include "io/text/digits.h"
-#include "io/text/escape.h"
-#include "io/text/print_number.h"
+#include "io/text/table.h"
 
 #include <pthread.h>
 
 /* Sums are taken in whole units of this, so that their order cannot show. */
 #define REWIRING_UNIT 0x1p-32
 
-enum { LINE_ROOM = 12 * KC_NUMBERS_ROOM };
-
 typedef struct {
     const kc_contrast_comparison *comparison;
     double most_log_q;
-    kc_names names; /* the genes', escaped */
-    size_t line_room;
+    const kc_names *genes;
     pthread_mutex_t *lock; /* for the rest */
     kc_contrast_outcome *outcome;
     int64_t *rewiring;
 } writer;
 
-static kc_status escape_names(writer *self, kc_error *error)
+static void put_link(kc_table *table, const kc_names *genes, const kc_contrast_link *link,
+                     double log_q)
 {
-    kc_status status = KC_OK;
-    const kc_names *genes = &self->outcome->groups[0].genes;
-    kc_bytes name = {0};
-    for (int32_t gene = 0; gene < genes->count; gene++, name.length = 0) {
-        KC_TRY(kc_escape_append(&name, kc_names_get(genes, gene), KC_ESCAPE_TSV, true, error));
-        KC_TRY(kc_names_add(&self->names, (const char *)name.data, name.length, error));
-        self->line_room = KC_MAX(self->line_room, LINE_ROOM + 2 * name.length);
-    }
-cleanup:
-    kc_bytes_free(&name);
-    return status;
-}
-
-static char *tab(char *out)
-{
-    *out = '\t';
-    return out + 1;
-}
-
-static char *put_link(char *out, const writer *self, const kc_contrast_link *link, double log_q)
-{
-    out = tab(stpcpy(out, kc_names_get(&self->names, link->pair.source)));
-    out = tab(stpcpy(out, kc_names_get(&self->names, link->pair.target)));
-    for (int group = 0; group < 2; group++) {
-        out = tab(kc_numbers_real(out, link->r[group]));
-        out = tab(kc_digits_count(out, (uint64_t)link->sizes[group]));
-    }
-    out = tab(kc_numbers_real(out, (double)link->r[1] - link->r[0]));
-    out = tab(kc_numbers_power(out, link->log_p / KC_STATS_LN_10));
-    out = tab(kc_numbers_power(out, log_q / KC_STATS_LN_10));
-    out = tab(kc_numbers_real(out, link->log_p / KC_STATS_LN_10));
-    return stpcpy(stpcpy(out, kc_link_change_names[kc_difference_classify(link)]), "\n");
+    KC_TABLE_ROW(table, KC_CELL_TEXT(kc_names_get(genes, link->pair.source)),
+                 KC_CELL_TEXT(kc_names_get(genes, link->pair.target)), KC_CELL_REAL(link->r[0]),
+                 KC_CELL_COUNT(link->sizes[0]), KC_CELL_REAL(link->r[1]),
+                 KC_CELL_COUNT(link->sizes[1]), KC_CELL_REAL((double)link->r[1] - link->r[0]),
+                 KC_CELL_POWER(link->log_p / KC_STATS_LN_10), KC_CELL_POWER(log_q / KC_STATS_LN_10),
+                 KC_CELL_REAL(link->log_p / KC_STATS_LN_10),
+                 KC_CELL_TEXT(kc_link_change_names[kc_difference_classify(link)]));
 }
 
 static bool is_better(const kc_contrast_link *a, const kc_contrast_link *b)
@@ -111,6 +82,7 @@ static kc_status print_block(const void *context, int64_t number, kc_bytes *text
     size_t count = (size_t)block->count, kept = 0;
     kc_contrast_link *links = NULL;
     double *log_q = NULL;
+    kc_table table = {.text = text, .error = error};
     KC_TRY(KC_ALLOCATE(links, count, error));
     KC_TRY(KC_ALLOCATE(log_q, count, error));
     KC_TRY(kc_scratch_read(&self->comparison->spool, block->offset, links, count * sizeof *links,
@@ -121,12 +93,11 @@ static kc_status print_block(const void *context, int64_t number, kc_bytes *text
     for (size_t i = 0; i < count; i++) {
         if (log_q[i] > self->most_log_q)
             continue;
-        KC_TRY(kc_bytes_reserve(text, self->line_room, error));
-        char *start = (char *)text->data;
-        text->length = (size_t)(put_link(start + text->length, self, &links[i], log_q[i]) - start);
+        put_link(&table, self->genes, &links[i], log_q[i]);
         links[kept++] = links[i];
     }
     tally(self, links, kept);
+    status = table.status;
 cleanup:
     free(links);
     free(log_q);
@@ -154,30 +125,27 @@ static int compare_genes(const void *left, const void *right)
 static void rank_genes(const writer *self)
 {
     kc_rewired_gene *ranking = self->outcome->ranking;
-    for (int32_t gene = 0; gene < self->names.count; gene++) {
+    for (int32_t gene = 0; gene < self->genes->count; gene++) {
         ranking[gene].gene = gene;
         ranking[gene].rewiring = (double)self->rewiring[gene] * REWIRING_UNIT;
     }
-    qsort(ranking, (size_t)self->names.count, sizeof *ranking, compare_genes);
+    qsort(ranking, (size_t)self->genes->count, sizeof *ranking, compare_genes);
 }
 
 static kc_status write_genes(const writer *self, kc_bytes *text, kc_output *output, kc_error *error)
 {
-    static const char head[] = "gene\trank\trewiring\tchanged\tgained\tlost\treversed\n";
     const kc_rewired_gene *ranking = self->outcome->ranking;
-    KC_CHECK(kc_bytes_append(text, head, sizeof head - 1, error));
-    for (int32_t i = 0, rank = 1; i < self->names.count; i++) {
+    kc_table table = {.text = text, .error = error};
+    kc_table_put(&table, "gene\trank\trewiring\tchanged\tgained\tlost\treversed\n");
+    for (int32_t i = 0, rank = 1; i < self->genes->count; i++) {
         const int64_t *changes = ranking[i].changes;
         rank = i > 0 && ranking[i].rewiring < ranking[i - 1].rewiring ? i + 1 : rank;
-        KC_CHECK(kc_bytes_reserve(text, self->line_room, error));
-        char *out = (char *)text->data + text->length;
-        out = tab(stpcpy(out, kc_names_get(&self->names, ranking[i].gene)));
-        out = tab(kc_numbers_real(tab(kc_digits_count(out, (uint64_t)rank)), ranking[i].rewiring));
-        out = kc_digits_count(out, (uint64_t)(changes[0] + changes[1] + changes[2]));
-        for (int change = 0; change < KC_LINK_CHANGES; change++)
-            out = kc_digits_count(tab(out), (uint64_t)changes[change]);
-        text->length = (size_t)(stpcpy(out, "\n") - (char *)text->data);
+        KC_TABLE_ROW(&table, KC_CELL_TEXT(kc_names_get(self->genes, ranking[i].gene)),
+                     KC_CELL_COUNT(rank), KC_CELL_REAL(ranking[i].rewiring),
+                     KC_CELL_COUNT(changes[0] + changes[1] + changes[2]), KC_CELL_COUNT(changes[0]),
+                     KC_CELL_COUNT(changes[1]), KC_CELL_COUNT(changes[2]));
     }
+    KC_CHECK(table.status);
     KC_CHECK(kc_blocks_put(text, output, error));
     return kc_output_flush(output, error);
 }
@@ -192,11 +160,11 @@ kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_c
     kc_bytes text = {0};
     writer self = {.comparison = comparison,
                    .most_log_q = kc_stats_log(options->max_q),
+                   .genes = &outcome->groups[0].genes,
                    .lock = &lock,
                    .outcome = outcome};
     KC_TRY(KC_ALLOCATE(self.rewiring, genes, error));
     KC_TRY(KC_ALLOCATE(outcome->ranking, genes, error));
-    KC_TRY(escape_names(&self, error));
     KC_TRY(write_links(&self, &text, data->pairs, threads, error));
     rank_genes(&self);
     if (data->genes)
@@ -204,6 +172,5 @@ kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_c
 cleanup:
     kc_bytes_free(&text);
     free(self.rewiring);
-    kc_names_free(&self.names);
     return status;
 }

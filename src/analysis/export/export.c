@@ -3,7 +3,10 @@
 #include "analysis/export/columns.h"
 #include "core/parallel.h"
 #include "io/text/blocks.h"
-#include "io/text/digits.h"
+#include "io/text/table.h"
+
+#include <math.h>
+#include <string.h>
 
 enum { MAX_THREADS = 64 };
 
@@ -135,11 +138,6 @@ static kc_status write_batch(void *context, kc_pass_batch *batch, kc_error *erro
     return kc_output_write(self->request->edges, text->data, text->length, error);
 }
 
-static kc_status append_text(kc_bytes *text, const char *more, kc_error *error)
-{
-    return more ? kc_bytes_append(text, more, strlen(more), error) : KC_OK;
-}
-
 static kc_status print_head(const exporter *self, kc_bytes *text, kc_error *error)
 {
     const kc_export_style *style = self->style;
@@ -175,29 +173,25 @@ static kc_status write_edges(exporter *self, kc_pass_input input, kc_error *erro
     pass.in_order = write_batch;
     KC_CHECK(kc_pass_scan(&input, &pass, error));
     text->length = 0;
-    KC_CHECK(append_text(text, self->style->tail, error));
+    if (self->style->tail)
+        KC_CHECK(kc_bytes_append(text, self->style->tail, strlen(self->style->tail), error));
     KC_CHECK(kc_blocks_put(text, output, error));
     return kc_output_flush(output, error);
 }
 
-static kc_status write_nodes(exporter *self, const kc_names *genes,
-                             const kc_export_request *request, kc_error *error)
+static kc_status write_nodes(exporter *self, const kc_names *genes, kc_error *error)
 {
     const kc_export_census *census = &self->view.census;
-    kc_bytes *text = &self->spaces[0].text;
-    KC_CHECK(append_text(text, "name\tDegree\tNeighbours\n", error));
-    for (int32_t gene = 0; gene < genes->count; gene++) {
-        if (census->degrees[gene] == 0 && !self->style->lists_every_gene)
-            continue;
-        char counts[3 * KC_DIGITS_ROOM];
-        snprintf(counts, sizeof counts, "\t%lld\t%lld\n", (long long)census->degrees[gene],
-                 (long long)census->neighbours[gene]);
-        KC_CHECK(kc_escape_append(text, kc_names_get(genes, gene), KC_ESCAPE_TSV,
-                                  request->guard_formulas, error));
-        KC_CHECK(append_text(text, counts, error));
-    }
-    KC_CHECK(kc_blocks_put(text, request->nodes, error));
-    return kc_output_flush(request->nodes, error);
+    kc_table table = {NULL, !self->request->guard_formulas, &self->spaces[0].text, .error = error};
+    kc_table_put(&table, "name\tDegree\tNeighbours\n");
+    for (int32_t gene = 0; gene < genes->count; gene++)
+        if (census->degrees[gene] > 0 || self->style->lists_every_gene)
+            KC_TABLE_ROW(&table, KC_CELL_TEXT(kc_names_get(genes, gene)),
+                         KC_CELL_COUNT(census->degrees[gene]),
+                         KC_CELL_COUNT(census->neighbours[gene]));
+    KC_CHECK(table.status);
+    KC_CHECK(kc_blocks_put(table.text, self->request->nodes, error));
+    return kc_output_flush(self->request->nodes, error);
 }
 
 static kc_status escape_names(exporter *self, const kc_names *genes, bool guard, kc_error *error)
@@ -233,7 +227,7 @@ kc_status kc_export(kc_network_reader *reader, const kc_export_request *request,
     self.view.feed = feed;
     KC_TRY(write_edges(&self, kc_pass_borrow(reader, threads), error));
     if (request->nodes)
-        KC_TRY(write_nodes(&self, &info->genes, request, error));
+        KC_TRY(write_nodes(&self, &info->genes, error));
     *exported = self.exported;
 cleanup:
     for (int thread = 0; thread < threads; thread++)

@@ -52,7 +52,7 @@ static kc_status write_table(const kc_module_results *results, int table, const 
 {
     KC_CHECK(kc_output_open(output, path, error));
     KC_CHECK(kc_module_table_print(&kc_module_tables[table], results, output->stream, error));
-    return fflush(output->stream) == 0 ? KC_OK : kc_output_fail(path, errno, error);
+    return kc_output_flush(output, error);
 }
 
 /* Only a file with our heading is ours to remove. */

@@ -1,94 +1,43 @@
 #include "analysis/modules/tables.h"
 
 #include "core/stats/elementary.h"
-#include "io/text/escape.h"
-#include "io/text/print_number.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-/* After a failure it keeps that status. */
-struct kc_gene_table_printer {
-    FILE *stream;
-    bool guard_formulas, within_row;
-    kc_bytes cell, list;
-    kc_status status;
-    kc_error *error;
-};
-
-static void put(kc_gene_table_printer *out, const void *text, size_t length)
+/* With commas between the names. */
+static void add_to_list(kc_table *out, kc_bytes *list, const char *name)
 {
-    if (out->within_row)
-        putc('\t', out->stream);
-    if (length > 0)
-        fwrite(text, 1, length, out->stream);
-    out->within_row = true;
-}
-
-static void end_row(kc_gene_table_printer *out)
-{
-    putc('\n', out->stream);
-    out->within_row = false;
-}
-
-static void put_text(kc_gene_table_printer *out, const char *text)
-{
-    out->cell.length = 0;
-    if (kc_escape_append(&out->cell, text, KC_ESCAPE_TSV, out->guard_formulas, out->error) != KC_OK)
+    if (kc_bytes_append(list, name, strlen(name) + 1, out->error) != KC_OK)
         out->status = KC_FAILED;
-    put(out, out->cell.data, out->cell.length);
+    else if (list->length > strlen(name) + 1)
+        list->data[list->length - strlen(name) - 2] = ',';
 }
 
-static void put_count(kc_gene_table_printer *out, int64_t count)
+static kc_table_cell list_cell(const kc_bytes *list)
 {
-    char text[KC_NUMBERS_ROOM];
-    put(out, text, (size_t)snprintf(text, sizeof text, "%" PRId64, count));
+    return KC_CELL_TEXT(list->length ? (const char *)list->data : "");
 }
 
-static void put_real(kc_gene_table_printer *out, double value)
+static kc_table_cell probability(double log_p)
 {
-    char text[KC_NUMBERS_ROOM];
-    put(out, text, (size_t)(kc_numbers_real(text, value) - text));
+    return KC_CELL_POWER(log_p / KC_STATS_LN_10);
 }
 
-static void put_probability(kc_gene_table_printer *out, double log_p)
+static void print_modules(kc_table *out, const kc_module_results *results)
 {
-    char text[KC_NUMBERS_ROOM];
-    put(out, text, (size_t)(kc_numbers_power(text, log_p / KC_STATS_LN_10) - text));
-}
-
-/* Each name is followed by a comma, of which put_list drops the last. */
-static void add_to_list(kc_gene_table_printer *out, const char *name)
-{
-    if (kc_bytes_append(&out->list, name, strlen(name), out->error) != KC_OK ||
-        kc_bytes_append(&out->list, ",", 1, out->error) != KC_OK)
-        out->status = KC_FAILED;
-}
-
-static void put_list(kc_gene_table_printer *out)
-{
-    if (out->list.length > 0)
-        out->list.data[out->list.length - 1] = '\0';
-    put_text(out, out->list.length ? (const char *)out->list.data : "");
-    out->list.length = 0;
-}
-
-static void print_modules(kc_gene_table_printer *out, const kc_module_results *results)
-{
-    for (int32_t m = 0; m < results->modules.count; m++) {
+    kc_bytes hubs = {0};
+    for (int32_t m = 0; m < results->modules.count; m++, hubs.length = 0) {
         const kc_module *module = &results->modules.items[m];
-        put_count(out, m + 1);
-        put_count(out, module->size);
-        put_count(out, module->links);
-        put_real(out, 2 * (double)module->links / module->size / (module->size - 1));
-        put_real(out, module->mean_weight);
-        put_real(out, module->eigengene.variance_explained);
         for (int32_t i = 0; i < KC_MIN(module->size, KC_HUBS); i++)
-            add_to_list(out, kc_modules_gene(&results->modules, module->members[i].vertex));
-        put_list(out);
-        end_row(out);
+            add_to_list(out, &hubs, kc_modules_gene(&results->modules, module->members[i].vertex));
+        KC_TABLE_ROW(out, KC_CELL_COUNT(m + 1), KC_CELL_COUNT(module->size),
+                     KC_CELL_COUNT(module->links),
+                     KC_CELL_REAL(2 * (double)module->links / module->size / (module->size - 1)),
+                     KC_CELL_REAL(module->mean_weight),
+                     KC_CELL_REAL(module->eigengene.variance_explained), list_cell(&hubs));
     }
+    kc_bytes_free(&hubs);
 }
 
 /* By gene, and each gene's modules by its falling strength in them. */
@@ -102,21 +51,19 @@ static int compare_places(const void *left, const void *right, void *members)
                                       : a->module - b->module;
 }
 
-static void print_member(kc_gene_table_printer *out, const kc_modules *modules,
-                         const kc_member *member)
+static void print_member(kc_table *out, const kc_modules *modules, const kc_member *member)
 {
     bool is_placed = member->module != KC_NO_GROUP;
-    put_text(out, kc_modules_gene(modules, member->vertex));
-    put_real(out, is_placed ? (double)member->module + 1 : NAN);
-    put_real(out, member->membership);
-    put_count(out, modules->graph.degrees[member->vertex]);
-    put_real(out, is_placed ? (double)member->degree : NAN);
-    put_real(out, member->strength);
-    put_real(out, is_placed ? (double)(member - modules->items[member->module].members + 1) : NAN);
-    end_row(out);
+    KC_TABLE_ROW(
+        out, KC_CELL_TEXT(kc_modules_gene(modules, member->vertex)),
+        KC_CELL_REAL(is_placed ? (double)member->module + 1 : NAN),
+        KC_CELL_REAL(member->membership), KC_CELL_COUNT(modules->graph.degrees[member->vertex]),
+        KC_CELL_REAL(is_placed ? (double)member->degree : NAN), KC_CELL_REAL(member->strength),
+        KC_CELL_REAL(is_placed ? (double)(member - modules->items[member->module].members + 1)
+                               : NAN));
 }
 
-static void print_membership(kc_gene_table_printer *out, const kc_module_results *results)
+static void print_membership(kc_table *out, const kc_module_results *results)
 {
     const kc_modules *modules = &results->modules;
     int64_t *places, count = modules->member_count, next = 0;
@@ -135,60 +82,55 @@ static void print_membership(kc_gene_table_printer *out, const kc_module_results
     free(places);
 }
 
-static void print_eigengenes(kc_gene_table_printer *out, const kc_module_results *results)
+static void print_eigengenes(kc_table *out, const kc_module_results *results)
 {
     const kc_modules *modules = &results->modules;
     for (int32_t m = 0; m < modules->count; m++)
         for (int32_t s = 0; s < modules->samples; s++) {
-            put_count(out, m + 1);
-            put_text(out, kc_names_get(&modules->input->info->samples, modules->by_name[s]));
-            put_real(out, modules->items[m].eigengene.values[s]);
-            end_row(out);
+            KC_TABLE_ROW(
+                out, KC_CELL_COUNT(m + 1),
+                KC_CELL_TEXT(kc_names_get(&modules->input->info->samples, modules->by_name[s])),
+                KC_CELL_REAL(modules->items[m].eigengene.values[s]));
         }
 }
 
-static void print_associations(kc_gene_table_printer *out, const kc_module_results *results)
+static void print_associations(kc_table *out, const kc_module_results *results)
 {
     for (int32_t m = 0; m < results->modules.count; m++)
         for (int32_t t = 0; t < results->associations.trait_count; t++) {
             const kc_association *found = kc_associations_at(&results->associations, m, t);
             kc_trait trait = results->associations.traits[t];
             bool has_label = trait.label != KC_WHOLE_FEATURE;
-            put_count(out, m + 1);
-            put_text(out, trait.feature->name);
-            put_text(out, has_label ? kc_names_get(&trait.feature->labels, trait.label) : "");
-            put_text(out, has_label ? "t" : trait.feature->codes ? "anova" : "pearson");
-            put_count(out, found->samples);
-            put_real(out, found->r);
-            put_real(out, found->r_squared);
-            put_probability(out, found->log_p);
-            put_probability(out, found->log_q);
-            end_row(out);
+            KC_TABLE_ROW(
+                out, KC_CELL_COUNT(m + 1), KC_CELL_TEXT(trait.feature->name),
+                KC_CELL_TEXT(has_label ? kc_names_get(&trait.feature->labels, trait.label) : ""),
+                KC_CELL_TEXT(has_label              ? "t"
+                             : trait.feature->codes ? "anova"
+                                                    : "pearson"),
+                KC_CELL_COUNT(found->samples), KC_CELL_REAL(found->r),
+                KC_CELL_REAL(found->r_squared), probability(found->log_p),
+                probability(found->log_q));
         }
 }
 
-static void print_set_test(kc_gene_table_printer *out, const kc_module_results *results,
-                           const kc_set_test *test, const int32_t *latest)
+static void print_set_test(kc_table *out, const kc_module_results *results, const kc_set_test *test,
+                           const int32_t *latest)
 {
     const kc_gene_sets *sets = &results->sets;
-    put_count(out, test->module + 1);
-    put_text(out, kc_names_get(&sets->names, test->set));
-    put_text(out, kc_names_get(&sets->descriptions, test->set));
-    put_count(out, test->overlap);
-    put_count(out, test->module_genes);
-    put_count(out, test->set_genes);
-    put_count(out, results->enrichment.background);
-    put_real(out, test->fold);
-    put_probability(out, test->log_p);
-    put_probability(out, test->log_q);
+    kc_bytes shared = {0};
     for (int64_t i = sets->starts[test->set]; i < sets->starts[test->set + 1]; i++)
         if (latest[sets->genes[i]] == test->module + 1)
-            add_to_list(out, kc_modules_gene(&results->modules, sets->genes[i]));
-    put_list(out);
-    end_row(out);
+            add_to_list(out, &shared, kc_modules_gene(&results->modules, sets->genes[i]));
+    KC_TABLE_ROW(
+        out, KC_CELL_COUNT(test->module + 1), KC_CELL_TEXT(kc_names_get(&sets->names, test->set)),
+        KC_CELL_TEXT(kc_names_get(&sets->descriptions, test->set)), KC_CELL_COUNT(test->overlap),
+        KC_CELL_COUNT(test->module_genes), KC_CELL_COUNT(test->set_genes),
+        KC_CELL_COUNT(results->enrichment.background), KC_CELL_REAL(test->fold),
+        probability(test->log_p), probability(test->log_q), list_cell(&shared));
+    kc_bytes_free(&shared);
 }
 
-static void print_enrichment(kc_gene_table_printer *out, const kc_module_results *results)
+static void print_enrichment(kc_table *out, const kc_module_results *results)
 {
     const kc_set_test *tests = results->enrichment.items;
     int32_t *latest; /* by vertex: 1 + the last module that it was found in */
@@ -204,7 +146,7 @@ static void print_enrichment(kc_gene_table_printer *out, const kc_module_results
     free(latest);
 }
 
-static void print_links(kc_gene_table_printer *out, const kc_module_results *results)
+static void print_links(kc_table *out, const kc_module_results *results)
 {
     const kc_modules *modules = &results->modules;
     const kc_graph *graph = &modules->graph;
@@ -213,15 +155,14 @@ static void print_links(kc_gene_table_printer *out, const kc_module_results *res
             if (graph->neighbours[i] < v)
                 continue;
             int32_t module = modules->link_modules[i];
-            put_text(out, kc_modules_gene(modules, v));
-            put_text(out, kc_modules_gene(modules, graph->neighbours[i]));
-            put_real(out, graph->weights[i]);
-            put_real(out, module == KC_NO_GROUP ? NAN : (double)module + 1);
-            end_row(out);
+            KC_TABLE_ROW(out, KC_CELL_TEXT(kc_modules_gene(modules, v)),
+                         KC_CELL_TEXT(kc_modules_gene(modules, graph->neighbours[i])),
+                         KC_CELL_REAL(graph->weights[i]),
+                         KC_CELL_REAL(module == KC_NO_GROUP ? NAN : (double)module + 1));
         }
 }
 
-static void print_all_memberships(kc_gene_table_printer *out, const kc_module_results *results)
+static void print_all_memberships(kc_table *out, const kc_module_results *results)
 {
     const kc_modules *modules = &results->modules;
     double *profile;
@@ -230,11 +171,10 @@ static void print_all_memberships(kc_gene_table_printer *out, const kc_module_re
     for (int32_t v = 0; v < modules->graph.vertices && modules->count > 0; v++) {
         kc_modules_profile(modules, v, profile);
         for (int32_t m = 0, both; m < modules->count; m++) {
-            put_text(out, kc_modules_gene(modules, v));
-            put_count(out, m + 1);
-            put_real(out, kc_eigengene_correlate(profile, modules->items[m].eigengene.values,
-                                                 modules->samples, &both));
-            end_row(out);
+            KC_TABLE_ROW(
+                out, KC_CELL_TEXT(kc_modules_gene(modules, v)), KC_CELL_COUNT(m + 1),
+                KC_CELL_REAL(kc_eigengene_correlate(profile, modules->items[m].eigengene.values,
+                                                    modules->samples, &both)));
         }
     }
     free(profile);
@@ -282,10 +222,8 @@ const kc_module_table kc_module_tables[KC_MODULE_TABLES] = {
 kc_status kc_module_table_print(const kc_module_table *table, const kc_module_results *results,
                                 FILE *stream, kc_error *error)
 {
-    kc_gene_table_printer out = {stream, results->options->guard_formulas, .error = error};
-    fputs(table->heading, stream);
+    kc_table out = {stream, !results->options->guard_formulas, .error = error};
+    kc_table_put(&out, table->heading);
     table->print(&out, results);
-    kc_bytes_free(&out.cell);
-    kc_bytes_free(&out.list);
     return out.status;
 }

@@ -3,16 +3,15 @@
 #define KC_ANALYSIS_MODULES_TABLES_H
 
 #include "analysis/modules/module_results.h"
+#include "io/text/table.h"
 
 #include <stdio.h>
 
 enum { KC_MODULE_TABLES = 7, KC_HUBS = 5 };
 
-typedef struct kc_gene_table_printer kc_gene_table_printer;
-
 typedef struct {
     const char *name, *heading;
-    void (*print)(kc_gene_table_printer *out, const kc_module_results *results);
+    void (*print)(kc_table *out, const kc_module_results *results);
     bool (*is_wanted)(const kc_module_results *results); /* NULL: always */
 } kc_module_table;
 

@@ -2,7 +2,7 @@
 
 #include "analysis/export/gene_list.h"
 #include "core/log.h"
-#include "io/text/escape.h"
+#include "io/text/table.h"
 
 /* Below this, a solve on the processor takes less time than starting a GPU. */
 enum { LINKS_WORTH_A_GPU = 5000000 };
@@ -85,19 +85,13 @@ cleanup:
 kc_status kc_ranking_print(const kc_ranking *ranking, const kc_names *genes, bool guard_formulas,
                            FILE *stream, kc_error *error)
 {
-    kc_status status = KC_OK;
-    kc_bytes name = {0};
-    fputs("gene\tscore\trank\tseed\tdegree\n", stream);
-    for (const kc_ranked_gene *row = ranking->genes; row < ranking->genes + ranking->count; row++) {
-        name.length = 0;
-        KC_TRY(kc_escape_append(&name, kc_names_get(genes, row->gene), KC_ESCAPE_TSV,
-                                guard_formulas, error));
-        fprintf(stream, "%.*s\t%.17g\t%d\t%s\t%d\n", (int)name.length, (const char *)name.data,
-                row->score, row->rank, row->is_seed ? "true" : "false", row->degree);
-    }
-cleanup:
-    kc_bytes_free(&name);
-    return status;
+    kc_table table = {stream, !guard_formulas, .error = error};
+    kc_table_put(&table, "gene\tscore\trank\tseed\tdegree\n");
+    for (const kc_ranked_gene *row = ranking->genes; row < ranking->genes + ranking->count; row++)
+        KC_TABLE_ROW(&table, KC_CELL_TEXT(kc_names_get(genes, row->gene)),
+                     KC_CELL_PRINTF("%.17g", row->score), KC_CELL_COUNT(row->rank),
+                     KC_CELL_TEXT(row->is_seed ? "true" : "false"), KC_CELL_COUNT(row->degree));
+    return table.status;
 }
 
 void kc_ranking_free(kc_ranking *ranking)

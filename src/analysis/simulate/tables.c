@@ -2,6 +2,8 @@
 
 #include "core/memory.h"
 #include "io/text/blocks.h"
+#include "io/text/table.h"
+#include "kernels/spec.h"
 
 #include <math.h>
 #include <string.h>
@@ -88,51 +90,59 @@ kc_status kc_tables_write_matrix(const kc_simulation *simulation, bool gzip, int
     return kc_blocks_write(make_block, simulation, blocks, gzip, threads, output, error);
 }
 
-static void print_membership(const kc_simulation *simulation, int32_t gene, FILE *stream)
+typedef struct {
+    char text[FIELD_BYTES];
+} name;
+
+/* NA for KC_SIMULATION_NONE. */
+static name name_of(const char *format, int32_t number)
 {
-    int32_t module = simulation->module_of[gene];
-    if (module == KC_SIMULATION_NONE) {
-        fputs("\tNA\tNA\tNA", stream);
-        return;
-    }
-    int32_t condition = kc_simulation_module_condition(simulation, module);
-    fprintf(stream, "\tmodule%d\t", module + 1);
-    if (condition == KC_SIMULATION_NONE)
-        fputs("all", stream);
-    else
-        fprintf(stream, CONDITION_NAME, condition + 1);
-    fputs(kc_simulation_is_repressed(simulation, gene) ? "\t-1" : "\t1", stream);
+    name made = {"NA"};
+    if (number != KC_SIMULATION_NONE)
+        snprintf(made.text, sizeof made.text, format, number + 1);
+    return made;
 }
 
-static void print_outliers(const kc_simulation *simulation, int32_t gene, FILE *stream)
+static const char *list_outliers(const kc_simulation *simulation, int32_t gene, char *list)
 {
-    int found = 0;
+    char *end = list;
     int32_t candidates = simulation->params.outliers > 0 ? simulation->params.samples : 0;
     for (int32_t sample = 0; sample < candidates; sample++) {
         kc_cell_kind kind = kc_simulation_cell(simulation, gene, sample);
         if (kind == KC_CELL_HIGH || kind == KC_CELL_LOW)
-            fprintf(stream, "%c" SAMPLE_NAME, found++ ? ',' : '\t', sample + 1);
+            end += snprintf(end, FIELD_BYTES, "," SAMPLE_NAME, sample + 1);
     }
-    if (!found)
-        fputs("\tNA", stream);
+    return end > list ? list + 1 : "NA";
 }
 
 void kc_tables_print_truth(const kc_simulation *simulation, FILE *stream)
 {
-    fputs("gene\tmodule\tcondition\tsign\toutliers\n", stream);
+    char outliers[KC_MAX_SAMPLES * sizeof ",sample00000"];
+    kc_table table = {.stream = stream};
+    kc_table_put(&table, "gene\tmodule\tcondition\tsign\toutliers\n");
     for (int32_t gene = 0; gene < simulation->params.genes; gene++) {
-        fprintf(stream, GENE_NAME, gene + 1);
-        print_membership(simulation, gene, stream);
-        print_outliers(simulation, gene, stream);
-        fputc('\n', stream);
+        int32_t module = simulation->module_of[gene], condition = KC_SIMULATION_NONE;
+        double sign = NAN;
+        if (module != KC_SIMULATION_NONE) {
+            condition = kc_simulation_module_condition(simulation, module);
+            sign = kc_simulation_is_repressed(simulation, gene) ? -1 : 1;
+        }
+        bool is_in_all = module != KC_SIMULATION_NONE && condition == KC_SIMULATION_NONE;
+        KC_TABLE_ROW(&table, KC_CELL_TEXT(name_of(GENE_NAME, gene).text),
+                     KC_CELL_TEXT(name_of("module%d", module).text),
+                     KC_CELL_TEXT(is_in_all ? "all" : name_of(CONDITION_NAME, condition).text),
+                     KC_CELL_REAL(sign), KC_CELL_TEXT(list_outliers(simulation, gene, outliers)));
     }
 }
 
 void kc_tables_print_annotations(const kc_simulation *simulation, FILE *stream)
 {
-    fputs("sample\tcondition\tbatch\n", stream);
+    kc_table table = {.stream = stream};
+    kc_table_put(&table, "sample\tcondition\tbatch\n");
     for (int32_t sample = 0; sample < simulation->params.samples; sample++)
-        fprintf(stream, SAMPLE_NAME "\t" CONDITION_NAME "\tbatch%d\n", sample + 1,
-                kc_simulation_sample_condition(simulation, sample) + 1,
-                kc_simulation_batch(simulation, sample) + 1);
+        KC_TABLE_ROW(
+            &table, KC_CELL_TEXT(name_of(SAMPLE_NAME, sample).text),
+            KC_CELL_TEXT(
+                name_of(CONDITION_NAME, kc_simulation_sample_condition(simulation, sample)).text),
+            KC_CELL_TEXT(name_of("batch%d", kc_simulation_batch(simulation, sample)).text));
 }

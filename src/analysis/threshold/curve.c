@@ -2,9 +2,7 @@
 
 #include "analysis/edge_pass/derive.h"
 #include "core/model/exact.h"
-
-#include <inttypes.h>
-#include <math.h>
+#include "io/text/table.h"
 
 typedef struct {
     const kc_gene_table *table;
@@ -43,37 +41,22 @@ kc_status kc_curve_cut(kc_pass_input *input, const char *output, double threshol
     return status;
 }
 
-static void print_start(const kc_curve_step *step, FILE *stream)
-{
-    fprintf(stream, "%.12g\t%d\t%" PRId64, step->threshold, step->genes, step->pairs);
-}
-
-static void print_real(double value, FILE *stream)
-{
-    if (isnan(value))
-        fputs("\tNA", stream);
-    else
-        fprintf(stream, "\t%.8g", value);
-}
-
 void kc_curve_print_rmt(const kc_curve *curve, FILE *stream)
 {
-    fputs("threshold\tgenes\tpairs\tlargest_component\teigenvalues\tchi_square\n", stream);
-    for (const kc_curve_step *step = curve->steps; step < curve->steps + curve->count; step++) {
-        print_start(step, stream);
-        fprintf(stream, "\t%d\t%d", step->largest, step->distinct);
-        print_real(step->score, stream);
-        fputc('\n', stream);
-    }
+    kc_table table = {.stream = stream};
+    kc_table_put(&table, "threshold\tgenes\tpairs\tlargest_component\teigenvalues\tchi_square\n");
+    for (const kc_curve_step *step = curve->steps; step < curve->steps + curve->count; step++)
+        KC_TABLE_ROW(&table, KC_CELL_PRINTF("%.12g", step->threshold), KC_CELL_COUNT(step->genes),
+                     KC_CELL_COUNT(step->pairs), KC_CELL_COUNT(step->largest),
+                     KC_CELL_COUNT(step->distinct), KC_CELL_PRINTF("%.8g", step->score));
 }
 
 void kc_curve_print_powerlaw(const kc_curve *curve, FILE *stream)
 {
-    fputs("threshold\tgenes\tpairs\tslope\tfit\n", stream);
-    for (const kc_curve_step *step = curve->steps; step < curve->steps + curve->count; step++) {
-        print_start(step, stream);
-        print_real(step->slope, stream);
-        print_real(step->score, stream);
-        fputc('\n', stream);
-    }
+    kc_table table = {.stream = stream};
+    kc_table_put(&table, "threshold\tgenes\tpairs\tslope\tfit\n");
+    for (const kc_curve_step *step = curve->steps; step < curve->steps + curve->count; step++)
+        KC_TABLE_ROW(&table, KC_CELL_PRINTF("%.12g", step->threshold), KC_CELL_COUNT(step->genes),
+                     KC_CELL_COUNT(step->pairs), KC_CELL_PRINTF("%.8g", step->slope),
+                     KC_CELL_PRINTF("%.8g", step->score));
 }

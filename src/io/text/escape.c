@@ -11,23 +11,38 @@ bool kc_escape_is_formula(const char *name)
     return *name && strchr("=+-@", *name);
 }
 
-static char *put_field(char *out, const char *name, kc_escape_kind kind, bool marked)
+/* Where text goes: to the stream, or else to memory that has room. */
+typedef struct {
+    FILE *stream;
+    char *end;
+} target;
+
+static void put(target *to, const char *text, size_t length)
+{
+    if (to->stream)
+        fwrite(text, 1, length, to->stream);
+    else
+        to->end = mempcpy(to->end, text, length);
+}
+
+static void put_field(target *to, const char *name, kc_escape_kind kind, bool guard)
 {
     static const char *const special[] = {
         [KC_ESCAPE_BARE] = "\t\r\n", [KC_ESCAPE_TSV] = "\t\r\n\"", [KC_ESCAPE_CSV] = "\t\r\n\",;"};
     bool quoted = strpbrk(name, special[kind]) != NULL;
-    if (quoted)
-        *out++ = '"';
-    if (marked)
-        *out++ = '\'';
-    for (; *name; name++) {
-        if (quoted && *name == '"')
-            *out++ = '"';
-        *out++ = *name;
+    put(to, "\"", quoted);
+    put(to, "'", guard && kc_escape_is_formula(name));
+    for (const char *quote; quoted && (quote = strchr(name, '"')); name = quote + 1) {
+        put(to, name, (size_t)(quote - name));
+        put(to, "\"\"", 2);
     }
-    if (quoted)
-        *out++ = '"';
-    return out;
+    put(to, name, strlen(name));
+    put(to, "\"", quoted);
+}
+
+void kc_escape_print_field(FILE *stream, const char *name, bool guard)
+{
+    put_field(&(target){.stream = stream}, name, KC_ESCAPE_TSV, guard);
 }
 
 /* XML 1.0 cannot hold most control characters, U+FFFE or U+FFFF, so signs stand in for them. */
@@ -56,11 +71,12 @@ kc_status kc_escape_append(kc_bytes *out, const char *name, kc_escape_kind kind,
                            kc_error *error)
 {
     KC_CHECK(kc_bytes_reserve(out, (strlen(name) + 1) * MOST_BYTES_PER_BYTE, error));
-    char *start = (char *)out->data + out->length;
-    char *end = kind == KC_ESCAPE_XML
-                    ? put_xml(start, name)
-                    : put_field(start, name, kind, guard && kc_escape_is_formula(name));
-    out->length += (size_t)(end - start);
+    target to = {.end = (char *)out->data + out->length};
+    if (kind == KC_ESCAPE_XML)
+        to.end = put_xml(to.end, name);
+    else
+        put_field(&to, name, kind, guard);
+    out->length = (size_t)(to.end - (char *)out->data);
     return KC_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "core/model/names.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef enum {
     KC_ESCAPE_BARE, /* tab-separated as KINC has it: quoted only for a tab or a line break */
@@ -19,6 +20,9 @@ bool kc_escape_is_formula(const char *name);
 /* With `guard`, an apostrophe goes before a formula. */
 kc_status kc_escape_append(kc_bytes *out, const char *name, kc_escape_kind kind, bool guard,
                            kc_error *error) KC_MUST_USE;
+
+/* The same as KC_ESCAPE_TSV. Write errors stay on the stream. */
+void kc_escape_print_field(FILE *stream, const char *name, bool guard);
 
 /* Adds every name to `escaped`, and raises `*longest` to the length of any. */
 kc_status kc_escape_names(kc_names *escaped, const kc_names *names, kc_escape_kind kind, bool guard,

@@ -80,5 +80,4 @@ void kc_diff_release(kc_diff *diff)
     kc_side_close(&diff->sides[0]);
     kc_side_close(&diff->sides[1]);
     kc_name_index_free(&diff->genes);
-    kc_bytes_free(&diff->escaped);
 }

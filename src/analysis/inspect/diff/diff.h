@@ -33,7 +33,6 @@ typedef struct {
     kc_name_index genes;
     kc_side sides[2];
     kc_comparer comparer;
-    kc_bytes escaped; /* room for the names in a line of the list */
 
     int64_t edges[2], identical;
     int64_t counts[KC_CHANGE_COUNT][KC_CAUSE_COUNT];
