@@ -143,11 +143,7 @@ static json_t *describe(const kc_kinc_analytic *analytic, const kc_arguments *ar
 {
     json_t *options = json_object();
     for (const kc_option *option = analytic->options; option->name; option++)
-        if (json_object_set_new(options, option->name,
-                                kc_kinc_origin_text(typed_value(option, arguments))) != 0) {
-            json_decref(options);
-            return NULL;
-        }
+        kc_json_set(&options, option->name, kc_json_text(typed_value(option, arguments)));
     return kc_kinc_origin_make(analytic->title, options);
 }
 

@@ -22,12 +22,9 @@ typedef struct {
 static json_t *describe(const kc_network_info *info, const char *title)
 {
     json_t *options = kc_kinc_science_describe(&info->params);
-    bool is_filtered = info->history.count > 0 || kc_selection_is_set(info->selection);
-    if (json_object_set_new(options, "digest", json_string(info->digest)) != 0 ||
-        (is_filtered && json_object_set_new(options, "filtered", json_string("true")) != 0)) {
-        json_decref(options);
-        return NULL;
-    }
+    kc_json_set(&options, "digest", json_string(info->digest));
+    if (info->history.count > 0 || kc_selection_is_set(info->selection))
+        kc_json_set(&options, "filtered", json_string("true"));
     return kc_kinc_origin_make(title, options);
 }
 

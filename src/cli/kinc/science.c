@@ -1,5 +1,6 @@
 #include "cli/kinc/science.h"
 
+#include "core/json.h"
 #include "io/kinc/meta.h"
 #include "io/text/span.h"
 
@@ -37,11 +38,7 @@ json_t *kc_kinc_science_describe(const kc_params *params)
 {
     json_t *options = json_object();
     for (const kc_option *flag = flags; flag->name; flag++)
-        if (json_object_set_new(options, flag->name,
-                                text_of(flag, (const char *)params + flag->offset)) != 0) {
-            json_decref(options);
-            return NULL;
-        }
+        kc_json_set(&options, flag->name, text_of(flag, (const char *)params + flag->offset));
     return options;
 }
 

@@ -76,10 +76,8 @@ kc_status kc_kinc_meta_read_text(kc_kinc_source *source, kc_error *error)
 
 static json_t *number_of(double value)
 {
-    if (!isfinite(value))
-        return json_null();
     return value == floor(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value)
-                                                         : json_real(value);
+                                                         : kc_json_real(value);
 }
 
 static json_t *hexadecimal_of(const kc_bytes *bytes)
@@ -231,21 +229,9 @@ kc_status kc_kinc_meta_append(kc_bytes *out, json_t *value, kc_error *error)
     }
 }
 
-json_t *kc_kinc_meta_list(const kc_names *names)
-{
-    json_t *list = json_array();
-    for (int32_t i = 0; i < names->count; i++)
-        if (json_array_append_new(list, json_string(kc_names_get(names, i))) != 0) {
-            json_decref(list);
-            return NULL;
-        }
-    return list;
-}
-
 kc_status kc_kinc_meta_number_names(kc_names *names, int32_t count, kc_error *error)
 {
     kc_names_free(names);
-    *names = (kc_names){0};
     for (int32_t i = 0; i < count; i++) {
         char name[16];
         KC_CHECK(kc_names_add(names, name, (size_t)snprintf(name, sizeof name, "%d", i), error));

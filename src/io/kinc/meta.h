@@ -2,9 +2,9 @@
 #ifndef KC_IO_KINC_META_H
 #define KC_IO_KINC_META_H
 
+#include "core/json.h"
 #include "core/model/names.h"
 
-#include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -32,9 +32,6 @@ kc_status kc_kinc_meta_append_text(kc_bytes *out, const char *text, kc_error *er
 /* A NULL value is taken for an allocation that failed. */
 kc_status kc_kinc_meta_append(kc_bytes *out, json_t *value, kc_error *error) KC_MUST_USE;
 
-/* A new list of texts; NULL if memory ran out. */
-json_t *kc_kinc_meta_list(const kc_names *names);
-
 /* The names 0, 1, 2 and so on, which KINC gives where it has no others. */
 kc_status kc_kinc_meta_number_names(kc_names *names, int32_t count, kc_error *error) KC_MUST_USE;
 bool kc_kinc_meta_names_are_numbers(const kc_names *names);
@@ -42,7 +39,7 @@ bool kc_kinc_meta_names_are_numbers(const kc_names *names);
 /* The text under this key of a map, or "". */
 static inline const char *kc_kinc_meta_text(const json_t *map, const char *key)
 {
-    const char *text = json_string_value(json_object_get(map, key));
+    const char *text = kc_json_get_text(map, key);
     return text ? text : "";
 }
 

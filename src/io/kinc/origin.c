@@ -16,22 +16,10 @@ json_t *kc_kinc_origin_make(const char *analytic, json_t *options)
                      "kincc " PACKAGE_VERSION);
 }
 
-/* A path need not be UTF-8, which JSON must be. */
-json_t *kc_kinc_origin_text(const char *text)
-{
-    json_t *valid = json_string(text);
-    char *masked = valid ? NULL : strdup(text);
-    for (char *at = masked; at && *at; at++)
-        *at = *at & 0x80 ? '?' : *at;
-    valid = valid ? valid : json_string(masked);
-    free(masked);
-    return valid;
-}
-
 kc_status kc_kinc_origin_add_input(json_t *origin, const char *path, json_t *system, json_t *user,
                                    kc_error *error)
 {
-    json_t *key = kc_kinc_origin_text(path);
+    json_t *key = kc_json_text(path);
     int failed = json_object_set_new(json_object_get(origin, "input"), json_string_value(key),
                                      json_pack("{sO sO}", "system", system, "user", user));
     json_decref(key);

@@ -16,9 +16,6 @@ json_t *kc_kinc_origin_make(const char *analytic, json_t *options);
 kc_status kc_kinc_origin_add_input(json_t *origin, const char *path, json_t *system, json_t *user,
                                    kc_error *error) KC_MUST_USE;
 
-/* Text that need not be UTF-8, such as a path, as a new JSON string. */
-json_t *kc_kinc_origin_text(const char *text);
-
 const char *kc_kinc_origin_analytic(const json_t *system);
 json_t *kc_kinc_origin_options(const json_t *system);
 

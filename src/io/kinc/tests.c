@@ -75,7 +75,7 @@ json_t *kc_kinc_tests_describe(const kc_kinc_tests *tests, const kc_names *genes
     }
     json_t *user = json_pack("{sO si so so}", "Features", failed ? NULL : features,
                              "Number of Tests", tests->names.count, "Test Names",
-                             kc_kinc_meta_list(&tests->names), "genes", kc_kinc_meta_list(genes));
+                             kc_json_names(&tests->names), "genes", kc_json_names(genes));
     json_decref(features);
     return user;
 }

@@ -151,8 +151,7 @@ void kc_kinc_writer_close(kc_kinc_writer *writer)
 
 static json_t *name_both(const kc_names *genes, const kc_names *samples)
 {
-    return json_pack("{so so}", "genes", kc_kinc_meta_list(genes), "samples",
-                     kc_kinc_meta_list(samples));
+    return json_pack("{so so}", "genes", kc_json_names(genes), "samples", kc_json_names(samples));
 }
 
 kc_status kc_kinc_writer_open_matrix(kc_kinc_writer *writer, const char *path,
@@ -179,7 +178,7 @@ kc_status kc_kinc_writer_open_edges(kc_kinc_writer both[2], const kc_kinc_edge_f
     KC_CHECK(kc_kinc_writer_open(&both[0], files->ccm, ccm, files->origin,
                                  name_both(files->genes, files->samples), error));
     json_t *user = json_pack("{ss so}", "correlation", files->correlation, "genes",
-                             kc_kinc_meta_list(files->genes));
+                             kc_json_names(files->genes));
     return kc_kinc_writer_open(&both[1], files->cmx, cmx, files->origin, user, error);
 }
 

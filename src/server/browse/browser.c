@@ -77,10 +77,12 @@ json_t *kc_browser_describe(const kc_browser *browser)
 {
     const kc_network_info *info = browser->info;
     const kc_adjacency *adjacency = &browser->adjacency;
-    json_t *conditions = json_array();
+    json_t *conditions = json_array(), *history = json_array();
     int32_t linked = 0;
     for (int32_t gene = 0; gene < info->genes.count; gene++)
         linked += kc_network_reader_degree(browser->reader, gene) > 0;
+    for (int32_t line = 0; line < info->history.count; line++)
+        kc_json_append(&history, kc_json_text(kc_names_get(&info->history, line)));
     for (int32_t test = 0; test < adjacency->conditions.count; test++)
         kc_json_append(&conditions,
                        json_pack("{so sI}", "name",
@@ -92,7 +94,7 @@ json_t *kc_browser_describe(const kc_browser *browser)
         "edges", (json_int_t)info->edges, "linked_genes", linked,
         "corrmethod", kc_corrmethod_names[info->params.corrmethod],
         "clusmethod", kc_clusmethod_names[info->params.clusmethod],
-        "min_r", adjacency->weakest, "history", kc_json_names(&info->history),
+        "min_r", adjacency->weakest, "history", history,
         "has_q", adjacency->q_column >= 0, "conditions", conditions,
         "annotations", kc_json_names(&browser->annotations.names),
         "modules", browser->module_of ? json_integer(browser->module_count) : json_null());

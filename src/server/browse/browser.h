@@ -37,6 +37,18 @@ typedef struct {
     int64_t offset, limit;
 } kc_paging;
 
+static inline bool kc_page_holds(kc_paging page, int64_t index)
+{
+    return index >= page.offset && index - page.offset < page.limit;
+}
+
+/* Takes over `items`. */
+static inline json_t *kc_json_page(json_t *items, int64_t total, kc_paging page)
+{
+    return json_pack("{so sI sI sI}", "items", items, "total", (json_int_t)total, "offset",
+                     (json_int_t)page.offset, "limit", (json_int_t)page.limit);
+}
+
 enum { KC_SIGN_ANY, KC_SIGN_POSITIVE, KC_SIGN_NEGATIVE };
 
 typedef struct {

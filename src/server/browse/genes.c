@@ -93,7 +93,7 @@ static json_t *describe_gene(const kc_browser *browser, int32_t gene)
     int32_t module = browser->module_of ? browser->module_of[gene] : 0;
     return json_pack("{so sI so}", "name", kc_json_text(kc_names_get(&browser->info->genes, gene)),
                      "degree", (json_int_t)kc_network_reader_degree(browser->reader, gene),
-                     "module", module ? json_integer(module) : json_null());
+                     "module", kc_json_positive(module));
 }
 
 enum { WHOLE, START, WITHIN, NO_MATCH };

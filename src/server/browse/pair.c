@@ -91,7 +91,7 @@ static json_t *list_points(const pair_view *view, int x_row)
             "sample", kc_json_text(kc_names_get(&matrix->samples, s)),
             "x", kc_json_real(kc_matrix_row(matrix, x_row)[s]),
             "y", kc_json_real(kc_matrix_row(matrix, 1 - x_row)[s]),
-            "cluster", cluster ? json_integer(cluster) : json_null(),
+            "cluster", kc_json_positive(cluster),
             "status", kc_wording_sample_status(view->trace.code[s])));
         /* clang-format on */
     }

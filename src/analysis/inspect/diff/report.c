@@ -125,12 +125,8 @@ void kc_diff_print(const kc_diff *diff, FILE *stream)
 static json_t *describe_change(const int64_t counts[KC_CAUSE_COUNT])
 {
     json_t *object = json_object();
-    for (int cause = 0; cause < KC_CAUSE_COUNT; cause++) {
-        if (json_object_set_new(object, kc_cause_names[cause], json_integer(counts[cause])) != 0) {
-            json_decref(object);
-            return NULL;
-        }
-    }
+    for (int cause = 0; cause < KC_CAUSE_COUNT; cause++)
+        kc_json_set(&object, kc_cause_names[cause], json_integer(counts[cause]));
     return object;
 }
 

@@ -9,12 +9,8 @@ typedef json_t *(*item_maker)(const kc_explanation *e, int index);
 static json_t *make_list(const kc_explanation *e, int first, int last, item_maker make)
 {
     json_t *list = json_array();
-    for (int i = first; i <= last; i++) {
-        if (json_array_append_new(list, make(e, i)) != 0) {
-            json_decref(list);
-            return NULL;
-        }
-    }
+    for (int i = first; i <= last; i++)
+        kc_json_append(&list, make(e, i));
     return list;
 }
 
@@ -39,7 +35,7 @@ static json_t *make_sample(const kc_explanation *e, int s)
                      kc_json_real(kc_matrix_row(&e->matrix, 0)[s]),
                      kc_json_real(kc_matrix_row(&e->matrix, 1)[s]), "status",
                      kc_wording_sample_status(e->trace.code[s]), "cluster",
-                     cluster ? json_integer(cluster) : json_null());
+                     kc_json_positive(cluster));
 }
 
 kc_status kc_explain_print_json(const kc_explanation *e, FILE *stream, kc_error *error)

@@ -79,10 +79,7 @@ static json_t *describe_findings(const kc_findings *findings, const kc_names *ge
             json_pack("{ss ss si ss ss}", "source", kc_names_get(genes, finding->stored.source),
                       "target", kc_names_get(genes, finding->stored.target), "cluster",
                       finding->stored.cluster, "kind", kinds[finding->kind], "detail", problem);
-        if (json_array_append_new(list, item) != 0) {
-            json_decref(list);
-            return NULL;
-        }
+        kc_json_append(&list, item);
     }
     return list;
 }

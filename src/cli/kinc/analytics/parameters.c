@@ -61,7 +61,7 @@ static kc_status run(void *untyped, const kc_kinc_call *call, kc_error *error)
     kc_kinc_shape shape = {KC_KINC_CPM, set.genes->count,
                            .max_clusters = set.ccm.shape.max_clusters};
     KC_TRY(kc_kinc_writer_open(&writer, settings->cpm, shape, call->origin,
-                               json_pack("{so}", "genes", kc_kinc_meta_list(set.genes)), error));
+                               json_pack("{so}", "genes", kc_json_names(set.genes)), error));
     do {
         uint8_t *payloads;
         KC_TRY(kc_kinc_set_next(&set, error));
