@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 #include "core/stats/elementary.h"
 #include "core/stats/tails.h"
+#include "io/text/number.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -211,15 +212,14 @@ static kc_status prepare(inspector *self, kc_pass_input *input, kc_error *error)
 static char *describe(const inspector *self, kc_error *error)
 {
     const kc_bias_options *options = self->options;
-    char numbers[3][32], digest[48] = "";
+    char digest[48] = "";
     if (options->base)
         snprintf(digest, sizeof digest, " (annotations %016llx)",
                  (unsigned long long)XXH3_64bits(self->in_base, (size_t)self->samples));
     return kc_memory_printf(
         error, "filter-bias --max-shift-p %s --min-missing-p %s --max-mismatch %s%s%s%s",
-        kc_pass_number(options->max_shift_p, numbers[0]),
-        kc_pass_number(options->min_missing_p, numbers[1]),
-        kc_pass_number(options->max_mismatch, numbers[2]), options->base ? " --base " : "",
+        kc_number_brief(options->max_shift_p).text, kc_number_brief(options->min_missing_p).text,
+        kc_number_brief(options->max_mismatch).text, options->base ? " --base " : "",
         options->base ? options->base : "", digest);
 }
 

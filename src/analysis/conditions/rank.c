@@ -5,6 +5,7 @@
 #include "analysis/conditions/rank_sum.h"
 #include "analysis/edge_pass/derive.h"
 #include "core/stats/elementary.h"
+#include "io/text/number.h"
 #include "io/text/table.h"
 
 #include <math.h>
@@ -185,14 +186,13 @@ static kc_status keep_ranked(void *context, kc_pass_batch *batch, kc_error *erro
 
 static char *describe(const kc_rank_options *options, kc_error *error)
 {
-    char numbers[1 + KC_RANK_CRITERIA][32];
-    for (int criterion = 0; criterion < KC_RANK_CRITERIA; criterion++)
-        kc_pass_number(options->weights[criterion], numbers[criterion]);
+    const double *weights = options->weights;
     return kc_memory_printf(error,
                             "rank --top-n %lld --max-q %s --score-weight %s --p-weight %s "
                             "--effect-weight %s --shift-weight %s --unique %s%s",
-                            (long long)options->top_n, kc_pass_number(options->max_q, numbers[4]),
-                            numbers[0], numbers[1], numbers[2], numbers[3],
+                            (long long)options->top_n, kc_number_brief(options->max_q).text,
+                            kc_number_brief(weights[0]).text, kc_number_brief(weights[1]).text,
+                            kc_number_brief(weights[2]).text, kc_number_brief(weights[3]).text,
                             kc_unique_names[options->unique],
                             options->together ? " --together" : "");
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/edge_pass/derive.h"
 #include "core/model/exact.h"
+#include "io/text/number.h"
 #include "io/text/table.h"
 
 typedef struct {
@@ -24,12 +25,11 @@ kc_status kc_curve_cut(kc_pass_input *input, const char *output, double threshol
                        kc_network_summary *summary, kc_error *error)
 {
     KC_CHECK(kc_pass_load_table(input, error));
-    char numbers[4][32];
     char *history = kc_memory_printf(
         error, "%s --tstart %s --tstep %s --tstop %s --reduction %s: |r| >= %s", command,
-        kc_pass_number(range.start, numbers[0]), kc_pass_number(range.step, numbers[1]),
-        kc_pass_number(KC_MAX(range.stop, input->info->params.mincorr), numbers[2]),
-        kc_reduction_names[reduction], kc_pass_number(threshold, numbers[3]));
+        kc_number_brief(range.start).text, kc_number_brief(range.step).text,
+        kc_number_brief(KC_MAX(range.stop, input->info->params.mincorr)).text,
+        kc_reduction_names[reduction], kc_number_brief(threshold).text);
     if (!history)
         return KC_FAILED;
     cut self = {input->table, threshold};

@@ -3,6 +3,7 @@
 #include "analysis/edge_pass/derive.h"
 #include "core/stats/elementary.h"
 #include "core/stats/tails.h"
+#include "io/text/number.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -58,9 +59,9 @@ kc_status kc_power_filter(kc_pass_input *input, const char *output, const kc_pow
     kc_status status;
     kc_names columns = {0};
     filter self = {.options = options};
-    char history[160], alpha[32], power[32];
+    char history[160];
     snprintf(history, sizeof history, "corrpower --alpha %s --power %s%s",
-             kc_pass_number(options->alpha, alpha), kc_pass_number(options->power, power),
+             kc_number_brief(options->alpha).text, kc_number_brief(options->power).text,
              options->as_kinc ? ", by KINC's formula" : "");
     KC_TRY(KC_ALLOCATE(self.critical_z, input->info->samples.count + 1, error));
     KC_TRY(kc_names_add(&columns, KC_POWER_COLUMN, sizeof KC_POWER_COLUMN - 1, error));

@@ -2,6 +2,7 @@
 
 #include "analysis/edge_pass/derive.h"
 #include "core/stats/elementary.h"
+#include "io/text/number.h"
 
 #include <math.h>
 
@@ -15,10 +16,9 @@ typedef struct {
 kc_curve_command kc_powerlaw_describe(const kc_powerlaw_options *options)
 {
     kc_curve_command command;
-    char fit[32];
     snprintf(command.text, sizeof command.text,
              "powerlaw --min-fit %s --min-genes %d --patience %d",
-             kc_pass_number(options->min_fit, fit), options->min_genes, options->patience);
+             kc_number_brief(options->min_fit).text, options->min_genes, options->patience);
     return command;
 }
 

@@ -9,6 +9,7 @@
 #include "core/parallel.h"
 #include "core/stats/elementary.h"
 #include "core/stats/tails.h"
+#include "io/text/number.h"
 
 #include <math.h>
 
@@ -54,10 +55,9 @@ kc_rmt_cutoffs kc_rmt_cutoffs_for(const kc_rmt_options *options)
 kc_curve_command kc_rmt_describe(const kc_spacing_options *spacing)
 {
     kc_curve_command command;
-    char epsilon[32];
     snprintf(command.text, sizeof command.text,
              "rmt --epsilon %s --mineigens %d --spline %s --minpace %d --maxpace %d --bins %d",
-             kc_pass_number(spacing->epsilon, epsilon), spacing->mineigens,
+             kc_number_brief(spacing->epsilon).text, spacing->mineigens,
              spacing->spline ? "true" : "false", spacing->minpace, spacing->maxpace, spacing->bins);
     return command;
 }

@@ -328,10 +328,31 @@ size_t kc_number_format(float value, char *out)
     }
 }
 
+/* Returns the digits that it took. */
+static int put_exact(double value, int digits, char *out)
+{
+    for (;; digits++) {
+        snprintf(out, KC_NUMBER_TEXT_BYTES, "%.*g", digits, value);
+        if (digits == DBL_DECIMAL_DIG || strtod(out, NULL) == value)
+            return digits;
+    }
+}
+
 size_t kc_number_format_double(double value, char *out)
 {
-    int length = 0;
-    for (int digits = 15; digits <= 17 && (!length || strtod(out, NULL) != value); digits++)
-        length = snprintf(out, KC_NUMBER_TEXT_BYTES, "%.*g", digits, value);
-    return (size_t)length;
+    put_exact(value, DBL_DIG, out);
+    return strlen(out);
+}
+
+kc_number_text kc_number_brief(double value)
+{
+    kc_number_text brief;
+    put_exact(value, 6, brief.text);
+    return brief;
+}
+
+int kc_number_precision(double value)
+{
+    char text[KC_NUMBER_TEXT_BYTES];
+    return put_exact(value, DBL_DIG, text) == DBL_DIG ? DBL_DIG : DBL_DECIMAL_DIG;
 }

@@ -46,4 +46,14 @@ size_t kc_number_format(float value, char *out);
 /* For a finite value: the fewest digits from 15 that read back exactly. Adds a zero byte. */
 size_t kc_number_format_double(double value, char *out);
 
+typedef struct {
+    char text[KC_NUMBER_TEXT_BYTES];
+} kc_number_text;
+
+/* As "%g", with more digits only where it would not read back: for a network's history. */
+kc_number_text kc_number_brief(double value);
+
+/* For "%.*g": 15 if that reads back, so that 0.85 is not 0.84999999999999998, or else 17. */
+int kc_number_precision(double value);
+
 #endif
