@@ -5,6 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+static kc_status fail(const kc_scratch *scratch, int cause, kc_error *error)
+{
+    return (scratch->fail ? scratch->fail : kc_output_fail)(scratch->output->path, cause, error);
+}
+
 /* Named like the output's temporary file, so that the next run clears it if we die in here. */
 static kc_status create_file(kc_scratch *scratch, kc_error *error)
 {
@@ -17,7 +22,7 @@ static kc_status create_file(kc_scratch *scratch, kc_error *error)
     if (scratch->has_file)
         unlink(name);
     free(name);
-    return scratch->has_file ? KC_OK : kc_output_fail(scratch->output->path, cause, error);
+    return scratch->has_file ? KC_OK : fail(scratch, cause, error);
 }
 
 static kc_status write_tail(kc_scratch *scratch, kc_error *error)
@@ -27,7 +32,7 @@ static kc_status write_tail(kc_scratch *scratch, kc_error *error)
     for (size_t done = 0; done < scratch->tail.length;) {
         ssize_t part = write(scratch->file, scratch->tail.data + done, scratch->tail.length - done);
         if (part < 0 && errno != EINTR)
-            return kc_output_fail(scratch->output->path, errno, error);
+            return fail(scratch, errno, error);
         done += (size_t)KC_MAX(part, 0);
     }
     scratch->tail.length = 0;
@@ -75,4 +80,10 @@ void kc_scratch_free(kc_scratch *scratch)
         close(scratch->file);
     kc_bytes_free(&scratch->tail);
     *scratch = (kc_scratch){.output = scratch->output};
+}
+
+const char *kc_scratch_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
 }

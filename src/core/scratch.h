@@ -13,8 +13,10 @@ enum { KC_SCRATCH_MEMORY = 512 << 10 };
 /* Start with {.output = ...}. */
 typedef struct {
     const kc_output *output;
-    int64_t length; /* of all that was appended */
-    kc_bytes tail;  /* its end, not yet in the file */
+    kc_status (*fail)(const char *path, int error_number,
+                      kc_error *error); /* NULL: kc_output_fail */
+    int64_t length;                     /* of all that was appended */
+    kc_bytes tail;                      /* its end, not yet in the file */
     bool has_file;
     int file;
 } kc_scratch;
@@ -27,5 +29,8 @@ kc_status kc_scratch_read(const kc_scratch *scratch, int64_t offset, void *data,
                           kc_error *error) KC_MUST_USE;
 
 void kc_scratch_free(kc_scratch *scratch);
+
+/* For work that has no output to lie beside: TMPDIR, or /tmp. */
+const char *kc_scratch_folder(void);
 
 #endif

@@ -113,7 +113,8 @@ def test_what_text_lacks_is_asked_for(network, tmp_path):
 
 
 def test_no_room_to_sort_is_an_error(tmp_path):
-    files = [write(tmp_path / "a", TEXT)] * 2
+    edges = "".join(f"a{i % 300}\tb{i // 300}\t0.9\n" for i in range(30_000))
+    files = [write(tmp_path / "a", "Source\tTarget\tsc\n" + edges)] * 2
     done = kincc("diff", *files, "--sort-memory", 1, env={"TMPDIR": f"{tmp_path}/no"}, status=1)
     assert "TMPDIR" in done.stderr
 

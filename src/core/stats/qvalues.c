@@ -1,15 +1,15 @@
-/* q is a step function of p. Sorted runs of p are merged from the largest down, and each step is
+/* q is a step function of p. The p are walked from the largest down, and each step is
  * kept: in memory, or in the scratch file with the first of each block in memory. */
 #include "core/stats/qvalues.h"
 
-#include "core/scratch.h"
+#include "core/sorter.h"
 #include "core/stats/elementary.h"
 #include "core/stats/sort.h"
 
 #include <math.h>
 #include <pthread.h>
 
-enum { BLOCK_STEPS = 256, LEAST_RUN = 1024, LEAST_WINDOW = 64, LANES = 16 };
+enum { BLOCK_STEPS = 256, LEAST_RUN = 1024, LANES = 16 };
 
 /* The q of this p, and of smaller ones down to the next step. */
 typedef struct {
@@ -18,15 +18,26 @@ typedef struct {
 
 struct kc_qvalues {
     pthread_mutex_t lock;
-    kc_output place; /* only names the scratch file */
+    kc_output place;  /* only names the scratch file */
+    kc_sorter sorter; /* of -log p, so that the largest p comes first */
+    int64_t count;
+    bool is_large; /* its steps go to the scratch file */
     kc_scratch scratch;
-    double *pending;
-    size_t pending_count, pending_capacity, run_length;
-    int64_t count, runs;
     step *steps; /* falling */
     size_t held_steps, step_capacity;
     int64_t all_steps;
 };
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static kc_status sort_doubles(void *values, size_t count, kc_error *error)
+{
+    return kc_sort_doubles(values, count, error);
+}
 
 kc_status kc_qvalues_create(kc_qvalues **family, size_t memory, const char *beside, kc_error *error)
 {
@@ -34,32 +45,21 @@ kc_status kc_qvalues_create(kc_qvalues **family, size_t memory, const char *besi
     kc_qvalues *made = *family;
     pthread_mutex_init(&made->lock, NULL);
     made->scratch.output = &made->place;
-    made->run_length = SIZE_MAX;
+    made->sorter = (kc_sorter){sizeof(double), SIZE_MAX, compare_doubles, sort_doubles,
+                               .scratch.output = &made->place};
     if (!beside)
         return KC_OK;
-    made->run_length = KC_MAX(memory / (sizeof(double) + sizeof(step)), LEAST_RUN);
+    made->sorter.most_records = KC_MAX(memory / (sizeof(double) + sizeof(step)), LEAST_RUN);
     made->place.path = made->place.temporary = kc_memory_printf(error, "%s", beside);
     return made->place.path ? KC_OK : KC_FAILED;
 }
 
-static kc_status spill(kc_qvalues *family, kc_error *error)
-{
-    KC_CHECK(kc_sort_doubles(family->pending, family->pending_count, error));
-    KC_CHECK(kc_scratch_append(&family->scratch, family->pending,
-                               family->pending_count * sizeof(double), error));
-    family->pending_count = 0;
-    family->runs++;
-    return KC_OK;
-}
-
 static kc_status add_one(kc_qvalues *family, double log_p, kc_error *error)
 {
-    if (family->pending_count == family->run_length)
-        KC_CHECK(spill(family, error));
-    if (family->pending_count == family->pending_capacity)
-        KC_CHECK(kc_memory_reserve(&family->pending, &family->pending_capacity,
-                                   family->pending_count + 1, sizeof(double), error));
-    family->pending[family->pending_count++] = log_p;
+    double *place = kc_sorter_add(&family->sorter, error);
+    if (!place)
+        return KC_FAILED;
+    *place = -log_p;
     family->count++;
     return KC_OK;
 }
@@ -76,105 +76,31 @@ kc_status kc_qvalues_add(kc_qvalues *family, const double *log_p, size_t count, 
     return status;
 }
 
-int64_t kc_qvalues_count(const kc_qvalues *family)
+static kc_status add_step(kc_qvalues *family, step next, kc_error *error)
 {
-    return family->count;
-}
-
-/* The walk from the largest p down. */
-typedef struct {
-    double tests, least_log_q;
-    int64_t rank;
-} descent;
-
-static kc_status descend(kc_qvalues *family, descent *walk, double log_p, kc_error *error)
-{
-    step next = {log_p, log_p + kc_stats_log(walk->tests / (double)walk->rank--)};
-    if (next.log_q >= walk->least_log_q)
-        return KC_OK;
-    walk->least_log_q = next.log_q;
-    if (!family->runs || family->all_steps % BLOCK_STEPS == 0) {
+    if (!family->is_large || family->all_steps % BLOCK_STEPS == 0) {
         KC_CHECK(kc_memory_reserve(&family->steps, &family->step_capacity, family->held_steps + 1,
                                    sizeof next, error));
         family->steps[family->held_steps++] = next;
     }
     family->all_steps++;
-    return family->runs ? kc_scratch_append(&family->scratch, &next, sizeof next, error) : KC_OK;
-}
-
-/* A run, read from its end: `held` values are in the window, and `unread` lie from `start` on. */
-typedef struct {
-    double *window;
-    int64_t start, unread, held;
-} cursor;
-
-static kc_status refill(const kc_qvalues *family, cursor *run, int64_t window, kc_error *error)
-{
-    run->held = KC_MIN(window, run->unread);
-    run->unread -= run->held;
-    return kc_scratch_read(&family->scratch, (run->start + run->unread) * (int64_t)sizeof(double),
-                           run->window, (size_t)run->held * sizeof(double), error);
-}
-
-static double top_of(const cursor *run)
-{
-    return run->window[run->held - 1];
-}
-
-static void sink(cursor *heap, int64_t count, int64_t at)
-{
-    for (int64_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && top_of(&heap[child + 1]) > top_of(&heap[child]);
-        if (top_of(&heap[child]) <= top_of(&heap[at]))
-            break;
-        cursor parent = heap[at];
-        heap[at] = heap[child];
-        heap[child] = parent;
-    }
-}
-
-static kc_status merge_runs(kc_qvalues *family, descent *walk, kc_error *error)
-{
-    kc_status status;
-    cursor *heap = NULL;
-    double *windows = NULL;
-    int64_t live = family->runs, length = (int64_t)family->run_length;
-    int64_t window = KC_MAX(length / live, LEAST_WINDOW);
-    KC_TRY(KC_ALLOCATE(heap, live, error));
-    KC_TRY(KC_ALLOCATE(windows, live * window, error));
-    for (int64_t i = live - 1; i >= 0; i--) {
-        heap[i] = (cursor){windows + i * window, i * length,
-                           KC_MIN(length, family->count - i * length), 0};
-        KC_TRY(refill(family, &heap[i], window, error));
-        sink(heap, live, i);
-    }
-    while (live > 0) {
-        KC_TRY(descend(family, walk, top_of(heap), error));
-        if (--heap->held == 0)
-            KC_TRY(refill(family, heap, window, error));
-        if (heap->held == 0)
-            *heap = heap[--live];
-        sink(heap, live, 0);
-    }
-cleanup:
-    free(heap);
-    free(windows);
-    return status;
+    return family->is_large ? kc_scratch_append(&family->scratch, &next, sizeof next, error)
+                            : KC_OK;
 }
 
 kc_status kc_qvalues_finish(kc_qvalues *family, int64_t tests, kc_error *error)
 {
-    descent walk = {.tests = (double)KC_MAX(tests, family->count), .rank = family->count};
-    if (family->runs) {
-        KC_CHECK(spill(family, error));
-        KC_CHECK(merge_runs(family, &walk, error));
+    double all = (double)KC_MAX(tests, family->count), least_log_q = 0;
+    family->is_large = (size_t)family->count > family->sorter.most_records;
+    KC_CHECK(kc_sorter_finish(&family->sorter, error));
+    for (int64_t rank = family->count; rank > 0; rank--) {
+        const void *record;
+        KC_CHECK(kc_sorter_next(&family->sorter, &record, error));
+        double log_p = -*(const double *)record, log_q = log_p + kc_stats_log(all / (double)rank);
+        if (log_q < least_log_q)
+            KC_CHECK(add_step(family, (step){log_p, least_log_q = log_q}, error));
     }
-    KC_CHECK(kc_sort_doubles(family->pending, family->pending_count, error));
-    while (family->pending_count > 0)
-        KC_CHECK(descend(family, &walk, family->pending[--family->pending_count], error));
-    free(family->pending);
-    family->pending = NULL;
-    family->pending_capacity = 0;
+    kc_sorter_free(&family->sorter);
     return KC_OK;
 }
 
@@ -201,12 +127,12 @@ static kc_status look_up_one(const kc_qvalues *family, double log_p, size_t low,
 {
     size_t above = low + (family->held_steps > 0 && family->steps[low].log_p >= log_p);
     *log_q = isnan(log_p) ? NAN : above ? family->steps[above - 1].log_q : 0;
-    if (!above || !family->runs)
+    if (!above || !family->is_large)
         return KC_OK;
     step block[BLOCK_STEPS];
     int64_t first = (int64_t)(above - 1) * BLOCK_STEPS;
     size_t count = (size_t)KC_MIN(BLOCK_STEPS, family->all_steps - first);
-    int64_t offset = family->count * (int64_t)sizeof(double) + first * (int64_t)sizeof(step);
+    int64_t offset = first * (int64_t)sizeof(step);
     KC_CHECK(kc_scratch_read(&family->scratch, offset, block, count * sizeof(step), error));
     *log_q = block[steps_at_or_above(block + 1, count - 1, log_p)].log_q;
     return KC_OK;
@@ -231,7 +157,7 @@ void kc_qvalues_free(kc_qvalues *family)
     pthread_mutex_destroy(&family->lock);
     kc_scratch_free(&family->scratch);
     free(family->place.path);
-    free(family->pending);
+    kc_sorter_free(&family->sorter);
     free(family->steps);
     free(family);
 }

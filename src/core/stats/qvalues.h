@@ -17,17 +17,14 @@ kc_status kc_qvalues_adjust(const double *log_p, size_t count, int64_t tests, do
 /* For any number of them: add them all, finish, and then look each up. */
 typedef struct kc_qvalues kc_qvalues;
 
-/* What outgrows `memory` goes to a nameless file in the folder of the path `beside`, at up to 24
- * bytes a value; that takes 0.5 MB more. With NULL, memory grows instead. */
+/* What outgrows `memory` goes to nameless files in the folder of the path `beside`, at up to 24
+ * bytes a value; that takes 1 MB more. With NULL, memory grows instead. */
 kc_status kc_qvalues_create(kc_qvalues **family, size_t memory, const char *beside,
                             kc_error *error) KC_MUST_USE;
 
 /* Adds log_p[0], log_p[stride], ... Safe on any thread. */
 kc_status kc_qvalues_add(kc_qvalues *family, const double *log_p, size_t count, size_t stride,
                          kc_error *error) KC_MUST_USE;
-
-/* The values added, without NaN. */
-int64_t kc_qvalues_count(const kc_qvalues *family);
 
 /* `tests` is as above. Call it once. */
 kc_status kc_qvalues_finish(kc_qvalues *family, int64_t tests, kc_error *error) KC_MUST_USE;

@@ -137,8 +137,8 @@ kc_status kc_listing_add(kc_listing *listing, const kc_span fields[KC_FIELD_COUN
         return kc_fail(error, "this edge has no sample string, and the first one has");
 
     if (!listing->sorter)
-        KC_CHECK(kc_sorter_create(&listing->sorter, kc_listing_payload_bytes(listing),
-                                  listing->memory, error));
+        KC_CHECK(kc_edge_sorter_create(&listing->sorter, kc_listing_payload_bytes(listing),
+                                       listing->memory, error));
     listing->has_mixtures |= cluster > 1 || clusters > 1;
     listing->weakest = listing->rows++ ? fminf(listing->weakest, fabsf(r)) : fabsf(r);
     kc_edge edge = {.source = KC_MAX(first, second),
@@ -147,7 +147,7 @@ kc_status kc_listing_add(kc_listing *listing, const kc_span fields[KC_FIELD_COUN
                     .size = (unsigned short)size,
                     .cluster = (unsigned char)cluster,
                     .clusters = (unsigned char)clusters};
-    return kc_sorter_add(listing->sorter, &edge, listing->samples ? payload : NULL, error);
+    return kc_edge_sorter_add(listing->sorter, &edge, listing->samples ? payload : NULL, error);
 }
 
 static bool is_xml(kc_span start)
@@ -172,7 +172,7 @@ kc_status kc_listing_read(kc_listing *listing, const char *path, kc_error *error
     KC_TRY((is_xml(start) ? kc_listing_read_graphml : kc_listing_read_columns)(listing, stream,
                                                                                error));
     if (listing->sorter)
-        KC_TRY(kc_sorter_finish(listing->sorter, error));
+        KC_TRY(kc_sorter_finish(&listing->sorter->records, error));
 cleanup:
     if (status != KC_OK)
         kc_error_prefix(error, "%s", kc_stream_name(path));

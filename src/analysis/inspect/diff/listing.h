@@ -3,8 +3,8 @@
 #ifndef KC_ANALYSIS_INSPECT_DIFF_LISTING_H
 #define KC_ANALYSIS_INSPECT_DIFF_LISTING_H
 
+#include "analysis/inspect/diff/edge_sorter.h"
 #include "analysis/inspect/diff/name_index.h"
-#include "analysis/inspect/diff/sorter.h"
 #include "io/text/stream.h"
 
 /* What is read of an edge. The first three are required. */
@@ -31,8 +31,8 @@ typedef struct {
     bool has_mixtures; /* some edge is one of several clusters */
     int32_t samples;   /* digits in a sample string; 0 if it has none */
     int64_t rows;
-    float weakest;     /* the least |r| */
-    kc_sorter *sorter; /* NULL with no rows. A size or cluster that is not listed is 0. */
+    float weakest;          /* the least |r| */
+    kc_edge_sorter *sorter; /* NULL with no rows. A size or cluster that is not listed is 0. */
 } kc_listing;
 
 /* The path "-" means stdin. Free the sorter in any case. */

@@ -27,19 +27,21 @@ static kc_status read_ahead(kc_side *side, kc_error *error)
 {
     if (!side->sorter)
         return side->reader ? read_stored(side, error) : KC_OK;
-    KC_CHECK(kc_sorter_next(side->sorter, &side->ahead, error));
+    const void *record;
+    KC_CHECK(kc_sorter_next(&side->sorter->records, &record, error));
+    side->ahead = record;
     side->ahead_payload = side->ahead ? (const uint8_t *)(side->ahead + 1) : NULL;
     return KC_OK;
 }
 
 static kc_status sort_stored(kc_side *side, size_t memory, kc_error *error)
 {
-    KC_CHECK(kc_sorter_create(&side->sorter, side->payload_bytes, memory, error));
+    KC_CHECK(kc_edge_sorter_create(&side->sorter, side->payload_bytes, memory, error));
     for (;;) {
         KC_CHECK(read_stored(side, error));
         if (!side->ahead)
-            return kc_sorter_finish(side->sorter, error);
-        KC_CHECK(kc_sorter_add(side->sorter, side->ahead, side->ahead_payload, error));
+            return kc_sorter_finish(&side->sorter->records, error);
+        KC_CHECK(kc_edge_sorter_add(side->sorter, side->ahead, side->ahead_payload, error));
     }
 }
 
@@ -146,8 +148,8 @@ void kc_side_decode(kc_side *side)
 
 void kc_side_close(kc_side *side)
 {
-    kc_sorter_free(side->sorter);
-    kc_sorter_free(side->listing.sorter);
+    kc_edge_sorter_free(side->sorter);
+    kc_edge_sorter_free(side->listing.sorter);
     kc_edges_free(&side->batch);
     kc_cutoffs_free(side->cutoffs);
     kc_network_reader_close(side->reader);

@@ -31,7 +31,7 @@ typedef struct {
     size_t payload_bytes;
     char *codes; /* each edge's sample string in joint order, after kc_side_decode */
 
-    kc_sorter *sorter; /* NULL if the file's order serves */
+    kc_edge_sorter *sorter; /* NULL if the file's order serves */
     kc_edges batch;
     int64_t next_batch;
     size_t batch_row, batch_offset;
