@@ -1,5 +1,7 @@
 #include "core/model/gene.h"
 
+#include "core/stats/sort.h"
+
 /* Standardised values stop here, so that one wild value cannot overflow a fit, or drown the other
  * samples in its rounding. Correlations use the values themselves. */
 #define FARTHEST_STANDARD 1024.0
@@ -36,26 +38,6 @@ KC_ALSO_WIDE static void copy_values(const kc_gene_table *table, kc_gene *gene, 
     }
 }
 
-/* A stable radix sort by the upper 32 bits. The result is back in `keys`. */
-static void sort_keys(uint64_t *keys, uint64_t *spare, int count)
-{
-    unsigned short starts[4][256] = {{0}};
-    for (int i = 0; i < count; i++)
-        for (int digit = 0; digit < 4; digit++)
-            starts[digit][keys[i] >> (32 + 8 * digit) & 255]++;
-    for (int digit = 0; digit < 4; digit++) {
-        const uint64_t *from = digit % 2 ? spare : keys;
-        uint64_t *to = digit % 2 ? keys : spare;
-        for (int byte = 0, before = 0; byte < 256; byte++) {
-            int here = starts[digit][byte];
-            starts[digit][byte] = (unsigned short)before;
-            before += here;
-        }
-        for (int i = 0; i < count; i++)
-            to[starts[digit][from[i] >> (32 + 8 * digit) & 255]++] = from[i];
-    }
-}
-
 static void sort_samples(const kc_job *job, kc_gene *gene, uint64_t *keys)
 {
     const float *values = KC_GENE_ARRAY(float, gene, job->at_values);
@@ -67,7 +49,7 @@ static void sort_samples(const kc_job *job, kc_gene *gene, uint64_t *keys)
         keys[count] = (uint64_t)rising << 32 | (kc_word)s;
         count += kc_gene_table_has_bit(present, s);
     }
-    sort_keys(keys, keys + job->samples, count);
+    kc_sort_radix(keys, keys + job->samples, (size_t)count, sizeof *keys, kc_sort_upper_half, 4, 8);
     for (int place = 0; place < count; place++) {
         unsigned short sample = (unsigned short)keys[place];
         KC_GENE_FIELD(unsigned short, gene, job->at_order)[place] = sample;

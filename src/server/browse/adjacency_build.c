@@ -4,6 +4,7 @@
 
 #include "analysis/edge_pass/scan.h"
 #include "core/output.h"
+#include "core/stats/sort.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -126,60 +127,49 @@ static kc_status deal_all(builder *b, kc_pass_input input, kc_error *error)
     return KC_OK;
 }
 
-/* A stable radix sort of a bucket's entries, by gene and then by falling |r|. */
+/* Falls as |r| rises. An |r| of at most 1 has 30 bits. */
+static uint64_t weakness_of(const void *entry)
+{
+    uint32_t bits;
+    memcpy(&bits, &((const kc_link_entry *)entry)->r, sizeof bits);
+    return ~bits;
+}
+
+/* A stable sort of a bucket's entries, by gene and then by falling |r|. */
 static void sort_entries(const builder *b, const bucket *whole, kc_bytes *entries, kc_bytes *spare)
 {
-    enum { BITS = 10, PASSES = 3 }; /* an |r| of at most 1 has 30 bits */
     const int64_t *offsets = b->adjacency->offsets;
     size_t stride = b->adjacency->stride, count = entries->length / stride;
-    for (int pass = 0; pass < PASSES; pass++) {
-        size_t starts[(1 << BITS) + 1] = {0};
-        for (int is_moving = 0; is_moving < 2; is_moving++) {
-            for (size_t i = 0; i < count; i++) {
-                uint32_t bits;
-                memcpy(&bits, &entry_at(b, entries, i)->r, sizeof bits);
-                uint32_t digit = ~bits >> BITS * pass & ((1 << BITS) - 1);
-                if (is_moving)
-                    memcpy(entry_at(b, spare, starts[digit]++), entry_at(b, entries, i), stride);
-                else
-                    starts[digit + 1]++;
-            }
-            for (int digit = 1; !is_moving && digit < 1 << BITS; digit++)
-                starts[digit] += starts[digit - 1];
-        }
-        kc_bytes sorted = *spare;
-        *spare = *entries;
-        *entries = sorted;
-    }
+    kc_sort_radix(entries->data, spare->data, count, stride, weakness_of, 3, 10);
     for (size_t i = 0; i < count; i++) {
-        const kc_link_entry *entry = entry_at(b, entries, i);
+        const kc_link_entry *entry = entry_at(b, spare, i);
         int64_t place =
             offsets[entry->gene] - offsets[whole->first_gene] + b->unseen[entry->gene]++;
-        memcpy(entry_at(b, spare, (size_t)place), entry, stride);
+        memcpy(entry_at(b, entries, (size_t)place), entry, stride);
     }
 }
 
 static kc_status sort_buckets(builder *b, kc_error *error)
 {
     kc_status status = KC_OK;
-    kc_bytes entries = {0}, sorted = {0};
+    kc_bytes entries = {0}, spare = {0};
     size_t stride = b->adjacency->stride;
     for (bucket *each = b->buckets; each < b->buckets + b->bucket_count; each++) {
         KC_TRY(flush(b, each, error));
         int64_t first = b->adjacency->offsets[each->first_gene];
         size_t bytes = (size_t)each->written * stride;
-        entries.length = sorted.length = 0;
+        entries.length = spare.length = 0;
         KC_TRY(kc_bytes_reserve(&entries, bytes, error));
-        KC_TRY(kc_bytes_reserve(&sorted, bytes, error));
-        entries.length = sorted.length = bytes;
+        KC_TRY(kc_bytes_reserve(&spare, bytes, error));
+        entries.length = spare.length = bytes;
         if (pread(b->file, entries.data, bytes, first * (off_t)stride) != (ssize_t)bytes)
             KC_TRY(kc_fail(error, "cannot read the network's index back; check the disk"));
-        sort_entries(b, each, &entries, &sorted);
-        KC_TRY(write_at(b, first, &sorted, error));
+        sort_entries(b, each, &entries, &spare);
+        KC_TRY(write_at(b, first, &entries, error));
     }
 cleanup:
     kc_bytes_free(&entries);
-    kc_bytes_free(&sorted);
+    kc_bytes_free(&spare);
     return status;
 }
 
