@@ -53,16 +53,6 @@ START_TEST(long_labels_keep_their_ends)
 }
 END_TEST
 
-START_TEST(file_names_stay_in_their_folder)
-{
-    char part[16];
-    kc_label_file_part("../a b/\u03b2.1", part, sizeof part);
-    ck_assert_str_eq(part, "_._a_b__.1");
-    kc_label_file_part("-abcdefghijklmnopqrstuvwxyz", part, sizeof part);
-    ck_assert_str_eq(part, "_abcdefghijklmn");
-}
-END_TEST
-
 START_TEST(text_stays_text_and_gaps_are_skipped)
 {
     kc_error error;
@@ -88,6 +78,5 @@ KC_SUITE(plot)
     tcase_add_test(tests, ticks_are_round_numbers);
     tcase_add_test(tests, any_float_range_gets_true_labels);
     tcase_add_test(tests, long_labels_keep_their_ends);
-    tcase_add_test(tests, file_names_stay_in_their_folder);
     tcase_add_test(tests, text_stays_text_and_gaps_are_skipped);
 }

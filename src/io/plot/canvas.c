@@ -3,10 +3,12 @@
 #include "io/plot/canvas.h"
 
 #include "io/plot/label.h"
+#include "io/text/escape.h"
 
 #include <cairo.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #define PIXELS_A_POINT 2.0
 
@@ -139,12 +141,7 @@ static void write_svg_text(FILE *svg, kc_canvas_point at, const kc_label *label,
     if (font.upwards)
         fprintf(svg, " transform=\"rotate(-90 %.2f %.2f)\"", at.x, at.y);
     fputc('>', svg);
-    for (const char *c = label->text; *c; c++) {
-        if (*c == '<' || *c == '>' || *c == '&')
-            fprintf(svg, "&#%d;", *c);
-        else
-            fputc(*c, svg);
-    }
+    kc_escape_print_markup(svg, label->text, strlen(label->text), false);
     fputs("</text>\n", svg);
 }
 

@@ -1,6 +1,7 @@
 #include "io/plot/label.h"
 
 #include "core/memory.h"
+#include "io/text/escape.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -12,26 +13,6 @@
 static bool is_continuation(char byte)
 {
     return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
-size_t kc_label_character_length(const char *text)
-{
-    static const unsigned least[] = {0, 0, 0xa0, 0x800, 0x10000};
-    unsigned first = (unsigned char)text[0];
-    if (first < 0x80)
-        return first >= 0x20 && first != 0x7f;
-    if (first < 0xc0 || first > 0xf4)
-        return 0;
-    size_t length = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-    unsigned code = first & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (!is_continuation(text[i]))
-            return 0;
-        code = code << 6 | ((unsigned char)text[i] & 0x3f);
-    }
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    bool is_noncharacter = (code & 0xfffe) == 0xfffe || (code >= 0xfdd0 && code <= 0xfdef);
-    return code < least[length] || code > 0x10ffff || is_surrogate || is_noncharacter ? 0 : length;
 }
 
 double kc_label_width(const char *text, double size)
@@ -54,7 +35,7 @@ static void copy_printable(const char *text, char *copy, size_t capacity)
 {
     size_t used = 0;
     while (*text && used + 4 < capacity) {
-        size_t length = kc_label_character_length(text);
+        size_t length = kc_escape_printable_length(text);
         size_t written = length ? length : sizeof REPLACEMENT - 1;
         memcpy(copy + used, length ? text : REPLACEMENT, written);
         used += written;
@@ -96,18 +77,4 @@ kc_label kc_label_fit(const char *text, double size, double room)
             drop_middle(&label, room);
     }
     return label;
-}
-
-void kc_label_file_part(const char *text, char *part, size_t capacity)
-{
-    size_t used = 0;
-    for (; *text && used + 1 < capacity; text++) {
-        char c = *text;
-        if (is_continuation(c))
-            continue;
-        bool is_plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
-        bool is_joiner = (c == '-' || c == '.') && used > 0 && part[used - 1] != '.';
-        part[used++] = is_plain || is_joiner ? c : '_';
-    }
-    part[used] = '\0';
 }

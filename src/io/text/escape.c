@@ -94,3 +94,36 @@ cleanup:
     kc_bytes_free(&name);
     return status;
 }
+
+size_t kc_escape_printable_length(const char *text)
+{
+    static const unsigned least[] = {0, 0, 0xa0, 0x800, 0x10000};
+    unsigned first = (unsigned char)text[0];
+    if (first < 0x80)
+        return first >= 0x20 && first != 0x7f;
+    if (first < 0xc0 || first > 0xf4)
+        return 0;
+    size_t length = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+    unsigned code = first & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | ((unsigned char)text[i] & 0x3f);
+    }
+    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+    bool is_noncharacter = (code & 0xfffe) == 0xfffe || (code >= 0xfdd0 && code <= 0xfdef);
+    return code < least[length] || code > 0x10ffff || is_surrogate || is_noncharacter ? 0 : length;
+}
+
+void kc_escape_print_markup(FILE *stream, const char *text, size_t length, bool with_quotes)
+{
+    for (size_t i = 0, bytes; i < length; i += KC_MAX(bytes, 1)) {
+        bytes = text[i] == '\n' ? 1 : kc_escape_printable_length(text + i);
+        if (bytes == 0)
+            fputs("\ufffd", stream);
+        else if (strchr(with_quotes ? "<>&\"'" : "<>&", text[i]))
+            fprintf(stream, "&#%d;", text[i]);
+        else
+            fwrite(text + i, 1, bytes, stream);
+    }
+}

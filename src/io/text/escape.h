@@ -28,4 +28,11 @@ void kc_escape_print_field(FILE *stream, const char *name, bool guard);
 kc_status kc_escape_names(kc_names *escaped, const kc_names *names, kc_escape_kind kind, bool guard,
                           size_t *longest, kc_error *error) KC_MUST_USE;
 
+/* The bytes of the printable UTF-8 character that starts here; 0 if none does. */
+size_t kc_escape_printable_length(const char *text);
+
+/* For HTML or SVG; within an attribute, only `with_quotes`. What is not printable becomes U+FFFD.
+ */
+void kc_escape_print_markup(FILE *stream, const char *text, size_t length, bool with_quotes);
+
 #endif

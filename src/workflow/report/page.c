@@ -1,7 +1,7 @@
 #include "workflow/report/page.h"
 
 #include "core/units.h"
-#include "io/plot/label.h"
+#include "io/text/escape.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -28,19 +28,6 @@ static const char style[] =
     "figure{margin:0;break-inside:avoid}svg{max-width:100%;height:auto}\n"
     "pre{background:#f3f6f9;border-radius:6px;padding:.8rem 1rem;white-space:pre-wrap}\n";
 
-static void put_text(kc_page *page, const char *text, size_t length)
-{
-    for (size_t i = 0, bytes; i < length; i += KC_MAX(bytes, 1)) {
-        bytes = text[i] == '\n' ? 1 : kc_label_character_length(text + i);
-        if (bytes == 0)
-            fputs("\ufffd", page->stream);
-        else if (strchr("<>&\"'", text[i]))
-            fprintf(page->stream, "&#%d;", text[i]);
-        else
-            fwrite(text + i, 1, bytes, page->stream);
-    }
-}
-
 static void put_element(kc_page *page, const char *tag, const char *format, va_list arguments)
 {
     char *text;
@@ -49,7 +36,7 @@ static void put_element(kc_page *page, const char *tag, const char *format, va_l
         return;
     }
     fprintf(page->stream, "<%s>", tag);
-    put_text(page, text, strlen(text));
+    kc_escape_print_markup(page->stream, text, strlen(text), true);
     fprintf(page->stream, "</%.*s>\n", (int)strcspn(tag, " "), tag);
     free(text);
 }
@@ -93,7 +80,7 @@ void kc_page_table(kc_page *page, const char *headings)
         bool is_number = *headings == '>';
         size_t length = strcspn(headings, "|");
         fputs(is_number ? "<th class=n>" : "<th>", page->stream);
-        put_text(page, headings + is_number, length - is_number);
+        kc_escape_print_markup(page->stream, headings + is_number, length - is_number, true);
         fputs("</th>", page->stream);
         page->columns++;
         headings += length;
@@ -150,7 +137,7 @@ void kc_page_end_table(kc_page *page)
 void kc_page_image(kc_page *page, const kc_bytes *svg, const char *description)
 {
     fputs("<figure role=img aria-label=\"", page->stream);
-    put_text(page, description, strlen(description));
+    kc_escape_print_markup(page->stream, description, strlen(description), true);
     fputs("\">", page->stream);
     fwrite(svg->data, 1, svg->length, page->stream);
     kc_page_markup(page, "</figure>");
