@@ -62,6 +62,25 @@ static void assert_batches(kc_network_reader *reader, const kc_edges *expected)
     kc_edges_free(&all);
 }
 
+/* Its own edges, and then those that the index names. */
+static void read_gene(kc_network_reader *reader, int32_t gene, kc_edges *found)
+{
+    kc_error error;
+    kc_edges pair = {0};
+    int32_t *sources;
+    int64_t count;
+    REQUIRE(kc_network_reader_own_edges(reader, gene, found, &error));
+    REQUIRE(kc_network_reader_sources(reader, gene, &sources, &count, &error));
+    for (int64_t i = 0; i < count; i += (int64_t)pair.count) {
+        REQUIRE(kc_network_reader_pair(reader, (kc_pair){sources[i], gene}, &pair, &error));
+        ck_assert_uint_gt(pair.count, 0);
+        REQUIRE(kc_edges_append(found, &pair, &error));
+    }
+    ck_assert_int_eq(found->count, kc_network_reader_degree(reader, gene));
+    kc_edges_free(&pair);
+    free(sources);
+}
+
 START_TEST(what_is_written_is_read_back_by_batch_and_by_gene)
 {
     kc_error error;
@@ -87,7 +106,7 @@ START_TEST(what_is_written_is_read_back_by_batch_and_by_gene)
         kc_edges_keep(&expected, touches, &gene);
         ck_assert_int_eq(kc_network_reader_find_gene(reader, kc_names_get(&matrix.genes, gene)),
                          gene);
-        REQUIRE(kc_network_reader_gene(reader, gene, &found, &error));
+        read_gene(reader, gene, &found);
         ck_assert(kc_edges_equal(&found, &expected));
         kc_edges_free(&expected);
     }

@@ -104,9 +104,3 @@ double kc_stats_log_complement(double x)
 {
     return x > -KC_STATS_LN_2 ? kc_stats_log(-kc_stats_expm1(x)) : kc_stats_log1p(-kc_stats_exp(x));
 }
-
-double kc_stats_log_sum(double a, double b)
-{
-    double high = a > b ? a : b, low = a > b ? b : a;
-    return low == -INFINITY ? high : high + kc_stats_log1p(kc_stats_exp(low - high));
-}

@@ -19,7 +19,4 @@ double kc_stats_log_gamma(double x);
 /* log(1 - e^x), for x <= 0: from one tail to the other. */
 double kc_stats_log_complement(double x);
 
-/* log(e^a + e^b). */
-double kc_stats_log_sum(double a, double b);
-
 #endif

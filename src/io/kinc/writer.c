@@ -110,7 +110,7 @@ kc_status kc_kinc_writer_add(kc_kinc_writer *writer, const kc_edge *edges, size_
     return KC_OK;
 }
 
-kc_status kc_kinc_writer_finish(kc_kinc_writer *writer, kc_error *error)
+static kc_status finish(kc_kinc_writer *writer, kc_error *error)
 {
     kc_output *output = &writer->output;
     if (!writer->user)
@@ -132,7 +132,7 @@ kc_status kc_kinc_writer_finish(kc_kinc_writer *writer, kc_error *error)
 kc_status kc_kinc_writer_commit(kc_kinc_writer *writers, int count, kc_error *error)
 {
     for (int i = 0; i < count; i++)
-        KC_CHECK(kc_kinc_writer_finish(&writers[i], error));
+        KC_CHECK(finish(&writers[i], error));
     for (int i = 0; i < count; i++)
         if (writers[i].output.stream)
             KC_CHECK(kc_output_commit(&writers[i].output, error));

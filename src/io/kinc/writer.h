@@ -27,9 +27,6 @@ kc_status kc_kinc_writer_open(kc_kinc_writer *writer, const char *path, kc_kinc_
 kc_status kc_kinc_writer_add(kc_kinc_writer *writer, const kc_edge *edges, size_t count,
                              uint8_t **payloads, kc_error *error) KC_MUST_USE;
 
-/* Puts all of it on the disk, still under a temporary name. */
-kc_status kc_kinc_writer_finish(kc_kinc_writer *writer, kc_error *error) KC_MUST_USE;
-
 /* Finishes every writer that is open before any replaces its file, so that they stay a set. */
 kc_status kc_kinc_writer_commit(kc_kinc_writer *writers, int count, kc_error *error) KC_MUST_USE;
 

@@ -102,16 +102,11 @@ static kc_status append_rows(kc_network_reader *reader, int64_t begin, int64_t e
     return KC_OK;
 }
 
-static void restart(const kc_network_reader *reader, kc_edges *edges)
-{
-    kc_edges_clear(edges);
-    edges->label_bytes = kc_edges_label_bytes(reader->file->info.samples.count);
-}
-
 kc_status kc_network_reader_rows(kc_network_reader *reader, int64_t begin, int64_t end,
                                  kc_edges *edges, kc_error *error)
 {
-    restart(reader, edges);
+    kc_edges_clear(edges);
+    edges->label_bytes = kc_edges_label_bytes(reader->file->info.samples.count);
     return append_rows(reader, KC_MAX(begin, 0), KC_MIN(end, reader->file->info.edges), edges,
                        error);
 }
@@ -136,21 +131,14 @@ kc_status kc_network_reader_locate(kc_network_reader *reader, kc_pair pair, int6
     return KC_OK;
 }
 
-static kc_status append_pair(kc_network_reader *reader, kc_pair pair, kc_edges *edges,
-                             kc_error *error)
+kc_status kc_network_reader_pair(kc_network_reader *reader, kc_pair pair, kc_edges *edges,
+                                 kc_error *error)
 {
     int64_t begin, end;
     KC_CHECK(kc_network_reader_locate(reader, pair, &begin, error));
     KC_CHECK(
         kc_network_reader_locate(reader, (kc_pair){pair.source, pair.target + 1}, &end, error));
-    return append_rows(reader, begin, end, edges, error);
-}
-
-kc_status kc_network_reader_pair(kc_network_reader *reader, kc_pair pair, kc_edges *edges,
-                                 kc_error *error)
-{
-    restart(reader, edges);
-    return append_pair(reader, pair, edges, error);
+    return kc_network_reader_rows(reader, begin, end, edges, error);
 }
 
 /* Moves `*row` on to the first edge of a pair, or to the end. */
@@ -263,24 +251,6 @@ kc_status kc_network_reader_mark_batches(kc_network_reader *reader, int32_t gene
         mark_source(reader, sources[i], marks);
     free(sources);
     return KC_OK;
-}
-
-kc_status kc_network_reader_gene(kc_network_reader *reader, int32_t gene, kc_edges *edges,
-                                 kc_error *error)
-{
-    kc_status status = KC_OK;
-    int32_t *sources;
-    int64_t count;
-    KC_CHECK(kc_network_reader_own_edges(reader, gene, edges, error));
-    KC_CHECK(kc_network_reader_sources(reader, gene, &sources, &count, error));
-    for (int64_t i = 0; i < count; i++)
-        if (i == 0 || sources[i] != sources[i - 1])
-            KC_TRY(append_pair(reader, (kc_pair){sources[i], gene}, edges, error));
-    if ((int64_t)edges->count != kc_network_reader_degree(reader, gene))
-        status = kc_access_damaged(reader, "/index", "does not match the edges", error);
-cleanup:
-    free(sources);
-    return status;
 }
 
 static kc_status read_unlabelled(void *context, int64_t block, kc_edges *edges, kc_error *error)

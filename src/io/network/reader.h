@@ -50,7 +50,7 @@ kc_status kc_network_reader_submatrix(kc_network_reader *reader, const int32_t *
                                       int32_t count, kc_matrix *subset,
                                       kc_error *error) KC_MUST_USE;
 
-/* The next five replace the contents of `edges`, which may start zeroed, with edges in the file's
+/* The next four replace the contents of `edges`, which may start zeroed, with edges in the file's
  * order and their labels. */
 
 /* A batch of a few MB at most, which starts at `*first_row`. A pair's edges are never split, so the
@@ -69,10 +69,6 @@ kc_status kc_network_reader_pair(kc_network_reader *reader, kc_pair pair, kc_edg
 /* The edges whose source is this gene, which lie together. */
 kc_status kc_network_reader_own_edges(kc_network_reader *reader, int32_t gene, kc_edges *edges,
                                       kc_error *error) KC_MUST_USE;
-
-/* The edges that touch one gene, through the index. */
-kc_status kc_network_reader_gene(kc_network_reader *reader, int32_t gene, kc_edges *edges,
-                                 kc_error *error) KC_MUST_USE;
 
 int64_t kc_network_reader_batch_count(const kc_network_reader *reader);
 

@@ -155,7 +155,8 @@ int32_t kc_number_parse_run(const char **at, const char *end, char delimiter, ch
     return done;
 }
 
-bool kc_number_is_missing(kc_span cell)
+/* Empty, infinite, or one of the spellings in kincc-formats(7). */
+static bool is_missing(kc_span cell)
 {
     /* clang-format off */
     static const char *const signable[] = {
@@ -232,7 +233,7 @@ kc_number_kind kc_number_parse(kc_span cell, kc_number_style style, float *value
     char text[MAX_NUMBER_BYTES + 9];
     *value = NAN;
     if (!normalise(cell, style, text))
-        return kc_number_is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
+        return is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
     const char *after = scan(text, '.', value);
     if (!after || *after)
         *value = strtof(text, NULL);
@@ -247,7 +248,7 @@ kc_number_kind kc_number_parse_double(kc_span cell, kc_number_style style, doubl
     char text[MAX_NUMBER_BYTES + 9];
     *value = NAN;
     if (!normalise(cell, style, text))
-        return kc_number_is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
+        return is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
     double parsed = strtod(text, NULL);
     if (!isfinite(parsed))
         return KC_NUMBER_TOO_LARGE;

@@ -25,9 +25,6 @@ kc_number_kind kc_number_parse_double(kc_span cell, kc_number_style style, doubl
 /* For a number that was read as 0: whether it is not 0, but too small for float32. */
 bool kc_number_underflowed(kc_span cell);
 
-/* Empty, infinite, or one of the spellings in kincc-formats(7). */
-bool kc_number_is_missing(kc_span cell);
-
 /* Reads digits alone, up to 18 of them. */
 bool kc_number_parse_count(kc_span cell, int64_t *count);
 

@@ -117,7 +117,11 @@ KC_FUZZ_TARGET(network)
          number++)
         check_edges(reader, &edges);
     for (int32_t gene = 1; gene < KC_MIN(kc_network_reader_info(reader)->genes.count, 8); gene++) {
-        if (kc_network_reader_gene(reader, gene, &edges, &error) == KC_OK)
+        int32_t *sources;
+        int64_t count;
+        if (kc_network_reader_sources(reader, gene, &sources, &count, &error) == KC_OK)
+            free(sources);
+        if (kc_network_reader_own_edges(reader, gene, &edges, &error) == KC_OK)
             check_edges(reader, &edges);
         if (kc_network_reader_pair(reader, (kc_pair){gene, gene / 2}, &edges, &error) == KC_OK)
             check_edges(reader, &edges);
