@@ -1,23 +1,16 @@
 #include "core/wording.h"
 
 #include "core/model/exact.h"
+#include "core/units.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
 kc_phrase kc_wording_count(int64_t count, const char *noun)
 {
     kc_phrase phrase;
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRId64, count);
-    size_t used = 0;
-    for (int i = 0; i < length; i++) {
-        if (i > 0 && (length - i) % 3 == 0)
-            phrase.text[used++] = ',';
-        phrase.text[used++] = digits[i];
-    }
-    snprintf(phrase.text + used, sizeof phrase.text - used, " %s%s", noun, count == 1 ? "" : "s");
+    snprintf(phrase.text, sizeof phrase.text, "%s %s%s", kc_units_count(count).text, noun,
+             count == 1 ? "" : "s");
     return phrase;
 }
 

@@ -35,10 +35,8 @@ const char *kc_pass_number(double value, char text[32])
 static kc_status extend_history(derivation *self, const kc_network_info *info, kc_error *error)
 {
     KC_CHECK(kc_names_copy(&self->history, &info->history, error));
-    char *line = kc_memory_printf(error, "%s (from %s)", self->plan->history, info->digest);
-    kc_status status = line ? kc_names_add(&self->history, line, strlen(line), error) : KC_FAILED;
-    free(line);
-    return status;
+    return kc_names_printf(&self->history, error, "%s (from %s)", self->plan->history,
+                           info->digest);
 }
 
 static kc_status name_columns(derivation *self, const kc_network_info *info, kc_error *error)

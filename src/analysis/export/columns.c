@@ -21,16 +21,6 @@ static const field_column fields[] = {
     {KC_TEST_RANK, false, "rank", "_Rank"},
 };
 
-static kc_status add_heading(kc_export_columns *columns, const char *stem, const char *ending,
-                             kc_error *error)
-{
-    char *heading = kc_memory_printf(error, "%s%s", stem, ending);
-    kc_status status =
-        heading ? kc_names_add(&columns->headings, heading, strlen(heading), error) : KC_FAILED;
-    free(heading);
-    return status;
-}
-
 static kc_status add_cell(kc_export_columns *columns, int32_t column, bool is_power,
                           kc_error *error)
 {
@@ -52,7 +42,8 @@ static kc_status add_others(kc_export_columns *columns, const kc_names *extras, 
         for (size_t f = 0; columns->test_names.count > 0 && f < KC_COUNT_OF(fields); f++)
             is_taken |= strcmp(name, fields[f].heading) == 0;
         if (with_headings)
-            KC_CHECK(add_heading(columns, is_taken ? "edge_" : "", name, error));
+            KC_CHECK(
+                kc_names_printf(&columns->headings, error, "%s%s", is_taken ? "edge_" : "", name));
         KC_CHECK(add_cell(columns, column, false, error));
     }
     return KC_OK;
@@ -66,7 +57,8 @@ static kc_status add_wide_fields(kc_export_columns *columns, const kc_catalogue 
             int32_t column = catalogue->tests[t].columns[fields[f].field];
             if (column < 0)
                 continue;
-            KC_CHECK(add_heading(columns, catalogue->tests[t].name, fields[f].ending, error));
+            KC_CHECK(kc_names_printf(&columns->headings, error, "%s%s", catalogue->tests[t].name,
+                                     fields[f].ending));
             KC_CHECK(add_cell(columns, column, fields[f].is_power, error));
         }
     return KC_OK;
@@ -84,12 +76,12 @@ static kc_status add_test_line(kc_export_columns *columns, const kc_catalogue *c
     kc_bytes_free(&name);
     KC_CHECK(status);
     if (test == 0)
-        KC_CHECK(add_heading(columns, "Test_Name", "", error));
+        KC_CHECK(kc_names_printf(&columns->headings, error, "Test_Name"));
     for (size_t f = 0; f < KC_COUNT_OF(fields); f++) {
         if (fields[f].field == KC_TEST_RANK && catalogue->tests[0].columns[KC_TEST_RANK] < 0)
             continue;
         if (test == 0)
-            KC_CHECK(add_heading(columns, fields[f].heading, "", error));
+            KC_CHECK(kc_names_printf(&columns->headings, error, "%s", fields[f].heading));
         KC_CHECK(add_cell(columns, catalogue->tests[test].columns[fields[f].field],
                           fields[f].is_power, error));
     }

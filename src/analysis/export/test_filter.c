@@ -18,28 +18,12 @@ static const struct {
     [KC_TEST_RANK] = {"--filter-rank", true, false},
 };
 
-/* A term is read from its end, as names may hold commas. */
-static kc_span take_last(kc_span *term)
-{
-    const char *comma = memrchr(term->data, ',', term->length);
-    kc_span last = comma ? kc_span_after(*term, (size_t)(comma + 1 - term->data)) : *term;
-    term->length = comma ? (size_t)(comma - term->data) : 0;
-    return last;
-}
-
-static bool spells(kc_span span, const char *text)
-{
-    return span.length == strlen(text) && memcmp(span.data, text, span.length) == 0;
-}
-
 /* The subject is empty, FEATURE, FEATURE,LABEL or a test's name. */
 static bool covers(kc_span subject, const kc_test *test)
 {
-    size_t length = strlen(test->feature);
-    if (subject.length == 0 || spells(subject, test->feature) || spells(subject, test->name))
-        return true;
-    return test->label && subject.length > length && kc_span_starts(subject, test->feature) &&
-           subject.data[length] == ',' && spells(kc_span_after(subject, length + 1), test->label);
+    return subject.length == 0 || kc_span_equals(subject, test->feature) ||
+           kc_span_equals(subject, test->name) ||
+           kc_span_equals_pair(subject, test->feature, test->label);
 }
 
 static kc_status fail_on_subject(const kc_catalogue *catalogue, kc_span subject, kc_error *error)
@@ -62,16 +46,17 @@ static kc_status fail_on_subject(const kc_catalogue *catalogue, kc_span subject,
                          kc_name_list_text(feature ? &labels : &features));
 }
 
+/* A term is read from its end, as names may hold commas. */
 static kc_status read_bound(kc_span *term, kc_test_bound *bound, kc_error *error)
 {
     kc_span whole = *term;
-    if (kc_number_parse_double(take_last(term), (kc_number_style){0}, &bound->bound) !=
+    if (kc_number_parse_double(kc_span_take_last(term), (kc_number_style){0}, &bound->bound) !=
         KC_NUMBER_FINITE)
         return kc_fail_usage(error, "'%.*s' is not [FEATURE,[LABEL,]][lt,|gt,]NUMBER",
                              (int)whole.length, whole.data);
-    kc_span rest = *term, word = take_last(&rest);
-    if (spells(word, "lt") || spells(word, "gt")) {
-        bound->is_upper = spells(word, "lt");
+    kc_span rest = *term, word = kc_span_take_last(&rest);
+    if (kc_span_equals(word, "lt") || kc_span_equals(word, "gt")) {
+        bound->is_upper = kc_span_equals(word, "lt");
         *term = rest;
     }
     if (kinds[bound->field].is_logged)

@@ -13,28 +13,19 @@ typedef struct {
     float value;
 } term;
 
-/* Takes the last of the comma-separated fields off `text`. */
-static kc_span pop(kc_span *text)
-{
-    const char *comma = memrchr(text->data, ',', text->length);
-    kc_span last = kc_span_after(*text, comma ? (size_t)(comma + 1 - text->data) : 0);
-    text->length -= last.length + (comma != NULL);
-    return kc_span_trim(last);
-}
-
 /* Takes a term from the front of `*rest`, which is NULL after the last. */
 static kc_status next_term(const char **rest, int kind, term *next, kc_error *error)
 {
     const char *gap = strstr(*rest, "::");
     kc_span whole = {*rest, gap ? (size_t)(gap - *rest) : strlen(*rest)}, text = whole;
-    kc_span number = pop(&text);
+    kc_span number = kc_span_trim(kc_span_take_last(&text));
     char *end;
     *rest = gap ? gap + 2 : NULL;
     *next = (term){text, kind == R_SQUARED, strtof(number.data, &end)};
     if (number.length == 0 || end != number.data + number.length || isnan(next->value))
         return kc_fail_usage(error, "--%s: '%.*s' is not [Feature,[Label,]][lt,|gt,]NUMBER",
                              flags[kind], KC_SHOW(whole));
-    kc_span word = pop(&text);
+    kc_span word = kc_span_trim(kc_span_take_last(&text));
     if (kc_span_equals(word, "lt") || kc_span_equals(word, "gt"))
         *next = (term){text, word.data[0] == 'g', next->value};
     return KC_OK;
@@ -46,12 +37,8 @@ static bool covers(const term *one, int kind, const kc_kinc_tests *tests, int32_
     const char *label = kc_kinc_tests_label(tests, test);
     if (label && kind == R_SQUARED)
         return false;
-    if (one->subject.length == 0 || kc_span_equals(one->subject, feature))
-        return true;
-    if (!label || !kc_span_starts(one->subject, feature))
-        return false;
-    kc_span rest = kc_span_after(one->subject, strlen(feature));
-    return kc_span_starts(rest, ",") && kc_span_equals(kc_span_after(rest, 1), label);
+    return one->subject.length == 0 || kc_span_equals(one->subject, feature) ||
+           kc_span_equals_pair(one->subject, feature, label);
 }
 
 static kc_status check_subject(const term *one, int kind, const kc_kinc_tests *tests,

@@ -8,27 +8,17 @@ static int results_shown(const kc_kinc_tests *tests, int32_t test)
     return kc_kinc_tests_label(tests, test) ? 1 : 2;
 }
 
-static kc_status add_heading(kc_names *headings, const char *name, const char *suffix,
-                             kc_error *error)
-{
-    char *heading = kc_memory_printf(error, "%s%s", name, suffix);
-    kc_status status =
-        heading ? kc_names_add(headings, heading, strlen(heading), error) : KC_FAILED;
-    free(heading);
-    return status;
-}
-
 static kc_status list_headings(const kc_kinc_printer *printer, kc_names *headings, kc_error *error)
 {
     static const char *const tidy[] = {"Test_Name", "p_value", "r_squared"};
     static const char *const suffixes[] = {"_pVal", "_RSqr"};
     const kc_kinc_tests *tests = &printer->set->tests;
     for (size_t i = 0; printer->style->by_test && tests->names.count && i < KC_COUNT_OF(tidy); i++)
-        KC_CHECK(add_heading(headings, tidy[i], "", error));
+        KC_CHECK(kc_names_printf(headings, error, "%s", tidy[i]));
     for (int32_t test = 0; !printer->style->by_test && test < tests->names.count; test++)
         for (int result = 0; result < results_shown(tests, test); result++)
-            KC_CHECK(
-                add_heading(headings, kc_names_get(&tests->names, test), suffixes[result], error));
+            KC_CHECK(kc_names_printf(headings, error, "%s%s", kc_names_get(&tests->names, test),
+                                     suffixes[result]));
     return KC_OK;
 }
 

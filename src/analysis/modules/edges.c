@@ -27,10 +27,8 @@ static kc_status apply_rule(void *context, kc_pass_batch *batch, kc_error *error
 
 static bool is_named(const kc_test *test, const char *typed)
 {
-    size_t length = strlen(test->feature);
     return strcmp(typed, test->name) == 0 ||
-           (test->label && strncmp(typed, test->feature, length) == 0 && typed[length] == ',' &&
-            strcmp(typed + length + 1, test->label) == 0);
+           kc_span_equals_pair(kc_span_of(typed), test->feature, test->label);
 }
 
 static kc_status find_q_column(const kc_pass_input *input, const char *condition, int32_t *column,

@@ -1,6 +1,8 @@
 #include "core/model/names.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 kc_status kc_names_add(kc_names *names, const char *name, size_t length, kc_error *error)
@@ -13,6 +15,20 @@ kc_status kc_names_add(kc_names *names, const char *name, size_t length, kc_erro
     names->text.length += length;
     names->text.data[names->text.length++] = '\0';
     return KC_OK;
+}
+
+kc_status kc_names_printf(kc_names *names, kc_error *error, const char *format, ...)
+{
+    char *name;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&name, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return kc_fail(error, "out of memory");
+    kc_status status = kc_names_add(names, name, (size_t)length, error);
+    free(name);
+    return status;
 }
 
 kc_status kc_names_copy(kc_names *copy, const kc_names *names, kc_error *error)

@@ -16,6 +16,8 @@ typedef struct {
 
 kc_status kc_names_add(kc_names *names, const char *name, size_t length,
                        kc_error *error) KC_MUST_USE;
+kc_status kc_names_printf(kc_names *names, kc_error *error, const char *format, ...)
+    KC_PRINTF(3) KC_MUST_USE;
 kc_status kc_names_copy(kc_names *copy, const kc_names *names, kc_error *error) KC_MUST_USE;
 void kc_names_free(kc_names *names);
 

@@ -232,10 +232,8 @@ kc_status kc_kinc_meta_append(kc_bytes *out, json_t *value, kc_error *error)
 kc_status kc_kinc_meta_number_names(kc_names *names, int32_t count, kc_error *error)
 {
     kc_names_free(names);
-    for (int32_t i = 0; i < count; i++) {
-        char name[16];
-        KC_CHECK(kc_names_add(names, name, (size_t)snprintf(name, sizeof name, "%d", i), error));
-    }
+    for (int32_t i = 0; i < count; i++)
+        KC_CHECK(kc_names_printf(names, error, "%d", i));
     return KC_OK;
 }
 

@@ -5,10 +5,8 @@ enum { LONGEST_NAME = 16384 };
 kc_status kc_kinc_tests_add(kc_kinc_tests *tests, const char *feature, const char *label,
                             kc_error *error)
 {
-    char *name = kc_memory_printf(error, "%s%s%s", feature, label ? "__" : "", label ? label : "");
-    kc_status status = name ? kc_names_add(&tests->names, name, strlen(name), error) : KC_FAILED;
-    free(name);
-    KC_CHECK(status);
+    KC_CHECK(kc_names_printf(&tests->names, error, "%s%s%s", feature, label ? "__" : "",
+                             label ? label : ""));
     return kc_names_add(&tests->features, feature, strlen(feature), error);
 }
 

@@ -110,6 +110,7 @@ kc_status kc_kinc_writer_add(kc_kinc_writer *writer, const kc_edge *edges, size_
     return KC_OK;
 }
 
+/* Puts all of it on the disk, still under a temporary name. */
 static kc_status finish(kc_kinc_writer *writer, kc_error *error)
 {
     kc_output *output = &writer->output;
@@ -124,7 +125,8 @@ static kc_status finish(kc_kinc_writer *writer, kc_error *error)
         return kc_output_fail(output->path, errno, error);
     KC_CHECK(append_head(writer, error));
     KC_CHECK(flush(writer, error));
-    if (fflush(output->stream) != 0 || (output->temporary && fsync(fileno(output->stream)) != 0))
+    KC_CHECK(kc_output_flush(output, error));
+    if (output->temporary && fsync(fileno(output->stream)) != 0)
         return kc_output_fail(output->path, errno, error);
     return KC_OK;
 }

@@ -53,6 +53,23 @@ static inline bool kc_span_among(kc_span span, const char *const *words)
     return false;
 }
 
+/* Takes off what follows the last comma, and the comma; or else all of it. */
+static inline kc_span kc_span_take_last(kc_span *span)
+{
+    const char *comma = memrchr(span->data, ',', span->length);
+    kc_span last = kc_span_after(*span, comma ? (size_t)(comma + 1 - span->data) : 0);
+    span->length -= last.length + (comma != NULL);
+    return last;
+}
+
+/* Whether it is "first,second". False if `second` is NULL. */
+static inline bool kc_span_equals_pair(kc_span span, const char *first, const char *second)
+{
+    size_t length = strlen(first);
+    return second && span.length > length && kc_span_starts(span, first) &&
+           span.data[length] == ',' && kc_span_equals(kc_span_after(span, length + 1), second);
+}
+
 static inline kc_span kc_span_trim(kc_span span)
 {
     while (span.length && span.data[0] == ' ')

@@ -1,6 +1,7 @@
 /* The file holds the entries, each condition's count of edges, and a footer. */
 #include "server/browse/adjacency.h"
 
+#include "analysis/edge_pass/input.h"
 #include "core/output.h"
 
 #include <errno.h>
@@ -70,11 +71,10 @@ cleanup:
 kc_status kc_adjacency_open(kc_adjacency *adjacency, kc_network_reader *reader, const char *path,
                             kc_error *error)
 {
-    const kc_network_info *info = kc_network_reader_info(reader);
-    *adjacency = (kc_adjacency){.genes = info->genes.count, .q_column = -1};
-    for (int32_t column = 0; column < info->extras.count; column++)
-        if (strcmp(kc_names_get(&info->extras, column), "q_value") == 0)
-            adjacency->q_column = column;
+    kc_pass_input input = kc_pass_borrow(reader, 1);
+    const kc_network_info *info = input.info;
+    *adjacency = (kc_adjacency){.genes = info->genes.count,
+                                .q_column = kc_pass_find_column(&input, "q_value")};
     KC_CHECK(kc_catalogue_read(&adjacency->conditions, &info->extras, error));
     adjacency->stride = sizeof(kc_link_entry) + kc_adjacency_q_bytes(adjacency) +
                         KC_DIVIDE_UP((size_t)adjacency->conditions.count, 32) * 4;
