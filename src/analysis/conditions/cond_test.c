@@ -18,7 +18,7 @@ typedef struct {
     kc_points points;
     int32_t *counts;
     double *scratch;
-    kc_finding *findings; /* a row for each edge of the batch, a finding for each test */
+    kc_test_finding *findings; /* a row for each edge of the batch, a finding for each test */
     size_t capacity;
     kc_test_counts *tallies;
     int64_t significant;
@@ -61,7 +61,7 @@ static kc_status name_columns(tester *self, kc_error *error)
 }
 
 static void test_feature(const tester *self, const kc_feature *feature, thread_space *space,
-                         kc_finding *findings)
+                         kc_test_finding *findings)
 {
     if (feature->codes)
         kc_enrichment_test(&self->enrichment, feature, &space->points, space->counts, findings);
@@ -74,8 +74,8 @@ static kc_status reserve_findings(const tester *self, const kc_pass_batch *batch
 {
     thread_space *space = &self->spaces[batch->thread];
     *count = batch->edges.count * (size_t)self->catalogue->count;
-    return kc_memory_reserve(&space->findings, &space->capacity, *count + 1, sizeof(kc_finding),
-                             error);
+    return kc_memory_reserve(&space->findings, &space->capacity, *count + 1,
+                             sizeof(kc_test_finding), error);
 }
 
 /* A p of 1, as most labels have, only adds to the number of tests. */
@@ -103,7 +103,7 @@ static kc_status test_batch(void *context, kc_pass_batch *batch, kc_error *error
     thread_space *space = &self->spaces[batch->thread];
     size_t count;
     KC_CHECK(reserve_findings(self, batch, &count, error));
-    kc_finding *next = space->findings;
+    kc_test_finding *next = space->findings;
     for (size_t i = 0; i < batch->edges.count; i++) {
         const kc_edge *edge = &batch->edges.items[i];
         kc_points_gather(&space->points, self->input->table, (kc_pair){edge->source, edge->target},
@@ -121,7 +121,7 @@ static kc_status test_batch(void *context, kc_pass_batch *batch, kc_error *error
 static kc_status spool_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
     tester *self = context;
-    size_t bytes = batch->edges.count * (size_t)self->catalogue->count * sizeof(kc_finding);
+    size_t bytes = batch->edges.count * (size_t)self->catalogue->count * sizeof(kc_test_finding);
     return kc_scratch_append(&self->spool, self->spaces[batch->thread].findings, bytes, error);
 }
 
@@ -159,7 +159,7 @@ static kc_status fill_q_values(const tester *self, int32_t test, kc_pass_batch *
 }
 
 /* Each q starts as its p, which is right for 1 and for NaN. */
-static void fill_row(const kc_catalogue *catalogue, const kc_finding *findings, double *row)
+static void fill_row(const kc_catalogue *catalogue, const kc_test_finding *findings, double *row)
 {
     for (int32_t t = 0; t < catalogue->count; t++) {
         const int32_t *columns = catalogue->tests[t].columns;
@@ -178,8 +178,9 @@ static kc_status fill_batch(void *context, kc_pass_batch *batch, kc_error *error
     thread_space *space = &self->spaces[batch->thread];
     size_t count, tests = (size_t)catalogue->count, width = (size_t)self->columns.count;
     KC_CHECK(reserve_findings(self, batch, &count, error));
-    KC_CHECK(kc_scratch_read(&self->spool, batch->first_row * (int64_t)(tests * sizeof(kc_finding)),
-                             space->findings, count * sizeof(kc_finding), error));
+    KC_CHECK(kc_scratch_read(&self->spool,
+                             batch->first_row * (int64_t)(tests * sizeof(kc_test_finding)),
+                             space->findings, count * sizeof(kc_test_finding), error));
     for (size_t begin = 0; begin < batch->edges.count; begin += RUN) {
         size_t edges = KC_MIN(RUN, batch->edges.count - begin);
         bool any[RUN] = {false};

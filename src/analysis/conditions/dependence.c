@@ -169,9 +169,10 @@ double kc_dependence_log_p(double r_squared, double a, double b, double n)
     return log_tail(r_squared, share_of_freedom(a, b, n), n - 2);
 }
 
-kc_finding kc_dependence_test(const kc_points *points, const kc_feature *feature, double *scratch)
+kc_test_finding kc_dependence_test(const kc_points *points, const kc_feature *feature,
+                                   double *scratch)
 {
-    const kc_finding untested = {NAN, NAN, NAN};
+    const kc_test_finding untested = {NAN, NAN, NAN};
     columns data = gather(points, feature->numbers, scratch);
     if (data.count < KC_DEPENDENCE_LEAST_SAMPLES || data.widest_z == 0)
         return untested;
@@ -199,6 +200,7 @@ kc_finding kc_dependence_test(const kc_points *points, const kc_feature *feature
     double r_squared = KC_MIN(1, uz * uz / (uu * sums.zz));
     double share = share_of_freedom(total(fourths) / (uu * uu), sums.zzzz / (sums.zz * sums.zz), n);
     double log_p = log_tail(r_squared, share, n - means - 2);
-    return isfinite(log_p) ? (kc_finding){log_p, (float)(uz / sqrt(n * sums.zz)), (float)r_squared}
-                           : untested;
+    return isfinite(log_p)
+               ? (kc_test_finding){log_p, (float)(uz / sqrt(n * sums.zz)), (float)r_squared}
+               : untested;
 }

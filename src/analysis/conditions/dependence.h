@@ -16,7 +16,8 @@ static inline size_t kc_dependence_scratch(int32_t samples)
 
 /* Over the members whose number, by place, is not NaN. The effect is the change in r for one
  * standard deviation of the number. */
-kc_finding kc_dependence_test(const kc_points *points, const kc_feature *feature, double *scratch);
+kc_test_finding kc_dependence_test(const kc_points *points, const kc_feature *feature,
+                                   double *scratch);
 
 /* Of the squared correlation of two vectors of n values, which holds where both have heavy tails.
  * `a` and `b` are their sums of fourth powers, once centred and scaled to length 1. */

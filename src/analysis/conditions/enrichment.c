@@ -17,16 +17,16 @@ kc_status kc_enrichment_create(kc_enrichment *tables, int32_t samples, kc_error 
 
 /* Most pairs have one cluster, where all that matters is which labels it has. */
 static void test_lone_cluster(const kc_feature *feature, const kc_points *points, int32_t *seen,
-                              kc_finding *findings)
+                              kc_test_finding *findings)
 {
     for (int32_t i = 0; i < points->member_count; i++)
         seen[feature->codes[points->members[i]]] = 1;
     for (int32_t label = 0; label < feature->labels.count; label++)
-        findings[label] = (kc_finding){seen[label] ? 0 : NAN, NAN, NAN};
+        findings[label] = (kc_test_finding){seen[label] ? 0 : NAN, NAN, NAN};
 }
 
 void kc_enrichment_test(const kc_enrichment *tables, const kc_feature *feature,
-                        const kc_points *points, int32_t *scratch, kc_finding *findings)
+                        const kc_points *points, int32_t *scratch, kc_test_finding *findings)
 {
     int32_t labels = feature->labels.count, *inside = scratch, *outside = scratch + labels + 1;
     const double *log2_of = tables->log2_halves;
@@ -43,8 +43,8 @@ void kc_enrichment_test(const kc_enrichment *tables, const kc_feature *feature,
     int32_t others = points->other_count - outside[labels];
     for (int32_t label = 0; label < labels; label++) {
         int32_t hits = inside[label], marked = hits + outside[label];
-        kc_finding *finding = &findings[label];
-        *finding = (kc_finding){NAN, NAN, NAN};
+        kc_test_finding *finding = &findings[label];
+        *finding = (kc_test_finding){NAN, NAN, NAN};
         if (members == 0 || marked == 0)
             continue;
         finding->log_p =

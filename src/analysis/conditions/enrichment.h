@@ -17,7 +17,7 @@ kc_status kc_enrichment_create(kc_enrichment *tables, int32_t samples, kc_error 
 /* Fisher's exact test, one-sided, and the log2 odds ratio, for each of the feature's labels.
  * `scratch` holds 2 (labels + 1) counts. */
 void kc_enrichment_test(const kc_enrichment *tables, const kc_feature *feature,
-                        const kc_points *points, int32_t *scratch, kc_finding *findings);
+                        const kc_points *points, int32_t *scratch, kc_test_finding *findings);
 
 void kc_enrichment_free(kc_enrichment *tables);
 

@@ -16,7 +16,7 @@ enum { LEAST_GROUP = 5, TYPE_NOT_GIVEN = -1 };
 typedef struct {
     bool is_named;
     int type;
-} wish;
+} column_request;
 
 static kc_status find_column(const kc_annotations *annotations, const char *name, size_t length,
                              int32_t *index, kc_error *error)
@@ -44,7 +44,7 @@ static size_t item_length(const kc_annotations *annotations, const char *list)
 }
 
 static kc_status read_type(const kc_annotations *annotations, const char *item, size_t length,
-                           wish *wishes, kc_error *error)
+                           column_request *requests, kc_error *error)
 {
     const char *colon = memrchr(item, ':', length);
     size_t rest = colon ? (size_t)(item + length - colon - 1) : 0;
@@ -53,7 +53,7 @@ static kc_status read_type(const kc_annotations *annotations, const char *item, 
             strncasecmp(colon + 1, kc_feature_type_names[type], rest) == 0) {
             int32_t index;
             KC_CHECK(find_column(annotations, item, (size_t)(colon - item), &index, error));
-            wishes[index].type = type;
+            requests[index].type = type;
             return KC_OK;
         }
     return kc_fail_usage(error,
@@ -63,21 +63,21 @@ static kc_status read_type(const kc_annotations *annotations, const char *item, 
 }
 
 static kc_status read_name(const kc_annotations *annotations, const char *item, size_t length,
-                           wish *wishes, kc_error *error)
+                           column_request *requests, kc_error *error)
 {
     int32_t index;
     KC_CHECK(find_column(annotations, item, length, &index, error));
-    wishes[index].is_named = true;
+    requests[index].is_named = true;
     return KC_OK;
 }
 
 static kc_status read_list(const kc_annotations *annotations, const char *list, bool has_types,
-                           wish *wishes, kc_error *error)
+                           column_request *requests, kc_error *error)
 {
     while (list && *list) {
         size_t length = item_length(annotations, list);
         kc_status status =
-            (has_types ? read_type : read_name)(annotations, list, length, wishes, error);
+            (has_types ? read_type : read_name)(annotations, list, length, requests, error);
         if (status != KC_OK) {
             kc_error_prefix(error, has_types ? "--feat-types" : "--feat-tests");
             return status;
@@ -194,7 +194,7 @@ static const char *find_objection(const candidate *self, kc_feature_type type)
 }
 
 static kc_status consider(kc_features *features, const candidate *self, const char *name,
-                          wish wanted, kc_error *error)
+                          column_request wanted, kc_error *error)
 {
     int32_t numbers;
     const char *text = find_text(self->column, self->counts, &numbers);
@@ -232,26 +232,27 @@ kc_status kc_features_choose(kc_features *features, const kc_annotations *annota
 {
     kc_status status;
     int32_t columns = annotations->names.count, *by_name = NULL;
-    wish *wishes = NULL;
+    column_request *requests = NULL;
     *features = (kc_features){.samples = samples->count};
     KC_TRY(KC_ALLOCATE(features->items, columns + 1, error));
-    KC_TRY(KC_ALLOCATE(wishes, columns + 1, error));
+    KC_TRY(KC_ALLOCATE(requests, columns + 1, error));
     for (int32_t i = 0; i < columns; i++)
-        wishes[i].type = TYPE_NOT_GIVEN;
-    KC_TRY(read_list(annotations, options->tests, false, wishes, error));
-    KC_TRY(read_list(annotations, options->types, true, wishes, error));
+        requests[i].type = TYPE_NOT_GIVEN;
+    KC_TRY(read_list(annotations, options->tests, false, requests, error));
+    KC_TRY(read_list(annotations, options->types, true, requests, error));
     KC_TRY(kc_names_sort(samples, &by_name, error));
     for (int32_t i = 0; i < columns && status == KC_OK; i++) {
-        if (options->tests && !wishes[i].is_named)
+        if (options->tests && !requests[i].is_named)
             continue;
         candidate next = {&annotations->columns[i], by_name, .samples = samples->count};
         KC_TRY(KC_ALLOCATE(next.counts, next.column->levels.count + 1, error));
         count_levels(&next);
-        status = consider(features, &next, kc_names_get(&annotations->names, i), wishes[i], error);
+        status =
+            consider(features, &next, kc_names_get(&annotations->names, i), requests[i], error);
         free(next.counts);
     }
 cleanup:
-    free(wishes);
+    free(requests);
     free(by_name);
     return status;
 }

@@ -6,6 +6,6 @@
 typedef struct {
     double log_p;
     float effect, r_squared;
-} kc_finding;
+} kc_test_finding;
 
 #endif

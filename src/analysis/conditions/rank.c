@@ -22,7 +22,7 @@ typedef struct {
     kc_catalogue catalogue;
     double most_log10_q;
     bool *is_shared; /* for each edge, if --unique rules its pair out; NULL without that */
-    kc_entries entries;
+    kc_rank_entries entries;
     int32_t test;         /* in hand */
     int32_t reads[READS]; /* its columns, or -1 */
 } ranker;
@@ -78,22 +78,23 @@ static double value_of(const ranker *self, const kc_pass_batch *batch, int what,
 static kc_status enter_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
     ranker *self = context;
-    kc_entries *entries = &self->entries;
+    kc_rank_entries *entries = &self->entries;
     KC_CHECK(kc_memory_reserve(&entries->items, &entries->capacity,
-                               entries->count + batch->edges.count + 1, sizeof(kc_entry), error));
+                               entries->count + batch->edges.count + 1, sizeof(kc_rank_entry),
+                               error));
     for (size_t i = 0; i < batch->edges.count; i++) {
         int64_t row = batch->first_row + (int64_t)i;
         if ((self->catalogue.count && !(value_of(self, batch, READ_Q, i) <= self->most_log10_q)) ||
             (self->is_shared && self->is_shared[row]))
             continue;
         entries->items[entries->count++] =
-            (kc_entry){.row = row,
-                       .edge = batch->edges.items[i],
-                       .test = self->test,
-                       .keys = {[KC_RANK_BY_SCORE] = -fabsf(batch->edges.items[i].r),
-                                [KC_RANK_BY_P] = value_of(self, batch, READ_P, i),
-                                [KC_RANK_BY_EFFECT] = -value_of(self, batch, READ_EFFECT, i),
-                                [KC_RANK_BY_SHIFT] = value_of(self, batch, READ_SHIFT, i)}};
+            (kc_rank_entry){.row = row,
+                            .edge = batch->edges.items[i],
+                            .test = self->test,
+                            .keys = {[KC_RANK_BY_SCORE] = -fabsf(batch->edges.items[i].r),
+                                     [KC_RANK_BY_P] = value_of(self, batch, READ_P, i),
+                                     [KC_RANK_BY_EFFECT] = -value_of(self, batch, READ_EFFECT, i),
+                                     [KC_RANK_BY_SHIFT] = value_of(self, batch, READ_SHIFT, i)}};
     }
     return KC_OK;
 }
@@ -142,7 +143,7 @@ static void print_table(const ranker *self, kc_table *table)
     kc_table_put(table, "Test_Name\tSource\tTarget\tCluster_Index\tCluster_Size\tSimilarity_Score\t"
                         "p_value\trank\n");
     for (size_t i = 0; i < self->entries.count; i++) {
-        const kc_entry *entry = &self->entries.items[i];
+        const kc_rank_entry *entry = &self->entries.items[i];
         const char *test = self->catalogue.count ? self->catalogue.tests[entry->test].name : "NA";
         KC_TABLE_ROW(table, KC_CELL_TEXT(test),
                      KC_CELL_TEXT(kc_names_get(genes, entry->edge.source)),
@@ -155,14 +156,14 @@ static void print_table(const ranker *self, kc_table *table)
 
 static int compare_rows(const void *left, const void *right)
 {
-    int64_t a = ((const kc_entry *)left)->row, b = ((const kc_entry *)right)->row;
+    int64_t a = ((const kc_rank_entry *)left)->row, b = ((const kc_rank_entry *)right)->row;
     return (a > b) - (a < b);
 }
 
 static kc_status keep_ranked(void *context, kc_pass_batch *batch, kc_error *error)
 {
     const ranker *self = context;
-    const kc_entry *items = self->entries.items;
+    const kc_rank_entry *items = self->entries.items;
     size_t next = 0;
     (void)error;
     for (size_t high = self->entries.count; next < high;) {
@@ -210,7 +211,7 @@ static kc_status write_network(ranker *self, const char *output, kc_network_summ
         KC_TRY(kc_catalogue_name_column(&columns, self->catalogue.tests[t].feature,
                                         self->catalogue.tests[t].label, KC_TEST_RANK, error));
     if (self->entries.count > 0)
-        qsort(self->entries.items, self->entries.count, sizeof(kc_entry), compare_rows);
+        qsort(self->entries.items, self->entries.count, sizeof(kc_rank_entry), compare_rows);
     kc_pass_plan plan = {history, &columns, .pass = {.context = self, .visit = keep_ranked}};
     KC_TRY(kc_pass_derive(self->input, output, &plan, file, error));
 cleanup:

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static double key_of(const kc_entry *entry, int criterion)
+static double key_of(const kc_rank_entry *entry, int criterion)
 {
     return isnan(entry->keys[criterion]) ? INFINITY : entry->keys[criterion];
 }
@@ -18,7 +18,7 @@ static size_t count_below(const double *sorted, size_t count, double value)
     return low;
 }
 
-static kc_status add_dense_ranks(kc_entry *entries, size_t count, int criterion, double weight,
+static kc_status add_dense_ranks(kc_rank_entry *entries, size_t count, int criterion, double weight,
                                  double *sorted, kc_error *error)
 {
     size_t distinct = 1;
@@ -34,7 +34,7 @@ static kc_status add_dense_ranks(kc_entry *entries, size_t count, int criterion,
     return KC_OK;
 }
 
-static void name_genes(const kc_entry *entry, const kc_names *genes, const char *names[2])
+static void name_genes(const kc_rank_entry *entry, const kc_names *genes, const char *names[2])
 {
     const char *source = kc_names_get(genes, entry->edge.source);
     const char *target = kc_names_get(genes, entry->edge.target);
@@ -45,7 +45,7 @@ static void name_genes(const kc_entry *entry, const kc_names *genes, const char 
 
 static int compare_entries(const void *left, const void *right, void *genes)
 {
-    const kc_entry *a = left, *b = right;
+    const kc_rank_entry *a = left, *b = right;
     const char *names_a[2], *names_b[2];
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
@@ -58,7 +58,7 @@ static int compare_entries(const void *left, const void *right, void *genes)
 }
 
 /* Leaves the `top_n` lowest sums, and any that tie with the last. */
-static kc_status cut_roughly(kc_entry *entries, size_t *count, size_t top_n, double *sorted,
+static kc_status cut_roughly(kc_rank_entry *entries, size_t *count, size_t top_n, double *sorted,
                              kc_error *error)
 {
     size_t kept = 0;
@@ -72,7 +72,7 @@ static kc_status cut_roughly(kc_entry *entries, size_t *count, size_t top_n, dou
     return KC_OK;
 }
 
-kc_status kc_rank_sums_settle(kc_entries *entries, size_t first, const double *weights,
+kc_status kc_rank_sums_settle(kc_rank_entries *entries, size_t first, const double *weights,
                               int64_t top_n, const kc_names *genes, kc_error *error)
 {
     kc_status status;
@@ -80,7 +80,7 @@ kc_status kc_rank_sums_settle(kc_entries *entries, size_t first, const double *w
     double *sorted;
     if (count == 0)
         return KC_OK;
-    kc_entry *items = entries->items + first;
+    kc_rank_entry *items = entries->items + first;
     KC_CHECK(KC_ALLOCATE(sorted, count, error));
     for (int criterion = 0; criterion < KC_RANK_CRITERIA; criterion++)
         KC_TRY(add_dense_ranks(items, count, criterion, weights[criterion], sorted, error));

@@ -26,29 +26,29 @@ typedef struct {
     thread_space spaces[MAX_THREADS];
 } exporter;
 
-static void count_edges(kc_export_census *census, const kc_edges *edges)
+static void count_edges(kc_export_counts *counts, const kc_edges *edges)
 {
     for (size_t i = 0; i < edges->count;) {
         int32_t source = edges->items[i].source;
         int64_t degree = 0, pairs = 0;
         for (; i < edges->count && edges->items[i].source == source; i++, degree++) {
             const kc_edge *edge = &edges->items[i];
-            census->degrees[edge->target]++;
+            counts->degrees[edge->target]++;
             if (degree == 0 || !kc_edge_same_pair(edge, edge - 1)) {
-                census->neighbours[edge->target]++;
+                counts->neighbours[edge->target]++;
                 pairs++;
             }
         }
-        census->degrees[source] += degree;
-        census->neighbours[source] += pairs;
-        census->pairs += pairs;
+        counts->degrees[source] += degree;
+        counts->neighbours[source] += pairs;
+        counts->pairs += pairs;
     }
 }
 
 static kc_status count_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
     (void)error;
-    count_edges(&((exporter *)context)->view.census, &batch->edges);
+    count_edges(&((exporter *)context)->view.counts, &batch->edges);
     return KC_OK;
 }
 
@@ -106,7 +106,7 @@ static kc_status print_edges(exporter *self, kc_pass_batch *batch, kc_bytes *tex
     kc_edges *edges = &batch->edges;
     self->exported += (int64_t)edges->count;
     if (self->counts_while_writing)
-        count_edges(&self->view.census, edges);
+        count_edges(&self->view.counts, edges);
     if (self->style->by_pair)
         keep_strongest(edges);
     if (self->columns.headings.count > 0)
@@ -152,7 +152,7 @@ static kc_status print_head(const exporter *self, kc_bytes *text, kc_error *erro
     for (int32_t gene = 0; style->put_node && gene < self->view.names.count; gene++) {
         if (!(line = start_line(self, text, error)))
             return KC_FAILED;
-        if (self->view.census.degrees[gene] > 0)
+        if (self->view.counts.degrees[gene] > 0)
             end_line(text, style->put_node(line, &self->view, gene));
     }
     return KC_OK;
@@ -165,7 +165,7 @@ static kc_status write_edges(exporter *self, kc_pass_input input, kc_error *erro
     kc_edge_pass pass = kc_feed_pass(self->view.feed);
     pass.context = self;
     pass.visit = count_batch;
-    if (self->style->needs_census)
+    if (self->style->needs_counts)
         KC_CHECK(kc_pass_scan(&input, &pass, error));
     KC_CHECK(print_head(self, text, error));
     KC_CHECK(kc_blocks_put(text, output, error));
@@ -181,14 +181,14 @@ static kc_status write_edges(exporter *self, kc_pass_input input, kc_error *erro
 
 static kc_status write_nodes(exporter *self, const kc_names *genes, kc_error *error)
 {
-    const kc_export_census *census = &self->view.census;
+    const kc_export_counts *counts = &self->view.counts;
     kc_table table = {NULL, !self->request->guard_formulas, &self->spaces[0].text, .error = error};
     kc_table_put(&table, "name\tDegree\tNeighbours\n");
     for (int32_t gene = 0; gene < genes->count; gene++)
-        if (census->degrees[gene] > 0 || self->style->lists_every_gene)
+        if (counts->degrees[gene] > 0 || self->style->lists_every_gene)
             KC_TABLE_ROW(&table, KC_CELL_TEXT(kc_names_get(genes, gene)),
-                         KC_CELL_COUNT(census->degrees[gene]),
-                         KC_CELL_COUNT(census->neighbours[gene]));
+                         KC_CELL_COUNT(counts->degrees[gene]),
+                         KC_CELL_COUNT(counts->neighbours[gene]));
     KC_CHECK(table.status);
     KC_CHECK(kc_blocks_put(table.text, self->request->nodes, error));
     return kc_output_flush(self->request->nodes, error);
@@ -216,14 +216,14 @@ kc_status kc_export(kc_network_reader *reader, const kc_export_request *request,
     exporter self = {.style = style,
                      .request = request,
                      .view.samples = info->samples.count,
-                     .counts_while_writing = request->nodes && !style->needs_census};
+                     .counts_while_writing = request->nodes && !style->needs_counts};
     KC_TRY(kc_export_columns_plan(&self.columns, style, &info->extras, request->guard_formulas,
                                   error));
     KC_TRY(escape_names(&self, &info->genes, request->guard_formulas, error));
-    KC_TRY(KC_ALLOCATE(self.view.census.degrees, info->genes.count, error));
-    KC_TRY(KC_ALLOCATE(self.view.census.neighbours, info->genes.count, error));
-    kc_feed_wishes wishes = {style->has_samples, self.columns.headings.count > 0};
-    KC_TRY(kc_feed_open(&feed, reader, &request->filter, wishes, threads, error));
+    KC_TRY(KC_ALLOCATE(self.view.counts.degrees, info->genes.count, error));
+    KC_TRY(KC_ALLOCATE(self.view.counts.neighbours, info->genes.count, error));
+    kc_feed_needs needs = {style->has_samples, self.columns.headings.count > 0};
+    KC_TRY(kc_feed_open(&feed, reader, &request->filter, needs, threads, error));
     self.view.feed = feed;
     KC_TRY(write_edges(&self, kc_pass_borrow(reader, threads), error));
     if (request->nodes)
@@ -235,7 +235,7 @@ cleanup:
     kc_feed_close(feed);
     kc_export_columns_free(&self.columns);
     kc_names_free(&self.view.names);
-    free((void *)self.view.census.degrees);
-    free((void *)self.view.census.neighbours);
+    free((void *)self.view.counts.degrees);
+    free((void *)self.view.counts.neighbours);
     return status;
 }

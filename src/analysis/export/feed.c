@@ -216,7 +216,7 @@ static kc_status list_reads(kc_feed *feed, int32_t columns, kc_error *error)
 }
 
 kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edge_filter *filter,
-                       kc_feed_wishes wishes, int threads, kc_error *error)
+                       kc_feed_needs needs, int threads, kc_error *error)
 {
     kc_status status;
     const kc_network_info *info = kc_network_reader_info(reader);
@@ -232,16 +232,16 @@ kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edg
                                   filter->maxcorr < info->params.maxcorr};
     if (filter->tests && filter->tests->count == 0)
         feed->filter.tests = NULL;
-    if (wishes.extra_columns || feed->filter.tests)
+    if (needs.extra_columns || feed->filter.tests)
         KC_TRY(list_reads(feed, info->extras.count, error));
     if (filter->genes)
         KC_TRY(kc_neighbourhood_find(&feed->near, reader, filter, error));
     KC_TRY(list_batches(feed, error));
-    bool needs_table = wishes.samples || feed->bounds_r || filter->sign != KC_SIGN_ANY;
+    bool needs_table = needs.samples || feed->bounds_r || filter->sign != KC_SIGN_ANY;
     bool computes = should_compute(feed, needs_table);
     if (needs_table || computes)
         KC_TRY(prepare_table(feed, threads, error));
-    if (wishes.samples)
+    if (needs.samples)
         KC_TRY(kc_strings_create(&feed->strings, feed->table, threads, error));
     if (computes)
         KC_TRY(start_device(feed, threads, error));
@@ -250,7 +250,7 @@ kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edg
         KC_TRY(kc_cutoffs_find(&feed->cutoffs, filter->selection, &info->genes, source,
                                CUTOFFS_MEMORY, error));
     }
-    for (int32_t column = 0; wishes.extra_columns && column < feed->read_count; column++)
+    for (int32_t column = 0; needs.extra_columns && column < feed->read_count; column++)
         feed->reads[column] = column;
     *opened = feed;
 cleanup:

@@ -101,7 +101,7 @@ static char *put_adjacency_sizes(char *out, const kc_export_view *view)
 {
     out = then(kc_digits_count(out, (uint64_t)view->names.count), ' ');
     out = then(kc_digits_count(out, (uint64_t)view->names.count), ' ');
-    return then(kc_digits_count(out, (uint64_t)view->census.pairs), '\n');
+    return then(kc_digits_count(out, (uint64_t)view->counts.pairs), '\n');
 }
 
 static char *put_adjacency(char *out, const kc_export_view *view, const kc_edge *edge,
@@ -182,7 +182,7 @@ const kc_export_style kc_export_styles[] = {
         .put_edge = put_minimal},
     [KC_FORMAT_GRAPHML] = {
         .line_end = "    </edge>\n", .leaves_blanks = true,
-        .escape = KC_ESCAPE_XML, .has_samples = true, .needs_census = true,
+        .escape = KC_ESCAPE_XML, .has_samples = true, .needs_counts = true,
         .head = graphml_head, .put_node = put_graphml_node, .put_edge = put_graphml_edge,
         .tail = "  </graph>\n</graphml>\n"},
     [KC_FORMAT_CSV] = {
@@ -195,7 +195,7 @@ const kc_export_style kc_export_styles[] = {
         .head = SIX_HEADINGS("\t") "Num_Clusters\tStrength\tSign\tMargin\n",
         .put_edge = put_cytoscape},
     [KC_FORMAT_ADJACENCY] = {
-        .escape = KC_ESCAPE_TSV, .guards_formulas = true, .needs_census = true, .by_pair = true,
+        .escape = KC_ESCAPE_TSV, .guards_formulas = true, .needs_counts = true, .by_pair = true,
         .needs_nodes = true, .lists_every_gene = true,
         .head = "%%MatrixMarket matrix coordinate real symmetric\n",
         .put_sizes = put_adjacency_sizes, .put_edge = put_adjacency},

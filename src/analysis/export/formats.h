@@ -22,14 +22,14 @@ extern const char *const kc_export_format_names[];
 typedef struct {
     _Atomic int64_t pairs;
     _Atomic int64_t *degrees, *neighbours; /* for each gene: its edges, and the genes they reach */
-} kc_export_census;
+} kc_export_counts;
 
 /* All that a format may draw on. */
 typedef struct {
     const kc_feed *feed; /* with NULL, an edge's `labels` are its sample string */
     int32_t samples;
     kc_names names;          /* the genes', escaped */
-    kc_export_census census; /* if the format needs it */
+    kc_export_counts counts; /* if the format needs it */
 } kc_export_view;
 
 /* Bytes that are enough for any edge, besides its names and samples. */
@@ -39,7 +39,7 @@ enum { KC_EXPORT_EDGE_ROOM = 384 };
 typedef struct {
     kc_escape_kind escape;
     bool guards_formulas; /* by default */
-    bool has_samples, needs_census;
+    bool has_samples, needs_counts;
     bool by_pair;     /* it has only the strongest edge of each pair */
     bool needs_nodes; /* a table of them belongs beside it */
     bool lists_every_gene;

@@ -33,11 +33,11 @@ kc_status kc_section_conditions(kc_report *report, kc_error *error)
     for (int32_t place = 0; place < KC_MIN(found->catalogue.count, MOST_ROWS); place++) {
         kc_page_cell(page, "%s", kc_highlights_title(found, place).text);
         kc_page_cell(page, "%s", kc_highlights_test(found, place)->label ? "label" : "number");
-        kc_page_count(page, found->standings[place].significant);
-        kc_page_bar(page, (double)found->standings[place].significant,
-                    (double)found->standings[0].significant,
+        kc_page_count(page, found->totals[place].significant);
+        kc_page_bar(page, (double)found->totals[place].significant,
+                    (double)found->totals[0].significant,
                     place < found->leading ? kc_plot_group_style(place).colour : KC_PLOT_GREY);
-        kc_page_count(page, found->standings[place].untested);
+        kc_page_count(page, found->totals[place].untested);
     }
     kc_page_end_table(page);
     if (found->catalogue.count > MOST_ROWS)

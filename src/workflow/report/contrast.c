@@ -97,12 +97,12 @@ static kc_status mark_groups(const kc_report *report, pictures *made, kc_error *
 static kc_status draw_link(const kc_report *report, pictures *made, size_t index,
                            kc_plot_panel *panel, kc_error *error)
 {
-    const json_t *comm = json_array_get(fact(report, "best"), index);
+    const json_t *link = json_array_get(fact(report, "best"), index);
     const kc_network_reader *reader = report->workflow->network.reader;
     kc_scatter *scatter = &made->scatters[index];
     *scatter = (kc_scatter){.matrix = &report->workflow->dataset.matrix,
-                            .x_gene = kc_network_reader_find_gene(reader, kc_report_text(comm, 0)),
-                            .y_gene = kc_network_reader_find_gene(reader, kc_report_text(comm, 1))};
+                            .x_gene = kc_network_reader_find_gene(reader, kc_report_text(link, 0)),
+                            .y_gene = kc_network_reader_find_gene(reader, kc_report_text(link, 1))};
     if (scatter->x_gene < 0 || scatter->y_gene < 0)
         return kc_fail(error, "steps/contrast.json names an unknown gene; remove it and run again");
     for (int group = 0; group < 2; group++)
@@ -110,7 +110,7 @@ static kc_status draw_link(const kc_report *report, pictures *made, size_t index
                                 kc_plot_group_style(KC_LINK_CHANGES + group),
                                 name_of(report, (size_t)group).text, error));
     snprintf(made->titles[index], sizeof made->titles[index], "r goes from %.2f to %.2f",
-             kc_report_number(comm, 2), kc_report_number(comm, 3));
+             kc_report_number(link, 2), kc_report_number(link, 3));
     *panel = kc_scatter_panel(scatter, made->titles[index]);
     return KC_OK;
 }

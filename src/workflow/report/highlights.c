@@ -3,9 +3,9 @@
 #include "analysis/conditions/cond_test.h"
 #include "analysis/edge_pass/scan.h"
 
-static int compare_standings(const void *a, const void *b)
+static int compare_totals(const void *a, const void *b)
 {
-    const kc_test_standing *x = a, *y = b;
+    const kc_test_total *x = a, *y = b;
     return x->significant == y->significant  ? x->test - y->test
            : x->significant > y->significant ? -1
                                              : 1;
@@ -15,15 +15,14 @@ static kc_status rank_tests(kc_highlights *found, const kc_workflow *workflow, k
 {
     const json_t *counts = kc_workflow_fact(workflow, "cond-test", "tests");
     KC_CHECK(kc_catalogue_read(&found->catalogue, &workflow->network.info->extras, error));
-    KC_CHECK(KC_ALLOCATE(found->standings, found->catalogue.count + 1, error));
+    KC_CHECK(KC_ALLOCATE(found->totals, found->catalogue.count + 1, error));
     for (int32_t t = 0; t < found->catalogue.count; t++) {
         const json_t *row = json_array_get(counts, (size_t)t);
-        found->standings[t] = (kc_test_standing){t, json_integer_value(json_array_get(row, 0)),
-                                                 json_integer_value(json_array_get(row, 1))};
+        found->totals[t] = (kc_test_total){t, json_integer_value(json_array_get(row, 0)),
+                                           json_integer_value(json_array_get(row, 1))};
     }
-    qsort(found->standings, (size_t)found->catalogue.count, sizeof *found->standings,
-          compare_standings);
-    while (found->leading < KC_HIGHLIGHTS_TESTS && found->standings[found->leading].significant > 0)
+    qsort(found->totals, (size_t)found->catalogue.count, sizeof *found->totals, compare_totals);
+    while (found->leading < KC_HIGHLIGHTS_TESTS && found->totals[found->leading].significant > 0)
         found->leading++;
     return KC_OK;
 }
@@ -106,7 +105,7 @@ kc_test_title kc_highlights_title(const kc_highlights *found, int32_t place)
 void kc_highlights_free(kc_highlights *found)
 {
     kc_catalogue_free(&found->catalogue);
-    free(found->standings);
+    free(found->totals);
     free(found->of_gene);
     free(found->genes);
     *found = (kc_highlights){0};

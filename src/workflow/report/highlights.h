@@ -18,13 +18,13 @@ typedef struct {
 typedef struct {
     int32_t test; /* in the catalogue */
     int64_t significant, untested;
-} kc_test_standing;
+} kc_test_total;
 
 /* A zeroed one may be freed. */
 typedef struct {
     kc_catalogue catalogue;
-    kc_test_standing *standings; /* by falling number of significant edges */
-    int32_t leading;             /* the first of them, which have some */
+    kc_test_total *totals; /* by falling number of significant edges */
+    int32_t leading;       /* the first of them, which have some */
     kc_highlight of_test[KC_HIGHLIGHTS_TESTS];
     kc_highlight (*of_gene)[KC_HIGHLIGHTS_A_GENE]; /* strongest first */
     int32_t *genes, linked_genes;                  /* those with an edge, strongest first */
@@ -36,7 +36,7 @@ kc_status kc_highlights_find(kc_highlights *found, kc_workflow *workflow,
 
 static inline const kc_test *kc_highlights_test(const kc_highlights *found, int32_t place)
 {
-    return &found->catalogue.tests[found->standings[place].test];
+    return &found->catalogue.tests[found->totals[place].test];
 }
 
 /* "Treatment = heat", or "Duration". */

@@ -30,10 +30,10 @@ static void find_forces(const kc_canvas_point *points, int32_t vertices, const k
             add_force(forces, a, b, dx, dy, 1 / (dx * dx + dy * dy + 1e-6));
         }
     }
-    for (const kc_pair *comm = links; comm < links + link_count; comm++) {
-        double dx = points[comm->source].x - points[comm->target].x,
-               dy = points[comm->source].y - points[comm->target].y;
-        add_force(forces, comm->source, comm->target, dx, dy, -sqrt(dx * dx + dy * dy));
+    for (const kc_pair *link = links; link < links + link_count; link++) {
+        double dx = points[link->source].x - points[link->target].x,
+               dy = points[link->source].y - points[link->target].y;
+        add_force(forces, link->source, link->target, dx, dy, -sqrt(dx * dx + dy * dy));
     }
 }
 
@@ -53,8 +53,8 @@ static void fit_to_page(kc_canvas_point *points, int32_t vertices, kc_canvas_poi
                               corner.y / 2 + scale * (points[v].y - (least.y + most.y) / 2)};
 }
 
-kc_status kc_gene_table_graph(kc_canvas_point *points, int32_t vertices, const kc_pair *links,
-                              size_t link_count, kc_canvas_point corner, kc_error *error)
+kc_status kc_layout_graph(kc_canvas_point *points, int32_t vertices, const kc_pair *links,
+                          size_t link_count, kc_canvas_point corner, kc_error *error)
 {
     kc_canvas_point *forces;
     kc_random random = {1};

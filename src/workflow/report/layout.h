@@ -8,8 +8,7 @@
 
 /* Gives each vertex a point from (0, 0) to `corner`. The time grows with the square of their
  * number. */
-kc_status kc_gene_table_graph(kc_canvas_point *points, int32_t vertices, const kc_pair *links,
-                              size_t link_count, kc_canvas_point corner,
-                              kc_error *error) KC_MUST_USE;
+kc_status kc_layout_graph(kc_canvas_point *points, int32_t vertices, const kc_pair *links,
+                          size_t link_count, kc_canvas_point corner, kc_error *error) KC_MUST_USE;
 
 #endif

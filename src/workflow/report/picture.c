@@ -20,7 +20,7 @@ typedef struct {
     kc_canvas_point points[MOST_GENES];
     kc_pair links[MOST_LINKS];
     const kc_highlight *edges[MOST_LINKS];
-} backbone;
+} drawn_graph;
 
 static int32_t vertex_of(const kc_highlights *found, int32_t vertices, int32_t gene)
 {
@@ -30,7 +30,7 @@ static int32_t vertex_of(const kc_highlights *found, int32_t vertices, int32_t g
     return vertex;
 }
 
-static void choose(const kc_report *report, backbone *graph)
+static void choose(const kc_report *report, drawn_graph *graph)
 {
     const kc_highlights *found = &report->highlights;
     graph->vertices = KC_MIN(found->linked_genes, MOST_GENES);
@@ -61,13 +61,13 @@ static kc_canvas_pen pen_for(int32_t test, bool is_negative)
                            test < 0 ? 0.8 : 1.3, is_negative};
 }
 
-static double radius_of(const backbone *graph, int32_t vertex)
+static double radius_of(const drawn_graph *graph, int32_t vertex)
 {
     return 1.5 + 2.5 * sqrt((double)graph->degrees[vertex] / (double)graph->most_degree);
 }
 
 /* Hubs first, leaving out a name that would touch an earlier one. */
-static void draw_names(const kc_report *report, const backbone *graph, kc_canvas *canvas)
+static void draw_names(const kc_report *report, const drawn_graph *graph, kc_canvas *canvas)
 {
     bool is_tried[MOST_GENES] = {false};
     struct {
@@ -123,7 +123,7 @@ static void draw_legend(const kc_highlights *found, int32_t tests, kc_canvas *ca
     }
 }
 
-static kc_status draw(const kc_report *report, const backbone *graph, const uint32_t *colours,
+static kc_status draw(const kc_report *report, const drawn_graph *graph, const uint32_t *colours,
                       kc_bytes *svg, kc_error *error)
 {
     const kc_highlights *found = &report->highlights;
@@ -149,7 +149,7 @@ static kc_status draw(const kc_report *report, const backbone *graph, const uint
 kc_status kc_report_picture(kc_report *report, const uint32_t *colours, kc_error *error)
 {
     kc_status status;
-    backbone *graph;
+    drawn_graph *graph;
     kc_bytes svg = {0};
     if (report->highlights.linked_genes == 0) {
         kc_page_paragraph(report->page, "There is nothing to draw.");
@@ -157,8 +157,8 @@ kc_status kc_report_picture(kc_report *report, const uint32_t *colours, kc_error
     }
     KC_CHECK(KC_ALLOCATE(graph, 1, error));
     choose(report, graph);
-    KC_TRY(kc_gene_table_graph(graph->points, graph->vertices, graph->links, graph->link_count,
-                               (kc_canvas_point){WIDTH - 2 * MARGIN, HEIGHT - MARGIN}, error));
+    KC_TRY(kc_layout_graph(graph->points, graph->vertices, graph->links, graph->link_count,
+                           (kc_canvas_point){WIDTH - 2 * MARGIN, HEIGHT - MARGIN}, error));
     for (int32_t v = 0; v < graph->vertices; v++)
         graph->points[v] =
             (kc_canvas_point){graph->points[v].x + MARGIN, graph->points[v].y + MARGIN / 2.0};

@@ -1,4 +1,4 @@
-/* A drawing of the network's backbone: its best-linked genes, each with its strongest edges. */
+/* A drawing of the network's drawn_graph: its best-linked genes, each with its strongest edges. */
 #ifndef KC_WORKFLOW_REPORT_PICTURE_H
 #define KC_WORKFLOW_REPORT_PICTURE_H
 

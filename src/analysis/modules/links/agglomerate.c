@@ -27,7 +27,7 @@ static double *between(const forest *self, int32_t a, int32_t b)
     return &self->triangle[row_of(self, KC_MIN(a, b)) + KC_MAX(a, b)];
 }
 
-static void fill(forest *self, kc_component *component)
+static void fill(forest *self, kc_link_component *component)
 {
     const kc_graph *graph = component->graph;
     for (int64_t i = 0; i < (int64_t)self->count * (self->count - 1) / 2; i++)
@@ -103,7 +103,7 @@ static kc_link_join join_closest(forest *self, kc_linkage linkage)
     return (kc_link_join){a, b, rint(height * KC_HEIGHT_STEPS)};
 }
 
-kc_status kc_component_agglomerate(kc_component *component, kc_linkage linkage,
+kc_status kc_component_agglomerate(kc_link_component *component, kc_linkage linkage,
                                    kc_link_join **joins, int64_t *count, kc_error *error)
 {
     kc_status status;

@@ -51,7 +51,7 @@ static int32_t join_of(const leaf *leaves, int32_t a, int32_t b)
 }
 
 /* For each join, the vertices that both its clusters have. */
-static void count_shared(const kc_component *component, const leaf *leaves, int32_t *shared)
+static void count_shared(const kc_link_component *component, const leaf *leaves, int32_t *shared)
 {
     int32_t *latest = component->touched;
     for (int32_t i = 0; i < component->vertex_count; i++)
@@ -97,7 +97,7 @@ static int32_t find_densest(leaf *leaves, const kc_link_join *joins, int32_t cou
     return best;
 }
 
-kc_status kc_component_cut(const kc_component *component, kc_link_join *joins, int64_t count,
+kc_status kc_component_cut(const kc_link_component *component, kc_link_join *joins, int64_t count,
                            int32_t *group_of, int32_t *groups, kc_error *error)
 {
     kc_status status;

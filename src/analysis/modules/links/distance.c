@@ -1,7 +1,7 @@
 /* Links k-i and k-j are 1 - Jaccard(N(i), N(j)) apart, where N(x) is x with its neighbours. */
 #include "analysis/modules/links/component.h"
 
-void kc_component_measure(kc_component *component, int32_t vertex)
+void kc_component_measure(kc_link_component *component, int32_t vertex)
 {
     const kc_graph *graph = component->graph;
     const int32_t *own = graph->neighbours + graph->starts[vertex];

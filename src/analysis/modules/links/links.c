@@ -11,13 +11,13 @@ const char *const kc_linkage_names[] = {"auto",     "ward.D", "single",   "compl
 /* Links in a component. All distances between 10,000 take 0.4 GB, and between 30,000 3.6 GB. */
 enum { MOST_FOR_WARD = 10000, MOST_FOR_ANY = 30000, LEAST_FOR_A_CYCLE = 3 };
 
-static void rewind_component(kc_component *component)
+static void rewind_component(kc_link_component *component)
 {
     for (int32_t i = 0; i < component->vertex_count; i++)
         component->passed[component->vertices[i]] = 0;
 }
 
-static void number_links(kc_component *component)
+static void number_links(kc_link_component *component)
 {
     const kc_graph *graph = component->graph;
     component->links = 0;
@@ -52,7 +52,7 @@ static kc_status choose_linkage(int32_t links, kc_linkage *linkage, kc_error *er
                    kc_units_count(MOST_FOR_ANY).text);
 }
 
-static kc_status label_component(kc_component *component, kc_linkage linkage,
+static kc_status label_component(kc_link_component *component, kc_linkage linkage,
                                  kc_labelling *labelling, kc_error *error)
 {
     kc_status status;
@@ -95,7 +95,7 @@ kc_status kc_links_find(const kc_graph *graph, const kc_links_options *options,
 {
     kc_status status;
     kc_cover components = {0};
-    kc_component component = {.graph = graph};
+    kc_link_component component = {.graph = graph};
     *labelling = (kc_labelling){.vertices = graph->vertices, .starts = graph->starts};
     if (graph->links >= INT32_MAX)
         return kc_fail(error, "link communities take fewer than 2^31 links; use --method leiden");

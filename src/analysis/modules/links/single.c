@@ -33,7 +33,7 @@ static float steps_of(double distance)
     return (float)((distance * KC_HEIGHT_STEPS + 0x1p52) - 0x1p52);
 }
 
-static void add_vertex(kc_component *component, int32_t vertex, pointer *pool,
+static void add_vertex(kc_link_component *component, int32_t vertex, pointer *pool,
                        const int64_t *offsets, float *reach)
 {
     const kc_graph *graph = component->graph;
@@ -55,8 +55,8 @@ static int compare_joins(const void *left, const void *right)
     return a->first != b->first ? a->first - b->first : a->second - b->second;
 }
 
-kc_status kc_component_link_singly(kc_component *component, kc_link_join **joins, int64_t *count,
-                                   kc_error *error)
+kc_status kc_component_link_singly(kc_link_component *component, kc_link_join **joins,
+                                   int64_t *count, kc_error *error)
 {
     kc_status status;
     const kc_graph *graph = component->graph;
