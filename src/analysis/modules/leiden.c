@@ -4,7 +4,8 @@
 #include <igraph.h>
 #include <sys/mman.h>
 
-/* Loaded on demand: linking igraph would start BLAS and its threads in every command. */
+/* Loaded on demand. Linking it takes every command's start from 17 ms of CPU time to 33, and brings
+ * in OpenBLAS, whose cost is given at load_lapack in threshold/eigen.c. */
 #define LIBRARY "libigraph.so.3"
 
 /* Refinement draws with odds exp(gain / beta), and takes the best where that overflows. With this

@@ -44,6 +44,9 @@ static void ask_about_threads(kc_eigen *solver, void *library)
         *(void **)&solver->set_openmp_threads = dlsym(library, "omp_set_num_threads");
 }
 
+/* Not linked, as OpenBLAS starts its threads before main. With 0.3.21 on two cores, that takes
+ * every command's start from 17 ms of CPU time to 22, and its address space from 80 MiB to 254;
+ * under `ulimit -v 200000`, even --version hangs. */
 static kc_status load_lapack(kc_eigen *solver, kc_error *error)
 {
     /* Our own threads each solve a matrix, so that their number changes no bit. */

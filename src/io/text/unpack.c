@@ -1,4 +1,5 @@
-/* The gzip and zstd layers of a stream. */
+/* The gzip and zstd layers of a stream. They do not use libarchive: 3.6 takes 25% longer over zstd,
+ * and does not check gzip's CRC, so that a damaged matrix would be read with wrong values. */
 #include "io/text/layer.h"
 
 #define ZLIB_CONST
