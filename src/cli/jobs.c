@@ -1,8 +1,8 @@
 /* kincc jobs: lists a server's jobs, and acts on one. */
 #include "core/command.h"
 
+#include "core/json.h"
 #include "core/log.h"
-#include "server/browse/json.h"
 #include "server/client/remote.h"
 #include "server/files.h"
 

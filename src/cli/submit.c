@@ -1,14 +1,16 @@
 /* kincc submit: sends a matrix to a server, as a job. */
 #include "core/command.h"
 
+#include "core/json.h"
 #include "core/output.h"
-#include "server/browse/json.h"
+#include "io/network/reader.h"
 #include "server/client/remote.h"
 #include "server/files.h"
 #include "server/job_argv.h"
 
 #include <errno.h>
 #include <libgen.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/model/ranges.h"
 #include "core/output.h"
+#include "core/scratch.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -87,9 +88,7 @@ static kc_status compare_trials(const trials *self, const char *path, const kc_e
 static kc_status measure_writing(const trials *self, writing_costs *costs, kc_error *error)
 {
     kc_status status;
-    const char *folder = getenv("TMPDIR");
-    char *path =
-        kc_memory_printf(error, "%s/kincc-trial-XXXXXX", folder && *folder ? folder : "/tmp");
+    char *path = kc_memory_printf(error, "%s/kincc-trial-XXXXXX", kc_scratch_folder());
     if (!path)
         return KC_FAILED;
     int file = mkstemp(path);

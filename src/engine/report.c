@@ -2,6 +2,7 @@
 
 #include "engine/report.h"
 
+#include "core/json.h"
 #include "core/log.h"
 #include "core/output.h"
 #include "core/units.h"
@@ -11,21 +12,6 @@
 #include <string.h>
 
 enum { REPORT_VERSION = 1, REPORT_DIGITS = 15 };
-
-/* JSON must be UTF-8, and paths and drivers' messages need not be. */
-static json_t *text_of(const char *text)
-{
-    json_t *valid = text ? json_string(text) : json_null();
-    char *plain = valid || !text ? NULL : strdup(text);
-    if (!plain)
-        return valid;
-    for (char *c = plain; *c; c++)
-        if ((unsigned char)*c >= 0x80)
-            *c = '?';
-    valid = json_string(plain);
-    free(plain);
-    return valid;
-}
 
 json_t *kc_report_seconds(double seconds)
 {
@@ -55,7 +41,7 @@ json_t *kc_report_of_job(const char *command, const kc_run_job *job)
 json_t *kc_report_of_device(const kc_set_device *member)
 {
     return json_pack("{so ss si si si sI}",
-        "device", text_of(member->info.name), "backend", kc_backend_names[member->info.backend],
+        "device", kc_json_text(member->info.name), "backend", kc_backend_names[member->info.backend],
         "rank", member->rank, "slots", member->plan.slots, "slices", member->plan.slices,
         "device_bytes", (json_int_t)member->plan.device_bytes);
 }
@@ -64,11 +50,11 @@ static json_t *describe_worker(const kc_set_device *member, const kc_device_outc
 {
     const kc_farewell *farewell = &device->farewell;
     json_t *worker = kc_report_join(kc_report_of_device(member), json_pack("{so sI sI so so sb so sI}",
-        "host", text_of(member->host.text),
+        "host", kc_json_text(member->host.text),
         "pairs", (json_int_t)device->pairs, "chunks", (json_int_t)device->chunks,
         "busy_seconds", kc_report_seconds(device->busy_seconds),
         "useful_seconds", kc_report_seconds(device->useful_seconds),
-        "dropped", device->fault != NULL, "fault", text_of(device->fault),
+        "dropped", device->fault != NULL, "fault", kc_json_text(device->fault),
         "peak_memory_bytes", (json_int_t)farewell->peak_memory));
     if (!farewell->has_totals)
         return worker;
@@ -82,11 +68,11 @@ static json_t *describe_outcome(const char *command, const char *output, const k
                                 const kc_outcome *outcome)
 {
     return kc_report_join(kc_report_of_job(command, job), json_pack("{so sI sI s{sI sI} so sI sI so}",
-        "output", text_of(output),
+        "output", kc_json_text(output),
         "pairs", (json_int_t)outcome->pairs, "edges", (json_int_t)outcome->file.edges,
         "borderline", "kept", (json_int_t)outcome->borderline.kept,
                       "dropped", (json_int_t)outcome->borderline.dropped,
-        "digest", text_of(outcome->file.digest[0] ? outcome->file.digest : NULL),
+        "digest", kc_json_text(outcome->file.digest[0] ? outcome->file.digest : NULL),
         "file_bytes", (json_int_t)outcome->file.file_bytes,
         "peak_memory_bytes", (json_int_t)outcome->peak_memory,
         "total_seconds", kc_report_seconds(outcome->total_seconds)));
@@ -96,7 +82,7 @@ static json_t *describe_run(const kc_engine *engine, const char *input, const kc
                             const kc_outcome *outcome, json_t *workers)
 {
     return json_pack("{so so so so so so si sI sI sI so}",
-        "input", text_of(input),
+        "input", kc_json_text(input),
         "reading_seconds", kc_report_seconds(times->reading),
         "startup_seconds", kc_report_seconds(times->startup),
         "preparing_seconds", kc_report_seconds(outcome->preparing_seconds),

@@ -2,7 +2,7 @@
 #ifndef KC_SERVER_CALL_H
 #define KC_SERVER_CALL_H
 
-#include "server/browse/json.h"
+#include "server/browse/browser.h"
 #include "server/server.h"
 
 #include <microhttpd.h>

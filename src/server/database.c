@@ -1,6 +1,6 @@
 #include "server/database.h"
 
-#include "server/browse/json.h"
+#include "core/json.h"
 
 #include <sqlite3.h>
 #include <stdarg.h>

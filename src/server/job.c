@@ -1,7 +1,7 @@
 #include "server/job.h"
 
+#include "core/json.h"
 #include "core/output.h"
-#include "server/browse/json.h"
 #include "server/child.h"
 #include "server/job_argv.h"
 

@@ -1,6 +1,7 @@
 #include "server/job_argv.h"
 
-#include "server/browse/json.h"
+#include "core/json.h"
+#include "io/text/number.h"
 #include "server/files.h"
 #include "workflow/steps.h"
 
@@ -44,20 +45,15 @@ static kc_status add_option(kc_names *words, const char *name, const json_t *val
 {
     enum { LONGEST = 65536 };
     char number[32] = "";
-    if (json_is_number(value)) {
-        snprintf(number, sizeof number, "%.15g", json_number_value(value));
-        if (strtod(number, NULL) != json_number_value(value))
-            snprintf(number, sizeof number, "%.17g", json_number_value(value));
-    }
+    double real = json_number_value(value);
+    if (json_is_number(value))
+        snprintf(number, sizeof number, "%.*g", kc_number_precision(real), real);
     const char *text = json_is_string(value)    ? json_string_value(value)
                        : json_is_boolean(value) ? (json_is_true(value) ? "true" : "false")
                                                 : number;
     if (!*text || strlen(text) > LONGEST)
         return kc_fail_usage(error, "--%s takes a number, true, false or a short string", name);
-    char *word = kc_memory_printf(error, "--%s=%s", name, text);
-    kc_status status = word ? kc_names_add(words, word, strlen(word), error) : KC_FAILED;
-    free(word);
-    return status;
+    return kc_names_printf(words, error, "--%s=%s", name, text);
 }
 
 kc_status kc_job_argv_add_options(kc_names *words, const kc_command *command, json_t *options,

@@ -1,7 +1,7 @@
 #include "server/network_cache.h"
 
+#include "core/json.h"
 #include "io/annotations/join.h"
-#include "server/browse/json.h"
 
 enum { MOST_IDLE = 6 };
 

@@ -1,7 +1,7 @@
 #include "server/queue.h"
 
+#include "core/json.h"
 #include "core/log.h"
-#include "server/browse/json.h"
 #include "server/job.h"
 #include "server/job_argv.h"
 

@@ -1,8 +1,8 @@
 #include "server/state.h"
 
+#include "core/json.h"
 #include "core/log.h"
 #include "core/output.h"
-#include "server/browse/json.h"
 
 #include <ctype.h>
 #include <dirent.h>

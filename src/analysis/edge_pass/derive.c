@@ -22,16 +22,6 @@ typedef struct {
     kc_network_writer *writer;
 } derivation;
 
-const char *kc_pass_number(double value, char text[32])
-{
-    for (int digits = 6; digits <= 17; digits++) {
-        snprintf(text, 32, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
-            break;
-    }
-    return text;
-}
-
 static kc_status extend_history(derivation *self, const kc_network_info *info, kc_error *error)
 {
     KC_CHECK(kc_names_copy(&self->history, &info->history, error));

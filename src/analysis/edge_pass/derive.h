@@ -19,7 +19,4 @@ typedef struct {
 kc_status kc_pass_derive(kc_pass_input *input, const char *output, const kc_pass_plan *plan,
                          kc_network_summary *summary, kc_error *error) KC_MUST_USE;
 
-/* For a history: the shortest text that reads back as this number. It is `text`. */
-const char *kc_pass_number(double value, char text[32]);
-
 #endif

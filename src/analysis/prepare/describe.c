@@ -1,10 +1,10 @@
 #include "analysis/prepare/describe.h"
 
 #include "analysis/prepare/diagnosis.h"
+#include "core/json.h"
 #include "io/text/clean.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 
 static void print_text(const kc_dataset *dataset, const kc_matrix_summary *summary,
@@ -39,11 +39,6 @@ static void print_text(const kc_dataset *dataset, const kc_matrix_summary *summa
     }
 }
 
-static json_t *real_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 enum { SHOWN = 6 }; /* names or values, as examples */
 
 static json_t *first_names(const kc_names *names)
@@ -60,7 +55,7 @@ static json_t *preview(const kc_matrix *matrix)
     for (int32_t gene = 0; gene < KC_MIN(matrix->genes.count, SHOWN); gene++) {
         json_t *row = json_array();
         for (int32_t i = 0; i < KC_MIN(matrix->samples.count, SHOWN); i++)
-            json_array_append_new(row, real_or_null(kc_matrix_row(matrix, gene)[i]));
+            json_array_append_new(row, kc_json_real(kc_matrix_row(matrix, gene)[i]));
         json_array_append_new(rows, row);
     }
     return json_pack("{so so so}", "genes", first_names(&matrix->genes), "samples",
@@ -71,7 +66,6 @@ static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *
                             const kc_diagnosis *diagnosis, FILE *stream, kc_error *error)
 {
     json_t *annotations = json_array();
-    bool complete = true;
     char flags[256];
     kc_diagnosis_flags(diagnosis, flags, sizeof flags);
     for (int32_t i = 0; i < dataset->annotations.names.count; i++) {
@@ -79,12 +73,11 @@ static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *
         int32_t missing = 0;
         for (int32_t sample = 0; sample < dataset->matrix.samples.count; sample++)
             missing += column->codes[sample] == KC_ANNOTATION_MISSING;
-        complete &= !json_array_append_new(
-            annotations,
-            json_pack("{ss ss si si so}", "name", kc_names_get(&dataset->annotations.names, i),
-                      "type", column->numbers ? "number" : "label", "distinct",
-                      column->levels.count, "missing", missing, "examples",
-                      first_names(&column->levels)));
+        kc_json_append(&annotations, json_pack("{ss ss si si so}", "name",
+                                               kc_names_get(&dataset->annotations.names, i), "type",
+                                               column->numbers ? "number" : "label", "distinct",
+                                               column->levels.count, "missing", missing, "examples",
+                                               first_names(&column->levels)));
     }
     /* clang-format off */
     json_t *root = json_pack("{ss ss si si sI sI si si si si sb ss ss so so sf so so}",
@@ -95,16 +88,10 @@ static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *
         "repeated_genes", dataset->repeated_genes, "repeated_samples", dataset->repeated_samples,
         "raw_counts", diagnosis->kind == KC_VALUES_COUNTS,
         "values", kc_diagnosis_describe(diagnosis), "preparation", flags + (*flags != 0),
-        "min", real_or_null(summary->least), "max", real_or_null(summary->most),
+        "min", kc_json_real(summary->least), "max", kc_json_real(summary->most),
         "sum", summary->sum, "annotations", annotations, "preview", preview(&dataset->matrix));
     /* clang-format on */
-    char *text = complete && root ? json_dumps(root, JSON_INDENT(2)) : NULL;
-    kc_status status = text ? KC_OK : kc_fail(error, "out of memory");
-    if (text)
-        fprintf(stream, "%s\n", text);
-    free(text);
-    json_decref(root);
-    return status;
+    return kc_json_print_digits(root, 17, stream, error);
 }
 
 kc_status kc_matrix_describe(const kc_dataset *dataset, bool json, FILE *stream, kc_error *error)

@@ -82,16 +82,15 @@ cleanup:
     return status;
 }
 
-kc_status kc_ranking_print(const kc_ranking *ranking, const kc_names *genes, bool guard_formulas,
-                           FILE *stream, kc_error *error)
+void kc_ranking_print(const kc_ranking *ranking, const kc_names *genes, bool guard_formulas,
+                      FILE *stream)
 {
-    kc_table table = {stream, !guard_formulas, .error = error};
+    kc_table table = {.stream = stream, .leaves_formulas = !guard_formulas};
     kc_table_put(&table, "gene\tscore\trank\tseed\tdegree\n");
     for (const kc_ranked_gene *row = ranking->genes; row < ranking->genes + ranking->count; row++)
         KC_TABLE_ROW(&table, KC_CELL_TEXT(kc_names_get(genes, row->gene)),
                      KC_CELL_PRINTF("%.17g", row->score), KC_CELL_COUNT(row->rank),
                      KC_CELL_TEXT(row->is_seed ? "true" : "false"), KC_CELL_COUNT(row->degree));
-    return table.status;
 }
 
 void kc_ranking_free(kc_ranking *ranking)

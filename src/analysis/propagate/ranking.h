@@ -27,8 +27,8 @@ kc_status kc_ranking_make(kc_ranking *ranking, kc_pass_input *input, const char 
                           kc_error *error) KC_MUST_USE;
 
 /* Write errors stay on the stream. */
-kc_status kc_ranking_print(const kc_ranking *ranking, const kc_names *genes, bool guard_formulas,
-                           FILE *stream, kc_error *error) KC_MUST_USE;
+void kc_ranking_print(const kc_ranking *ranking, const kc_names *genes, bool guard_formulas,
+                      FILE *stream);
 
 void kc_ranking_free(kc_ranking *ranking);
 

@@ -8,6 +8,8 @@
 #include "core/stats/qvalues.h"
 #include "core/stats/tails.h"
 #include "core/units.h"
+#include "io/text/number.h"
+#include "io/text/table.h"
 
 #include <inttypes.h>
 
@@ -165,9 +167,8 @@ static kc_status find_q_values(estimate *self, kc_pass_input *input, const char 
 static void describe(const estimate *self, int64_t shuffled_pairs, char *history, size_t room)
 {
     const kc_fdr_outcome *outcome = self->outcome;
-    char number[32];
     size_t length = (size_t)snprintf(history, room, "fdr --max-q %s --method %s",
-                                     kc_pass_number(self->options->max_q, number),
+                                     kc_number_brief(self->options->max_q).text,
                                      kc_fdr_method_names[outcome->method]);
     if (outcome->method == KC_FDR_BH)
         return;
@@ -228,16 +229,20 @@ void kc_fdr_print_counts(const kc_fdr_outcome *outcome, FILE *stream)
 {
     const int32_t *starts = outcome->real->band_starts, width = KC_STRATA_BINS / PRINTED_BINS;
     double scale = (double)outcome->real->pairs / (double)outcome->shuffled->pairs;
-    fputs("min_size\tmax_size\tsplit\tmin_r\tedges\tkept\tby_chance\n", stream);
+    kc_table table = {.stream = stream};
+    kc_table_put(&table, "min_size\tmax_size\tsplit\tmin_r\tedges\tkept\tby_chance\n");
     for (int32_t cell = 0; cell < KC_STRATA_CELLS; cell += width) {
         int32_t stratum = cell / KC_STRATA_BINS;
         int64_t real = kc_strata_sum(outcome->real, cell, width);
         int64_t shuffled = kc_strata_sum(outcome->shuffled, cell, width);
         if (real + shuffled > 0)
-            fprintf(stream, "%d\t%d\t%s\t%.2f\t%" PRId64 "\t%" PRId64 "\t%.6g\n",
-                    starts[stratum / 2], starts[stratum / 2 + 1] - 1, stratum % 2 ? "yes" : "no",
-                    (double)(cell % KC_STRATA_BINS) / KC_STRATA_BINS, real,
-                    kc_strata_sum(outcome->kept, cell, width), (double)shuffled * scale);
+            KC_TABLE_ROW(&table, KC_CELL_COUNT(starts[stratum / 2]),
+                         KC_CELL_COUNT(starts[stratum / 2 + 1] - 1),
+                         KC_CELL_TEXT(stratum % 2 ? "yes" : "no"),
+                         KC_CELL_PRINTF("%.2f", (double)(cell % KC_STRATA_BINS) / KC_STRATA_BINS),
+                         KC_CELL_COUNT(real),
+                         KC_CELL_COUNT(kc_strata_sum(outcome->kept, cell, width)),
+                         KC_CELL_PRINTF("%.6g", (double)shuffled * scale));
     }
 }
 

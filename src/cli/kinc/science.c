@@ -2,6 +2,7 @@
 
 #include "core/json.h"
 #include "io/kinc/meta.h"
+#include "io/text/number.h"
 #include "io/text/span.h"
 
 typedef struct {
@@ -18,7 +19,6 @@ static const kc_option flags[] = {
 
 static json_t *text_of(const kc_option *flag, const void *field)
 {
-    char text[32];
     switch (flag->kind) {
     case KC_OPTION_CHOICE:
         return json_string(flag->choices[*(const int32_t *)field]);
@@ -27,10 +27,8 @@ static json_t *text_of(const kc_option *flag, const void *field)
     case KC_OPTION_INT:
         return json_sprintf("%d", *(const int32_t *)field);
     default:
-        snprintf(text, sizeof text, "%.15g", *(const double *)field);
-        if (strtod(text, NULL) != *(const double *)field)
-            snprintf(text, sizeof text, "%.17g", *(const double *)field);
-        return json_string(text);
+        return json_sprintf("%.*g", kc_number_precision(*(const double *)field),
+                            *(const double *)field);
     }
 }
 

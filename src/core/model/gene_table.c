@@ -156,11 +156,6 @@ size_t kc_gene_table_size(const kc_gene_table *table)
     return table->size;
 }
 
-int32_t kc_gene_table_genes(const kc_gene_table *table)
-{
-    return table->genes;
-}
-
 int32_t kc_gene_table_samples(const kc_gene_table *table)
 {
     return table->job.samples;

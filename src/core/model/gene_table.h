@@ -25,7 +25,6 @@ kc_status kc_gene_table_create(kc_gene_table **table, const kc_matrix *matrix,
                                kc_error *error) KC_MUST_USE;
 
 size_t kc_gene_table_size(const kc_gene_table *table);
-int32_t kc_gene_table_genes(const kc_gene_table *table);
 int32_t kc_gene_table_samples(const kc_gene_table *table);
 const kc_params *kc_gene_table_params(const kc_gene_table *table);
 

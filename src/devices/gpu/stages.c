@@ -1,4 +1,5 @@
 /* The launches that take a list of pairs to its edges, or a block to its survivors. */
+#include "core/stats/sort.h"
 #include "devices/gpu/slot.h"
 
 /* Threads that draw items from a counter: about as many as a multiprocessor holds. */
@@ -109,23 +110,15 @@ kc_status kc_gpu_run_stages(kc_gpu_slot *slot, kc_list *list, kc_edges *edges, k
     return fetch_edges(slot, list, edges, error);
 }
 
-/* A radix sort by the index in the upper half. Returns whichever array holds the result. */
+/* By the index in the upper half. Returns whichever array holds the result. */
 static const uint64_t *sort_survivors(uint64_t *words, uint64_t *spare, size_t count, size_t limit)
 {
-    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
-    for (int shift = 32; count > 1 && limit >> (shift - 32) > 0; shift += DIGIT_BITS) {
-        kc_word starts[DIGITS + 1] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[(words[i] >> shift) % DIGITS + 1]++;
-        for (int digit = 1; digit < DIGITS; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < count; i++)
-            spare[starts[(words[i] >> shift) % DIGITS]++] = words[i];
-        uint64_t *sorted = spare;
-        spare = words;
-        words = sorted;
-    }
-    return words;
+    enum { DIGIT_BITS = 11 };
+    int digits = 0;
+    while (count > 1 && limit >> digits * DIGIT_BITS > 0)
+        digits++;
+    return kc_sort_radix(words, spare, count, sizeof *words, kc_sort_upper_half, digits,
+                         DIGIT_BITS);
 }
 
 kc_status kc_gpu_run_screen(kc_gpu_slot *slot, kc_block places, kc_survivors *survivors,

@@ -1,6 +1,7 @@
 #include "io/journal/folder.h"
 
 #include "core/output.h"
+#include "core/scratch.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -30,14 +31,13 @@ static int claim(kc_journal_folder *folder, bool is_private)
 kc_status kc_journal_folder_open(kc_journal_folder *folder, const char *output, uint64_t key,
                                  kc_error *error)
 {
-    const char *temporary = getenv("TMPDIR");
     int refusal;
     do {
         if (output)
             snprintf(folder->path, sizeof folder->path, "%s" KC_JOURNAL_SUFFIX "s", output);
         else
             snprintf(folder->path, sizeof folder->path, "%s/kincc-%" PRIx64 KC_JOURNAL_SUFFIX "s",
-                     temporary && *temporary ? temporary : "/tmp", key++);
+                     kc_scratch_folder(), key++);
     } while ((refusal = claim(folder, !output)) == EWOULDBLOCK && !output);
     kc_status status = KC_OK;
     if (refusal == EWOULDBLOCK)

@@ -2,12 +2,11 @@
 
 #include "core/json.h"
 #include "io/network/format.h"
+#include "io/text/number.h"
 
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
-
-enum { SHORT_DIGITS = 15, EXACT_DIGITS = 17 };
 
 typedef struct {
     int32_t linked_genes, hub;
@@ -28,17 +27,14 @@ static degree_summary summarise_degrees(const kc_network_reader *reader)
     return summary;
 }
 
-/* Enough for every bound to read back exactly, without turning 0.85 into 0.84999999999999998. */
+/* Enough for every bound to read back exactly. */
 static int digits_for(const kc_params *params)
 {
     double bounds[] = {params->minexpr, params->maxexpr, params->mincorr, params->maxcorr};
-    for (size_t i = 0; i < KC_COUNT_OF(bounds); i++) {
-        char text[32];
-        snprintf(text, sizeof text, "%.*g", SHORT_DIGITS, bounds[i]);
-        if (strtod(text, NULL) != bounds[i])
-            return EXACT_DIGITS;
-    }
-    return SHORT_DIGITS;
+    int digits = 0;
+    for (size_t i = 0; i < KC_COUNT_OF(bounds); i++)
+        digits = KC_MAX(digits, kc_number_precision(bounds[i]));
+    return digits;
 }
 
 /* As the flags that would make the network again. */
@@ -89,17 +85,6 @@ static void print_text(const kc_network_info *info, degree_summary degrees, FILE
     fprintf(stream, "bytes     %" PRId64 "\ndigest    %s\n", info->file_bytes, info->digest);
 }
 
-static json_t *list_as_json(const kc_names *names)
-{
-    json_t *list = json_array();
-    for (int32_t i = 0; i < names->count; i++)
-        if (json_array_append_new(list, json_string(kc_names_get(names, i))) != 0) {
-            json_decref(list);
-            return NULL;
-        }
-    return list;
-}
-
 json_t *kc_network_options_as_json(const kc_params *params, kc_selection selection)
 {
     kc_network_info info = {.params = *params, .selection = selection};
@@ -111,8 +96,7 @@ json_t *kc_network_options_as_json(const kc_params *params, kc_selection selecti
                             value.kind == KC_ITEM_TEXT       ? json_string(value.text)
                             : value.kind == KC_ITEM_REAL     ? kc_json_real(value.real)
                             : option->kind == KC_OPTION_BOOL ? json_boolean(value.integer)
-                            : value.integer > 0              ? json_integer(value.integer)
-                                                             : json_null());
+                                                             : kc_json_positive(value.integer));
     }
     return options;
 }
@@ -130,16 +114,12 @@ static kc_status print_json(const char *path, const kc_network_info *info, degre
         "edges", (json_int_t)info->edges,
         "linked_genes", degrees.linked_genes, "max_degree", (json_int_t)degrees.max_degree,
         "options", options,
-        "history", list_as_json(&info->history), "extra_columns", list_as_json(&info->extras),
+        "history", kc_json_names(&info->history), "extra_columns", kc_json_names(&info->extras),
         "bytes", (json_int_t)info->file_bytes, "digest", info->digest);
     /* clang-format on */
-    char *text = json_dumps(all, JSON_INDENT(2) | JSON_REAL_PRECISION(digits_for(&info->params)));
-    json_decref(all);
-    if (!text)
+    if (!all)
         return kc_fail(error, "%s: its history or column names are not UTF-8; omit --json", path);
-    fprintf(stream, "%s\n", text);
-    free(text);
-    return KC_OK;
+    return kc_json_print_digits(all, digits_for(&info->params), stream, error);
 }
 
 kc_status kc_network_describe(const char *path, bool json, FILE *stream, kc_error *error)

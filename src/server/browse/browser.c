@@ -1,7 +1,6 @@
 #include "server/browse/browser.h"
 
 #include "io/annotations/join.h"
-#include "server/browse/json.h"
 
 static kc_status add_quoted(kc_names *quoted, const char *name, kc_error *error)
 {

@@ -3,11 +3,11 @@
 #ifndef KC_SERVER_BROWSE_BROWSER_H
 #define KC_SERVER_BROWSE_BROWSER_H
 
+#include "core/json.h"
 #include "core/model/gene_table.h"
 #include "io/annotations/annotations.h"
 #include "server/browse/adjacency.h"
 
-#include <jansson.h>
 #include <pthread.h>
 
 typedef struct {

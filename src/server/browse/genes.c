@@ -1,7 +1,7 @@
 /* Finds genes by name and by module. */
 #include "io/text/escape.h"
 #include "io/text/record.h"
-#include "server/browse/json.h"
+#include "server/browse/browser.h"
 
 enum { HUBS = 5 };
 

@@ -2,7 +2,7 @@
 #include "analysis/inspect/recompute.h"
 #include "core/model/exact.h"
 #include "io/text/digits.h"
-#include "server/browse/json.h"
+#include "server/browse/browser.h"
 
 #include <inttypes.h>
 

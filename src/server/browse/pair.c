@@ -3,7 +3,7 @@
 #include "core/model/exact.h"
 #include "core/wording.h"
 #include "serial/trace.h"
-#include "server/browse/json.h"
+#include "server/browse/browser.h"
 
 typedef struct {
     kc_browser *browser;

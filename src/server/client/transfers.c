@@ -1,13 +1,14 @@
 /* The client's long requests: uploads, progress and downloads. */
 #include "core/clock.h"
+#include "core/json.h"
 #include "core/log.h"
 #include "core/output.h"
-#include "server/browse/json.h"
 #include "server/client/remote.h"
 #include "server/files.h"
 
 #include <curl/curl.h>
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -5,7 +5,7 @@
 #include "core/log.h"
 #include "core/units.h"
 #include "core/wording.h"
-#include "io/text/escape.h"
+#include "io/text/table.h"
 
 #include <inttypes.h>
 
@@ -43,26 +43,16 @@ static kc_status check(kc_step_call *call, kc_error *error)
     return KC_OK;
 }
 
-static kc_status print_tests(const kc_cond_outcome *outcome, FILE *stream, kc_error *error)
+static void print_tests(const kc_cond_outcome *outcome, kc_table *table)
 {
-    kc_status status = KC_OK;
-    kc_bytes names = {0};
-    fputs("test\tfeature\tlabel\tsignificant_edges\tuntested_edges\n", stream);
+    kc_table_put(table, "test\tfeature\tlabel\tsignificant_edges\tuntested_edges\n");
     for (int32_t t = 0; t < outcome->catalogue.count; t++) {
         const kc_test *test = &outcome->catalogue.tests[t];
-        const char *cells[] = {test->name, test->feature, test->label ? test->label : ""};
-        names.length = 0;
-        for (size_t i = 0; i < KC_COUNT_OF(cells); i++) {
-            KC_TRY(kc_escape_append(&names, cells[i], KC_ESCAPE_TSV, true, error));
-            KC_TRY(kc_bytes_append(&names, "\t", 1, error));
-        }
-        fprintf(stream, "%.*s%" PRId64 "\t%" PRId64 "\n", (int)names.length,
-                (const char *)names.data, outcome->counts[t].significant,
-                outcome->counts[t].untested);
+        KC_TABLE_ROW(table, KC_CELL_TEXT(test->name), KC_CELL_TEXT(test->feature),
+                     KC_CELL_TEXT(test->label ? test->label : ""),
+                     KC_CELL_COUNT(outcome->counts[t].significant),
+                     KC_CELL_COUNT(outcome->counts[t].untested));
     }
-cleanup:
-    kc_bytes_free(&names);
-    return status;
 }
 
 static kc_status run(kc_step_call *call, kc_error *error)
@@ -72,7 +62,7 @@ static kc_status run(kc_step_call *call, kc_error *error)
     kc_cond_outcome outcome = {0};
     KC_TRY(kc_cond_test(&workflow->network, call->network, &workflow->features, &outcome, error));
     if (!workflow->is_alone)
-        KC_TRY(print_tests(&outcome, call->files->stream, error));
+        print_tests(&outcome, &(kc_table){.stream = call->files->stream});
     KC_TRY(
         kc_workflow_set_fact(call->facts, "significant", json_integer(outcome.significant), error));
     KC_TRY(kc_workflow_set_fact(call->facts, "tests", json_array(), error));

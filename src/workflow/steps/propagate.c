@@ -91,8 +91,8 @@ static kc_status run(kc_step_call *call, kc_error *error)
     settings->propagation.threads = workflow->network.threads;
     KC_TRY(kc_ranking_make(&ranking, &workflow->network, settings->seeds, &settings->propagation,
                            backends.items[0], error));
-    KC_TRY(kc_ranking_print(&ranking, &workflow->network.info->genes, settings->guard_formulas,
-                            call->files->stream, error));
+    kc_ranking_print(&ranking, &workflow->network.info->genes, settings->guard_formulas,
+                     call->files->stream);
     KC_TRY(record(&ranking, call->facts, error));
 cleanup:
     kc_ranking_free(&ranking);
