@@ -7,7 +7,7 @@ build=${KINCC_BUILD:-$root/build}
 build_packages=(
     gcc libc6-dev make autoconf automake pkgconf
     libhdf5-dev libopenmpi-dev openmpi-bin libgsl-dev zlib1g-dev libdeflate-dev libzstd-dev
-    libxxhash-dev libjansson-dev libarchive-dev libexpat1-dev libcairo2-dev fonts-dejavu-core
+    liblzf-dev libxxhash-dev libjansson-dev libarchive-dev libexpat1-dev libcairo2-dev fonts-dejavu-core
     libsqlite3-dev libmicrohttpd-dev libgnutls28-dev libcurl4-openssl-dev
     ocl-icd-opencl-dev libopenblas0-pthread libigraph-dev
 )

@@ -118,6 +118,14 @@ def test_large_anndata_in_tiles(tmp_path):
         np.testing.assert_array_equal(anndata.read_h5ad(tmp_path / "out.h5ad").X, values)
 
 
+def test_damaged_lzf_is_refused(tmp_path):
+    path = tmp_path / "m.h5ad"
+    anndata.AnnData(np.ones((40, 50), np.float32)).write(path, compression="lzf")
+    with h5py.File(path, "r+") as file:
+        file["X"].id.write_direct_chunk((0, 0), b"\xff" * 30)  # a copy from before the start
+    assert "cannot read the values at /X" in refusal(path)
+
+
 def test_loom(tmp_path):
     path = tmp_path / "m.loom"
     with h5py.File(path, "w") as file:

@@ -1,7 +1,7 @@
 #include "io/matrix/h5.h"
 
-#include "io/matrix/lzf.h"
-
+#include <limits.h>
+#include <lzf.h>
 #include <sys/stat.h>
 
 enum { MAX_LISTED = KC_MAX_ANNOTATIONS + 1 };
@@ -171,10 +171,34 @@ static kc_status open_file(const kc_reading *reading, kc_stream *stream, hid_t *
                      : kc_fail(error, "this HDF5 file is damaged or cut short; copy it again");
 }
 
+/* h5py can compress datasets with LZF, for which HDF5 itself has no filter. */
+static size_t unpack_lzf(unsigned flags, size_t setting_count, const unsigned settings[],
+                         size_t length, size_t *capacity, void **buffer)
+{
+    enum { CHUNK_BYTES_SETTING = 2, MAX_RATIO = 88 };
+    size_t stated = setting_count > CHUNK_BYTES_SETTING ? settings[CHUNK_BYTES_SETTING] : 0;
+    size_t most = KC_MIN(length * MAX_RATIO, UINT_MAX);
+    /* The stated size can be too small, as for strings, which are larger on disk than in memory. */
+    for (size_t room = stated ? stated : most; flags & H5Z_FLAG_REVERSE; room *= 2) {
+        room = KC_MIN(room, most);
+        void *out = H5allocate_memory(room, false);
+        size_t written = out ? lzf_decompress(*buffer, (unsigned)length, out, (unsigned)room) : 0;
+        H5free_memory(written ? *buffer : out);
+        if (written) {
+            *buffer = out;
+            *capacity = room;
+        }
+        if (written || room == most)
+            return written;
+    }
+    return 0;
+}
+
 kc_status kc_hdf5_read(kc_reading *reading, kc_stream *stream, kc_error *error)
 {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    kc_lzf_register();
+    H5Zregister(&(H5Z_class2_t){H5Z_CLASS_T_VERS, .id = 32000, .decoder_present = 1, .name = "lzf",
+                                .filter = unpack_lzf});
     KC_H5_ID file = H5I_INVALID_HID;
     KC_CHECK(open_file(reading, stream, &file, error));
     if (kc_h5_has(file, "obs") && kc_h5_has(file, "var"))
