@@ -1,6 +1,5 @@
 #include "analysis/threshold/powerlaw.h"
 
-#include "analysis/edge_pass/derive.h"
 #include "core/stats/elementary.h"
 #include "io/text/number.h"
 

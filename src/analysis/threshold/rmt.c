@@ -2,7 +2,6 @@
  */
 #include "analysis/threshold/rmt.h"
 
-#include "analysis/edge_pass/derive.h"
 #include "analysis/threshold/components.h"
 #include "core/clock.h"
 #include "core/log.h"

@@ -1,7 +1,6 @@
 #include "cli/kinc/convert.h"
 
 #include "cli/kinc/analytic.h"
-#include "core/log.h"
 #include "core/parallel.h"
 #include "io/kinc/origin.h"
 #include "io/kinc/writer.h"

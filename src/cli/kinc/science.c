@@ -1,7 +1,6 @@
 #include "cli/kinc/science.h"
 
 #include "core/json.h"
-#include "io/kinc/meta.h"
 #include "io/text/number.h"
 #include "io/text/span.h"
 

@@ -3,8 +3,6 @@
 #include "core/parallel.h"
 #include "core/scratch.h"
 
-#include <string.h>
-
 /* A page is a little under 16 kB, so that the open pages fall into different cache sets. */
 enum { MAX_BUCKETS = 512, PAGE_ENTRIES = 4076, WINDOW_ROWS = 1 << 20, MAX_WINDOWS = 4 };
 

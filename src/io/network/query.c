@@ -3,8 +3,6 @@
 
 #include "io/network/rules.h"
 
-#include <string.h>
-
 enum { BATCH_SAMPLES = 4 << 20, CUTOFFS_MEMORY = 64 << 20 };
 
 #define COLUMN(type, id, row) ((const type *)kc_access_at(reader, KC_COLUMN_##id, row))

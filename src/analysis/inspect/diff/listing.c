@@ -1,7 +1,5 @@
 #include "analysis/inspect/diff/listing.h"
 
-#include "core/model/exact.h"
-#include "io/text/clean.h"
 #include "io/text/number.h"
 
 #include <math.h>

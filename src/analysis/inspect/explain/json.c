@@ -1,7 +1,6 @@
 /* An explanation for programs. kincc-explain(1) lists the keys. */
 #include "core/json.h"
 #include "analysis/inspect/explain/explain.h"
-#include "core/model/exact.h"
 #include "core/wording.h"
 
 typedef json_t *(*item_maker)(const kc_explanation *e, int index);
