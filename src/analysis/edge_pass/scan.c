@@ -1,9 +1,9 @@
 #include "analysis/edge_pass/scan.h"
 
 #include "core/ordered.h"
-#include "core/select/keep.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const kc_pass_input *input;
@@ -26,28 +26,32 @@ static kc_status make_room(kc_pass_batch *batch, const kc_edge_pass *pass, kc_er
 static void list_edges(kc_pass_batch *batch)
 {
     kc_edges edges = batch->edges;
-    for (size_t i = 0, offset = 0; i < edges.count; i++)
+    memset((void *)batch->labels, 0, edges.count * sizeof *batch->labels);
+    for (size_t i = 0, offset = 0; edges.labels.length > 0 && i < edges.count; i++)
         batch->labels[i] = kc_edges_next_labels(&edges, &edges.items[i], &offset);
     memset(batch->keep, true, edges.count);
 }
 
-static bool take_mark(void *context, const kc_edge *edge, const uint8_t *labels)
-{
-    const bool **next = (const bool **)context;
-    (void)edge;
-    (void)labels;
-    return *(*next)++;
-}
-
+/* The marks are hard to predict, so the edges and their values move without a branch. */
 void kc_pass_drop_unkept(kc_pass_batch *batch, const kc_edge_pass *pass)
 {
-    size_t count = batch->edges.count;
-    const bool *next = batch->keep;
+    kc_edges *edges = &batch->edges;
+    size_t count = edges->count, kept = 0;
     if (!memchr(batch->keep, false, count))
         return;
-    kc_edges_keep(&batch->edges, take_mark, (void *)&next);
+    for (size_t i = 0; i < count; kept += batch->keep[i++])
+        edges->items[kept] = edges->items[i];
+    edges->count = kept;
+    bool has_labels = edges->labels.length > 0;
+    edges->labels.length = 0;
+    for (size_t i = 0; has_labels && i < count; i++)
+        if (batch->labels[i] && batch->keep[i]) {
+            memmove(edges->labels.data + edges->labels.length, batch->labels[i],
+                    edges->label_bytes);
+            edges->labels.length += edges->label_bytes;
+        }
     for (size_t column = 0; column < (size_t)pass->read_count; column++) {
-        double *to = batch->read + column * batch->edges.count;
+        double *to = batch->read + column * kept;
         for (size_t i = 0; pass->reads[column] >= 0 && i < count; to += batch->keep[i++])
             *to = batch->read[column * count + i];
     }

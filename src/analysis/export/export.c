@@ -11,11 +11,6 @@
 enum { MAX_THREADS = 64 };
 
 typedef struct {
-    kc_bytes text;
-    char own_cache_line[64];
-} thread_space;
-
-typedef struct {
     const kc_export_style *style;
     kc_export_view view;
     const kc_export_request *request;
@@ -23,7 +18,7 @@ typedef struct {
     size_t line_room; /* enough for any edge or node */
     bool counts_while_writing;
     _Atomic int64_t exported;
-    thread_space spaces[MAX_THREADS];
+    kc_bytes texts[MAX_THREADS];
 } exporter;
 
 static void count_edges(kc_export_counts *counts, const kc_edges *edges)
@@ -125,16 +120,19 @@ static kc_status print_batch(void *context, kc_pass_batch *batch, kc_error *erro
 {
     exporter *self = context;
     kc_output *output = self->request->edges;
-    kc_bytes *text = &self->spaces[batch->thread].text;
-    text->length = 0;
-    KC_CHECK(print_edges(self, batch, text, error));
-    return kc_blocks_encode(text, kc_blocks_gzip_level(output), output, error);
+    kc_bytes text = self->texts[batch->thread]; /* a copy, as neighbours share a cache line */
+    text.length = 0;
+    kc_status status = print_edges(self, batch, &text, error);
+    if (status == KC_OK)
+        status = kc_blocks_encode(&text, kc_blocks_gzip_level(output), output, error);
+    self->texts[batch->thread] = text;
+    return status;
 }
 
 static kc_status write_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
     const exporter *self = context;
-    const kc_bytes *text = &self->spaces[batch->thread].text;
+    const kc_bytes *text = &self->texts[batch->thread];
     return kc_output_write(self->request->edges, text->data, text->length, error);
 }
 
@@ -161,7 +159,7 @@ static kc_status print_head(const exporter *self, kc_bytes *text, kc_error *erro
 static kc_status write_edges(exporter *self, kc_pass_input input, kc_error *error)
 {
     kc_output *output = self->request->edges;
-    kc_bytes *text = &self->spaces[0].text;
+    kc_bytes *text = &self->texts[0];
     kc_edge_pass pass = kc_feed_pass(self->view.feed);
     pass.context = self;
     pass.visit = count_batch;
@@ -182,7 +180,7 @@ static kc_status write_edges(exporter *self, kc_pass_input input, kc_error *erro
 static kc_status write_nodes(exporter *self, const kc_names *genes, kc_error *error)
 {
     const kc_export_counts *counts = &self->view.counts;
-    kc_table table = {NULL, !self->request->guard_formulas, &self->spaces[0].text, .error = error};
+    kc_table table = {NULL, !self->request->guard_formulas, &self->texts[0], .error = error};
     kc_table_put(&table, "name\tDegree\tNeighbours\n");
     for (int32_t gene = 0; gene < genes->count; gene++)
         if (counts->degrees[gene] > 0 || self->style->lists_every_gene)
@@ -231,7 +229,7 @@ kc_status kc_export(kc_network_reader *reader, const kc_export_request *request,
     *exported = self.exported;
 cleanup:
     for (int thread = 0; thread < threads; thread++)
-        kc_bytes_free(&self.spaces[thread].text);
+        kc_bytes_free(&self.texts[thread]);
     kc_feed_close(feed);
     kc_export_columns_free(&self.columns);
     kc_names_free(&self.view.names);
