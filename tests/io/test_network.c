@@ -45,14 +45,13 @@ static bool touches(void *gene, const kc_edge *edge, const uint8_t *labels)
     return edge->source == *(int32_t *)gene || edge->target == *(int32_t *)gene;
 }
 
-static void assert_batches(kc_network_reader *reader, const kc_edges *expected, bool by_number)
+static void assert_batches(kc_network_reader *reader, const kc_edges *expected)
 {
     kc_error error;
     kc_edges batch = {0}, all = {.label_bytes = expected->label_bytes};
     for (int64_t number = 0; number < kc_network_reader_batch_count(reader); number++) {
-        int64_t first_row = (int64_t)all.count;
-        REQUIRE(by_number ? kc_network_reader_batch(reader, number, &batch, &first_row, &error)
-                          : kc_network_reader_next(reader, &batch, &error));
+        int64_t first_row;
+        REQUIRE(kc_network_reader_batch(reader, number, &batch, &first_row, &error));
         ck_assert_int_eq(first_row, all.count);
         if (all.count > 0 && batch.count > 0)
             ck_assert(memcmp(&all.items[all.count - 1], batch.items, sizeof(kc_pair)) != 0);
@@ -61,6 +60,25 @@ static void assert_batches(kc_network_reader *reader, const kc_edges *expected, 
     ck_assert(kc_edges_equal(&all, expected));
     kc_edges_free(&batch);
     kc_edges_free(&all);
+}
+
+/* Its own edges, and then those that the index names. */
+static void read_gene(kc_network_reader *reader, int32_t gene, kc_edges *found)
+{
+    kc_error error;
+    kc_edges pair = {0};
+    int32_t *sources;
+    int64_t count;
+    REQUIRE(kc_network_reader_own_edges(reader, gene, found, &error));
+    REQUIRE(kc_network_reader_sources(reader, gene, &sources, &count, &error));
+    for (int64_t i = 0; i < count; i += (int64_t)pair.count) {
+        REQUIRE(kc_network_reader_pair(reader, (kc_pair){sources[i], gene}, &pair, &error));
+        ck_assert_uint_gt(pair.count, 0);
+        REQUIRE(kc_edges_append(found, &pair, &error));
+    }
+    ck_assert_int_eq(found->count, kc_network_reader_degree(reader, gene));
+    kc_edges_free(&pair);
+    free(sources);
 }
 
 START_TEST(what_is_written_is_read_back_by_batch_and_by_gene)
@@ -80,8 +98,7 @@ START_TEST(what_is_written_is_read_back_by_batch_and_by_gene)
     REQUIRE(kc_network_reader_matrix(reader, 2, &matrix, &error));
     ck_assert(!memcmp((void *)matrix.values, (void *)made.matrix.values,
                       sizeof(float) * (size_t)shapes[_i].genes * (size_t)shapes[_i].samples));
-    assert_batches(reader, &made.edges, false);
-    assert_batches(reader, &made.edges, true);
+    assert_batches(reader, &made.edges);
     for (int32_t step = 0; step <= 4; step++) {
         int32_t gene = step * (shapes[_i].genes - 1) / 4;
         kc_edges expected = kc_edges_empty(shapes[_i].samples);
@@ -89,7 +106,7 @@ START_TEST(what_is_written_is_read_back_by_batch_and_by_gene)
         kc_edges_keep(&expected, touches, &gene);
         ck_assert_int_eq(kc_network_reader_find_gene(reader, kc_names_get(&matrix.genes, gene)),
                          gene);
-        REQUIRE(kc_network_reader_gene(reader, gene, &found, &error));
+        read_gene(reader, gene, &found);
         ck_assert(kc_edges_equal(&found, &expected));
         kc_edges_free(&expected);
     }

@@ -5,8 +5,8 @@
 #include "analysis/conditions/rank_sum.h"
 #include "analysis/edge_pass/derive.h"
 #include "core/stats/elementary.h"
-#include "io/text/escape.h"
-#include "io/text/print_number.h"
+#include "io/text/number.h"
+#include "io/text/table.h"
 
 #include <math.h>
 #include <string.h>
@@ -22,15 +22,10 @@ typedef struct {
     kc_catalogue catalogue;
     double most_log10_q;
     bool *is_shared; /* for each edge, if --unique rules its pair out; NULL without that */
-    kc_entries entries;
+    kc_rank_entries entries;
     int32_t test;         /* in hand */
-    int32_t where[READS]; /* among the pass's reads, or -1 */
+    int32_t reads[READS]; /* its columns, or -1 */
 } ranker;
-
-static bool same_pair(const kc_edge *a, const kc_edge *b)
-{
-    return a->source == b->source && a->target == b->target;
-}
 
 static bool pair_is_shared(const ranker *self, const kc_pass_batch *batch, size_t begin, size_t end)
 {
@@ -54,7 +49,7 @@ static kc_status mark_shared(void *context, kc_pass_batch *batch, kc_error *erro
     const kc_edge *edges = batch->edges.items;
     (void)error;
     for (size_t begin = 0, end = 0; begin < batch->edges.count; begin = end) {
-        while (end < batch->edges.count && same_pair(&edges[begin], &edges[end]))
+        while (end < batch->edges.count && kc_edge_same_pair(&edges[begin], &edges[end]))
             end++;
         memset(self->is_shared + batch->first_row + begin, pair_is_shared(self, batch, begin, end),
                end - begin);
@@ -77,36 +72,38 @@ static kc_status find_shared(ranker *self, kc_error *error)
 
 static double value_of(const ranker *self, const kc_pass_batch *batch, int what, size_t edge)
 {
-    return self->where[what] < 0 ? NAN : kc_pass_read(batch, self->where[what])[edge];
+    return self->reads[what] < 0 ? NAN : kc_pass_read(batch, what)[edge];
 }
 
 static kc_status enter_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
     ranker *self = context;
-    kc_entries *entries = &self->entries;
+    kc_rank_entries *entries = &self->entries;
     KC_CHECK(kc_memory_reserve(&entries->items, &entries->capacity,
-                               entries->count + batch->edges.count + 1, sizeof(kc_entry), error));
+                               entries->count + batch->edges.count + 1, sizeof(kc_rank_entry),
+                               error));
     for (size_t i = 0; i < batch->edges.count; i++) {
         int64_t row = batch->first_row + (int64_t)i;
         if ((self->catalogue.count && !(value_of(self, batch, READ_Q, i) <= self->most_log10_q)) ||
             (self->is_shared && self->is_shared[row]))
             continue;
         entries->items[entries->count++] =
-            (kc_entry){.row = row,
-                       .edge = batch->edges.items[i],
-                       .test = self->test,
-                       .keys = {[KC_RANK_BY_SCORE] = -fabsf(batch->edges.items[i].r),
-                                [KC_RANK_BY_P] = value_of(self, batch, READ_P, i),
-                                [KC_RANK_BY_EFFECT] = -value_of(self, batch, READ_EFFECT, i),
-                                [KC_RANK_BY_SHIFT] = value_of(self, batch, READ_SHIFT, i)}};
+            (kc_rank_entry){.row = row,
+                            .edge = batch->edges.items[i],
+                            .test = self->test,
+                            .keys = {[KC_RANK_BY_SCORE] = -fabsf(batch->edges.items[i].r),
+                                     [KC_RANK_BY_P] = value_of(self, batch, READ_P, i),
+                                     [KC_RANK_BY_EFFECT] = -value_of(self, batch, READ_EFFECT, i),
+                                     [KC_RANK_BY_SHIFT] = value_of(self, batch, READ_SHIFT, i)}};
     }
     return KC_OK;
 }
 
 static kc_status enter_test(ranker *self, kc_error *error)
 {
-    int32_t columns[READS] = {-1, -1, -1, kc_pass_find_column(self->input, KC_BIAS_SHIFT_COLUMN)};
-    int32_t reads[READS];
+    int32_t *columns = self->reads;
+    columns[READ_Q] = columns[READ_P] = columns[READ_EFFECT] = -1;
+    columns[READ_SHIFT] = kc_pass_find_column(self->input, KC_BIAS_SHIFT_COLUMN);
     if (self->catalogue.count) {
         const kc_test *test = &self->catalogue.tests[self->test];
         columns[READ_Q] = test->columns[KC_TEST_LOG10_Q];
@@ -114,12 +111,7 @@ static kc_status enter_test(ranker *self, kc_error *error)
         if (!self->options->together) /* an odds ratio and an r-squared have no common scale */
             columns[READ_EFFECT] = test->columns[test->label ? KC_TEST_EFFECT : KC_TEST_R_SQUARED];
     }
-    kc_edge_pass pass = {.context = self, .in_order = enter_batch, .reads = reads};
-    for (int what = 0; what < READS; what++) {
-        self->where[what] = columns[what] < 0 ? -1 : pass.read_count;
-        if (columns[what] >= 0)
-            reads[pass.read_count++] = columns[what];
-    }
+    kc_edge_pass pass = {self, .in_order = enter_batch, .reads = columns, .read_count = READS};
     return kc_pass_scan(self->input, &pass, error);
 }
 
@@ -145,52 +137,33 @@ static kc_status rank_tests(ranker *self, kc_rank_outcome *outcome, kc_error *er
     return KC_OK;
 }
 
-static kc_status print_entry(const ranker *self, const kc_entry *entry, kc_bytes *line,
-                             kc_error *error)
+static void print_table(const ranker *self, kc_table *table)
 {
     const kc_names *genes = &self->input->info->genes;
-    const char *names[] = {self->catalogue.count ? self->catalogue.tests[entry->test].name : "NA",
-                           kc_names_get(genes, entry->edge.source),
-                           kc_names_get(genes, entry->edge.target)};
-    for (size_t i = 0; i < KC_COUNT_OF(names); i++) {
-        KC_CHECK(kc_escape_append(line, names[i], KC_ESCAPE_TSV, true, error));
-        KC_CHECK(kc_bytes_append(line, "\t", 1, error));
+    kc_table_put(table, "Test_Name\tSource\tTarget\tCluster_Index\tCluster_Size\tSimilarity_Score\t"
+                        "p_value\trank\n");
+    for (size_t i = 0; i < self->entries.count; i++) {
+        const kc_rank_entry *entry = &self->entries.items[i];
+        const char *test = self->catalogue.count ? self->catalogue.tests[entry->test].name : "NA";
+        KC_TABLE_ROW(table, KC_CELL_TEXT(test),
+                     KC_CELL_TEXT(kc_names_get(genes, entry->edge.source)),
+                     KC_CELL_TEXT(kc_names_get(genes, entry->edge.target)),
+                     KC_CELL_COUNT(entry->edge.cluster), KC_CELL_COUNT(entry->edge.size),
+                     KC_CELL_REAL(entry->edge.r), KC_CELL_POWER(entry->keys[KC_RANK_BY_P]),
+                     KC_CELL_REAL(entry->rank));
     }
-    char text[5 * KC_NUMBERS_ROOM], *out = text;
-    double values[] = {entry->edge.cluster, entry->edge.size, entry->edge.r};
-    for (size_t i = 0; i < KC_COUNT_OF(values); i++)
-        out = stpcpy(kc_numbers_real(out, values[i]), "\t");
-    out = stpcpy(kc_numbers_power(out, entry->keys[KC_RANK_BY_P]), "\t");
-    out = stpcpy(kc_numbers_real(out, entry->rank), "\n");
-    return kc_bytes_append(line, text, (size_t)(out - text), error);
-}
-
-static kc_status print_table(const ranker *self, FILE *table, kc_error *error)
-{
-    kc_status status = KC_OK;
-    kc_bytes line = {0};
-    fputs("Test_Name\tSource\tTarget\tCluster_Index\tCluster_Size\tSimilarity_Score\tp_value\t"
-          "rank\n",
-          table);
-    for (size_t i = 0; i < self->entries.count; i++, line.length = 0) {
-        KC_TRY(print_entry(self, &self->entries.items[i], &line, error));
-        fwrite(line.data, 1, line.length, table);
-    }
-cleanup:
-    kc_bytes_free(&line);
-    return status;
 }
 
 static int compare_rows(const void *left, const void *right)
 {
-    int64_t a = ((const kc_entry *)left)->row, b = ((const kc_entry *)right)->row;
+    int64_t a = ((const kc_rank_entry *)left)->row, b = ((const kc_rank_entry *)right)->row;
     return (a > b) - (a < b);
 }
 
 static kc_status keep_ranked(void *context, kc_pass_batch *batch, kc_error *error)
 {
     const ranker *self = context;
-    const kc_entry *items = self->entries.items;
+    const kc_rank_entry *items = self->entries.items;
     size_t next = 0;
     (void)error;
     for (size_t high = self->entries.count; next < high;) {
@@ -214,14 +187,13 @@ static kc_status keep_ranked(void *context, kc_pass_batch *batch, kc_error *erro
 
 static char *describe(const kc_rank_options *options, kc_error *error)
 {
-    char numbers[1 + KC_RANK_CRITERIA][32];
-    for (int criterion = 0; criterion < KC_RANK_CRITERIA; criterion++)
-        kc_pass_number(options->weights[criterion], numbers[criterion]);
+    const double *weights = options->weights;
     return kc_memory_printf(error,
                             "rank --top-n %lld --max-q %s --score-weight %s --p-weight %s "
                             "--effect-weight %s --shift-weight %s --unique %s%s",
-                            (long long)options->top_n, kc_pass_number(options->max_q, numbers[4]),
-                            numbers[0], numbers[1], numbers[2], numbers[3],
+                            (long long)options->top_n, kc_number_brief(options->max_q).text,
+                            kc_number_brief(weights[0]).text, kc_number_brief(weights[1]).text,
+                            kc_number_brief(weights[2]).text, kc_number_brief(weights[3]).text,
                             kc_unique_names[options->unique],
                             options->together ? " --together" : "");
 }
@@ -239,7 +211,7 @@ static kc_status write_network(ranker *self, const char *output, kc_network_summ
         KC_TRY(kc_catalogue_name_column(&columns, self->catalogue.tests[t].feature,
                                         self->catalogue.tests[t].label, KC_TEST_RANK, error));
     if (self->entries.count > 0)
-        qsort(self->entries.items, self->entries.count, sizeof(kc_entry), compare_rows);
+        qsort(self->entries.items, self->entries.count, sizeof(kc_rank_entry), compare_rows);
     kc_pass_plan plan = {history, &columns, .pass = {.context = self, .visit = keep_ranked}};
     KC_TRY(kc_pass_derive(self->input, output, &plan, file, error));
 cleanup:
@@ -264,7 +236,7 @@ kc_status kc_rank(kc_pass_input *input, const char *output, const kc_rank_option
         KC_TRY(find_shared(&self, error));
     KC_TRY(rank_tests(&self, outcome, error));
     if (table)
-        KC_TRY(print_table(&self, table, error));
+        print_table(&self, &(kc_table){.stream = table});
     KC_TRY(write_network(&self, output, &outcome->file, error));
 cleanup:
     kc_catalogue_free(&self.catalogue);

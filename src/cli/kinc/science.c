@@ -1,6 +1,7 @@
 #include "cli/kinc/science.h"
 
-#include "io/kinc/meta.h"
+#include "core/json.h"
+#include "io/text/number.h"
 #include "io/text/span.h"
 
 typedef struct {
@@ -17,7 +18,6 @@ static const kc_option flags[] = {
 
 static json_t *text_of(const kc_option *flag, const void *field)
 {
-    char text[32];
     switch (flag->kind) {
     case KC_OPTION_CHOICE:
         return json_string(flag->choices[*(const int32_t *)field]);
@@ -26,10 +26,8 @@ static json_t *text_of(const kc_option *flag, const void *field)
     case KC_OPTION_INT:
         return json_sprintf("%d", *(const int32_t *)field);
     default:
-        snprintf(text, sizeof text, "%.15g", *(const double *)field);
-        if (strtod(text, NULL) != *(const double *)field)
-            snprintf(text, sizeof text, "%.17g", *(const double *)field);
-        return json_string(text);
+        return json_sprintf("%.*g", kc_number_precision(*(const double *)field),
+                            *(const double *)field);
     }
 }
 
@@ -37,11 +35,7 @@ json_t *kc_kinc_science_describe(const kc_params *params)
 {
     json_t *options = json_object();
     for (const kc_option *flag = flags; flag->name; flag++)
-        if (json_object_set_new(options, flag->name,
-                                text_of(flag, (const char *)params + flag->offset)) != 0) {
-            json_decref(options);
-            return NULL;
-        }
+        kc_json_set(&options, flag->name, text_of(flag, (const char *)params + flag->offset));
     return options;
 }
 

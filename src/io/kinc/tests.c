@@ -5,10 +5,8 @@ enum { LONGEST_NAME = 16384 };
 kc_status kc_kinc_tests_add(kc_kinc_tests *tests, const char *feature, const char *label,
                             kc_error *error)
 {
-    char *name = kc_memory_printf(error, "%s%s%s", feature, label ? "__" : "", label ? label : "");
-    kc_status status = name ? kc_names_add(&tests->names, name, strlen(name), error) : KC_FAILED;
-    free(name);
-    KC_CHECK(status);
+    KC_CHECK(kc_names_printf(&tests->names, error, "%s%s%s", feature, label ? "__" : "",
+                             label ? label : ""));
     return kc_names_add(&tests->features, feature, strlen(feature), error);
 }
 
@@ -75,7 +73,7 @@ json_t *kc_kinc_tests_describe(const kc_kinc_tests *tests, const kc_names *genes
     }
     json_t *user = json_pack("{sO si so so}", "Features", failed ? NULL : features,
                              "Number of Tests", tests->names.count, "Test Names",
-                             kc_kinc_meta_list(&tests->names), "genes", kc_kinc_meta_list(genes));
+                             kc_json_names(&tests->names), "genes", kc_json_names(genes));
     json_decref(features);
     return user;
 }

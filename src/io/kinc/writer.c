@@ -5,11 +5,10 @@
 #include "io/kinc/bytes.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { FLUSH_BYTES = 256 << 10, WRITEBACK_BYTES = 8 << 20, TASK_EDGES = 2048 };
+enum { FLUSH_BYTES = 256 << 10, TASK_EDGES = 2048 };
 
 static kc_status append_counts(const kc_kinc_writer *writer, kc_bytes *out, kc_error *error)
 {
@@ -56,14 +55,8 @@ static kc_status flush(kc_kinc_writer *writer, kc_error *error)
     size_t length = writer->pending.length;
     writer->pending.length = 0;
     XXH3_128bits_update(writer->hash, writer->pending.data, length);
-    KC_CHECK(kc_output_write(&writer->output, writer->pending.data, length, error));
-    writer->unsynced_bytes += length;
-    if (writer->unsynced_bytes >= WRITEBACK_BYTES) {
-        /* Only a hint, so that the final sync has little left to do. */
-        sync_file_range(fileno(writer->output.stream), 0, 0, SYNC_FILE_RANGE_WRITE);
-        writer->unsynced_bytes = 0;
-    }
-    return KC_OK;
+    kc_output_count_bytes(&writer->output, length);
+    return kc_output_write(&writer->output, writer->pending.data, length, error);
 }
 
 kc_status kc_kinc_writer_open(kc_kinc_writer *writer, const char *path, kc_kinc_shape shape,
@@ -117,7 +110,8 @@ kc_status kc_kinc_writer_add(kc_kinc_writer *writer, const kc_edge *edges, size_
     return KC_OK;
 }
 
-kc_status kc_kinc_writer_finish(kc_kinc_writer *writer, kc_error *error)
+/* Puts all of it on the disk, still under a temporary name. */
+static kc_status finish(kc_kinc_writer *writer, kc_error *error)
 {
     kc_output *output = &writer->output;
     if (!writer->user)
@@ -131,7 +125,8 @@ kc_status kc_kinc_writer_finish(kc_kinc_writer *writer, kc_error *error)
         return kc_output_fail(output->path, errno, error);
     KC_CHECK(append_head(writer, error));
     KC_CHECK(flush(writer, error));
-    if (fflush(output->stream) != 0 || (output->temporary && fsync(fileno(output->stream)) != 0))
+    KC_CHECK(kc_output_flush(output, error));
+    if (output->temporary && fsync(fileno(output->stream)) != 0)
         return kc_output_fail(output->path, errno, error);
     return KC_OK;
 }
@@ -139,7 +134,7 @@ kc_status kc_kinc_writer_finish(kc_kinc_writer *writer, kc_error *error)
 kc_status kc_kinc_writer_commit(kc_kinc_writer *writers, int count, kc_error *error)
 {
     for (int i = 0; i < count; i++)
-        KC_CHECK(kc_kinc_writer_finish(&writers[i], error));
+        KC_CHECK(finish(&writers[i], error));
     for (int i = 0; i < count; i++)
         if (writers[i].output.stream)
             KC_CHECK(kc_output_commit(&writers[i].output, error));
@@ -158,8 +153,7 @@ void kc_kinc_writer_close(kc_kinc_writer *writer)
 
 static json_t *name_both(const kc_names *genes, const kc_names *samples)
 {
-    return json_pack("{so so}", "genes", kc_kinc_meta_list(genes), "samples",
-                     kc_kinc_meta_list(samples));
+    return json_pack("{so so}", "genes", kc_json_names(genes), "samples", kc_json_names(samples));
 }
 
 kc_status kc_kinc_writer_open_matrix(kc_kinc_writer *writer, const char *path,
@@ -186,7 +180,7 @@ kc_status kc_kinc_writer_open_edges(kc_kinc_writer both[2], const kc_kinc_edge_f
     KC_CHECK(kc_kinc_writer_open(&both[0], files->ccm, ccm, files->origin,
                                  name_both(files->genes, files->samples), error));
     json_t *user = json_pack("{ss so}", "correlation", files->correlation, "genes",
-                             kc_kinc_meta_list(files->genes));
+                             kc_json_names(files->genes));
     return kc_kinc_writer_open(&both[1], files->cmx, cmx, files->origin, user, error);
 }
 

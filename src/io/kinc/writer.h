@@ -14,7 +14,6 @@ typedef struct {
     int64_t pairs, records, bytes; /* the last, once it is finished */
     kc_pair last;
     int32_t cluster; /* of the last record */
-    size_t unsynced_bytes;
     kc_bytes pending;
     struct XXH3_state_s *hash;
 } kc_kinc_writer;
@@ -27,9 +26,6 @@ kc_status kc_kinc_writer_open(kc_kinc_writer *writer, const char *path, kc_kinc_
  * payloads: the first is at `*payloads`, and they are kc_kinc_record_bytes apart. */
 kc_status kc_kinc_writer_add(kc_kinc_writer *writer, const kc_edge *edges, size_t count,
                              uint8_t **payloads, kc_error *error) KC_MUST_USE;
-
-/* Puts all of it on the disk, still under a temporary name. */
-kc_status kc_kinc_writer_finish(kc_kinc_writer *writer, kc_error *error) KC_MUST_USE;
 
 /* Finishes every writer that is open before any replaces its file, so that they stay a set. */
 kc_status kc_kinc_writer_commit(kc_kinc_writer *writers, int count, kc_error *error) KC_MUST_USE;

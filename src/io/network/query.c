@@ -3,8 +3,6 @@
 
 #include "io/network/rules.h"
 
-#include <string.h>
-
 enum { BATCH_SAMPLES = 4 << 20, CUTOFFS_MEMORY = 64 << 20 };
 
 #define COLUMN(type, id, row) ((const type *)kc_access_at(reader, KC_COLUMN_##id, row))
@@ -102,16 +100,11 @@ static kc_status append_rows(kc_network_reader *reader, int64_t begin, int64_t e
     return KC_OK;
 }
 
-static void restart(const kc_network_reader *reader, kc_edges *edges)
-{
-    kc_edges_clear(edges);
-    edges->label_bytes = kc_edges_label_bytes(reader->file->info.samples.count);
-}
-
 kc_status kc_network_reader_rows(kc_network_reader *reader, int64_t begin, int64_t end,
                                  kc_edges *edges, kc_error *error)
 {
-    restart(reader, edges);
+    kc_edges_clear(edges);
+    edges->label_bytes = kc_edges_label_bytes(reader->file->info.samples.count);
     return append_rows(reader, KC_MAX(begin, 0), KC_MIN(end, reader->file->info.edges), edges,
                        error);
 }
@@ -136,21 +129,14 @@ kc_status kc_network_reader_locate(kc_network_reader *reader, kc_pair pair, int6
     return KC_OK;
 }
 
-static kc_status append_pair(kc_network_reader *reader, kc_pair pair, kc_edges *edges,
-                             kc_error *error)
+kc_status kc_network_reader_pair(kc_network_reader *reader, kc_pair pair, kc_edges *edges,
+                                 kc_error *error)
 {
     int64_t begin, end;
     KC_CHECK(kc_network_reader_locate(reader, pair, &begin, error));
     KC_CHECK(
         kc_network_reader_locate(reader, (kc_pair){pair.source, pair.target + 1}, &end, error));
-    return append_rows(reader, begin, end, edges, error);
-}
-
-kc_status kc_network_reader_pair(kc_network_reader *reader, kc_pair pair, kc_edges *edges,
-                                 kc_error *error)
-{
-    restart(reader, edges);
-    return append_pair(reader, pair, edges, error);
+    return kc_network_reader_rows(reader, begin, end, edges, error);
 }
 
 /* Moves `*row` on to the first edge of a pair, or to the end. */
@@ -186,18 +172,6 @@ int64_t kc_network_reader_batch_count(const kc_network_reader *reader)
     return KC_DIVIDE_UP(reader->file->info.edges, batch_rows(reader));
 }
 
-static kc_status read_batch_from(kc_network_reader *reader, int64_t begin, kc_edges *edges,
-                                 kc_error *error)
-{
-    int64_t end = KC_ROUND_UP(begin + 1, batch_rows(reader)), aligned = end;
-    KC_CHECK(kc_network_reader_rows(reader, begin, end, edges, error));
-    const kc_edge *last = edges->count ? &edges->items[edges->count - 1] : NULL;
-    if (!last || last->cluster == last->clusters)
-        return KC_OK;
-    KC_CHECK(align_to_pair(reader, &aligned, error));
-    return append_rows(reader, end, aligned, edges, error);
-}
-
 kc_status kc_network_reader_batch(kc_network_reader *reader, int64_t number, kc_edges *edges,
                                   int64_t *first_row, kc_error *error)
 {
@@ -205,19 +179,13 @@ kc_status kc_network_reader_batch(kc_network_reader *reader, int64_t number, kc_
     KC_CHECK(kc_access_load(reader, KC_COLUMN_CLUSTER, *first_row, error));
     if (*COLUMN(uint8_t, CLUSTER, *first_row) > 1)
         KC_CHECK(align_to_pair(reader, first_row, error));
-    return read_batch_from(reader, *first_row, edges, error);
-}
-
-kc_status kc_network_reader_next(kc_network_reader *reader, kc_edges *edges, kc_error *error)
-{
-    KC_CHECK(read_batch_from(reader, reader->next_row, edges, error));
-    reader->next_row += (int64_t)edges->count;
-    return KC_OK;
-}
-
-void kc_network_reader_seek(kc_network_reader *reader, int64_t row)
-{
-    reader->next_row = KC_MAX(0, KC_MIN(row, reader->file->info.edges));
+    int64_t end = KC_ROUND_UP(*first_row + 1, batch_rows(reader)), aligned = end;
+    KC_CHECK(kc_network_reader_rows(reader, *first_row, end, edges, error));
+    const kc_edge *last = edges->count ? &edges->items[edges->count - 1] : NULL;
+    if (!last || last->cluster == last->clusters)
+        return KC_OK;
+    KC_CHECK(align_to_pair(reader, &aligned, error));
+    return append_rows(reader, end, aligned, edges, error);
 }
 
 kc_status kc_network_reader_extra(kc_network_reader *reader, int32_t extra, int64_t begin,
@@ -281,24 +249,6 @@ kc_status kc_network_reader_mark_batches(kc_network_reader *reader, int32_t gene
         mark_source(reader, sources[i], marks);
     free(sources);
     return KC_OK;
-}
-
-kc_status kc_network_reader_gene(kc_network_reader *reader, int32_t gene, kc_edges *edges,
-                                 kc_error *error)
-{
-    kc_status status = KC_OK;
-    int32_t *sources;
-    int64_t count;
-    KC_CHECK(kc_network_reader_own_edges(reader, gene, edges, error));
-    KC_CHECK(kc_network_reader_sources(reader, gene, &sources, &count, error));
-    for (int64_t i = 0; i < count; i++)
-        if (i == 0 || sources[i] != sources[i - 1])
-            KC_TRY(append_pair(reader, (kc_pair){sources[i], gene}, edges, error));
-    if ((int64_t)edges->count != kc_network_reader_degree(reader, gene))
-        status = kc_access_damaged(reader, "/index", "does not match the edges", error);
-cleanup:
-    free(sources);
-    return status;
 }
 
 static kc_status read_unlabelled(void *context, int64_t block, kc_edges *edges, kc_error *error)

@@ -155,7 +155,8 @@ int32_t kc_number_parse_run(const char **at, const char *end, char delimiter, ch
     return done;
 }
 
-bool kc_number_is_missing(kc_span cell)
+/* Empty, infinite, or one of the spellings in kincc-formats(7). */
+static bool is_missing(kc_span cell)
 {
     /* clang-format off */
     static const char *const signable[] = {
@@ -232,7 +233,7 @@ kc_number_kind kc_number_parse(kc_span cell, kc_number_style style, float *value
     char text[MAX_NUMBER_BYTES + 9];
     *value = NAN;
     if (!normalise(cell, style, text))
-        return kc_number_is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
+        return is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
     const char *after = scan(text, '.', value);
     if (!after || *after)
         *value = strtof(text, NULL);
@@ -247,7 +248,7 @@ kc_number_kind kc_number_parse_double(kc_span cell, kc_number_style style, doubl
     char text[MAX_NUMBER_BYTES + 9];
     *value = NAN;
     if (!normalise(cell, style, text))
-        return kc_number_is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
+        return is_missing(cell) ? KC_NUMBER_MISSING : KC_NUMBER_WORD;
     double parsed = strtod(text, NULL);
     if (!isfinite(parsed))
         return KC_NUMBER_TOO_LARGE;
@@ -328,10 +329,31 @@ size_t kc_number_format(float value, char *out)
     }
 }
 
+/* Returns the digits that it took. */
+static int put_exact(double value, int digits, char *out)
+{
+    for (;; digits++) {
+        snprintf(out, KC_NUMBER_TEXT_BYTES, "%.*g", digits, value);
+        if (digits == DBL_DECIMAL_DIG || strtod(out, NULL) == value)
+            return digits;
+    }
+}
+
 size_t kc_number_format_double(double value, char *out)
 {
-    int length = 0;
-    for (int digits = 15; digits <= 17 && (!length || strtod(out, NULL) != value); digits++)
-        length = snprintf(out, KC_NUMBER_TEXT_BYTES, "%.*g", digits, value);
-    return (size_t)length;
+    put_exact(value, DBL_DIG, out);
+    return strlen(out);
+}
+
+kc_number_text kc_number_brief(double value)
+{
+    kc_number_text brief;
+    put_exact(value, 6, brief.text);
+    return brief;
+}
+
+int kc_number_precision(double value)
+{
+    char text[KC_NUMBER_TEXT_BYTES];
+    return put_exact(value, DBL_DIG, text) == DBL_DIG ? DBL_DIG : DBL_DECIMAL_DIG;
 }

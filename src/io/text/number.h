@@ -25,9 +25,6 @@ kc_number_kind kc_number_parse_double(kc_span cell, kc_number_style style, doubl
 /* For a number that was read as 0: whether it is not 0, but too small for float32. */
 bool kc_number_underflowed(kc_span cell);
 
-/* Empty, infinite, or one of the spellings in kincc-formats(7). */
-bool kc_number_is_missing(kc_span cell);
-
 /* Reads digits alone, up to 18 of them. */
 bool kc_number_parse_count(kc_span cell, int64_t *count);
 
@@ -45,5 +42,15 @@ size_t kc_number_format(float value, char *out);
 
 /* For a finite value: the fewest digits from 15 that read back exactly. Adds a zero byte. */
 size_t kc_number_format_double(double value, char *out);
+
+typedef struct {
+    char text[KC_NUMBER_TEXT_BYTES];
+} kc_number_text;
+
+/* As "%g", with more digits only where it would not read back: for a network's history. */
+kc_number_text kc_number_brief(double value);
+
+/* For "%.*g": 15 if that reads back, so that 0.85 is not 0.84999999999999998, or else 17. */
+int kc_number_precision(double value);
 
 #endif

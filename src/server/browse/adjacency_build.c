@@ -2,7 +2,9 @@
  * Then each bucket is sorted in memory. */
 #include "server/browse/adjacency.h"
 
+#include "analysis/edge_pass/scan.h"
 #include "core/output.h"
+#include "core/stats/sort.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -17,11 +19,11 @@ typedef struct {
 
 typedef struct {
     kc_adjacency *adjacency;
-    kc_network_reader *reader;
     int file;
     bucket *buckets;
     int32_t bucket_count, *bucket_of;
-    int64_t *unseen; /* of each gene's entries */
+    int64_t *unseen;  /* of each gene's entries */
+    kc_bytes entries; /* of the batch in hand */
 } builder;
 
 static kc_status write_at(const builder *b, int64_t entry, const kc_bytes *bytes, kc_error *error)
@@ -64,23 +66,24 @@ static kc_link_entry *entry_at(const builder *b, const kc_bytes *entries, size_t
     return (kc_link_entry *)(entries->data + index * b->adjacency->stride);
 }
 
-static kc_status fill_tails(builder *b, int64_t row, size_t count, kc_bytes *entries,
-                            kc_error *error)
+static kc_status fill_tails(builder *b, const kc_pass_batch *batch, kc_error *error)
 {
     kc_status status = KC_OK;
     kc_adjacency *adjacency = b->adjacency;
-    size_t q_bytes = kc_adjacency_q_bytes(adjacency);
-    int64_t end = row + (int64_t)count;
+    const kc_bytes *entries = &b->entries;
+    size_t q_bytes = kc_adjacency_q_bytes(adjacency), count = batch->edges.count;
+    int64_t row = batch->first_row, end = row + (int64_t)count;
     double *values, bound = log10(KC_CONDITION_MAX_Q);
     KC_CHECK(KC_ALLOCATE(values, count, error));
     if (q_bytes) {
-        KC_TRY(kc_network_reader_extra(b->reader, adjacency->q_column, row, end, values, error));
+        KC_TRY(
+            kc_network_reader_extra(batch->reader, adjacency->q_column, row, end, values, error));
         for (size_t i = 0; i < count; i++)
             memcpy(entry_at(b, entries, i)->tail, &values[i], q_bytes);
     }
     for (int32_t test = 0; test < adjacency->conditions.count; test++) {
         int32_t column = adjacency->conditions.tests[test].columns[KC_TEST_LOG10_Q];
-        KC_TRY(kc_network_reader_extra(b->reader, column, row, end, values, error));
+        KC_TRY(kc_network_reader_extra(batch->reader, column, row, end, values, error));
         for (size_t i = 0; i < count; i++) {
             bool has = values[i] <= bound;
             entry_at(b, entries, i)->tail[q_bytes + (size_t)test / 8] |= (uint8_t)(has << test % 8);
@@ -92,12 +95,14 @@ cleanup:
     return status;
 }
 
-static kc_status deal_batch(builder *b, int64_t row, const kc_edges *edges, kc_bytes *entries,
-                            kc_error *error)
+static kc_status deal_batch(void *context, kc_pass_batch *batch, kc_error *error)
 {
-    KC_CHECK(kc_bytes_reserve(entries, edges->count * b->adjacency->stride, error));
+    builder *b = context;
+    const kc_edges *edges = &batch->edges;
+    kc_bytes *entries = &b->entries;
+    KC_CHECK(kc_bytes_reserve(entries, edges->count * b->adjacency->stride + 1, error));
     memset(entries->data, 0, edges->count * b->adjacency->stride);
-    KC_CHECK(fill_tails(b, row, edges->count, entries, error));
+    KC_CHECK(fill_tails(b, batch, error));
     for (size_t i = 0; i < edges->count; i++) {
         const kc_edge *edge = &edges->items[i];
         kc_link_entry *entry = entry_at(b, entries, i);
@@ -112,81 +117,59 @@ static kc_status deal_batch(builder *b, int64_t row, const kc_edges *edges, kc_b
     return KC_OK;
 }
 
-static kc_status deal_all(builder *b, kc_error *error)
+static kc_status deal_all(builder *b, kc_pass_input input, kc_error *error)
 {
-    kc_status status = KC_OK;
-    kc_edges edges = {0};
-    kc_bytes entries = {0};
-    int64_t total = kc_network_reader_info(b->reader)->edges;
-    b->adjacency->weakest = total > 0;
-    kc_network_reader_seek(b->reader, 0);
-    for (int64_t row = 0; row < total; row += (int64_t)edges.count) {
-        KC_TRY(kc_network_reader_next(b->reader, &edges, error));
-        KC_TRY(deal_batch(b, row, &edges, &entries, error));
-    }
+    b->adjacency->weakest = input.info->edges > 0;
+    KC_CHECK(kc_pass_scan(&input, &(kc_edge_pass){b, .in_order = deal_batch}, error));
     for (int32_t gene = 0; gene < b->adjacency->genes; gene++)
         if (b->unseen[gene] != 0)
-            KC_TRY(fail_mismatch(error));
-cleanup:
-    kc_edges_free(&edges);
-    kc_bytes_free(&entries);
-    return status;
+            return fail_mismatch(error);
+    return KC_OK;
 }
 
-/* A stable radix sort of a bucket's entries, by gene and then by falling |r|. */
+/* Falls as |r| rises. An |r| of at most 1 has 30 bits. */
+static uint64_t weakness_of(const void *entry)
+{
+    uint32_t bits;
+    memcpy(&bits, &((const kc_link_entry *)entry)->r, sizeof bits);
+    return ~bits;
+}
+
+/* A stable sort of a bucket's entries, by gene and then by falling |r|. */
 static void sort_entries(const builder *b, const bucket *whole, kc_bytes *entries, kc_bytes *spare)
 {
-    enum { BITS = 10, PASSES = 3 }; /* an |r| of at most 1 has 30 bits */
     const int64_t *offsets = b->adjacency->offsets;
     size_t stride = b->adjacency->stride, count = entries->length / stride;
-    for (int pass = 0; pass < PASSES; pass++) {
-        size_t starts[(1 << BITS) + 1] = {0};
-        for (int is_moving = 0; is_moving < 2; is_moving++) {
-            for (size_t i = 0; i < count; i++) {
-                uint32_t bits;
-                memcpy(&bits, &entry_at(b, entries, i)->r, sizeof bits);
-                uint32_t digit = ~bits >> BITS * pass & ((1 << BITS) - 1);
-                if (is_moving)
-                    memcpy(entry_at(b, spare, starts[digit]++), entry_at(b, entries, i), stride);
-                else
-                    starts[digit + 1]++;
-            }
-            for (int digit = 1; !is_moving && digit < 1 << BITS; digit++)
-                starts[digit] += starts[digit - 1];
-        }
-        kc_bytes sorted = *spare;
-        *spare = *entries;
-        *entries = sorted;
-    }
+    kc_sort_radix(entries->data, spare->data, count, stride, weakness_of, 3, 10);
     for (size_t i = 0; i < count; i++) {
-        const kc_link_entry *entry = entry_at(b, entries, i);
+        const kc_link_entry *entry = entry_at(b, spare, i);
         int64_t place =
             offsets[entry->gene] - offsets[whole->first_gene] + b->unseen[entry->gene]++;
-        memcpy(entry_at(b, spare, (size_t)place), entry, stride);
+        memcpy(entry_at(b, entries, (size_t)place), entry, stride);
     }
 }
 
 static kc_status sort_buckets(builder *b, kc_error *error)
 {
     kc_status status = KC_OK;
-    kc_bytes entries = {0}, sorted = {0};
+    kc_bytes entries = {0}, spare = {0};
     size_t stride = b->adjacency->stride;
     for (bucket *each = b->buckets; each < b->buckets + b->bucket_count; each++) {
         KC_TRY(flush(b, each, error));
         int64_t first = b->adjacency->offsets[each->first_gene];
         size_t bytes = (size_t)each->written * stride;
-        entries.length = sorted.length = 0;
+        entries.length = spare.length = 0;
         KC_TRY(kc_bytes_reserve(&entries, bytes, error));
-        KC_TRY(kc_bytes_reserve(&sorted, bytes, error));
-        entries.length = sorted.length = bytes;
+        KC_TRY(kc_bytes_reserve(&spare, bytes, error));
+        entries.length = spare.length = bytes;
         if (pread(b->file, entries.data, bytes, first * (off_t)stride) != (ssize_t)bytes)
             KC_TRY(kc_fail(error, "cannot read the network's index back; check the disk"));
-        sort_entries(b, each, &entries, &sorted);
-        KC_TRY(write_at(b, first, &sorted, error));
+        sort_entries(b, each, &entries, &spare);
+        KC_TRY(write_at(b, first, &entries, error));
     }
 cleanup:
     kc_bytes_free(&entries);
-    kc_bytes_free(&sorted);
+    kc_bytes_free(&spare);
     return status;
 }
 
@@ -212,13 +195,14 @@ kc_status kc_adjacency_build(kc_adjacency *adjacency, kc_network_reader *reader,
                              kc_error *error)
 {
     kc_status status;
-    builder b = {.adjacency = adjacency, .reader = reader, .file = file};
+    builder b = {.adjacency = adjacency, .file = file};
     KC_TRY(plan_buckets(&b, error));
-    KC_TRY(deal_all(&b, error));
+    KC_TRY(deal_all(&b, kc_pass_borrow(reader, 1), error));
     KC_TRY(sort_buckets(&b, error));
 cleanup:
     for (int32_t i = 0; i < b.bucket_count; i++)
         kc_bytes_free(&b.buckets[i].buffer);
+    kc_bytes_free(&b.entries);
     free(b.buckets);
     free(b.bucket_of);
     free(b.unseen);

@@ -3,11 +3,11 @@
 #ifndef KC_SERVER_BROWSE_BROWSER_H
 #define KC_SERVER_BROWSE_BROWSER_H
 
+#include "core/json.h"
 #include "core/model/gene_table.h"
 #include "io/annotations/annotations.h"
 #include "server/browse/adjacency.h"
 
-#include <jansson.h>
 #include <pthread.h>
 
 typedef struct {
@@ -36,6 +36,18 @@ typedef struct {
 typedef struct {
     int64_t offset, limit;
 } kc_paging;
+
+static inline bool kc_page_holds(kc_paging page, int64_t index)
+{
+    return index >= page.offset && index - page.offset < page.limit;
+}
+
+/* Takes over `items`. */
+static inline json_t *kc_json_page(json_t *items, int64_t total, kc_paging page)
+{
+    return json_pack("{so sI sI sI}", "items", items, "total", (json_int_t)total, "offset",
+                     (json_int_t)page.offset, "limit", (json_int_t)page.limit);
+}
 
 enum { KC_SIGN_ANY, KC_SIGN_POSITIVE, KC_SIGN_NEGATIVE };
 
