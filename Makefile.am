@@ -14,7 +14,7 @@ kincc_SOURCES =
 noinst_LIBRARIES = libkincc.a
 libkincc_a_SOURCES =
 kernel_archives =
-LDADD = libkincc.a $(kernel_archives) $(DEPENDENCY_LIBS) $(OPENCL_LIBS) -ldl -lm
+LDADD = libkincc.a $(kernel_archives) $(DEPENDENCY_LIBS) -ldl -lm
 EXTRA_kincc_DEPENDENCIES = $(kernel_archives)
 
 dist_man_MANS = \
@@ -70,7 +70,9 @@ include src/devices/local.am
 include src/engine/local.am
 include src/analysis/local.am
 include src/workflow/local.am
+if HAVE_SERVER
 include src/server/local.am
+endif
 include src/cli/local.am
 include tests/local.am
 include tests/fuzz/local.am

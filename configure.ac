@@ -25,23 +25,29 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnin
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
 AC_SUBST([WERROR])
 
-KC_REQUIRE([HDF5], [hdf5 >= 1.10.7], [libhdf5-dev])
-KC_REQUIRE([MPI], [ompi-c], [libopenmpi-dev])
-KC_REQUIRE([GSL], [gsl], [libgsl-dev])
-KC_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
-KC_REQUIRE([DEFLATE], [libdeflate], [libdeflate-dev])
-KC_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
-KC_REQUIRE([LZF], [liblzf], [liblzf-dev])
-KC_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
-KC_REQUIRE([JANSSON], [jansson], [libjansson-dev])
-KC_REQUIRE([ARCHIVE], [libarchive], [libarchive-dev])
-KC_REQUIRE([EXPAT], [expat], [libexpat1-dev])
-KC_REQUIRE([SQLITE], [sqlite3 >= 3.35], [libsqlite3-dev])
-KC_REQUIRE([HTTPD], [libmicrohttpd >= 0.9.71], [libmicrohttpd-dev])
-KC_REQUIRE([GNUTLS], [gnutls], [libgnutls28-dev])
-KC_REQUIRE([CURL], [libcurl], [libcurl4-openssl-dev])
-KC_REQUIRE([CAIRO], [cairo], [libcairo2-dev])
-KC_REQUIRE([IGRAPH], [igraph >= 0.10 igraph < 0.11], [libigraph-dev])
+AC_ARG_WITH([server], [AS_HELP_STRING([--without-server], [leave out view, serve, submit and jobs])])
+AM_CONDITIONAL([HAVE_SERVER], [test "$with_server" != no])
+
+KC_HDF5
+KC_MPI
+KC_REQUIRE([GSL], [gsl >= 2], [libgsl-dev], [gsl-devel], [gsl])
+KC_REQUIRE([ZLIB], [zlib >= 1.2], [zlib1g-dev], [zlib-devel], [zlib])
+KC_REQUIRE([DEFLATE], [libdeflate >= 1], [libdeflate-dev], [libdeflate-devel], [libdeflate])
+KC_REQUIRE([ZSTD], [libzstd >= 1.4], [libzstd-dev], [libzstd-devel], [zstd])
+KC_REQUIRE([LZF], [liblzf >= 3.6], [liblzf-dev], [liblzf-devel], [liblzf])
+KC_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev], [xxhash-devel], [xxhash])
+KC_REQUIRE([JANSSON], [jansson >= 2.14], [libjansson-dev], [jansson-devel], [jansson])
+KC_REQUIRE([ARCHIVE], [libarchive >= 3.2], [libarchive-dev], [libarchive-devel], [libarchive])
+KC_REQUIRE([EXPAT], [expat >= 2.1], [libexpat1-dev], [expat-devel], [expat])
+AS_IF([test "$with_server" != no], [
+  KC_REQUIRE([SQLITE], [sqlite3 >= 3.34], [libsqlite3-dev], [sqlite-devel], [libsqlite], [--without-server])
+  KC_REQUIRE([HTTPD], [libmicrohttpd >= 0.9.71], [libmicrohttpd-dev], [libmicrohttpd-devel],
+    [libmicrohttpd], [--without-server])
+  KC_REQUIRE([GNUTLS], [gnutls >= 3.6], [libgnutls28-dev], [gnutls-devel], [gnutls], [--without-server])
+  KC_REQUIRE([CURL], [libcurl >= 7.61], [libcurl4-openssl-dev], [libcurl-devel], [libcurl], [--without-server])
+])
+KC_REQUIRE([CAIRO], [cairo >= 1.14], [libcairo2-dev], [cairo-devel], [cairo and freetype])
+KC_REQUIRE([IGRAPH], [igraph >= 0.10 igraph < 2], [libigraph-dev], [igraph-devel], [igraph])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
@@ -55,4 +61,4 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([back ends: $backends])
 AS_IF([test "$have_check" = no],
-  [AC_MSG_NOTICE([make check will skip the unit tests: Check is missing (Debian: check)])])
+  [AC_MSG_NOTICE([make check will skip the unit tests: Check (libcheck) is missing])])

@@ -6,10 +6,10 @@
 #include "core/parallel.h"
 #include "devices/benchmark.h"
 #include "devices/cpu/processor.h"
+#include "engine/mpi.h"
 
 #include <H5public.h>
 #include <libdeflate.h>
-#include <mpi.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -70,18 +70,15 @@ static bool is_on_path(const char *program)
 
 static json_t *describe_mpi(bool printing)
 {
-    char library[MPI_MAX_LIBRARY_VERSION_STRING] = "";
-    int length;
+    const char *library = kc_mpi_library();
     bool has_launcher = is_on_path("mpirun");
-    MPI_Get_library_version(library, &length);
-    library[strcspn(library, ",\n")] = '\0';
-    if (printing)
-        printf(
-            "MPI        %s; %s\n", library,
-            has_launcher
-                ? "mpirun is on the PATH"
-                : "no mpirun on the PATH (Debian: openmpi-bin), which one machine does not need");
-    return json_pack("{ss sb}", "library", library, "mpirun", has_launcher);
+    if (printing && !library)
+        puts("MPI        not in this build");
+    else if (printing)
+        printf("MPI        %s; %s\n", library,
+               has_launcher ? "mpirun is on the PATH"
+                            : "no mpirun on the PATH, which one machine does not need");
+    return json_pack("{ss? sb}", "library", library, "mpirun", has_launcher);
 }
 
 static json_t *describe_cpus(bool printing)

@@ -1,5 +1,6 @@
 #include "core/command.h"
 
+#include "core/launcher.h"
 #include "core/memory.h"
 
 #include <stdio.h>
@@ -71,8 +72,7 @@ static bool asks_for_help(int argc, char **argv)
 
 bool kc_command_is_worker_rank(void)
 {
-    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
-    return rank && strcmp(rank, "0") != 0;
+    return kc_launcher_find().rank > 0;
 }
 
 static kc_status parse(const kc_command *command, int argc, char **argv, void *settings,

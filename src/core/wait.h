@@ -20,12 +20,26 @@ static inline void kc_wait_sleep(double seconds)
     nanosleep(&span, NULL);
 }
 
+/* A condition whose time limits no change of the date can upset. */
+typedef struct {
+    pthread_cond_t condition;
+} kc_wait_event;
+
+static inline void kc_wait_init(kc_wait_event *event)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&event->condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
 /* Returns once `event` is signalled, or the time is up. */
-static inline void kc_wait_for(pthread_cond_t *event, pthread_mutex_t *lock, double seconds)
+static inline void kc_wait_for(kc_wait_event *event, pthread_mutex_t *lock, double seconds)
 {
     struct timespec deadline = kc_wait_span(kc_clock_now() + seconds);
     /* NOLINTNEXTLINE(bugprone-spuriously-wake-up-functions,cert-con*): callers poll. */
-    pthread_cond_clockwait(event, lock, CLOCK_MONOTONIC, &deadline);
+    pthread_cond_timedwait(&event->condition, lock, &deadline);
 }
 
 static inline kc_status kc_wait_start_thread(pthread_t *thread, void *(*work)(void *),

@@ -17,7 +17,8 @@ struct kc_journal_drain {
     bool is_started;
 
     pthread_mutex_t lock;
-    pthread_cond_t has_next, has_ended;
+    pthread_cond_t has_next;
+    kc_wait_event has_ended;
     place *places; /* in order of pairs; those before `first` are written */
     size_t first, count, capacity;
     bool is_closing;
@@ -37,8 +38,8 @@ kc_status kc_journal_drain_create(kc_journal_drain **drain, const kc_journal *jo
                                  .header = header,
                                  .resources = resources,
                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .has_next = PTHREAD_COND_INITIALIZER,
-                                 .has_ended = PTHREAD_COND_INITIALIZER};
+                                 .has_next = PTHREAD_COND_INITIALIZER};
+    kc_wait_init(&(*drain)->has_ended);
     return KC_OK;
 }
 
@@ -129,7 +130,7 @@ static void *drain_as_it_grows(void *argument)
     drain->state.is_finished = status == KC_OK;
     drain->state.summary = summary;
     pthread_mutex_unlock(&drain->lock);
-    pthread_cond_signal(&drain->has_ended);
+    pthread_cond_signal(&drain->has_ended.condition);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 /* Long waits here poll and sleep: MPI's blocking calls spin, on a core that a worker needs. */
 #include "engine/mpi.h"
 
+#include "core/launcher.h"
 #include "core/log.h"
 #include "core/wait.h"
 #include "engine/segment.h"
@@ -180,22 +181,27 @@ static bool receive_message(kc_comm *comm, size_t room, kc_bytes *message)
     return false;
 }
 
-static long number_in_variable(const char *name)
+#ifdef OPEN_MPI
+#define OWN_LAUNCHERS "Open MPI's mpirun, or srun --mpi=pmix"
+enum { UNDERSTOOD = 1 << KC_LAUNCHER_OPEN_MPI | 1 << KC_LAUNCHER_PMIX };
+#else
+#define OWN_LAUNCHERS "MPICH's mpirun, or srun --mpi=pmi2"
+enum { UNDERSTOOD = 1 << KC_LAUNCHER_HYDRA | 1 << KC_LAUNCHER_PMI | 1 << KC_LAUNCHER_PMIX };
+#endif
+
+static void warn_of_foreign_launcher(void)
 {
-    const char *text = getenv(name);
-    return text ? strtol(text, NULL, 10) : 0;
+    kc_log_warning("this launcher is not that of kincc's MPI, so each of its tasks works alone; to "
+                   "make them one run, use " OWN_LAUNCHERS);
 }
 
-static bool has_other_ranks(void)
+const char *kc_mpi_library(void)
 {
-    if (getenv("OMPI_COMM_WORLD_SIZE"))
-        return number_in_variable("OMPI_COMM_WORLD_SIZE") > 1;
-    if (getenv("PMIX_RANK"))
-        return number_in_variable("SLURM_STEP_NUM_TASKS") != 1;
-    if (number_in_variable("PMI_SIZE") > 1 || number_in_variable("SLURM_STEP_NUM_TASKS") > 1)
-        kc_log_warning("this launcher is not Open MPI's, so each of its tasks works alone; to make "
-                       "them one run, use Open MPI's mpirun, or srun --mpi=pmix");
-    return false;
+    static char name[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(name, &length);
+    name[strcspn(name, ",\n")] = '\0';
+    return name;
 }
 
 kc_status kc_mpi_join(kc_comm **comm, kc_error *error)
@@ -207,13 +213,16 @@ kc_status kc_mpi_join(kc_comm **comm, kc_error *error)
                                        .receive = receive_message,
                                        .is_quiet = is_quiet}};
     int threading;
+    kc_launcher launcher = kc_launcher_find();
     *comm = kc_comm_solo();
-    if (!has_other_ranks())
+    if (!launcher.has_other_tasks)
         return KC_OK;
+    if (!(UNDERSTOOD & 1 << launcher.kind)) {
+        warn_of_foreign_launcher();
+        return KC_OK;
+    }
     /* On one machine, looking for fabrics only costs time. A user's own choice stands. */
-    long local_ranks = number_in_variable("OMPI_COMM_WORLD_LOCAL_SIZE");
-    if (local_ranks > 0 && local_ranks == number_in_variable("OMPI_COMM_WORLD_SIZE") &&
-        !getenv("OMPI_MCA_mtl"))
+    if (launcher.is_on_one_machine && !getenv("OMPI_MCA_mtl"))
         setenv("OMPI_MCA_pml", "ob1", 0);
     if (MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threading) != MPI_SUCCESS ||
         threading < MPI_THREAD_SERIALIZED)
@@ -221,6 +230,8 @@ kc_status kc_mpi_join(kc_comm **comm, kc_error *error)
     *comm = &joined.comm;
     MPI_Comm_rank(MPI_COMM_WORLD, &joined.comm.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &joined.comm.ranks);
+    if (joined.comm.ranks == 1) /* as with an MPICH that was built without PMIx */
+        warn_of_foreign_launcher();
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &joined.node);
     MPI_Comm_rank(joined.node, &joined.comm.node_rank);
     MPI_Comm_size(joined.node, &joined.comm.node_ranks);

@@ -12,4 +12,7 @@ kc_status kc_mpi_join(kc_comm **comm, kc_error *error) KC_MUST_USE;
  * launcher ends all once one has failed. If ranks were lost, it ends the launch with `status`. */
 kc_status kc_mpi_leave(kc_comm *comm, kc_status status, kc_error *error) KC_MUST_USE;
 
+/* Its name and version, such as "Open MPI v5.0.8"; NULL in a build without MPI. */
+const char *kc_mpi_library(void);
+
 #endif

@@ -5,6 +5,7 @@
 #include "engine/chunk.h"
 
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { COURTEOUS_NICENESS = 19 };
@@ -32,7 +33,7 @@ struct kc_worker_pool {
     int worker_count;
 
     pthread_mutex_t lock;
-    pthread_cond_t has_news;
+    kc_wait_event has_news;
     worker *first_ready, **after_last_ready;
     int users; /* the last one frees the pool */
     bool is_closing;
@@ -96,14 +97,14 @@ static void hand_in(worker *self, kc_status status, const kc_error *error)
         pool->error = *error;
     }
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->has_news);
+    pthread_cond_signal(&pool->has_news.condition);
 }
 
 static void *work(void *argument)
 {
     worker *self = argument;
     if (self->scorer.member->is_courteous)
-        setpriority(PRIO_PROCESS, (id_t)gettid(), COURTEOUS_NICENESS);
+        setpriority(PRIO_PROCESS, (id_t)syscall(SYS_gettid), COURTEOUS_NICENESS);
     for (kc_error error; await_chunk(self);)
         hand_in(self, score(self, &error), &error);
     kc_chunk_scorer_free(&self->scorer);
@@ -144,9 +145,9 @@ kc_status kc_worker_pool_start(kc_worker_pool **started, kc_engine *engine, cons
                              .table = kc_segment_use(table),
                              .order = *order,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
-                             .has_news = PTHREAD_COND_INITIALIZER,
                              .after_last_ready = &pool->first_ready,
                              .users = 1};
+    kc_wait_init(&pool->has_news);
     memset(engine->local.devices, 0, sizeof engine->local.devices);
     int slots = 0;
     for (int i = 0; i < pool->local.count; i++)

@@ -54,23 +54,23 @@ kc_status kc_api_create_job(kc_call *call)
     kc_status status;
     kc_server *server = call->server;
     kc_job_request order;
-    json_t *added = NULL, *job;
+    json_t *job;
+    int added;
     char *name = NULL;
     KC_CHECK(kc_job_request_take(call, &order));
     char *options = json_dumps(order.options, JSON_COMPACT);
     KC_TRY(kc_api_choose_name(call, order.matrix, &name));
     KC_TRY(kc_files_sync_folder(order.folder.text, &call->error));
-    KC_TRY(
-        kc_database_run(server->database, &added, &call->error,
-                        "INSERT INTO jobs (id, kind, name, options, backend) SELECT ?, ?, ?, ?, ? "
-                        "WHERE (SELECT count(*) FROM jobs WHERE state = 'queued') < ? RETURNING id",
-                        "sssssi", order.id.text, order.command->name, name, options,
-                        kc_backend_names[order.backend], (int64_t)server->options.max_queue));
-    if (json_array_size(added) == 0)
+    KC_TRY(kc_database_change(
+        server->database, &added, &call->error,
+        "INSERT INTO jobs (id, kind, name, options, backend) SELECT ?, ?, ?, ?, ? "
+        "WHERE (SELECT count(*) FROM jobs WHERE state = 'queued') < ?",
+        "sssssi", order.id.text, order.command->name, name, options,
+        kc_backend_names[order.backend], (int64_t)server->options.max_queue));
+    if (added == 0)
         status = kc_refuse(call, 429, "the queue is full, with %d waiting; try again later",
                            server->options.max_queue);
 cleanup:
-    json_decref(added);
     free(name);
     free(options);
     if (status != KC_OK) {

@@ -77,35 +77,31 @@ void kc_api_drop_upload(kc_call *call)
 kc_status kc_api_create_upload(kc_call *call)
 {
     const char *name = kc_call_argument(call, "name");
-    json_t *rows;
+    json_t *row;
     if (call->received == 0)
         return kc_fail_usage(&call->error, "the upload is empty; send the file as the body");
     if (fflush(call->upload.file) != 0 || fsync(fileno(call->upload.file)) != 0)
         return fail_to_write(call, errno);
     KC_CHECK(kc_files_sync_folder("uploads", &call->error));
-    kc_status status = kc_database_run(
-        call->server->database, &rows, &call->error,
-        "INSERT INTO uploads (id, name, bytes) VALUES (?, ?, ?) RETURNING " COLUMNS, "ssi",
-        call->upload.id.text, name && *name ? name : "upload", (int64_t)call->received);
-    if (status == KC_OK) {
-        fclose(call->upload.file);
-        call->upload.file = NULL;
-        status = kc_reply_json(call, 201, json_incref(json_array_get(rows, 0)));
-    }
-    json_decref(rows);
-    return status;
+    KC_CHECK(kc_database_run(call->server->database, NULL, &call->error,
+                             "INSERT INTO uploads (id, name, bytes) VALUES (?, ?, ?)", "ssi",
+                             call->upload.id.text, name && *name ? name : "upload",
+                             (int64_t)call->received));
+    fclose(call->upload.file);
+    call->upload.file = NULL;
+    KC_CHECK(kc_database_row(call->server->database, "SELECT " COLUMNS " FROM uploads WHERE id = ?",
+                             call->upload.id.text, &row, &call->error));
+    return kc_reply_json(call, 201, row);
 }
 
 kc_status kc_api_delete_upload(kc_call *call)
 {
-    json_t *row;
+    int deleted;
     kc_path path = kc_path_of("uploads/%s", call->id);
-    KC_CHECK(kc_database_row(call->server->database,
-                             "DELETE FROM uploads WHERE id = ? RETURNING id", call->id, &row,
-                             &call->error));
-    if (!row)
+    KC_CHECK(kc_database_change(call->server->database, &deleted, &call->error,
+                                "DELETE FROM uploads WHERE id = ?", "s", call->id));
+    if (deleted == 0)
         return kc_refuse(call, 404, "no upload has the id '%s'", call->id);
-    json_decref(row);
     kc_files_remove(path.text);
     return kc_reply_nothing(call);
 }

@@ -77,13 +77,11 @@ static json_t *read_row(sqlite3_stmt *statement)
     return row;
 }
 
-kc_status kc_database_run(kc_database *database, json_t **rows, kc_error *error, const char *sql,
-                          const char *types, ...)
+static kc_status run(kc_database *database, json_t **rows, int *changed, kc_error *error,
+                     const char *sql, const char *types, va_list values)
 {
     sqlite3_stmt *statement;
     json_t *found = json_array();
-    va_list values;
-    va_start(values, types);
     sqlite3_mutex_enter(sqlite3_db_mutex(database));
     int code = sqlite3_prepare_v2(database, sql, -1, &statement, NULL);
     for (int i = 0; code == SQLITE_OK && types[i]; i++)
@@ -97,12 +95,33 @@ kc_status kc_database_run(kc_database *database, json_t **rows, kc_error *error,
                        : found             ? KC_OK
                                            : kc_fail(error, "out of memory");
     sqlite3_finalize(statement);
+    if (changed)
+        *changed = status == KC_OK ? sqlite3_changes(database) : 0;
     sqlite3_mutex_leave(sqlite3_db_mutex(database));
-    va_end(values);
     if (rows)
         *rows = found;
     else
         json_decref(found);
+    return status;
+}
+
+kc_status kc_database_run(kc_database *database, json_t **rows, kc_error *error, const char *sql,
+                          const char *types, ...)
+{
+    va_list values;
+    va_start(values, types);
+    kc_status status = run(database, rows, NULL, error, sql, types, values);
+    va_end(values);
+    return status;
+}
+
+kc_status kc_database_change(kc_database *database, int *changed, kc_error *error, const char *sql,
+                             const char *types, ...)
+{
+    va_list values;
+    va_start(values, types);
+    kc_status status = run(database, NULL, changed, error, sql, types, values);
+    va_end(values);
     return status;
 }
 

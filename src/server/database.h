@@ -20,6 +20,10 @@ void kc_database_close(kc_database *database);
 kc_status kc_database_run(kc_database *database, json_t **rows, kc_error *error, const char *sql,
                           const char *types, ...) KC_MUST_USE;
 
+/* The same, but it gives the number of rows that were changed: SQLite 3.34 has no RETURNING. */
+kc_status kc_database_change(kc_database *database, int *changed, kc_error *error, const char *sql,
+                             const char *types, ...) KC_MUST_USE;
+
 /* The first row of a statement whose one parameter, if any, is `id`; NULL if it gives none. */
 kc_status kc_database_row(kc_database *database, const char *sql, const char *id, json_t **row,
                           kc_error *error) KC_MUST_USE;

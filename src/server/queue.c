@@ -80,16 +80,22 @@ static json_t *take_job(kc_queue *queue, const kc_job_slot *slot)
     bool has_cuda = false;
     for (int i = 0; i < queue->count; i++)
         has_cuda |= queue->slots[i].backend == KC_BACKEND_CUDA;
-    kc_status status = kc_database_run(
-        queue->server->database, &rows, &error,
-        "UPDATE jobs SET state = 'running', device = ?, started = coalesce(started, " KC_SQL_NOW
-        ") "
-        "WHERE number = (SELECT min(number) FROM jobs WHERE state = 'queued' AND "
-        "(backend != 'cuda' OR ?)) RETURNING id, kind, name, options",
-        "si", slot->name, (int64_t)(slot->backend == KC_BACKEND_CUDA || !has_cuda));
-    json_t *row = status == KC_OK ? json_incref(json_array_get(rows, 0)) : NULL;
+    kc_status status =
+        kc_database_run(queue->server->database, &rows, &error,
+                        "SELECT id, kind, name, options FROM jobs WHERE state = 'queued' AND "
+                        "(backend != 'cuda' OR ?) ORDER BY number LIMIT 1",
+                        "i", (int64_t)(slot->backend == KC_BACKEND_CUDA || !has_cuda));
+    json_t *row = status == KC_OK ? json_array_get(rows, 0) : NULL;
+    int taken = 0;
+    if (row)
+        status = kc_database_change(queue->server->database, &taken, &error,
+                                    "UPDATE jobs SET state = 'running', device = ?, started = "
+                                    "coalesce(started, " KC_SQL_NOW
+                                    ") WHERE id = ? AND state = 'queued'",
+                                    "ss", slot->name, kc_json_get_text(row, "id"));
     if (status != KC_OK)
         kc_log_error("%s", error.message);
+    row = taken ? json_incref(row) : NULL;
     json_decref(rows);
     return row;
 }

@@ -101,15 +101,19 @@ void kc_state_expire_uploads(kc_server *server)
 {
     json_t *rows;
     kc_error error;
-    if (kc_database_run(
-            server->database, &rows, &error,
-            "DELETE FROM uploads WHERE julianday() - julianday(created) > 7 RETURNING id",
-            "") != KC_OK)
-        kc_log_warning("%s", error.message);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        kc_path path = kc_path_of("uploads/%s", kc_json_get_text(json_array_get(rows, i), "id"));
-        kc_files_remove(path.text);
+    kc_status status =
+        kc_database_run(server->database, &rows, &error,
+                        "SELECT id FROM uploads WHERE julianday() - julianday(created) > 7", "");
+    for (size_t i = 0; i < json_array_size(rows) && status == KC_OK; i++) {
+        const char *id = kc_json_get_text(json_array_get(rows, i), "id");
+        kc_path path = kc_path_of("uploads/%s", id);
+        status = kc_database_run(server->database, NULL, &error, "DELETE FROM uploads WHERE id = ?",
+                                 "s", id);
+        if (status == KC_OK)
+            kc_files_remove(path.text);
     }
+    if (status != KC_OK)
+        kc_log_warning("%s", error.message);
     json_decref(rows);
 }
 

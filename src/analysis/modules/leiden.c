@@ -6,7 +6,13 @@
 
 /* Loaded on demand. Linking it takes every command's start from 17 ms of CPU time to 33, and brings
  * in OpenBLAS, whose cost is given at load_lapack in threshold/eigen.c. */
+#if IGRAPH_VERSION_MAJOR >= 1
+#define LIBRARY "libigraph.so.4"
+#define UNDIRECTED(strengths) strengths, NULL /* it also takes those of links that come in */
+#else
 #define LIBRARY "libigraph.so.3"
+#define UNDIRECTED(strengths) strengths
+#endif
 
 /* Refinement draws with odds exp(gain / beta), and takes the best where that overflows. With this
  * beta it always does, so the C library's exp, which differs between processors, has no say. */
@@ -25,9 +31,13 @@ enum { USUAL_ROUNDS = 4, ROUNDS_IF_LARGE = 2, LARGE = 5000000 };
     EACH(set_error_handler)                                                                        \
     EACH(strerror)                                                                                 \
     EACH(vector_int_destroy)                                                                       \
-    EACH(vector_int_init_range)                                                                    \
-    EACH(vector_int_view)                                                                          \
-    EACH(vector_view)
+    EACH(vector_int_init_range)
+
+/* A vector over our own array. igraph's functions for that differ between its releases. */
+#define VIEW(items, count)                                                                         \
+    {                                                                                              \
+        .stor_begin = (items), .stor_end = (items) + (count), .end = (items) + (count)             \
+    }
 
 #define DECLARE(name) __typeof__(igraph_##name) *(name);
 #define LOCATE(name) {"igraph_" #name, (void **)&igraph.name},
@@ -46,8 +56,8 @@ kc_status kc_leiden_load(kc_error *error)
     void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
     for (size_t i = 0; i < KC_COUNT_OF(symbols); i++)
         if (!library || !(*symbols[i].address = dlsym(library, symbols[i].name)))
-            return kc_fail(error, "Leiden needs igraph 0.10 (%s); on Debian, install libigraph3",
-                           dlerror());
+            return kc_fail(error, "Leiden needs igraph %d.%d (%s); install it, or load its module",
+                           IGRAPH_VERSION_MAJOR, IGRAPH_VERSION_MINOR, dlerror());
     igraph.set_error_handler(igraph.error_handler_ignore);
     return KC_OK;
 }
@@ -75,7 +85,6 @@ static kc_status convert(const kc_graph *graph, igraph_t *converted, double *wei
                          double *strengths, kc_error *error)
 {
     igraph_integer_t *ends, link = 0;
-    igraph_vector_int_t view;
     KC_CHECK(KC_ALLOCATE(ends, 2 * graph->links, error));
     for (int32_t v = 0; v < graph->vertices; v++)
         for (int64_t i = graph->starts[v]; i < graph->starts[v + 1]; i++) {
@@ -86,8 +95,8 @@ static kc_status convert(const kc_graph *graph, igraph_t *converted, double *wei
             ends[2 * link + 1] = graph->neighbours[i];
             weights[link++] = graph->weights[i];
         }
-    igraph_error_t code = igraph.create(converted, igraph.vector_int_view(&view, ends, 2 * link),
-                                        graph->vertices, IGRAPH_UNDIRECTED);
+    igraph_vector_int_t view = VIEW(ends, 2 * link);
+    igraph_error_t code = igraph.create(converted, &view, graph->vertices, IGRAPH_UNDIRECTED);
     free(ends);
     return check(code, error);
 }
@@ -108,7 +117,7 @@ static kc_status improve(const igraph_t *converted, const igraph_vector_t *weigh
     for (bool gained = true; gained && outcome->rounds < most; outcome->rounds++) {
         double before = outcome->modularity;
         igraph_integer_t groups;
-        KC_CHECK(check(igraph.community_leiden(converted, weights, strengths,
+        KC_CHECK(check(igraph.community_leiden(converted, weights, UNDIRECTED(strengths),
                                                options->resolution / total, GREEDY_BETA, true, 1,
                                                membership, &groups, &outcome->modularity),
                        error));
@@ -122,7 +131,6 @@ kc_status kc_leiden(const kc_graph *graph, const kc_leiden_options *options, int
 {
     kc_status status;
     igraph_t converted;
-    igraph_vector_t by_link, by_vertex;
     igraph_vector_int_t membership = {0};
     double *weights = NULL, *strengths = NULL;
     bool is_converted = false;
@@ -135,9 +143,9 @@ kc_status kc_leiden(const kc_graph *graph, const kc_leiden_options *options, int
     ask_for_huge_pages(converted.to.stor_begin, converted.to.end);
     ask_for_huge_pages(weights, weights + graph->links);
     KC_TRY(check(igraph.vector_int_init_range(&membership, 0, graph->vertices), error));
-    KC_TRY(improve(&converted, igraph.vector_view(&by_link, weights, graph->links),
-                   igraph.vector_view(&by_vertex, strengths, graph->vertices), options, &membership,
-                   outcome, error));
+    igraph_vector_t by_link = VIEW(weights, graph->links);
+    igraph_vector_t by_vertex = VIEW(strengths, graph->vertices);
+    KC_TRY(improve(&converted, &by_link, &by_vertex, options, &membership, outcome, error));
     for (int32_t v = 0; v < graph->vertices; v++)
         labels[v] = (int32_t)VECTOR(membership)[v];
 cleanup:

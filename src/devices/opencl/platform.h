@@ -7,6 +7,24 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+// clang-format off
+#define KC_OPENCL_FUNCTIONS(each)                                                                  \
+    each(clGetPlatformIDs) each(clGetDeviceIDs) each(clGetDeviceInfo) each(clCreateContext)        \
+    each(clReleaseContext) each(clCreateCommandQueue) each(clRetainCommandQueue)                   \
+    each(clReleaseCommandQueue) each(clCreateProgramWithSource) each(clBuildProgram)               \
+    each(clGetProgramBuildInfo) each(clReleaseProgram) each(clCreateKernel) each(clSetKernelArg)   \
+    each(clReleaseKernel) each(clCreateBuffer) each(clReleaseMemObject) each(clEnqueueWriteBuffer) \
+    each(clEnqueueReadBuffer) each(clEnqueueNDRangeKernel) each(clFinish)
+// clang-format on
+
+#define KC_OPENCL_POINTER(name) __typeof__(name) *(name);
+typedef struct {
+    KC_OPENCL_FUNCTIONS(KC_OPENCL_POINTER)
+} kc_opencl_library;
+
+/* The loader, which kincc starts without. Usable once a device has been found or chosen. */
+extern kc_opencl_library kc_opencl;
+
 /* `action` completes "cannot ...". */
 kc_status kc_opencl_check(cl_int result, const char *action, kc_error *error) KC_MUST_USE;
 

@@ -156,7 +156,6 @@ static kc_status open_file(const kc_reading *reading, kc_stream *stream, hid_t *
 {
     struct stat status;
     KC_H5_ID access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_file_locking(access, false, true);
     if (!kc_stream_packing(stream) && strcmp(reading->path, "-") != 0 &&
         stat(reading->path, &status) == 0 && S_ISREG(status.st_mode)) {
         *file = H5Fopen(reading->path, H5F_ACC_RDONLY, access);

@@ -184,7 +184,6 @@ static bool put_file(const char *path, const kc_dataset *dataset, const kc_names
     const kc_matrix *matrix = &dataset->matrix;
     KC_H5_ID creation = untimed(H5P_FILE_CREATE);
     KC_H5_ID access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_file_locking(access, false, true);
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18); /* for long attributes */
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
     bool written = put_encoding(file, "anndata", "0.1.0") && put_values(file, matrix) &&

@@ -238,8 +238,13 @@ bool kc_container_read_chunk(const kc_column *column, int64_t chunk, uint8_t *pa
     uint32_t skipped_filters = 0;
     enter();
     bool ok = H5Dget_chunk_storage_size(column->dataset, start, &bytes) >= 0 && bytes > 0 &&
-              bytes <= KC_CHUNK_PACKED_BYTES &&
-              H5Dread_chunk(column->dataset, H5P_DEFAULT, start, &skipped_filters, packed) >= 0;
+              bytes <= KC_CHUNK_PACKED_BYTES;
     *packed_bytes = bytes;
+#if H5_VERS_MAJOR >= 2
+    ok = ok && H5Dread_chunk2(column->dataset, H5P_DEFAULT, start, &skipped_filters, packed,
+                              packed_bytes) >= 0;
+#else
+    ok = ok && H5Dread_chunk(column->dataset, H5P_DEFAULT, start, &skipped_filters, packed) >= 0;
+#endif
     return leave(ok && skipped_filters == 0);
 }

@@ -1,0 +1,35 @@
+#include "core/launcher.h"
+
+#include <stdlib.h>
+
+static long number_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
+static kc_launcher mpirun(kc_launcher_kind kind, const char *rank, const char *tasks,
+                          const char *local_tasks)
+{
+    return (kc_launcher){.kind = kind,
+                         .is_mpirun = true,
+                         .has_other_tasks = number_in(tasks) > 1,
+                         .is_on_one_machine = number_in(local_tasks) == number_in(tasks),
+                         .rank = number_in(rank)};
+}
+
+/* An mpirun comes first, as it may have started its own helpers with srun. */
+kc_launcher kc_launcher_find(void)
+{
+    if (getenv("OMPI_COMM_WORLD_RANK"))
+        return mpirun(KC_LAUNCHER_OPEN_MPI, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+                      "OMPI_COMM_WORLD_LOCAL_SIZE");
+    if (getenv("MPI_LOCALNRANKS") && getenv("PMI_RANK"))
+        return mpirun(KC_LAUNCHER_HYDRA, "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS");
+    long slurm_tasks = number_in("SLURM_STEP_NUM_TASKS");
+    if (getenv("PMIX_RANK"))
+        return (kc_launcher){.kind = KC_LAUNCHER_PMIX, .has_other_tasks = slurm_tasks != 1};
+    if (getenv("PMI_SIZE"))
+        return (kc_launcher){.kind = KC_LAUNCHER_PMI, .has_other_tasks = number_in("PMI_SIZE") > 1};
+    return (kc_launcher){.kind = KC_LAUNCHER_OTHER, .has_other_tasks = slurm_tasks > 1};
+}
