@@ -89,10 +89,11 @@ def ranks_of(launcher):
 
 
 @contextlib.contextmanager
-def started(words, launcher=(), stdin=subprocess.DEVNULL):
+def started(words, launcher=(), stdin=subprocess.DEVNULL, env=None):
     """A run in the background. Whatever is left of it is killed at the end."""
     command = [*launcher, KINCC, *map(str, words)]
-    with subprocess.Popen(command, stdin=stdin, stderr=subprocess.PIPE, text=True) as process:
+    options = {"stdin": stdin, "stderr": subprocess.PIPE, "env": {**os.environ, **(env or {})}}
+    with subprocess.Popen(command, text=True, **options) as process:
         try:
             yield process
         finally:

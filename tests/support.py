@@ -53,3 +53,17 @@ def write_matrix(path, values, genes=None, samples=None):
         for gene, row in zip(genes, values.tolist(), strict=True):
             print(gene, *("NA" if v != v else f"{v:.9g}" for v in row), sep="\t", file=file)
     return path
+
+
+def stand_in(name, library, *flags):
+    """Compiles tests/stand_ins/NAME.c as this shared library."""
+    source = ROOT / "tests" / "stand_ins" / f"{name}.c"
+    command = ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library, *flags, "-ldl"]
+    subprocess.run(command, check=True)
+    return library
+
+
+def preloading(library):
+    """The variables that put a library before all others, even AddressSanitizer's."""
+    options = os.environ.get("ASAN_OPTIONS", "")
+    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": f"{options}:verify_asan_link_order=0"}

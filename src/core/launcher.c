@@ -1,6 +1,12 @@
 #include "core/launcher.h"
 
+#include "core/machine.h"
+#include "core/memory.h"
+#include "core/process.h"
+
+#include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static long number_in(const char *variable)
 {
@@ -32,4 +38,19 @@ kc_launcher kc_launcher_find(void)
     if (getenv("PMI_SIZE"))
         return (kc_launcher){.kind = KC_LAUNCHER_PMI, .has_other_tasks = number_in("PMI_SIZE") > 1};
     return (kc_launcher){.kind = KC_LAUNCHER_OTHER, .has_other_tasks = slurm_tasks > 1};
+}
+
+/* No variable tells it in every MPI. But each starts a rank as the leader of a process group, so the
+ * leader's parent is the launcher, also behind a wrapper script. */
+int kc_launcher_unbound_cpus(void)
+{
+    cpu_set_t allowed;
+    pid_t launcher = kc_launcher_find().is_mpirun ? kc_process_parent(getpgrp()) : 0;
+    if (launcher == 0 || sched_getaffinity(launcher, sizeof allowed, &allowed) != 0)
+        return 0;
+    long cpus = CPU_COUNT(&allowed);
+    long limits[] = {kc_machine_core_quota(), number_in("SLURM_CPUS_ON_NODE")};
+    for (size_t i = 0; i < KC_COUNT_OF(limits); i++)
+        cpus = limits[i] > 0 ? KC_MIN(cpus, limits[i]) : cpus;
+    return (int)cpus;
 }

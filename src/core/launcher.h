@@ -22,4 +22,7 @@ typedef struct {
 
 kc_launcher kc_launcher_find(void);
 
+/* The CPUs that this machine's ranks would have if mpirun had not bound them; 0 with no mpirun. */
+int kc_launcher_unbound_cpus(void);
+
 #endif

@@ -1,4 +1,4 @@
-/* This machine's name and memory, and what this process takes of it. */
+/* This machine's name and limits, and what this process takes of it. */
 #ifndef KC_CORE_MACHINE_H
 #define KC_CORE_MACHINE_H
 
@@ -17,6 +17,9 @@ typedef struct {
 
 /* `asked`, or if that is 0, the lowest of the cgroup's limit, Slurm's and the machine's. */
 kc_memory_limit kc_machine_memory_limit(size_t asked);
+
+/* The cores' worth of time that the cgroups allow, rounded up; 0 if they set no limit. */
+int kc_machine_core_quota(void);
 
 /* Resident bytes. */
 typedef struct {

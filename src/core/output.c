@@ -1,12 +1,14 @@
 #include "core/output.h"
 
+#include "core/lock.h"
 #include "core/memory.h"
+#include "core/process.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -42,44 +44,73 @@ static DIR *open_folder_of(const char *path)
     return folder;
 }
 
-/* A live writer holds a lock on its temporary file, so an unlocked one is a dead run's. */
-static void remove_abandoned(const char *stem)
+/* The name goes on with eight hexadecimal digits each for the writer's namespace, its id, and a
+ * random number. */
+static int print_stem(char *stem, size_t size, const char *target)
 {
-    DIR *folder = open_folder_of(stem);
+    return snprintf(stem, size, ".%.*s" TEMPORARY_MARK, NAME_PART, file_name(target));
+}
+
+static unsigned own_namespace(void)
+{
+    return (unsigned)kc_process_namespace();
+}
+
+/* A live writer locks its file, but another machine may not see that. So the files of other
+ * machines go only with `from_anywhere`. Returns whether any were left for that reason. */
+static bool remove_abandoned(const char *target, bool from_anywhere)
+{
+    char stem[NAME_MAX + 1];
+    size_t length = (size_t)print_stem(stem, sizeof stem, target);
+    bool has_others = false;
+    DIR *folder = open_folder_of(target);
     if (!folder)
-        return;
-    const char *prefix = file_name(stem);
+        return false;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
+        if (strncmp(entry->d_name, stem, length) != 0)
+            continue;
+        char digits[17];
+        snprintf(digits, sizeof digits, "%.16s", entry->d_name + length);
+        uint64_t writer = strtoull(digits, NULL, 16);
+        bool is_local = writer >> 32 == own_namespace();
+        has_others |= !is_local;
+        if (is_local ? kc_process_birth((pid_t)(uint32_t)writer) != 0 : !from_anywhere)
             continue;
         int file = openat(dirfd(folder), entry->d_name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
         if (file < 0)
             continue;
-        if (flock(file, LOCK_EX | LOCK_NB) == 0)
+        if (kc_lock_file(file))
             unlinkat(dirfd(folder), entry->d_name, 0);
         close(file);
     }
     closedir(folder);
+    return has_others;
+}
+
+void kc_output_remove_abandoned(const char *target)
+{
+    remove_abandoned(target, true);
 }
 
 /* Returns a locked descriptor, or -1 with errno set. */
-static int create_locked(const char *stem, char **name)
+static int create_locked(const char *target, char **name)
 {
+    char stem[NAME_MAX + 1];
+    print_stem(stem, sizeof stem, target);
     for (;;) {
         unsigned tag;
-        struct stat created;
-        if (getrandom(&tag, sizeof tag, 0) < 0 || asprintf(name, "%s%08x", stem, tag) < 0) {
+        if (getrandom(&tag, sizeof tag, 0) < 0 ||
+            asprintf(name, "%.*s%s%08x%08x%08x", (int)(file_name(target) - target), target, stem,
+                     own_namespace(), (unsigned)getpid(), tag) < 0) {
             *name = NULL;
             return -1;
         }
         int file = open(*name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         int cause = errno;
-        if (file >= 0) {
-            flock(file, LOCK_EX); /* where locks fail, they fail for the cleaner too */
-            if (fstat(file, &created) != 0 || created.st_nlink > 0)
-                return file;
+        if (file >= 0 && kc_lock_file(file))
+            return file;
+        if (file >= 0)
             close(file); /* another run's cleaner came before the lock */
-        }
         free(*name);
         *name = NULL;
         errno = cause;
@@ -93,18 +124,12 @@ static kc_status open_temporary(kc_output *output, const struct stat *existing, 
     output->target = existing ? realpath(output->path, NULL) : strdup(output->path);
     if (!output->target)
         return kc_output_fail(output->path, errno, error);
-    const char *name = file_name(output->target);
-    char *stem = kc_memory_printf(error, "%.*s.%.*s" TEMPORARY_MARK, (int)(name - output->target),
-                                  output->target, NAME_PART, name);
-    if (!stem)
-        return KC_FAILED;
-    remove_abandoned(stem);
-    int file = create_locked(stem, &output->temporary);
+    output->has_leftovers = remove_abandoned(output->target, false);
+    int file = create_locked(output->target, &output->temporary);
     if (file >= 0 && existing)
         fchmod(file, (existing->st_mode & 0777) | S_IWUSR | S_IRUSR);
     output->stream = file < 0 ? NULL : fdopen(file, "w+");
     int cause = errno;
-    free(stem);
     if (!output->stream && file >= 0)
         close(file);
     return output->stream ? KC_OK : kc_output_fail(output->path, cause, error);
@@ -159,6 +184,8 @@ static bool publish(kc_output *output)
         return false;
     free(output->temporary);
     output->temporary = NULL;
+    if (output->has_leftovers)
+        remove_abandoned(output->target, true);
     DIR *folder = open_folder_of(output->target);
     if (folder) {
         fsync(dirfd(folder)); /* not every file system can; the file itself is whole either way */
@@ -171,7 +198,9 @@ kc_status kc_output_commit(kc_output *output, kc_error *error)
 {
     kc_status status = kc_output_flush(output, error);
     if (status == KC_OK && output->temporary && !publish(output))
-        status = kc_output_fail(output->path, errno, error);
+        status = errno == ENOENT
+                     ? kc_fail(error, "%s: another run wrote it meanwhile, or its folder was removed; choose another output", output->path)
+                     : kc_output_fail(output->path, errno, error);
     kc_output_discard(output);
     return status;
 }

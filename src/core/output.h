@@ -14,11 +14,16 @@ typedef struct {
     char *target;    /* with links followed; NULL when written in place */
     char *temporary; /* for libraries that open files by name; NULL when written in place */
     FILE *stream;
+    bool has_leftovers; /* temporary files from other machines */
     _Atomic size_t counted; /* by kc_output_count_bytes */
 } kc_output;
 
-/* Also removes the temporary files that killed runs left for the same target. */
+/* Also removes the temporary files that killed runs left for the same target. Those from other
+ * machines, whose writers may live, stay until the commit. */
 kc_status kc_output_open(kc_output *output, const char *path, kc_error *error) KC_MUST_USE;
+
+/* Removes those too, for a caller that holds a kc_lock on the target. */
+void kc_output_remove_abandoned(const char *target);
 
 kc_status kc_output_write(kc_output *output, const void *data, size_t length,
                           kc_error *error) KC_MUST_USE;

@@ -1,12 +1,12 @@
 #include "core/parallel.h"
 
+#include "core/machine.h"
 #include "core/memory.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -27,28 +27,13 @@ typedef struct {
     kc_error error;
 } loop_thread;
 
-/* Whole CPUs granted by a container's quota, or 0 where there is none. */
-static int quota_cores(void)
-{
-    char line[64] = "";
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file)
-        return 0;
-    bool was_read = fgets(line, sizeof line, file) != NULL;
-    fclose(file);
-    char *rest;
-    long long quota = strtoll(line, &rest, 10);
-    long long period = strtoll(rest, NULL, 10);
-    return was_read && quota > 0 && period > 0 ? (int)KC_DIVIDE_UP(quota, period) : 0;
-}
-
 int kc_parallel_cores(void)
 {
     cpu_set_t allowed;
     int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                     ? CPU_COUNT(&allowed)
                     : (int)sysconf(_SC_NPROCESSORS_ONLN);
-    int quota = quota_cores();
+    int quota = kc_machine_core_quota();
     return KC_MAX(1, quota > 0 ? KC_MIN(cores, quota) : cores);
 }
 

@@ -3,7 +3,11 @@
 #include "devices/registry.h"
 
 #include "core/log.h"
+#ifdef KC_HAVE_CUDA
+#include "devices/cuda/library.h"
+#endif
 
+#include <string.h>
 #include <unistd.h>
 
 const char *const kc_backend_names[] = {"auto", "serial", "cpu", "cuda", "opencl", NULL};
@@ -40,13 +44,36 @@ static kc_status find_in(kc_backend_kind backend, kc_isa isa, kc_device_list *fo
     return calls->find(isa, found, error);
 }
 
-static void drop_host_processors(kc_device_list *list)
+/* Keeps those that this build can drive, and returns whether that is all of them. */
+static bool keep_usable_cuda_gpus(kc_device_list *list)
 {
-    int kept = 0;
-    for (int i = 0; i < list->count; i++)
-        if (!list->items[i].is_host_cpu)
-            list->items[kept++] = list->items[i];
-    list->count = kept;
+    int all = list->count;
+#ifdef KC_HAVE_CUDA
+    list->count = 0;
+    for (int i = 0; i < all; i++) {
+        kc_error cause;
+        if (kc_cuda_check_generation(list->items[i].index, &cause) == KC_OK)
+            list->items[list->count++] = list->items[i];
+        else
+            kc_log_warning("not using %s: %s", list->items[i].name, cause.message);
+    }
+#endif
+    return list->count == all;
+}
+
+static void add_other_opencl_gpus(kc_isa isa, kc_device_list *list)
+{
+    kc_device_list opencl;
+    kc_error absence;
+    if (find_in(KC_BACKEND_OPENCL, isa, &opencl, &absence) != KC_OK)
+        return;
+    for (int i = 0, known = list->count; i < opencl.count && list->count < KC_MAX_DEVICES; i++) {
+        bool is_new = !opencl.items[i].is_host_cpu;
+        for (int j = 0; j < known; j++)
+            is_new &= strcmp(opencl.items[i].identity, list->items[j].identity) != 0;
+        if (is_new)
+            list->items[list->count++] = opencl.items[i];
+    }
 }
 
 /* Where no GPU has a device file, the search is spared: starting OpenCL can take a second. */
@@ -65,15 +92,16 @@ kc_status kc_device_find(kc_backend_kind backend, kc_isa isa, kc_device_list *fo
     if (backend != KC_BACKEND_AUTO)
         return find_in(backend, isa, found, error);
     KC_CHECK(find_in(KC_BACKEND_CPU, isa, found, error)); /* a wrong --isa is an error anyway */
-    if (find_in(KC_BACKEND_CUDA, isa, found, error) == KC_OK)
-        return KC_OK;
-    if (access("/dev/nvidiactl", F_OK) == 0)
-        kc_log_warning("not using CUDA: %s", error->message);
-    if (may_have_gpu() && find_in(KC_BACKEND_OPENCL, isa, found, error) == KC_OK) {
-        drop_host_processors(found);
-        if (found->count > 0)
-            return KC_OK;
+    kc_error absence;
+    if (find_in(KC_BACKEND_CUDA, isa, found, &absence) == KC_OK) {
+        if (!keep_usable_cuda_gpus(found))
+            add_other_opencl_gpus(isa, found);
+    } else {
+        found->count = 0;
+        if (access("/dev/nvidiactl", F_OK) == 0)
+            kc_log_warning("not using CUDA: %s", absence.message);
+        if (may_have_gpu())
+            add_other_opencl_gpus(isa, found);
     }
-    error->message[0] = '\0';
-    return find_in(KC_BACKEND_CPU, isa, found, error);
+    return found->count > 0 ? KC_OK : find_in(KC_BACKEND_CPU, isa, found, error);
 }

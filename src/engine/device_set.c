@@ -1,5 +1,6 @@
 #include "engine/device_set.h"
 
+#include "core/launcher.h"
 #include "core/log.h"
 #include "core/parallel.h"
 #include "engine/placement.h"
@@ -203,19 +204,18 @@ static size_t memory_for(const kc_device_info *info, const kc_run_resources *res
     return info->is_host_cpu ? HOST_DEVICE_BYTES : resources->max_memory;
 }
 
-/* mpirun binds each of two ranks to one core. A batch system's narrow masks are meant. */
+/* mpirun binds each of two ranks to one core. */
 static void warn_of_narrow_binding(const kc_claim *claims, int count)
 {
     cpu_set_t usable;
     CPU_ZERO(&usable);
     for (int r = 0; r < count; r++)
         CPU_OR(&usable, &usable, &claims[r].allowed);
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    if (getenv("OMPI_MCA_orte_bound_at_launch") && !getenv("SLURM_JOB_ID") &&
-        CPU_COUNT(&usable) < online)
-        kc_log_info("mpirun bound this run to %d of the %ld CPUs of %s; with --bind-to none it "
-                    "would use them all",
-                    CPU_COUNT(&usable), online, kc_machine_name().text);
+    int unbound = kc_launcher_unbound_cpus();
+    if (CPU_COUNT(&usable) < unbound)
+        kc_log_info("mpirun bound this run to %d of the %d CPUs that it has on %s; with --bind-to "
+                    "none it would use them all",
+                    CPU_COUNT(&usable), unbound, kc_machine_name().text);
 }
 
 static kc_status set_options(kc_local_devices *local, const kc_run_resources *resources,

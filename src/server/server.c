@@ -176,6 +176,7 @@ cleanup:
     kc_queue_free(server.queue);
     kc_network_cache_forget(&server.cache, NULL);
     kc_database_close(server.database);
+    kc_lock_release(server.lock);
     kc_listener_close(&listener);
     if (*temporary.text)
         kc_files_remove(temporary.text);

@@ -2,6 +2,7 @@
 #ifndef KC_SERVER_SERVER_H
 #define KC_SERVER_SERVER_H
 
+#include "core/lock.h"
 #include "server/network_cache.h"
 
 #include <stdatomic.h>
@@ -27,6 +28,7 @@ typedef struct {
     char token[KC_MAX_TOKEN_BYTES + 1];
     kc_path program, assets; /* absolute; `assets` is empty if they were not found */
     bool is_loopback;
+    kc_lock *lock; /* of the state */
     kc_database *database;
     kc_network_cache cache;
     struct kc_queue *queue; /* NULL in a viewer */

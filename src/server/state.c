@@ -7,29 +7,19 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define VIEWER_PREFIX "kincc-view-"
-enum { TOKEN_DIGITS = 64, SHORTEST_TOKEN = 16, LOCK_TRIES = 100 };
+enum { TOKEN_DIGITS = 64, SHORTEST_TOKEN = 16 };
 
-/* The lock goes with the process. A child that is just starting holds it for a moment longer. */
-static kc_status lock_folder(kc_error *error)
+static kc_status lock_folder(kc_server *server, kc_error *error)
 {
-    int file = open("lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (file < 0)
-        return kc_output_fail("lock", errno, error);
-    for (int tries = 0; tries < LOCK_TRIES; tries++) {
-        if (flock(file, LOCK_EX | LOCK_NB) == 0)
-            return KC_OK;
-        if (errno != EWOULDBLOCK)
-            return kc_fail(error, "cannot lock it: %s; use a local disk", strerror(errno));
-        usleep(20000);
-    }
-    return kc_fail(error,
-                   "another kincc serve is using it; stop that one, or give another --state");
+    int refusal = kc_lock_take(&server->lock, "lock", true);
+    if (refusal == EWOULDBLOCK)
+        return kc_fail(error,
+                       "another kincc serve is using it; stop that one, or give another --state");
+    return refusal ? kc_output_fail("lock", refusal, error) : KC_OK;
 }
 
 kc_status kc_state_read_token(const char *path, char *token, kc_error *error)
@@ -125,7 +115,7 @@ kc_status kc_state_open(kc_server *server, const char *folder, kc_error *error)
     KC_CHECK(kc_files_make_folder(folder, error));
     if (chdir(folder) != 0)
         return kc_fail(error, "%s: %s; --state names a folder", folder, strerror(errno));
-    KC_TRY(lock_folder(error));
+    KC_TRY(lock_folder(server, error));
     if (access("state.db", F_OK) != 0)
         for (size_t i = 0; i < KC_COUNT_OF(tables); i++)
             if (rmdir(tables[i]) != 0 && errno != ENOENT)
@@ -147,17 +137,10 @@ cleanup:
 static void remove_if_abandoned(const char *folder)
 {
     struct stat facts;
-    kc_path lock = kc_path_of("%s/lock", folder), token = kc_path_of("%s/token", folder);
-    /* The token comes after the lock is taken. */
-    if (lstat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode) || facts.st_uid != geteuid() ||
-        !kc_path_if_present(&token))
-        return;
-    int file = open(lock.text, O_RDWR | O_CLOEXEC);
-    if (file < 0)
-        return;
-    if (flock(file, LOCK_EX | LOCK_NB) == 0)
+    kc_path lock = kc_path_of("%s/lock", folder);
+    if (lstat(folder, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
+        kc_lock_is_abandoned(lock.text))
         kc_files_remove(folder);
-    close(file);
 }
 
 kc_status kc_state_make_temporary(kc_path *folder, kc_error *error)

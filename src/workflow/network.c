@@ -1,19 +1,18 @@
 /* kincc network: every step in turn, from the matrix to the report. */
+#include "core/lock.h"
 #include "core/log.h"
 #include "core/stop.h"
 #include "core/wording.h"
 #include "workflow/record.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { LONGEST_NAME = 200 };
 
-static kc_status make_folders(const kc_workflow *workflow, int *lock, kc_error *error)
+static kc_status make_folders(const kc_workflow *workflow, kc_lock **lock, kc_error *error)
 {
     const char *folder = workflow->settings->output;
     if (strcmp(folder, "-") == 0 || strlen(folder) > PATH_MAX - LONGEST_NAME)
@@ -29,15 +28,14 @@ static kc_status make_folders(const kc_workflow *workflow, int *lock, kc_error *
             return kc_output_fail(path.text, errno, error);
         *slash = '/';
     }
-    /* The lock dies with the process. Some cluster file systems have none, which is no reason to
-     * stop. */
-    *lock = open(path.text, O_RDONLY | O_CLOEXEC);
-    if (*lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    path = kc_workflow_path_of(workflow, "steps/lock");
+    int refusal = kc_lock_take(lock, path.text, true);
+    if (refusal == EWOULDBLOCK)
         return kc_fail(
             error,
             "%s: another kincc network is writing there; wait for it, or choose another folder",
             folder);
-    return KC_OK;
+    return refusal ? kc_output_fail(path.text, refusal, error) : KC_OK;
 }
 
 /* Refuses, before the scoring, what would otherwise fail after it. */
@@ -71,7 +69,7 @@ kc_status kc_steps_run_network(kc_step_call calls[KC_NETWORK_STEP_COUNT],
 {
     kc_status status;
     kc_workflow *workflow = calls->workflow;
-    int lock = -1;
+    kc_lock *lock = NULL;
     kc_engine_start_devices(workflow->engine);
     for (int i = 0; i < KC_NETWORK_STEP_COUNT; i++)
         KC_CHECK(check_step(&calls[i], groups, error));
@@ -79,14 +77,15 @@ kc_status kc_steps_run_network(kc_step_call calls[KC_NETWORK_STEP_COUNT],
         if (!calls[i].is_left_out)
             return calls[i].step->run(&calls[i], error);
     KC_TRY(make_folders(workflow, &lock, error));
-    for (int i = 0; i < KC_NETWORK_STEP_COUNT; i++)
+    for (int i = 0; i < KC_NETWORK_STEP_COUNT; i++) {
+        KC_TRY(kc_lock_check(lock, error));
         KC_TRY(take_step(&calls[i], groups, error));
+    }
     kc_record_clear_stale(workflow, groups);
     kc_log_info("the network has %s; open %s",
                 kc_wording_count(workflow->network.info->edges, "edge").text,
                 kc_workflow_path_of(workflow, "report.html").text);
 cleanup:
-    if (lock >= 0)
-        close(lock);
+    kc_lock_release(lock);
     return status;
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from runs import SLOWLY, Job, finish, journal_of, ranks_of, report_of, size_of, started, wait_until
 
+from machine import cores
 from support import KINCC, kincc, mpirun, require
 
 
@@ -34,6 +35,22 @@ def test_ranks_share_out_the_cores_and_only_the_first_reads(job, tmp_path):
     report = job.check(tmp_path / "net.h5", *flags, launcher=launcher, input=text)
     alone = job.report["workers"][0]["slots"]
     assert sum(worker["slots"] for worker in report["workers"]) == max(2, alone)
+
+
+@pytest.mark.skipif(cores() < 2, reason="needs two CPUs")
+@pytest.mark.parametrize(("binding", "is_narrow"), [("hwthread", True), ("none", False)])
+def test_a_run_that_mpirun_binds_to_one_cpu_says_so(job, tmp_path, binding, is_narrow):
+    """Behind a wrapper, and without the variable that only Open MPI 4 sets."""
+    wrapper = "sh", "-c", 'unset OMPI_MCA_orte_bound_at_launch; "$@"; exit', "-"
+    launcher = [*mpirun(1), "--bind-to", binding, *wrapper]
+    log = job.check(tmp_path / "net.h5", launcher=launcher)["log"]
+    assert ("mpirun bound this run to 1 of" in log) == is_narrow
+
+
+def test_another_mpis_launcher_is_named_as_the_reason_for_working_alone(job, tmp_path):
+    hydra = {"PMI_RANK": "0", "PMI_SIZE": "2", "MPI_LOCALNRANKS": "2"}
+    assert "each of its tasks works alone" in job.check(tmp_path / "net.h5", env=hydra)["log"]
+    assert kincc("info", tmp_path / "net.h5", env={**hydra, "PMI_RANK": "1"}).stdout == ""
 
 
 def test_a_dry_run_covers_every_rank(job):

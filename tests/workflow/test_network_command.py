@@ -1,6 +1,5 @@
 """kincc network: its files, its choices, running it again, and its report."""
 
-import fcntl
 import html.parser
 import json
 import os
@@ -291,17 +290,13 @@ def test_a_sample_unlike_the_rest_is_named(tmp_path):
     assert [s for s in range(40) if f"s{s:05}" in text] == [7, 9]
 
 
-def test_what_would_lose_data_or_mislead_is_refused(data, first, tmp_path):
+def test_what_would_lose_data_or_mislead_is_refused(data, tmp_path):
     matrix = shutil.copy(data / "m.tsv", tmp_path / "edges.tsv")
     kincc("network", "--input", matrix, "--output", tmp_path, status=2)
     assert "must name a folder" in network(data, matrix, status=2)
     assert matrix.read_bytes() == (data / "m.tsv").read_bytes()
     assert "needs --filter-bias" in network(data, tmp_path, "--max-mismatch=0.5", status=2)
     assert "found none" in network(data, tmp_path / "o", "--threshold=rmt", amx=False, status=1)
-    held = os.open(first / "steps", os.O_RDONLY)
-    fcntl.flock(held, fcntl.LOCK_EX)
-    assert "another kincc network" in network(data, first, status=1)
-    os.close(held)
 
 
 @pytest.mark.parametrize(

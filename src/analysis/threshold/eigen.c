@@ -25,7 +25,8 @@ struct kc_eigen {
     void (*set_openmp_threads)(int); /* of the calling thread, if the library uses OpenMP */
     bool is_serial;                  /* it may not be called from two threads at once */
     pthread_mutex_t serial_lock, gpu_lock;
-    bool may_try_gpu;
+    bool may_try_gpu, has_used_gpu;
+    int32_t least_failed_order; /* on the GPU; 0: none */
     kc_cusolver *gpu;
 };
 
@@ -60,8 +61,8 @@ static kc_status load_lapack(kc_eigen *solver, kc_error *error)
         ask_about_threads(solver, library);
     }
     if (!solver->one_stage)
-        return kc_fail(error, "LAPACK (libopenblas.so.0 or liblapack.so.3) is not installed; on "
-                              "Debian, install libopenblas0-pthread");
+        return kc_fail(error, "LAPACK (libopenblas.so.0 or liblapack.so.3) is not installed; "
+                              "install OpenBLAS, or load its module");
     return KC_OK;
 }
 
@@ -135,6 +136,28 @@ static void try_gpu(kc_eigen *solver)
     solver->gpu = NULL;
 }
 
+/* The matrix is left as it was. What failed is not tried again at that size or above. */
+static bool solve_on_gpu(kc_eigen *solver, const double *matrix, int32_t order, double *values,
+                         kc_error *error)
+{
+    if (solver->may_try_gpu)
+        try_gpu(solver);
+    if (!solver->gpu || (solver->least_failed_order > 0 && order >= solver->least_failed_order))
+        return false;
+    if (kc_cusolver_solve(solver->gpu, matrix, order, values, error) == KC_OK) {
+        solver->has_used_gpu = true;
+        return true;
+    }
+    if (solver->kind == KC_SOLVER_CUSOLVER)
+        return false;
+    if (solver->least_failed_order == 0)
+        kc_log_warning("the GPU failed on a component of %d genes (%s); going on with %s, which is "
+                       "slower, for those that it cannot do",
+                       order, error->message, kc_solver_names[solver->kind]);
+    solver->least_failed_order = order;
+    return false;
+}
+
 kc_status kc_eigen_solve(kc_eigen *solver, double *matrix, int32_t order, double *values,
                          kc_error *error)
 {
@@ -145,13 +168,13 @@ kc_status kc_eigen_solve(kc_eigen *solver, double *matrix, int32_t order, double
     }
     if (solver->kind == KC_SOLVER_CUSOLVER || order >= LEAST_GPU_ORDER) {
         pthread_mutex_lock(&solver->gpu_lock);
-        if (solver->may_try_gpu)
-            try_gpu(solver);
-        kc_cusolver *gpu = solver->gpu;
-        kc_status status = gpu ? kc_cusolver_solve(gpu, matrix, order, values, error) : KC_OK;
+        kc_error cause;
+        bool is_solved = solve_on_gpu(solver, matrix, order, values, &cause);
         pthread_mutex_unlock(&solver->gpu_lock);
-        if (gpu)
-            return status;
+        if (is_solved)
+            return KC_OK;
+        if (solver->kind == KC_SOLVER_CUSOLVER)
+            return kc_fail(error, "%.1500s; use --solver auto or lapack", cause.message);
     }
     return solver->kind == KC_SOLVER_GSL ? solve_by_gsl(matrix, (size_t)order, values, error)
                                          : solve_by_lapack(solver, matrix, order, values, error);
@@ -159,7 +182,7 @@ kc_status kc_eigen_solve(kc_eigen *solver, double *matrix, int32_t order, double
 
 const char *kc_eigen_describe(const kc_eigen *solver)
 {
-    if (!solver->gpu || solver->kind == KC_SOLVER_CUSOLVER)
+    if (!solver->has_used_gpu || solver->kind == KC_SOLVER_CUSOLVER)
         return kc_solver_names[solver->kind];
     return solver->kind == KC_SOLVER_GSL ? "gsl and cusolver" : "lapack and cusolver";
 }

@@ -1,6 +1,4 @@
 /* The cuda back end. */
-#include "config.h"
-
 #include "devices/cuda/library.h"
 #include "devices/gpu/backend.h"
 
@@ -9,6 +7,8 @@ KC_EMBED(kc_cuda_image, "src/devices/cuda/kernels.fatbin");
 /* The bus is several times faster from pinned memory, so large copies pass through two pinned
  * buffers: the host fills or empties one while the other is in flight. */
 enum { STAGE_BYTES = KC_GPU_STAGING_BYTES / 2 };
+
+enum { UNSUPPORTED_PTX = 222 }; /* which CUDA 11.0 has no name for */
 
 typedef struct {
     kc_gpu gpu;
@@ -29,25 +29,19 @@ static cuda_gpu *enter(kc_gpu *gpu)
     return cuda;
 }
 
-static kc_status load_kernels(cuda_gpu *cuda, kc_error *error)
+static kc_status load_kernels(cuda_gpu *cuda, int index, kc_error *error)
 {
     static const char *const names[] = {KC_GPU_KERNELS(KC_NAME_KERNEL)
                                             KC_GPU_SCREENS(KC_NAME_KERNEL)};
     CUresult result = kc_cuda.cuModuleLoadData(&cuda->module, kc_cuda_image);
     for (int k = 0; k < KC_KERNEL_COUNT && result == CUDA_SUCCESS; k++)
         result = kc_cuda.cuModuleGetFunction(&cuda->kernels[k], cuda->module, names[k]);
-    if (result != CUDA_ERROR_NO_BINARY_FOR_GPU)
+    if (result != CUDA_SUCCESS && result != CUDA_ERROR_OUT_OF_MEMORY)
+        KC_CHECK(kc_cuda_check_generation(index, error));
+    if (result != UNSUPPORTED_PTX)
         return kc_cuda_check(result, "load the kernels", error);
-    int major = 0, minor = 0;
-    kc_cuda.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                                 cuda->device);
-    kc_cuda.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-                                 cuda->device);
-    return kc_fail(error,
-                   "its generation, %d%d, is too old for this build (" KC_CUDA_ARCHS
-                   "); use --backend "
-                   "opencl, or for 75 and later add it to CUDA_ARCHS and build again",
-                   major, minor);
+    return kc_fail(error, "its driver is too old for this build's PTX; update the driver, build "
+                          "again with its generation in CUDA_ARCHS, or use --backend opencl");
 }
 
 static kc_status open_gpu(kc_gpu **gpu, const kc_device_info *info, kc_error *error)
@@ -64,7 +58,7 @@ static kc_status open_gpu(kc_gpu **gpu, const kc_device_info *info, kc_error *er
                       "set up the GPU", error));
     KC_CHECK(kc_cuda_check(kc_cuda.cuDevicePrimaryCtxRetain(&cuda->context, cuda->device),
                            "open the GPU", error));
-    KC_CHECK(load_kernels(enter(*gpu), error));
+    KC_CHECK(load_kernels(enter(*gpu), info->index, error));
     KC_CHECK(kc_cuda_check(
         kc_cuda.cuMemAllocHost(&cuda->staging, (size_t)KC_GPU_SLOTS * KC_GPU_STAGING_BYTES),
         "pin memory", error));

@@ -1,4 +1,10 @@
 /* The kernels as CUDA. */
+
+/* Before CUDA 11.7, a kernel may copy its parameter to take the address. */
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1107
+#define __grid_constant__
+#endif
+
 #define KC_KERNEL(name)                                                                            \
     extern "C" __global__ void __launch_bounds__(KC_GROUP_THREADS)                                 \
         kc_kernel_##name(const __grid_constant__ kc_launch launch,                                 \

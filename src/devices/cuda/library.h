@@ -11,7 +11,7 @@
 #define KC_CUDA_FUNCTIONS(each)                                                                    \
     each(cuInit) each(cuDriverGetVersion) each(cuGetErrorString) each(cuDeviceGetCount)            \
     each(cuDeviceGet) each(cuDeviceGetName) each(cuDeviceGetAttribute) each(cuDeviceTotalMem)      \
-    each(cuDeviceGetUuid) each(cuDevicePrimaryCtxSetFlags) each(cuDevicePrimaryCtxRetain)          \
+    each(cuDevicePrimaryCtxSetFlags) each(cuDevicePrimaryCtxRetain)          \
     each(cuDevicePrimaryCtxRelease) each(cuCtxSetCurrent) each(cuModuleLoadData)                   \
     each(cuModuleGetFunction) each(cuModuleUnload) each(cuStreamCreate) each(cuStreamDestroy)      \
     each(cuStreamSynchronize) each(cuMemGetInfo) each(cuMemAlloc) each(cuMemFree)                  \
@@ -32,6 +32,9 @@ kc_status kc_cuda_start(kc_error *error) KC_MUST_USE;
 
 /* `action` completes "cannot ...". */
 kc_status kc_cuda_check(CUresult result, const char *action, kc_error *error) KC_MUST_USE;
+
+/* Fails, with the remedy, if this build has no code for the GPU that its driver can load. */
+kc_status kc_cuda_check_generation(int index, kc_error *error) KC_MUST_USE;
 
 /* As kc_backend_ops.find. */
 kc_status kc_cuda_find(kc_isa isa, kc_device_list *found, kc_error *error);

@@ -19,12 +19,29 @@ KC_INLINE void multiply(int *sums, const kc_word *upper, const kc_word *lower, c
         "{%8, %9}, {%0, %1, %2, %3};"
         : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
         : "r"(upper[0]), "r"(lower[0]), "r"(upper[1]), "r"(lower[1]), "r"(y[0]), "r"(y[1]));
-#else
+#elif __CUDA_ARCH__ >= 750
     KC_UNROLL
     for (int i = 0; i < 4; i++)
         asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
             : "+r"(sums[i & 2]), "+r"(sums[(i & 2) + 1])
             : "r"(i & 2 ? lower[i & 1] : upper[i & 1]), "r"(y[i & 1]));
+#else
+    /* Volta's tensor cores have no integers. Four neighbouring threads hold a gene. */
+    int lane = threadIdx.x % 32;
+    KC_NO_UNROLL
+    for (int share = 0; share < 4; share++) {
+        KC_UNROLL
+        for (int w = 0; w < 2; w++) {
+            int x[] = {(int)__shfl_sync(~0u, upper[w], share, 4),
+                       (int)__shfl_sync(~0u, lower[w], share, 4)};
+            KC_UNROLL
+            for (int side = 0; side < 2; side++) {
+                int target = (int)__shfl_sync(~0u, y[w], 4 * (lane % 4 * 2 + side) + share);
+                sums[side] = __dp4a(x[0], target, sums[side]);
+                sums[2 + side] = __dp4a(x[1], target, sums[2 + side]);
+            }
+        }
+    }
 #endif
 }
 

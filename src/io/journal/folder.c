@@ -5,27 +5,26 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* Returns an errno. In TMPDIR, a folder that is another user's is as good as taken. */
 static int claim(kc_journal_folder *folder, bool is_private)
 {
-    struct stat facts;
-    if (mkdir(folder->path, is_private ? 0700 : 0777) != 0 && errno != EEXIST)
-        return errno;
-    folder->lock = open(folder->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (folder->lock < 0)
-        return is_private ? EWOULDBLOCK : errno;
-    bool is_foreign = is_private && (fstat(folder->lock, &facts) != 0 || facts.st_uid != geteuid());
-    if (!is_foreign && kc_journal_lock(folder->lock, folder->path, !is_private))
-        return 0;
-    close(folder->lock);
-    return EWOULDBLOCK;
+    char lock[PATH_MAX + 8];
+    int refusal;
+    snprintf(lock, sizeof lock, "%s/lock", folder->path);
+    do { /* a run that ends meanwhile takes the folder with it */
+        struct stat facts;
+        if ((mkdir(folder->path, is_private ? 0700 : 0777) != 0 && errno != EEXIST) ||
+            lstat(folder->path, &facts) != 0)
+            return errno;
+        if (!S_ISDIR(facts.st_mode) || (is_private && facts.st_uid != geteuid()))
+            return is_private ? EWOULDBLOCK : ENOTDIR;
+    } while ((refusal = kc_lock_take(&folder->lock, lock, !is_private)) == ENOENT);
+    return refusal;
 }
 
 kc_status kc_journal_folder_open(kc_journal_folder *folder, const char *output, uint64_t key,
@@ -58,6 +57,7 @@ kc_status kc_journal_folder_take(const kc_journal_folder *folder, kc_journal *jo
                                  const kc_run_job *job, kc_contents *contents, kc_error *error)
 {
     char name[PATH_MAX + 32];
+    KC_CHECK(kc_lock_check(folder->lock, error));
     snprintf(name, sizeof name, "%s/%016" PRIx64, folder->path, job->checksum);
     return kc_journal_open(journal, name, job, contents, error);
 }
@@ -66,15 +66,17 @@ kc_status kc_journal_folder_close(kc_journal_folder *folder, kc_status status, k
 {
     if (!*folder->path)
         return status;
-    DIR *listing = status == KC_OK ? opendir(folder->path) : NULL;
+    kc_error loss;
+    bool is_own = kc_lock_check(folder->lock, &loss) == KC_OK;
+    DIR *listing = status == KC_OK && is_own ? opendir(folder->path) : NULL;
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (strstr(entry->d_name, KC_JOURNAL_SUFFIX))
             unlinkat(dirfd(listing), entry->d_name, 0);
     if (listing)
         closedir(listing);
-    if (rmdir(folder->path) != 0 && status != KC_OK)
+    kc_lock_release(folder->lock);
+    if (is_own && rmdir(folder->path) != 0 && status != KC_OK)
         kc_journal_advise(folder->path, error);
-    close(folder->lock);
     *folder->path = '\0';
     return status;
 }

@@ -10,7 +10,7 @@
 /* A zeroed one may be closed. */
 typedef struct {
     char path[PATH_MAX];
-    int lock;
+    kc_lock *lock;
 } kc_journal_folder;
 
 /* Beside `output`. If that is NULL it is in TMPDIR, where `key` tells it from other work. */

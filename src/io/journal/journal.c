@@ -1,6 +1,5 @@
 #include "io/journal/journal.h"
 
-#include "core/clock.h"
 #include "core/log.h"
 #include "core/output.h"
 #include "io/journal/backup.h"
@@ -9,7 +8,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,30 +15,11 @@
 /* With chunks of up to 3 seconds, a machine that goes down loses under 10 seconds of work. */
 enum { SYNC_SECONDS = 5 };
 
-/* The ranks of a launcher that was killed take a moment to notice, and hold the lock till then. */
-static const double lock_patience = 3;
-
 static bool is_still_at_path(const kc_journal *journal)
 {
     struct stat held, named;
     return fstat(journal->file, &held) == 0 && stat(journal->path, &named) == 0 &&
            held.st_dev == named.st_dev && held.st_ino == named.st_ino;
-}
-
-bool kc_journal_lock(int file, const char *path, bool is_patient)
-{
-    for (double deadline = kc_clock_now() + lock_patience; flock(file, LOCK_EX | LOCK_NB) != 0;) {
-        if (errno != EWOULDBLOCK) {
-            kc_log_warning("%s: this file system has no locks (%s); do not start a second run on "
-                           "the same output",
-                           path, strerror(errno));
-            break;
-        }
-        if (!is_patient || kc_clock_now() > deadline)
-            return false;
-        usleep(20000);
-    }
-    return true;
 }
 
 void kc_journal_advise(const char *path, kc_error *error)
@@ -51,30 +30,40 @@ void kc_journal_advise(const char *path, kc_error *error)
 
 static kc_status lock(kc_journal *journal, kc_error *error)
 {
-    for (;;) {
-        journal->file = open(journal->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-        if (journal->file < 0)
-            return kc_output_fail(journal->path, errno, error);
-        bool is_locked = kc_journal_lock(journal->file, journal->path, true);
-        journal->is_open = is_locked && is_still_at_path(journal);
-        if (journal->is_open)
-            return KC_OK;
-        close(journal->file);
-        if (!is_locked)
-            return kc_fail(error,
-                           "%s: another run is writing this output; wait for it, or choose "
-                           "another output",
-                           journal->target);
-    }
+    char *path = kc_memory_printf(error, "%s.lock", journal->path);
+    if (!path)
+        return KC_FAILED;
+    int refusal = kc_lock_take(&journal->lock, path, true);
+    free(path);
+    if (refusal == EWOULDBLOCK)
+        return kc_fail(error,
+                       "%s: another run is writing this output; wait for it, or choose another "
+                       "output",
+                       journal->target);
+    if (refusal)
+        return kc_output_fail(journal->path, refusal, error);
+    kc_output_remove_abandoned(journal->target);
+    return KC_OK;
 }
 
-/* Leaves the journal locked, and either empty or starting with this job. */
+/* A journal that another run has taken over is no longer this one's to change or remove. */
+static kc_status check_lock(kc_journal *journal, kc_error *error)
+{
+    kc_status status = kc_lock_check(journal->lock, error);
+    journal->is_gone |= status != KC_OK;
+    return status;
+}
+
+/* Leaves the journal open, and either empty or starting with this job. */
 static kc_status claim(kc_journal *journal, kc_error *error)
 {
     for (;;) {
         kc_run_job found;
         kc_error problem;
-        KC_CHECK(lock(journal, error));
+        journal->file = open(journal->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        journal->is_open = journal->file >= 0;
+        if (!journal->is_open)
+            return kc_output_fail(journal->path, errno, error);
         journal->length = lseek(journal->file, 0, SEEK_END);
         if (journal->length == 0) {
             bool was_found;
@@ -101,6 +90,7 @@ static kc_status claim(kc_journal *journal, kc_error *error)
 
 static kc_status cut(kc_journal *journal, int64_t length, kc_error *error)
 {
+    KC_CHECK(check_lock(journal, error));
     journal->length = length;
     if (ftruncate(journal->file, length) != 0)
         return kc_output_fail(journal->path, errno, error);
@@ -154,6 +144,7 @@ kc_status kc_journal_open(kc_journal *journal, const char *output, const kc_run_
         journal->path = kc_memory_printf(error, "%s" KC_JOURNAL_SUFFIX, journal->target);
     if (!journal->path)
         return KC_FAILED;
+    KC_CHECK(lock(journal, error));
     KC_CHECK(claim(journal, error));
     if (journal->length == 0)
         KC_CHECK(kc_journal_append(journal, job, sizeof *job, error));
@@ -171,6 +162,7 @@ kc_status kc_journal_open(kc_journal *journal, const char *output, const kc_run_
 
 kc_status kc_journal_append(kc_journal *journal, const void *record, size_t length, kc_error *error)
 {
+    KC_CHECK(check_lock(journal, error));
     int failure = atomic_load(&journal->sync_failure);
     for (size_t done = 0; done < length && !failure;) {
         ssize_t more = pwrite(journal->file, (const char *)record + done, length - done,
@@ -230,7 +222,10 @@ kc_status kc_journal_publish(kc_journal *journal, const kc_matrix *matrix, kc_er
                                KC_MATRIX_PIECES, error));
     }
     KC_CHECK(append_sealed(journal, (kc_journal_record){.kind = KC_RECORD_END}, NULL, 0, error));
-    if (fsync(journal->file) != 0 || rename(journal->path, journal->target) != 0)
+    if (fsync(journal->file) != 0)
+        return kc_output_fail(journal->target, errno, error);
+    KC_CHECK(check_lock(journal, error));
+    if (rename(journal->path, journal->target) != 0)
         return kc_output_fail(journal->target, errno, error);
     journal->is_gone = true;
     sync_folder_of(journal->target);
@@ -239,7 +234,9 @@ kc_status kc_journal_publish(kc_journal *journal, const kc_matrix *matrix, kc_er
 
 void kc_journal_remove(kc_journal *journal)
 {
-    if (journal->is_open && !journal->is_gone && is_still_at_path(journal))
+    kc_error loss;
+    if (journal->is_open && !journal->is_gone && check_lock(journal, &loss) == KC_OK &&
+        is_still_at_path(journal))
         unlink(journal->path);
     journal->is_gone = true;
 }
@@ -262,6 +259,7 @@ void kc_journal_close(kc_journal *journal)
         sync_file_range(journal->file, 0, 0, SYNC_FILE_RANGE_WRITE);
     if (journal->is_open)
         close(journal->file);
+    kc_lock_release(journal->lock);
     free(journal->path);
     free(journal->target);
     *journal = (kc_journal){0};

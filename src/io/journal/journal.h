@@ -3,6 +3,7 @@
 #ifndef KC_IO_JOURNAL_JOURNAL_H
 #define KC_IO_JOURNAL_JOURNAL_H
 
+#include "core/lock.h"
 #include "io/journal/scan.h"
 
 #include <pthread.h>
@@ -16,6 +17,7 @@ typedef struct {
     kc_run_job job;
     char *path;
     char *target; /* the output, with links followed */
+    kc_lock *lock;
     int file;
     int64_t length;
     bool is_open, is_gone, is_syncing;
@@ -46,9 +48,6 @@ kc_status kc_journal_publish(kc_journal *journal, const kc_matrix *matrix,
 void kc_journal_remove(kc_journal *journal);
 
 bool kc_journal_holds_work(const kc_journal *journal);
-
-/* False if another run holds the lock of this open file or folder. */
-bool kc_journal_lock(int file, const char *path, bool is_patient);
 
 /* Adds to an error where the work is, and how to resume it. */
 void kc_journal_advise(const char *path, kc_error *error);
