@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034 # the scripts that source this file use its variables
-# Installing and building, for example/run, tests/run and .ci/run. Everything goes to stderr.
+# Installing and building, for the scripts here, example/run, tests/run and .ci/run. Everything goes to stderr.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${KINCC_BUILD:-$root/build}
@@ -9,7 +9,7 @@ build_packages=(
     libhdf5-dev libopenmpi-dev openmpi-bin libgsl-dev zlib1g-dev libdeflate-dev libzstd-dev
     liblzf-dev libxxhash-dev libjansson-dev libarchive-dev libexpat1-dev libcairo2-dev fonts-dejavu-core
     libsqlite3-dev libmicrohttpd-dev libgnutls28-dev libcurl4-openssl-dev
-    ocl-icd-opencl-dev libopenblas0-pthread libigraph-dev
+    opencl-c-headers libopenblas0-pthread libigraph-dev
 )
 # npm builds the explorer, which a release tarball holds ready.
 if [[ ! -d $root/web/prebuilt ]] && ! command -v npm >/dev/null; then
@@ -17,7 +17,7 @@ if [[ ! -d $root/web/prebuilt ]] && ! command -v npm >/dev/null; then
 fi
 test_packages=(
     chromium chromium-driver python3-selenium
-    check pocl-opencl-icd groff-base iproute2
+    check ocl-icd-libopencl1 pocl-opencl-icd snakemake groff-base iproute2
     python3-pytest python3-pytest-xdist python3-hypothesis
     python3-anndata python3-openpyxl python3-xlsxwriter zstd r-bioc-deseq2 r-bioc-limma r-bioc-preprocesscore python3-mpmath
     python3-numpy python3-scipy python3-pandas python3-h5py python3-igraph python3-networkx python3-xxhash
@@ -27,6 +27,13 @@ test_packages=(
 
 say() {
     echo "== $*" >&2
+}
+
+# Without asking for a password, as on a cluster that would be reported as an incident.
+can_be_root() {
+    ((EUID == 0)) && return
+    command -v sudo >/dev/null &&
+        { [[ " $(id -nG) " =~ \ (sudo|admin|wheel)\  ]] || sudo -n true 2>/dev/null; }
 }
 
 # Installs those of the Debian packages that are missing. KINCC_NO_INSTALL=1 only names them.
@@ -47,8 +54,8 @@ install_packages() {
         return
     fi
     if ((EUID != 0)); then
-        if ! command -v sudo >/dev/null; then
-            say "There is no sudo. As root, run: apt-get install ${missing[*]}"
+        if ! can_be_root; then
+            say "You cannot use sudo. Root could run: apt-get install ${missing[*]}"
             return 1
         fi
         as_root=(sudo)
@@ -59,17 +66,38 @@ install_packages() {
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# build_kincc FOLDER [CONFIGURE_FLAG...]: with no flags, an earlier configuration is kept.
-build_kincc() {
+# conda_install PREFIX [--channel URL] PACKAGE...: from conda-forge, into a new or an old environment.
+conda_install() {
+    local prefix=$1 tool verb=create
+    shift
+    tool=$(type -P "${MAMBA_EXE:-micromamba}" mamba "${CONDA_EXE:-conda}" | sed -n 1p) || :
+    if [[ -z $tool ]]; then
+        say "This needs micromamba, mamba or conda on the PATH. Load your cluster's module for one," \
+            "or install micromamba, which is one file and needs no root."
+        return 1
+    fi
+    [[ ! -d $prefix/conda-meta ]] || verb=install
+    [[ $verb == install || ! -d $prefix ]] || rmdir "$prefix"
+    say "Installing with ${tool##*/}: $*"
+    "$tool" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+}
+
+# configure_kincc FOLDER [CONFIGURE_FLAG...]: with no flags, an earlier configuration is kept.
+configure_kincc() {
     local folder=$1
     shift
-    say "Building $folder/kincc"
-    [[ -x $root/configure ]] || (cd "$root" && autoreconf --install) >&2
-    mkdir -p "$folder"
+    [[ -x $root/configure ]] || (cd "$root" && autoreconf --install) >&2 || return
+    mkdir -p "$folder" || return
     if (($#)) || [[ ! -f $folder/Makefile ]]; then
         (cd "$folder" && "$root/configure" --quiet "$@") >&2
     fi
-    run_make "$folder"
+}
+
+# Takes the same arguments.
+build_kincc() {
+    say "Building $1/kincc"
+    configure_kincc "$@"
+    run_make "$1"
 }
 
 run_make() {

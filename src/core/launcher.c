@@ -40,8 +40,8 @@ kc_launcher kc_launcher_find(void)
     return (kc_launcher){.kind = KC_LAUNCHER_OTHER, .has_other_tasks = slurm_tasks > 1};
 }
 
-/* No variable tells it in every MPI. But each starts a rank as the leader of a process group, so the
- * leader's parent is the launcher, also behind a wrapper script. */
+/* No variable tells it in every MPI. But each starts a rank as the leader of a process group, so
+ * the leader's parent is the launcher, also behind a wrapper script. */
 int kc_launcher_unbound_cpus(void)
 {
     cpu_set_t allowed;

@@ -198,9 +198,11 @@ kc_status kc_output_commit(kc_output *output, kc_error *error)
 {
     kc_status status = kc_output_flush(output, error);
     if (status == KC_OK && output->temporary && !publish(output))
-        status = errno == ENOENT
-                     ? kc_fail(error, "%s: another run wrote it meanwhile, or its folder was removed; choose another output", output->path)
-                     : kc_output_fail(output->path, errno, error);
+        status = errno == ENOENT ? kc_fail(error,
+                                           "%s: another run wrote it meanwhile, or its folder was "
+                                           "removed; choose another output",
+                                           output->path)
+                                 : kc_output_fail(output->path, errno, error);
     kc_output_discard(output);
     return status;
 }

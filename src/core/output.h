@@ -14,7 +14,7 @@ typedef struct {
     char *target;    /* with links followed; NULL when written in place */
     char *temporary; /* for libraries that open files by name; NULL when written in place */
     FILE *stream;
-    bool has_leftovers; /* temporary files from other machines */
+    bool has_leftovers;     /* temporary files from other machines */
     _Atomic size_t counted; /* by kc_output_count_bytes */
 } kc_output;
 

@@ -40,8 +40,8 @@ typedef struct {
 } kc_device_list;
 
 /* Lists a back end's devices. Having none, or lacking `isa`, is an error that gives the reason and
- * the remedy. Auto gives the CUDA GPUs, OpenCL's for those that CUDA cannot drive, else the CPU; it warns of a GPU that
- * is present and cannot be used. serial and cpu are one device each. */
+ * the remedy. Auto gives the CUDA GPUs, OpenCL's for those that CUDA cannot drive, else the CPU; it
+ * warns of a GPU that is present and cannot be used. serial and cpu are one device each. */
 kc_status kc_device_find(kc_backend_kind backend, kc_isa isa, kc_device_list *found,
                          kc_error *error) KC_MUST_USE;
 

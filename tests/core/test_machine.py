@@ -62,7 +62,10 @@ def test_the_lowest_cpu_quota_above_the_process_counts(library, tmp_path, layout
 
 @pytest.mark.parametrize(
     ("membership", "name"),
-    [("0::/job/step\n", "job/memory.max"), ("7:memory:/job/step\n", "memory/job/memory.limit_in_bytes")],
+    [
+        ("0::/job/step\n", "job/memory.max"),
+        ("7:memory:/job/step\n", "memory/job/memory.limit_in_bytes"),
+    ],
 )
 def test_so_does_a_memory_limit(library, tmp_path, membership, name):
     env = within(library, tmp_path, membership, {name: f"{2 << 20}\n"})

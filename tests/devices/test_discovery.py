@@ -62,10 +62,17 @@ def test_it_starts_without_the_opencl_loader(tmp_path):
 
 @pytest.mark.parametrize(
     ("variable", "values", "ranks"),
-    [("STAND_IN_BUS", "12", [0, 1]), ("ROCR_VISIBLE_DEVICES", "01", [0, 1]), ("STAND_IN_BUS", "11", [0])],
+    [
+        ("STAND_IN_BUS", "12", [0, 1]),
+        ("ROCR_VISIBLE_DEVICES", "01", [0, 1]),
+        ("STAND_IN_BUS", "11", [0]),
+    ],
 )
 def test_gpus_with_no_uuid_are_told_apart(job, opencl_gpus, tmp_path, variable, values, ranks):
-    options = {"launcher": two_ranks(variable, values), "env": {"LD_LIBRARY_PATH": str(opencl_gpus)}}
+    options = {
+        "launcher": two_ranks(variable, values),
+        "env": {"LD_LIBRARY_PATH": str(opencl_gpus)},
+    }
     report = job.check(tmp_path / "net.h5", "--backend=opencl", **options)
     assert [worker["rank"] for worker in report["workers"]] == ranks
 

@@ -72,7 +72,8 @@ def test_a_silent_run_is_taken_over_and_changes_nothing_when_it_wakes(job, node,
 
 def test_a_results_folder_has_one_writer(job, node, tmp_path):
     words = "network", "--input", job.matrix, "--output", tmp_path, "--prepare=none"
-    with started([*words, *SLOWLY], env={**node("a"), **STALLING}) as first:
+    stalling = {**node("a"), "KINCC_FAULT": "serial:stall:0"}
+    with started([*words, "--backend=serial"], env=stalling) as first:
         wait_until(lambda: list(tmp_path.rglob("*.journal")), first)
         assert "another kincc network" in kincc(*words, env=node("b"), status=1).stderr
 

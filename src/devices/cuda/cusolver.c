@@ -92,8 +92,7 @@ static kc_status make_room(kc_cusolver *solver, size_t bytes, kc_error *error)
     solver->block = solver->block_bytes = 0;
     bytes = KC_ROUND_UP(bytes, GROWTH_STEP);
     if (kc_cuda.cuMemAlloc(&solver->block, bytes) != CUDA_SUCCESS)
-        return kc_fail(error, "the GPU lacks %zu MiB for one component",
-                       bytes >> 20);
+        return kc_fail(error, "the GPU lacks %zu MiB for one component", bytes >> 20);
     solver->block_bytes = bytes;
     return KC_OK;
 }

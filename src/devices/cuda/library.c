@@ -106,12 +106,12 @@ kc_status kc_cuda_check_generation(int index, kc_error *error)
                        "--backend opencl, or build again with CUDA_ARCHS=%d%s",
                        generation, generation, generation < 75 ? " and CUDA 11 or 12" : "");
     if (driver_version / 10 < CUDA_VERSION / 10)
-        return kc_fail(error,
-                       "this build has only PTX for its generation, %d, and the driver, for CUDA "
-                       "%d.%d, is too old for the PTX of CUDA %d.%d; update the driver, build again "
-                       "with CUDA_ARCHS=%d, or use --backend opencl",
-                       generation, MAJOR_AND_MINOR(driver_version), MAJOR_AND_MINOR(CUDA_VERSION),
-                       generation);
+        return kc_fail(
+            error,
+            "this build has only PTX for its generation, %d, and the driver, for CUDA "
+            "%d.%d, is too old for the PTX of CUDA %d.%d; update the driver, build again "
+            "with CUDA_ARCHS=%d, or use --backend opencl",
+            generation, MAJOR_AND_MINOR(driver_version), MAJOR_AND_MINOR(CUDA_VERSION), generation);
     return KC_OK;
 }
 

@@ -1,0 +1,67 @@
+# For rattler-build, with conda-forge. scripts/make-conda builds it.
+package:
+  name: kincc
+  version: 0.1.0
+
+source:
+  path: ../..
+  filter:
+    include: [configure.ac, Makefile.am, COPYING, bindings/**, data/**, m4/**, man/**, scripts/**, src/**, tests/**, web/**]
+    exclude: ["**/node_modules/**", "**/*.o"]
+
+build:
+  number: ${{ env.get("KINCC_BUILD_NUMBER", default="0") }}
+  script:
+    env:
+      CUDA_ARCHS: ${{ env.get("CUDA_ARCHS", default="") }}
+    content: |
+      autoreconf --install
+      ./configure --prefix="$PREFIX" --with-cuda="$BUILD_PREFIX" --with-opencl NVCCFLAGS="-ccbin $CXX"
+      make -j "$CPU_COUNT" install
+      test -s "$PREFIX/share/kincc/web/index.html"
+
+requirements:
+  build:
+    - ${{ compiler("c") }}
+    - ${{ compiler("cxx") }}
+    - ${{ stdlib("c") }}
+    # The last CUDA that knows the V100, and it knows Blackwell. Only the driver is needed to run.
+    - cuda-nvcc-impl 12.9.*
+    - autoconf
+    - automake
+    - make
+    - nodejs
+    - pkg-config
+  host:
+    - cairo
+    - expat
+    - freetype
+    - gnutls
+    - gsl
+    - hdf5 * nompi*
+    - igraph
+    - jansson
+    - libarchive
+    - libcurl
+    - libdeflate
+    - liblzf
+    - libmicrohttpd
+    - libsqlite
+    - opencl-headers
+    - openmpi 5.*
+    - xxhash
+    - zlib
+    - zstd
+  run:
+    - fonts-conda-ecosystem
+    - libopenblas
+
+tests:
+  - script: bash tests/installed "$PREFIX/bin/kincc"
+    files:
+      source: [data/, tests/installed]
+
+about:
+  summary: Gene co-expression networks, the same on any hardware
+  license: GPL-3.0-or-later
+  license_file: COPYING
