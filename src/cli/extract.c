@@ -217,17 +217,19 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
     kc_network_reader *reader = NULL;
     kc_output edges = {0}, nodes = {0};
     bool *marks = NULL;
+    kc_gene_info symbols = {0};
     kc_test_filter tests = {0};
     int64_t exported;
     KC_TRY(settle(settings, arguments, error));
     KC_TRY(kc_network_reader_open(&reader, settings->input, error));
     const kc_network_info *info = kc_network_reader_info(reader);
+    KC_TRY(kc_gene_info_read_beside(&symbols, settings->input, &info->genes, error));
     if (settings->genes || settings->genes_file)
         KC_TRY(KC_ALLOCATE(marks, info->genes.count, error));
     if (settings->genes)
-        KC_TRY(kc_gene_list_parse(reader, settings->genes, marks, error));
+        KC_TRY(kc_gene_list_parse(&info->genes, &symbols, settings->genes, marks, error));
     if (settings->genes_file)
-        KC_TRY(kc_gene_list_read(reader, settings->genes_file, marks, error));
+        KC_TRY(kc_gene_list_read(&info->genes, &symbols, settings->genes_file, marks, error));
     settings->filter.genes = marks;
     KC_TRY(kc_test_filter_parse(&tests, &settings->tests, &info->extras, error));
     if (settings->tests.terms[KC_TEST_LOG10_Q])
@@ -255,6 +257,7 @@ cleanup:
     kc_network_reader_close(reader);
     kc_test_filter_free(&tests);
     free(marks);
+    kc_gene_info_free(&symbols);
     return status;
 }
 

@@ -81,6 +81,8 @@ kc_status kc_step_run_alone(kc_step_call *call, const kc_option_group *groups, k
     KC_CHECK(check_stdin_is_read_once(workflow, groups, error));
     KC_CHECK(open_files(call, groups, error));
     KC_CHECK(read_inputs(workflow, call->step->traits, error));
+    if (call->step->traits & KC_READS_GENE_INFO)
+        KC_CHECK(kc_workflow_read_gene_info(workflow, error));
     if (call->step->check)
         KC_CHECK(call->step->check(call, error));
     return kc_step_run(call, error);

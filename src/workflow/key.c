@@ -84,6 +84,10 @@ kc_status kc_key_of_step(const kc_step_call *call, uint64_t *key, kc_error *erro
         *key = add_annotations(*key, dataset);
     if (traits & KC_READS_FEATURES)
         KC_CHECK(add_made_text(key, kc_features_describe(&workflow->features, error), error));
+    if (traits & KC_READS_GENE_INFO)
+        for (int text = 0; text < KC_GENE_TEXTS; text++)
+            *key = add_names(add_names(*key, &dataset->gene_info.genes),
+                             &dataset->gene_info.texts[text]);
     if (traits & KC_READS_OMISSIONS)
         *key = add_names(add_names(*key, &dataset->omissions.names), &dataset->omissions.reasons);
     if (!(traits & KC_READS_RESULTS))

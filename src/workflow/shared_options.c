@@ -36,8 +36,14 @@ static const kc_option feature_options[] = {
      .help = "the annotations to test (default: all that can be tested)"},
     {.name = "feat-types", .kind = KC_OPTION_TEXT, FIELD(features.types),
      .placeholder = "COLUMN:TYPE,...",
-     .help = "categorical, quantitative or ordinal (default: quantitative for numbers, else "
-             "categorical)"},
+     .help = "categorical, quantitative or ordinal (default: quantitative for amounts with over "
+             "two values, else categorical)"},
+    {0},
+};
+
+static const kc_option gene_options[] = {
+    {.name = "gene-info", .kind = KC_OPTION_INPUT, FIELD(gene_info), .placeholder = "TABLE",
+     .help = "the genes' symbols and descriptions (default: those that came with the matrix)"},
     {0},
 };
 
@@ -80,6 +86,8 @@ kc_option_group *kc_shared_options_of_files(kc_option_group *end, unsigned trait
 
 kc_option_group *kc_shared_options_of_the_rest(kc_option_group *end, unsigned traits)
 {
+    if (traits & KC_READS_GENE_INFO)
+        *end++ = (kc_option_group){"Gene symbols", gene_options, .use = 0};
     if (traits & KC_SCORES_PAIRS)
         *end++ = (kc_option_group){KC_RUNNING_TITLE, engine_options, .use = KC_NO_EFFECT};
     *end++ = (kc_option_group){KC_RUNNING_TITLE, thread_options, .use = KC_NO_EFFECT};

@@ -8,7 +8,7 @@
 /* clang-format off */
 /* In the order in which kincc network takes them. */
 #define KC_NETWORK_STEPS(STEP)                                                                     \
-    STEP(prepare) STEP(similarity) STEP(fdr) STEP(rmt) STEP(powerlaw) STEP(filter_bias)            \
+    STEP(prepare) STEP(similarity) STEP(symbols) STEP(fdr) STEP(rmt) STEP(powerlaw) STEP(filter_bias)            \
     STEP(cond_test) STEP(contrast) STEP(copy) STEP(tables) STEP(graphml) STEP(left_out)            \
     STEP(samples) STEP(modules) STEP(propagate) STEP(report)
 #define KC_OTHER_STEPS(STEP) STEP(convert) STEP(corrpower) STEP(rank)

@@ -24,6 +24,27 @@ kc_status kc_workflow_read(kc_workflow *workflow, kc_error *error)
                            error);
 }
 
+const char *kc_workflow_file_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && name[-1] == '/')
+        name--;
+    while (name > path && name[-1] != '/')
+        name--;
+    return strcmp(path, "-") == 0 ? "standard input" : name;
+}
+
+kc_status kc_workflow_read_gene_info(kc_workflow *workflow, kc_error *error)
+{
+    const kc_workflow_settings *settings = workflow->settings;
+    kc_dataset *dataset = &workflow->dataset;
+    const kc_names *genes =
+        dataset->matrix.genes.count ? &dataset->matrix.genes : &workflow->network.info->genes;
+    return settings->gene_info
+               ? kc_gene_info_read(&dataset->gene_info, settings->gene_info, genes, error)
+               : kc_gene_info_read_beside(&dataset->gene_info, settings->input, genes, error);
+}
+
 void kc_workflow_free(kc_workflow *workflow)
 {
     kc_pass_close(&workflow->network);

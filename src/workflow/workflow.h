@@ -17,6 +17,7 @@ enum { KC_USUAL_MINSAMP = 25 }; /* in kincc network */
 typedef struct {
     const char *input;
     const char *output; /* a step's network, or the folder of kincc network */
+    const char *gene_info;
     kc_read_options read;
     kc_join_options join;
     kc_feature_options features;
@@ -52,10 +53,16 @@ typedef struct {
 /* Reads the matrix and its annotations. */
 kc_status kc_workflow_read(kc_workflow *workflow, kc_error *error) KC_MUST_USE;
 
+/* Gives the dataset the symbols of --gene-info, or else of the folder that the input is from. */
+kc_status kc_workflow_read_gene_info(kc_workflow *workflow, kc_error *error) KC_MUST_USE;
+
 void kc_workflow_free(kc_workflow *workflow);
 
 /* Of a file in the folder. */
 kc_workflow_path kc_workflow_path_of(const kc_workflow *workflow, const char *name);
+
+/* For the methods: an input's name without its folders. */
+const char *kc_workflow_file_name(const char *path);
 
 /* Tells the user of a choice that was made for them, now and in the report. */
 kc_status kc_workflow_explain(kc_workflow *workflow, kc_error *error, const char *format, ...)

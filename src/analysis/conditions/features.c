@@ -1,6 +1,7 @@
 #include "analysis/conditions/features.h"
 
 #include "core/log.h"
+#include "io/annotations/meaning.h"
 #include "io/text/number.h"
 
 #include <math.h>
@@ -10,8 +11,9 @@
 
 const char *const kc_feature_type_names[] = {"categorical", "quantitative", "ordinal", NULL};
 
-/* A column with no label on so many samples names samples rather than conditions. */
-enum { LEAST_GROUP = 5, TYPE_NOT_GIVEN = -1 };
+/* A column with no label on so many samples names samples rather than conditions, unless it has the
+ * few labels of a small experiment. */
+enum { LEAST_GROUP = 5, LEAST_SMALL_GROUP = 3, FEW_LABELS = 8, TYPE_NOT_GIVEN = -1 };
 
 typedef struct {
     bool is_named;
@@ -184,13 +186,75 @@ static void count_levels(candidate *self)
     }
 }
 
-static const char *find_objection(const candidate *self, kc_feature_type type)
+static const char *find_objection(const candidate *self, kc_feature_type type,
+                                  kc_annotation_meaning meaning)
 {
     if (self->distinct < 2)
         return self->distinct ? "it has only one value" : "it has no values";
-    if (type == KC_FEATURE_CATEGORICAL && self->largest < LEAST_GROUP)
+    if (meaning == KC_MEANS_DATES || meaning == KC_MEANS_INDIVIDUALS)
+        return meaning == KC_MEANS_DATES ? "it holds dates" : "it is an identifier";
+    if (type != KC_FEATURE_CATEGORICAL ||
+        (self->distinct <= FEW_LABELS && LEAST_SMALL_GROUP * self->distinct <= self->annotated))
+        return NULL;
+    if (self->largest < LEAST_GROUP)
         return "no label is on 5 samples or more";
-    return NULL;
+    return 2 * self->distinct > self->annotated ? "most of its labels are on one sample" : NULL;
+}
+
+/* Whether one feature's groups are the other's under other labels, or its numbers the same. */
+static kc_status are_alike(const kc_feature *a, const kc_feature *b, int32_t samples, bool *alike,
+                           kc_error *error)
+{
+    int32_t *partners; /* 1 + the code in b, for each in a */
+    *alike = a->type == b->type && a->labels.count == b->labels.count;
+    if (!*alike || !a->codes) {
+        *alike = *alike && memcmp(a->numbers, b->numbers, (size_t)samples * sizeof(double)) == 0;
+        return KC_OK;
+    }
+    KC_CHECK(KC_ALLOCATE(partners, a->labels.count + 1, error));
+    for (int32_t s = 0; s < samples && *alike; s++) {
+        int32_t *partner = &partners[a->codes[s]];
+        *alike = (!*partner || *partner == 1 + b->codes[s]) &&
+                 (a->codes[s] == a->labels.count) == (b->codes[s] == b->labels.count);
+        *partner = 1 + b->codes[s];
+    }
+    free(partners);
+    return KC_OK;
+}
+
+static void free_feature(kc_feature *feature)
+{
+    kc_names_free(&feature->labels);
+    free(feature->codes);
+    free(feature->numbers);
+    free(feature->levels);
+}
+
+static kc_status leave_out(kc_features *features, const char *name, const char *why,
+                           const char *twin, kc_error *error)
+{
+    kc_log_info("%s: not tested, as %s%s", name, why, twin);
+    return kc_names_printf(&features->untested, error, "%s, as %s%s", name, why, twin);
+}
+
+static kc_status add_feature(kc_features *features, const candidate *self, kc_feature empty,
+                             bool is_named, kc_error *error)
+{
+    kc_feature *feature = &features->items[features->count++];
+    bool has_labels = empty.type == KC_FEATURE_CATEGORICAL, is_twin;
+    *feature = empty;
+    KC_CHECK((has_labels ? take_labels : take_numbers)(feature, self, error));
+    for (const kc_feature *other = features->items; other < feature && !is_named; other++) {
+        KC_CHECK(are_alike(other, feature, features->samples, &is_twin, error));
+        if (is_twin) {
+            free_feature(&features->items[--features->count]);
+            return leave_out(features, empty.name, "it splits the samples like ", other->name,
+                             error);
+        }
+    }
+    kc_log_info("%s: %s, %d %s on %d samples", empty.name, kc_feature_type_names[empty.type],
+                self->distinct, has_labels ? "labels" : "values", self->annotated);
+    return KC_OK;
 }
 
 static kc_status consider(kc_features *features, const candidate *self, const char *name,
@@ -198,32 +262,31 @@ static kc_status consider(kc_features *features, const candidate *self, const ch
 {
     int32_t numbers;
     const char *text = find_text(self->column, self->counts, &numbers);
-    kc_feature_type type = wanted.type != TYPE_NOT_GIVEN ? (kc_feature_type)wanted.type
-                           : self->column->numbers       ? KC_FEATURE_QUANTITATIVE
-                                                         : KC_FEATURE_CATEGORICAL;
+    bool is_typed = wanted.type != TYPE_NOT_GIVEN;
+    kc_annotation_meaning meaning =
+        is_typed ? KC_MEANS_LABELS : kc_annotation_means(name, self->column);
+    bool has_amounts = self->column->numbers && meaning != KC_MEANS_CODES &&
+                       meaning != KC_MEANS_INDIVIDUALS && self->distinct > 2;
+    kc_feature_type type = is_typed      ? (kc_feature_type)wanted.type
+                           : has_amounts ? KC_FEATURE_QUANTITATIVE
+                                         : KC_FEATURE_CATEGORICAL;
     if (type != KC_FEATURE_CATEGORICAL && !self->column->numbers && self->distinct > 0)
         return kc_fail_usage(error,
                              "--feat-types: %s cannot be %s, as '%s' is a label; give its labels "
                              "numbers, or name a missing value with --amx-missing",
                              name, kc_feature_type_names[type],
                              text ? text : kc_names_get(&self->column->levels, 0));
-    if (wanted.type == TYPE_NOT_GIVEN && !self->column->numbers && text &&
-        2 * numbers > self->annotated)
+    if (!is_typed && !self->column->numbers && text && 2 * numbers > self->annotated)
         kc_log_warning("%s is mostly numbers, but '%s' makes it categorical; if that means "
                        "missing, give it to --amx-missing",
                        name, text);
-    const char *objection = find_objection(self, type);
-    if (objection && (!wanted.is_named || self->distinct == 0)) {
-        kc_log_info("%s: not tested, as %s", name, objection);
-        return KC_OK;
-    }
-    if (objection)
+    const char *objection = find_objection(self, type, meaning);
+    if (objection && (!wanted.is_named || self->distinct == 0))
+        return leave_out(features, name, objection, "", error);
+    if (objection && meaning != KC_MEANS_DATES && meaning != KC_MEANS_INDIVIDUALS)
         kc_log_warning("%s can show little, as %s", name, objection);
-    kc_feature *feature = &features->items[features->count++];
-    *feature = (kc_feature){.name = name, .type = type};
-    kc_log_info("%s: %s, %d %s on %d samples", name, kc_feature_type_names[type], self->distinct,
-                type == KC_FEATURE_CATEGORICAL ? "labels" : "values", self->annotated);
-    return (type == KC_FEATURE_CATEGORICAL ? take_labels : take_numbers)(feature, self, error);
+    return add_feature(features, self, (kc_feature){.name = name, .type = type}, wanted.is_named,
+                       error);
 }
 
 kc_status kc_features_choose(kc_features *features, const kc_annotations *annotations,
@@ -290,12 +353,9 @@ char *kc_features_describe(const kc_features *features, kc_error *error)
 
 void kc_features_free(kc_features *features)
 {
-    for (int32_t i = 0; i < features->count; i++) {
-        kc_names_free(&features->items[i].labels);
-        free(features->items[i].codes);
-        free(features->items[i].numbers);
-        free(features->items[i].levels);
-    }
+    for (int32_t i = 0; i < features->count; i++)
+        free_feature(&features->items[i]);
     free(features->items);
+    kc_names_free(&features->untested);
     *features = (kc_features){0};
 }

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     int32_t count, samples;
     kc_feature *items; /* in the order of the table's columns */
+    kc_names untested; /* a sentence for each column that was left out unasked */
 } kc_features;
 
 /* Comma-separated lists, or NULL: the columns to test, and COLUMN:TYPE. */

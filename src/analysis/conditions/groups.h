@@ -4,6 +4,8 @@
 
 #include "io/annotations/annotations.h"
 
+enum { KC_GROUPS_REST = -2 }; /* as the first level: the samples with any label but the second */
+
 typedef struct {
     const char *name; /* of the column */
     const kc_annotation *column;
@@ -16,12 +18,16 @@ kc_status kc_groups_parse(kc_groups *groups, const kc_annotations *annotations, 
 
 static inline const char *kc_groups_label(const kc_groups *groups, int group)
 {
-    return kc_names_get(&groups->column->levels, groups->levels[group]);
+    int32_t level = groups->levels[group];
+    return level == KC_GROUPS_REST ? "the rest" : kc_names_get(&groups->column->levels, level);
 }
 
 static inline bool kc_groups_has(const kc_groups *groups, int group, int32_t sample)
 {
-    return groups->column->codes[sample] == groups->levels[group];
+    int32_t level = groups->column->codes[sample];
+    return groups->levels[group] == KC_GROUPS_REST
+               ? level != KC_ANNOTATION_MISSING && level != groups->levels[1]
+               : level == groups->levels[group];
 }
 
 #endif

@@ -55,26 +55,25 @@ static kc_run_job describe_job(const kc_contrast_outcome *outcome, const kc_para
     return job;
 }
 
-kc_status kc_contrast(kc_engine *engine, const kc_contrast_options *options,
-                      const kc_contrast_data *data, kc_contrast_outcome *outcome, kc_error *error)
+static kc_status compare(kc_engine *engine, const kc_contrast_options *options,
+                         const kc_contrast_data *data, const kc_groups *groups,
+                         kc_journal_folder *journals, kc_contrast_outcome *outcome, kc_error *error)
 {
     kc_status status;
     int threads = kc_engine_threads(engine);
-    kc_journal_folder journals = {0};
-    kc_task task = {.params = options->params, .journals = &journals};
-    kc_output place = {.path = journals.path,
-                       .temporary = journals.path}; /* the spools lie beside it */
+    kc_task task = {.params = options->params, .journals = journals};
+    kc_output place = {.path = journals->path,
+                       .temporary = journals->path}; /* the spools lie beside it */
     kc_contrast_comparison comparison = {.spool.output = &place};
-    *outcome = (kc_contrast_outcome){0};
-    KC_TRY(kc_contrast_split(outcome->groups, data->matrix, &data->groups, &task.params, threads,
-                             error));
+    KC_TRY(kc_contrast_split(outcome->groups, data->matrix, groups, &task.params, threads, error));
     if (task.params.mincorr < 0)
         task.params.mincorr = choose_mincorr(outcome->groups);
     outcome->mincorr = task.params.mincorr;
     outcome->pairs = kc_pair_count(outcome->groups[0].genes.count);
     kc_log_info("a link has |r| >= %g", outcome->mincorr);
     kc_run_job job = describe_job(outcome, &task.params, options->max_q);
-    KC_TRY(kc_journal_folder_open(&journals, data->pairs->target, job.checksum, error));
+    if (!*journals->path)
+        KC_TRY(kc_journal_folder_open(journals, data->pairs->target, job.checksum, error));
     for (int group = 0; group < 2; group++) {
         comparison.links[group].edges.output = comparison.others[group].edges.output = &place;
         task.matrix = &outcome->groups[group];
@@ -84,13 +83,28 @@ kc_status kc_contrast(kc_engine *engine, const kc_contrast_options *options,
         task.matrix = &outcome->groups[group];
         KC_TRY(score_others_links(engine, task, group, &comparison, error));
     }
-    KC_TRY(kc_contrast_comparison_make(&comparison, options, &journals, &job, threads, outcome,
-                                       error));
+    KC_TRY(
+        kc_contrast_comparison_make(&comparison, options, journals, &job, threads, outcome, error));
     if (!data->pairs->target) /* now, as a closed pipe ends the process at once */
-        KC_TRY(kc_journal_folder_close(&journals, KC_OK, error));
-    KC_TRY(kc_contrast_write(&comparison, data, options, threads, outcome, error));
+        KC_TRY(kc_journal_folder_close(journals, KC_OK, error));
+    KC_TRY(kc_contrast_write(&comparison, data, groups, options, threads, outcome, error));
 cleanup:
     kc_contrast_comparison_free(&comparison);
+    for (int group = 0; group < 2; group++) {
+        free(outcome->groups[group].values);
+        outcome->groups[group].values = NULL;
+    }
+    return status;
+}
+
+kc_status kc_contrast(kc_engine *engine, const kc_contrast_options *options,
+                      const kc_contrast_data *data, kc_contrast_outcome *outcomes, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_journal_folder journals = {0};
+    for (int32_t i = 0; i < data->plan->count && status == KC_OK; i++)
+        status =
+            compare(engine, options, data, &data->plan->items[i], &journals, &outcomes[i], error);
     return kc_journal_folder_close(&journals, status, error);
 }
 

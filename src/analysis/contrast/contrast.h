@@ -2,7 +2,7 @@
 #ifndef KC_ANALYSIS_CONTRAST_CONTRAST_H
 #define KC_ANALYSIS_CONTRAST_CONTRAST_H
 
-#include "analysis/conditions/groups.h"
+#include "analysis/contrast/plan.h"
 #include "core/output.h"
 #include "engine/engine.h"
 
@@ -19,7 +19,8 @@ typedef struct {
 
 typedef struct {
     const kc_matrix *matrix;
-    kc_groups groups;
+    const kc_gene_info *gene_info;
+    const kc_contrast_plan *plan;
     kc_output *pairs, *genes; /* open; `genes` may be NULL. A name in .gz gets gzip. */
 } kc_contrast_data;
 
@@ -39,7 +40,7 @@ typedef struct {
 
 /* A zeroed one is empty. */
 typedef struct {
-    kc_matrix groups[2]; /* the genes that could be tested, in order of name */
+    kc_matrix groups[2]; /* the genes that could be tested, in order of name; no values stay */
     double mincorr;
     int64_t pairs, candidates; /* the second are links in either group */
     int64_t untested;          /* candidates with no r in the other group */
@@ -52,9 +53,10 @@ typedef struct {
 } kc_contrast_outcome;
 
 /* Resumes from journals beside the table of pairs. It leaves the outputs flushed for the caller to
- * commit. Free the outcome also after a failure. */
+ * commit. There is an outcome for each item of the plan: zero them, and free them also after a
+ * failure. */
 kc_status kc_contrast(kc_engine *engine, const kc_contrast_options *options,
-                      const kc_contrast_data *data, kc_contrast_outcome *outcome,
+                      const kc_contrast_data *data, kc_contrast_outcome *outcomes,
                       kc_error *error) KC_MUST_USE;
 
 void kc_contrast_outcome_free(kc_contrast_outcome *outcome);

@@ -14,21 +14,40 @@ typedef struct {
     const kc_contrast_comparison *comparison;
     double most_log_q;
     const kc_names *genes;
+    const kc_gene_info *gene_info;
+    const char *label; /* if it is compared with the rest */
+    bool is_first;
     pthread_mutex_t *lock; /* for the rest */
     kc_contrast_outcome *outcome;
     int64_t *rewiring;
 } writer;
 
-static void put_link(kc_table *table, const kc_names *genes, const kc_contrast_link *link,
+static kc_table_cell symbol_of(const writer *self, int32_t gene)
+{
+    return KC_CELL_TEXT(
+        kc_gene_info_cell(self->gene_info, KC_GENE_SYMBOL, kc_names_get(self->genes, gene)));
+}
+
+static void put_link(kc_table *table, const writer *self, const kc_contrast_link *link,
                      double log_q)
 {
-    KC_TABLE_ROW(table, KC_CELL_TEXT(kc_names_get(genes, link->pair.source)),
-                 KC_CELL_TEXT(kc_names_get(genes, link->pair.target)), KC_CELL_REAL(link->r[0]),
-                 KC_CELL_COUNT(link->sizes[0]), KC_CELL_REAL(link->r[1]),
-                 KC_CELL_COUNT(link->sizes[1]), KC_CELL_REAL((double)link->r[1] - link->r[0]),
-                 KC_CELL_POWER(link->log_p / KC_STATS_LN_10), KC_CELL_POWER(log_q / KC_STATS_LN_10),
-                 KC_CELL_REAL(link->log_p / KC_STATS_LN_10),
-                 KC_CELL_TEXT(kc_link_change_names[kc_difference_classify(link)]));
+    KC_TABLE_ROW(
+        table, KC_CELL_TEXT(kc_names_get(self->genes, link->pair.source)),
+        KC_CELL_TEXT(kc_names_get(self->genes, link->pair.target)), KC_CELL_REAL(link->r[0]),
+        KC_CELL_COUNT(link->sizes[0]), KC_CELL_REAL(link->r[1]), KC_CELL_COUNT(link->sizes[1]),
+        KC_CELL_REAL((double)link->r[1] - link->r[0]), KC_CELL_POWER(link->log_p / KC_STATS_LN_10),
+        KC_CELL_POWER(log_q / KC_STATS_LN_10), KC_CELL_REAL(link->log_p / KC_STATS_LN_10),
+        KC_CELL_TEXT(kc_link_change_names[kc_difference_classify(link)]), KC_CELL_TEXT(self->label),
+        symbol_of(self, link->pair.source), symbol_of(self, link->pair.target));
+}
+
+static void put_headings(const writer *self, kc_table *table, const char *first, const char *last)
+{
+    if (!self->is_first)
+        return;
+    kc_table_put(table, first);
+    kc_table_put(table, self->label ? "\tlabel" : "");
+    kc_table_put(table, last);
 }
 
 static bool is_better(const kc_contrast_link *a, const kc_contrast_link *b)
@@ -93,7 +112,7 @@ static kc_status print_block(const void *context, int64_t number, kc_bytes *text
     for (size_t i = 0; i < count; i++) {
         if (log_q[i] > self->most_log_q)
             continue;
-        put_link(&table, self->genes, &links[i], log_q[i]);
+        put_link(&table, self, &links[i], log_q[i]);
         links[kept++] = links[i];
     }
     tally(self, links, kept);
@@ -107,9 +126,12 @@ cleanup:
 static kc_status write_links(const writer *self, kc_bytes *text, kc_output *output, int threads,
                              kc_error *error)
 {
-    static const char head[] =
-        "gene_1\tgene_2\tr_a\tn_a\tr_b\tn_b\tdifference\tp_value\tq_value\tlog10_p\tchange\n";
-    KC_CHECK(kc_bytes_append(text, head, sizeof head - 1, error));
+    kc_table table = {.text = text, .error = error};
+    put_headings(
+        self, &table,
+        "gene_1\tgene_2\tr_a\tn_a\tr_b\tn_b\tdifference\tp_value\tq_value\tlog10_p\tchange",
+        kc_gene_info_has(self->gene_info, KC_GENE_SYMBOL) ? "\tsymbol_1\tsymbol_2\n" : "\n");
+    KC_CHECK(table.status);
     KC_CHECK(kc_blocks_put(text, output, error));
     KC_CHECK(kc_blocks_write(print_block, self, self->comparison->block_count,
                              kc_blocks_gzip_level(output), threads, output, error));
@@ -136,14 +158,17 @@ static kc_status write_genes(const writer *self, kc_bytes *text, kc_output *outp
 {
     const kc_rewired_gene *ranking = self->outcome->ranking;
     kc_table table = {.text = text, .error = error};
-    kc_table_put(&table, "gene\trank\trewiring\tchanged\tgained\tlost\treversed\n");
+    put_headings(self, &table, "gene\trank\trewiring\tchanged\tgained\tlost\treversed",
+                 kc_gene_info_headings(self->gene_info));
     for (int32_t i = 0, rank = 1; i < self->genes->count; i++) {
         const int64_t *changes = ranking[i].changes;
+        const char *gene = kc_names_get(self->genes, ranking[i].gene);
         rank = i > 0 && ranking[i].rewiring < ranking[i - 1].rewiring ? i + 1 : rank;
-        KC_TABLE_ROW(&table, KC_CELL_TEXT(kc_names_get(self->genes, ranking[i].gene)),
-                     KC_CELL_COUNT(rank), KC_CELL_REAL(ranking[i].rewiring),
+        KC_TABLE_ROW(&table, KC_CELL_TEXT(gene), KC_CELL_COUNT(rank),
+                     KC_CELL_REAL(ranking[i].rewiring),
                      KC_CELL_COUNT(changes[0] + changes[1] + changes[2]), KC_CELL_COUNT(changes[0]),
-                     KC_CELL_COUNT(changes[1]), KC_CELL_COUNT(changes[2]));
+                     KC_CELL_COUNT(changes[1]), KC_CELL_COUNT(changes[2]),
+                     KC_CELL_TEXT(self->label), KC_GENE_INFO_CELLS(self->gene_info, gene));
     }
     KC_CHECK(table.status);
     KC_CHECK(kc_blocks_put(text, output, error));
@@ -151,8 +176,8 @@ static kc_status write_genes(const writer *self, kc_bytes *text, kc_output *outp
 }
 
 kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_contrast_data *data,
-                            const kc_contrast_options *options, int threads,
-                            kc_contrast_outcome *outcome, kc_error *error)
+                            const kc_groups *groups, const kc_contrast_options *options,
+                            int threads, kc_contrast_outcome *outcome, kc_error *error)
 {
     kc_status status;
     int32_t genes = outcome->groups[0].genes.count;
@@ -161,6 +186,10 @@ kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_c
     writer self = {.comparison = comparison,
                    .most_log_q = kc_stats_log(options->max_q),
                    .genes = &outcome->groups[0].genes,
+                   .gene_info = data->gene_info,
+                   .label =
+                       kc_contrast_plan_takes_rest(data->plan) ? kc_groups_label(groups, 1) : NULL,
+                   .is_first = groups == data->plan->items,
                    .lock = &lock,
                    .outcome = outcome};
     KC_TRY(KC_ALLOCATE(self.rewiring, genes, error));

@@ -4,9 +4,9 @@
 
 #include "analysis/contrast/compare.h"
 
-/* Writes both, and fills the outcome's changes, ranking and pictures. */
+/* Adds these groups' rows to both, and fills the outcome's changes, ranking and pictures. */
 kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_contrast_data *data,
-                            const kc_contrast_options *options, int threads,
-                            kc_contrast_outcome *outcome, kc_error *error) KC_MUST_USE;
+                            const kc_groups *groups, const kc_contrast_options *options,
+                            int threads, kc_contrast_outcome *outcome, kc_error *error) KC_MUST_USE;
 
 #endif

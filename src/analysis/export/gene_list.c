@@ -5,53 +5,51 @@
 
 #include <inttypes.h>
 
-static kc_status fail_on_unknown(const kc_network_reader *reader, const char *name, kc_error *error)
+static kc_status fail_on_unknown(const kc_gene_index *index, const kc_names *genes, kc_span name,
+                                 kc_error *error)
 {
-    const kc_names *genes = &kc_network_reader_info(reader)->genes;
-    for (int32_t gene = 0; gene < genes->count; gene++)
-        if (strcasecmp(kc_names_get(genes, gene), name) == 0)
-            return kc_fail(error, "the network has no gene '%s'; did you mean '%s'?", name,
-                           kc_names_get(genes, gene));
-    return kc_fail(error, "the network has no gene '%s'; its names look like '%s'", name,
+    for (int32_t i = 0; i < index->words.count; i++)
+        if (kc_span_among(name, (const char *[]){kc_names_get(&index->words, i), NULL}))
+            return kc_fail(error, "the network has no gene '%.*s'; did you mean '%s'?",
+                           KC_SHOW(name), kc_names_get(&index->words, i));
+    return kc_fail(error, "the network has no gene '%.*s'; its names look like '%s'", KC_SHOW(name),
                    kc_names_get(genes, 0));
 }
 
-static bool mark(const kc_network_reader *reader, const char *name, bool *marks)
+static bool mark(const kc_gene_index *index, kc_gene_match match, bool *marks)
 {
-    int32_t gene = kc_network_reader_find_gene(reader, name);
-    if (gene >= 0)
-        marks[gene] = true;
-    return gene >= 0;
+    for (int32_t i = 0; i < match.count; i++)
+        marks[index->genes[match.places[i]]] = true;
+    return match.count > 0;
 }
 
-kc_status kc_gene_list_parse(const kc_network_reader *reader, const char *text, bool *marks,
-                             kc_error *error)
+kc_status kc_gene_list_parse(const kc_names *genes, const kc_gene_info *info, const char *text,
+                             bool *marks, kc_error *error)
 {
-    kc_status status = KC_OK;
-    if (mark(reader, text, marks))
-        return KC_OK;
-    char *copy = kc_memory_printf(error, "%s", text), *rest = copy;
-    if (!copy)
-        return KC_FAILED;
-    for (char *name; status == KC_OK && (name = strsep(&rest, ","));) {
-        kc_span trimmed = kc_span_trim(kc_span_of(name));
-        name[trimmed.data - name + (ptrdiff_t)trimmed.length] = '\0';
-        if (!mark(reader, trimmed.data, marks))
-            status = fail_on_unknown(reader, trimmed.data, error);
-    }
-    free(copy);
+    kc_status status;
+    kc_gene_index index;
+    KC_TRY(kc_gene_index_make(&index, genes, info, error));
+    if (mark(&index, kc_gene_index_find(&index, kc_span_of(text)), marks))
+        goto cleanup;
+    do {
+        kc_span name = kc_span_trim((kc_span){text, strcspn(text, ",")});
+        if (!mark(&index, kc_gene_index_find(&index, name), marks))
+            KC_TRY(fail_on_unknown(&index, genes, name, error));
+        text += strcspn(text, ",");
+    } while (*text++);
+cleanup:
+    kc_gene_index_free(&index);
     return status;
 }
 
-kc_status kc_gene_list_read(const kc_network_reader *reader, const char *path, bool *marks,
-                            kc_error *error)
+kc_status kc_gene_list_read(const kc_names *genes, const kc_gene_info *info, const char *path,
+                            bool *marks, kc_error *error)
 {
     kc_status status;
-    const kc_names *genes = &kc_network_reader_info(reader)->genes;
     kc_gene_rows rows;
     kc_name_list unknown = {0};
     int64_t known = 0;
-    KC_TRY(kc_gene_rows_open(&rows, path, genes, error));
+    KC_TRY(kc_gene_rows_open(&rows, path, genes, info, error));
     /* A table of pairs has genes in two columns, and the first is the list. */
     if (2 * rows.hits.in_column[0] > rows.hits.in_column[rows.column])
         rows.column = 0;
@@ -62,8 +60,8 @@ kc_status kc_gene_list_read(const kc_network_reader *reader, const char *path, b
              i < (is_across ? rows.cells.count : rows.column + 1); i++) {
             kc_span cell = kc_gene_rows_cell(&rows, i), rest = cell;
             int64_t before = known;
-            for (int32_t gene; (gene = kc_gene_rows_next_gene(&rows, &rest)) >= 0; known++)
-                marks[rows.sorted[gene]] = true;
+            while (mark(&rows.index, kc_gene_rows_next_gene(&rows, &rest), marks))
+                known++;
             if (known == before && cell.length)
                 kc_name_list_add(&unknown, cell);
         }

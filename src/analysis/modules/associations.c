@@ -1,5 +1,6 @@
 #include "analysis/modules/associations.h"
 
+#include "core/stats/elementary.h"
 #include "core/stats/qvalues.h"
 #include "core/stats/tails.h"
 
@@ -9,101 +10,115 @@
 /* With fewer samples on a side, a test says only whether one sample is an outlier. */
 enum { LEAST_SIDE = 3 };
 
+static kc_association of_correlation(double r, int32_t samples)
+{
+    return (kc_association){samples, r, r * r, isnan(r) ? NAN : kc_tail_correlation(r, samples),
+                            NAN};
+}
+
+/* Student's t for each label, and one-way analysis of variance, both from the labels' means. */
+static void test_labels(const double *values, int32_t samples, const kc_feature *feature,
+                        double *scratch, kc_association *found)
+{
+    int32_t labels = feature->labels.count, groups = 0, present = 0;
+    double *means = scratch, *counts = scratch + labels;
+    double origin = 0, mean = 0, between = 0, within = 0;
+    memset(scratch, 0, 2 * (size_t)labels * sizeof *scratch);
+    /* Measured from the first value, so that a constant has no variance at all. */
+    for (int32_t s = 0; s < samples; s++)
+        if (feature->codes[s] < labels && !isnan(values[s])) {
+            origin = present++ ? origin : values[s];
+            means[feature->codes[s]] += values[s] - origin;
+            groups += counts[feature->codes[s]]++ == 0;
+        }
+    for (int32_t label = 0; label < labels; label++) {
+        mean += means[label] / KC_MAX(present, 1);
+        means[label] /= KC_MAX(counts[label], 1);
+    }
+    for (int32_t s = 0; s < samples; s++)
+        if (feature->codes[s] < labels && !isnan(values[s])) {
+            double rest = values[s] - origin - means[feature->codes[s]];
+            within += rest * rest;
+        }
+    for (int32_t label = 0; label < labels; label++)
+        between += counts[label] * (means[label] - mean) * (means[label] - mean);
+    double total = between + within, df1 = groups - 1, df2 = present - groups;
+    if (kc_trait_count(feature) > labels) {
+        *found = of_correlation(NAN, present);
+        if (df1 > 0 && df2 > 0 && total > 0) {
+            found->r_squared = between / total;
+            found->log_p = kc_tail_f(between / df1 / (within / df2), df1, df2);
+        }
+        found++;
+    }
+    for (int32_t label = 0; label < labels; label++) {
+        double inside = counts[label], outside = present - inside, r = NAN;
+        if (KC_MIN(inside, outside) >= LEAST_SIDE && total > 0)
+            r = fmax(-1, fmin(1, (means[label] - mean) * sqrt(inside * present / outside / total)));
+        found[label] = of_correlation(r, present);
+    }
+}
+
+void kc_association_test(const double *values, int32_t samples, const kc_feature *feature,
+                         double *scratch, kc_association *found)
+{
+    int32_t both;
+    if (feature->codes) {
+        test_labels(values, samples, feature, scratch, found);
+        return;
+    }
+    double r = kc_eigengene_correlate(values, feature->numbers, samples, &both);
+    *found = of_correlation(r, both);
+}
+
+void kc_association_fill_cells(kc_table_cell *cells, kc_trait trait, const kc_association *found)
+{
+    bool has_label = trait.label != KC_WHOLE_FEATURE;
+    const kc_table_cell filled[KC_ASSOCIATION_CELLS] = {
+        KC_CELL_TEXT(trait.feature->name),
+        KC_CELL_TEXT(has_label ? kc_names_get(&trait.feature->labels, trait.label) : ""),
+        KC_CELL_TEXT(has_label              ? "t"
+                     : trait.feature->codes ? "anova"
+                                            : "pearson"),
+        KC_CELL_COUNT(found->samples),
+        KC_CELL_REAL(found->r),
+        KC_CELL_REAL(found->r_squared),
+        KC_CELL_POWER(found->log_p / KC_STATS_LN_10),
+        KC_CELL_POWER(found->log_q / KC_STATS_LN_10)};
+    memcpy(cells, filled, sizeof filled);
+}
+
 static kc_status list_traits(kc_associations *associations, const kc_features *features,
                              kc_error *error)
 {
     size_t room = 1;
     for (int32_t f = 0; f < features->count; f++)
-        room += 1 + (size_t)features->items[f].labels.count;
+        room += (size_t)kc_trait_count(&features->items[f]);
     KC_CHECK(KC_ALLOCATE(associations->traits, room, error));
-    for (int32_t f = 0; f < features->count; f++) {
-        const kc_feature *feature = &features->items[f];
-        int32_t first = !feature->codes || feature->labels.count > 2 ? KC_WHOLE_FEATURE : 0;
-        for (int32_t label = first; label < feature->labels.count; label++)
-            associations->traits[associations->trait_count++] = (kc_trait){feature, label};
-    }
+    for (int32_t f = 0; f < features->count; f++)
+        for (int32_t i = 0; i < kc_trait_count(&features->items[f]); i++)
+            associations->traits[associations->trait_count++] = kc_trait_of(&features->items[f], i);
     return KC_OK;
 }
 
-static kc_association correlate(const double *eigengene, const double *numbers, int32_t samples)
-{
-    kc_association found = {0};
-    found.r = kc_eigengene_correlate(eigengene, numbers, samples, &found.samples);
-    found.r_squared = found.r * found.r;
-    found.log_p = isnan(found.r) ? NAN : kc_tail_correlation(found.r, found.samples);
-    return found;
-}
-
-static kc_association test_label(const double *eigengene, kc_trait trait, int32_t samples,
-                                 double *marks)
-{
-    int32_t inside = 0;
-    for (int32_t s = 0; s < samples; s++) {
-        int32_t code = trait.feature->codes[s];
-        marks[s] = code == trait.feature->labels.count ? NAN : (double)(code == trait.label);
-        inside += code == trait.label && !isnan(eigengene[s]);
-    }
-    kc_association found = correlate(eigengene, marks, samples);
-    if (KC_MIN(inside, found.samples - inside) < LEAST_SIDE)
-        found.r = found.r_squared = found.log_p = NAN;
-    return found;
-}
-
-/* One-way analysis of variance. `scratch` holds two numbers for each label. */
-static kc_association test_labels(const double *eigengene, const kc_feature *feature,
-                                  int32_t samples, double *scratch)
-{
-    int32_t labels = feature->labels.count, groups = 0;
-    double *sums = scratch, *counts = scratch + labels, total = 0, between = 0, within = 0;
-    kc_association found = {.r = NAN, .r_squared = NAN, .log_p = NAN};
-    memset(scratch, 0, 2 * (size_t)labels * sizeof *scratch);
-    for (int32_t s = 0; s < samples; s++)
-        if (feature->codes[s] < labels && !isnan(eigengene[s])) {
-            sums[feature->codes[s]] += eigengene[s];
-            groups += counts[feature->codes[s]]++ == 0;
-            total += eigengene[s];
-            found.samples++;
-        }
-    for (int32_t s = 0; s < samples; s++)
-        if (feature->codes[s] < labels && !isnan(eigengene[s])) {
-            double mean = sums[feature->codes[s]] / counts[feature->codes[s]];
-            between += (mean - total / found.samples) * (mean - total / found.samples);
-            within += (eigengene[s] - mean) * (eigengene[s] - mean);
-        }
-    if (groups < 2 || found.samples <= groups || between + within == 0)
-        return found;
-    double df1 = groups - 1, df2 = found.samples - groups;
-    found.r_squared = between / (between + within);
-    found.log_p = kc_tail_f(between / df1 / (within / df2), df1, df2);
-    return found;
-}
-
-static kc_association test(const double *eigengene, kc_trait trait, int32_t samples,
-                           double *scratch)
-{
-    if (!trait.feature->codes)
-        return correlate(eigengene, trait.feature->numbers, samples);
-    if (trait.label == KC_WHOLE_FEATURE)
-        return test_labels(eigengene, trait.feature, samples, scratch);
-    return test_label(eigengene, trait, samples, scratch);
-}
-
-kc_status kc_associations_test(kc_associations *associations, const kc_modules *modules,
+kc_status kc_associations_test(kc_associations *associations, const kc_profiles *eigengenes,
                                const kc_features *features, kc_error *error)
 {
     kc_status status;
     double *scratch = NULL, *logs = NULL;
-    *associations = (kc_associations){0};
+    *associations = (kc_associations){.modules = eigengenes->genes};
     KC_CHECK(list_traits(associations, features, error));
-    size_t traits = (size_t)associations->trait_count, count = traits * (size_t)modules->count;
+    size_t count = (size_t)associations->trait_count * (size_t)eigengenes->genes;
     KC_TRY(KC_ALLOCATE(associations->items, count + 1, error));
     KC_TRY(KC_ALLOCATE(logs, count + 1, error));
-    KC_TRY(KC_ALLOCATE(scratch, 2 * modules->samples, error));
-    for (size_t i = 0; i < count; i++) {
-        associations->items[i] = test(modules->items[i / traits].eigengene.values,
-                                      associations->traits[i % traits], modules->samples, scratch);
+    KC_TRY(KC_ALLOCATE(scratch, 2 * eigengenes->samples, error));
+    kc_association *next = associations->items;
+    for (int32_t m = 0; m < eigengenes->genes; m++)
+        for (int32_t f = 0; f < features->count; next += kc_trait_count(&features->items[f++]))
+            kc_association_test(kc_profiles_row(eigengenes, m), eigengenes->samples,
+                                &features->items[f], scratch, next);
+    for (size_t i = 0; i < count; i++)
         logs[i] = associations->items[i].log_p;
-    }
     KC_TRY(kc_qvalues_adjust(logs, count, 0, logs, error));
     for (size_t i = 0; i < count; i++)
         associations->items[i].log_q = logs[i];
@@ -111,6 +126,17 @@ cleanup:
     free(scratch);
     free(logs);
     return status;
+}
+
+void kc_associations_print(const kc_associations *associations, kc_table *table)
+{
+    for (int32_t m = 0; m < associations->modules; m++)
+        for (int32_t t = 0; t < associations->trait_count; t++) {
+            kc_table_cell cells[1 + KC_ASSOCIATION_CELLS] = {KC_CELL_COUNT(m + 1)};
+            kc_association_fill_cells(cells + 1, associations->traits[t],
+                                      kc_associations_at(associations, m, t));
+            kc_table_row(table, cells, KC_COUNT_OF(cells));
+        }
 }
 
 void kc_associations_free(kc_associations *associations)

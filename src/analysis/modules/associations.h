@@ -1,9 +1,12 @@
-/* How each module's eigengene goes with each annotation of the samples. */
+/* How eigengenes, or genes, go with the annotations of the samples. */
 #ifndef KC_ANALYSIS_MODULES_ASSOCIATIONS_H
 #define KC_ANALYSIS_MODULES_ASSOCIATIONS_H
 
 #include "analysis/conditions/features.h"
-#include "analysis/modules/modules.h"
+#include "analysis/modules/eigengene.h"
+#include "io/text/table.h"
+
+#define KC_MODULE_LEVEL 0.05 /* the q up to which a result is called significant */
 
 enum { KC_WHOLE_FEATURE = -1 };
 
@@ -13,6 +16,16 @@ typedef struct {
     int32_t label; /* or KC_WHOLE_FEATURE */
 } kc_trait;
 
+static inline int32_t kc_trait_count(const kc_feature *feature)
+{
+    return feature->labels.count + (!feature->codes || feature->labels.count > 2);
+}
+
+static inline kc_trait kc_trait_of(const kc_feature *feature, int32_t index)
+{
+    return (kc_trait){feature, index + feature->labels.count - kc_trait_count(feature)};
+}
+
 /* NaN stands for no result. */
 typedef struct {
     int32_t samples;
@@ -20,9 +33,19 @@ typedef struct {
     double r_squared, log_p, log_q;
 } kc_association;
 
+/* Tests values, with samples in order of name, against each of a feature's traits; it gives no q.
+ * `scratch` holds two numbers for each label. */
+void kc_association_test(const double *values, int32_t samples, const kc_feature *feature,
+                         double *scratch, kc_association *found);
+
+#define KC_ASSOCIATION_HEADINGS "annotation\tlabel\ttest\tsamples\tr\tr_squared\tp_value\tq_value"
+enum { KC_ASSOCIATION_CELLS = 8 };
+
+void kc_association_fill_cells(kc_table_cell *cells, kc_trait trait, const kc_association *found);
+
 /* A zeroed one is empty. The features must outlive it. */
 typedef struct {
-    int32_t trait_count;
+    int32_t modules, trait_count;
     kc_trait *traits;
     kc_association *items; /* a row for each module, with an item for each trait */
 } kc_associations;
@@ -33,9 +56,12 @@ static inline kc_association *kc_associations_at(const kc_associations *associat
     return associations->items + (size_t)module * (size_t)associations->trait_count + trait;
 }
 
-/* Free them also after a failure. */
-kc_status kc_associations_test(kc_associations *associations, const kc_modules *modules,
+/* Of a row for each module. Free them also after a failure. */
+kc_status kc_associations_test(kc_associations *associations, const kc_profiles *eigengenes,
                                const kc_features *features, kc_error *error) KC_MUST_USE;
+
+/* The rows, which start with the module. */
+void kc_associations_print(const kc_associations *associations, kc_table *table);
 
 void kc_associations_free(kc_associations *associations);
 

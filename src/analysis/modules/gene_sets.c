@@ -32,8 +32,9 @@ static kc_status add_cell(harvest *self, kc_gene_rows *rows, int32_t column, kc_
 {
     kc_span cell = kc_gene_rows_cell(rows, column), rest = cell;
     size_t before = self->count;
-    for (int32_t gene; (gene = kc_gene_rows_next_gene(rows, &rest)) >= 0;)
-        KC_CHECK(add_entry(self, gene, error));
+    for (kc_gene_match match; (match = kc_gene_rows_next_gene(rows, &rest)).count > 0;)
+        for (int32_t i = 0; i < match.count; i++)
+            KC_CHECK(add_entry(self, match.places[i], error));
     if (self->count == before && cell.length)
         kc_name_list_add(&self->unknown, cell);
     return KC_OK;
@@ -167,14 +168,14 @@ static void report(const kc_gene_sets *sets, harvest *self, const char *path,
 }
 
 kc_status kc_gene_sets_read(kc_gene_sets *sets, const kc_gene_set_file *file, const kc_names *genes,
-                            kc_error *error)
+                            const kc_gene_info *info, kc_error *error)
 {
     kc_status status;
     kc_gene_rows rows;
     kc_set_layout layout;
     harvest self = {0};
     *sets = (kc_gene_sets){0};
-    KC_TRY(kc_gene_rows_open(&rows, file->path, genes, error));
+    KC_TRY(kc_gene_rows_open(&rows, file->path, genes, info, error));
     KC_TRY(kc_set_layout_choose(&layout, &rows, file, error));
     KC_TRY(kc_gene_rows_split(&rows, 0, error));
     KC_TRY(kc_names_copy(&self.headings, &rows.cells, error));
@@ -185,7 +186,8 @@ kc_status kc_gene_sets_read(kc_gene_sets *sets, const kc_gene_set_file *file, co
     if (self.count == 0)
         KC_TRY(kc_fail(error,
                        "no set holds a gene of the network, whose names look like '%s'; give a GMT "
-                       "file, or a table of sets and genes, that uses those names",
+                       "file, or a table of sets and genes, that uses those names, or their "
+                       "symbols with --gene-info",
                        kc_names_get(genes, 0)));
     KC_TRY(assemble(sets, &self, error));
     if (sets->names.count >= MANY_SETS && sets->starts[sets->names.count] == sets->names.count)

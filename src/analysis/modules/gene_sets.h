@@ -2,7 +2,7 @@
 #ifndef KC_ANALYSIS_MODULES_GENE_SETS_H
 #define KC_ANALYSIS_MODULES_GENE_SETS_H
 
-#include "core/model/names.h"
+#include "io/annotations/gene_info.h"
 
 enum { KC_SETS_AUTO, KC_SETS_GMT, KC_SETS_SET_GENE, KC_SETS_GENE_SET, KC_SETS_LAYOUTS };
 
@@ -25,7 +25,7 @@ typedef struct {
 /* Rows with the same name make one set. It is an error if no name is among `genes`. Free the sets
  * also after a failure. */
 kc_status kc_gene_sets_read(kc_gene_sets *sets, const kc_gene_set_file *file, const kc_names *genes,
-                            kc_error *error) KC_MUST_USE;
+                            const kc_gene_info *info, kc_error *error) KC_MUST_USE;
 
 void kc_gene_sets_free(kc_gene_sets *sets);
 

@@ -9,14 +9,29 @@
 
 kc_status kc_module_results_prepare(kc_module_results *results,
                                     const kc_module_results_options *options, const kc_names *genes,
-                                    kc_error *error)
+                                    const kc_gene_info *info, kc_error *error)
 {
-    *results = (kc_module_results){.options = options};
+    *results = (kc_module_results){.options = options, .gene_info = info};
     if (options->modules.method == KC_METHOD_LEIDEN)
         KC_CHECK(kc_leiden_load(error));
     if (!options->sets.file.path)
         return KC_OK;
-    return kc_gene_sets_read(&results->sets, &options->sets.file, genes, error);
+    return kc_gene_sets_read(&results->sets, &options->sets.file, genes, info, error);
+}
+
+static kc_status test_eigengenes(kc_module_results *results, kc_error *error)
+{
+    const kc_modules *modules = &results->modules;
+    kc_profiles eigengenes = {modules->count, modules->samples, NULL};
+    KC_CHECK(
+        KC_ALLOCATE(eigengenes.values, (size_t)modules->count * (size_t)modules->samples, error));
+    for (int32_t m = 0; m < modules->count; m++)
+        memcpy(kc_profiles_row(&eigengenes, m), modules->items[m].eigengene.values,
+               (size_t)modules->samples * sizeof(double));
+    kc_status status =
+        kc_associations_test(&results->associations, &eigengenes, results->features, error);
+    free(eigengenes.values);
+    return status;
 }
 
 kc_status kc_module_results_run(kc_module_results *results, kc_pass_input *input,
@@ -24,7 +39,10 @@ kc_status kc_module_results_run(kc_module_results *results, kc_pass_input *input
 {
     const kc_module_results_options *options = results->options;
     KC_CHECK(kc_modules_find(&results->modules, input, &options->modules, error));
-    KC_CHECK(kc_associations_test(&results->associations, &results->modules, features, error));
+    results->features = features;
+    KC_CHECK(test_eigengenes(results, error));
+    if (features->count > 0)
+        KC_CHECK(kc_pass_load_matrix(input, error));
     if (!options->sets.file.path)
         return KC_OK;
     return kc_set_tests_run(&results->enrichment, &results->modules, &results->sets, &options->sets,
@@ -62,7 +80,9 @@ static kc_status remove_outdated(const char *path, const char *heading, kc_error
     FILE *file = fopen(path, "r");
     if (!file)
         return KC_OK;
-    bool is_ours = fgets(start, sizeof start, file) && strcmp(start, heading) == 0;
+    bool is_ours =
+        fgets(start, sizeof start, file) && strncmp(start, heading, strlen(heading)) == 0 &&
+        (start[strlen(heading)] == '\n' || strncmp(start + strlen(heading), "\tsymbol", 7) == 0);
     fclose(file);
     if (!is_ours)
         return KC_OK;

@@ -5,8 +5,6 @@
 #include "analysis/modules/associations.h"
 #include "analysis/modules/enrichment.h"
 
-#define KC_MODULE_LEVEL 0.05 /* the q up to which a result is called significant */
-
 typedef struct {
     kc_module_options modules;
     kc_set_test_options sets;
@@ -16,17 +14,19 @@ typedef struct {
 /* A zeroed one may be freed. */
 typedef struct {
     const kc_module_results_options *options;
+    const kc_gene_info *gene_info;
+    const kc_features *features;
     kc_modules modules;
     kc_associations associations;
     kc_gene_sets sets;
     kc_set_tests enrichment;
 } kc_module_results;
 
-/* Call first, so that a fault in the gene sets or a missing library costs no time. The options must
- * outlive the results. Free it also after a failure. */
+/* Call first, so that a fault in the gene sets or a missing library costs no time. The options and
+ * the info must outlive the results. Free it also after a failure. */
 kc_status kc_module_results_prepare(kc_module_results *results,
                                     const kc_module_results_options *options, const kc_names *genes,
-                                    kc_error *error) KC_MUST_USE;
+                                    const kc_gene_info *info, kc_error *error) KC_MUST_USE;
 
 /* The network has those genes. `features` may be empty. Both must outlive the results. */
 kc_status kc_module_results_run(kc_module_results *results, kc_pass_input *input,

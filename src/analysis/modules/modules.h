@@ -60,7 +60,7 @@ static inline const char *kc_modules_gene(const kc_modules *modules, int32_t ver
     return kc_names_get(&modules->input->info->genes, modules->graph.gene_of[vertex]);
 }
 
-/* A gene's values, with samples in order of name. There must be a module. */
+/* A gene's values, with samples in order of name. The matrix must be loaded. */
 void kc_modules_profile(const kc_modules *modules, int32_t vertex, double *values);
 
 void kc_modules_free(kc_modules *modules);

@@ -48,7 +48,7 @@ static kc_status read_table(set_table *table, kc_gene_rows *rows, int32_t genes,
     for (int32_t line = 0; line < rows->lines.count && table->rows < MOST_ROWS; line++) {
         KC_CHECK(kc_gene_rows_split(rows, line, error));
         kc_span gene = kc_gene_rows_cell(rows, genes);
-        if (kc_gene_rows_next_gene(rows, &gene) < 0)
+        if (kc_gene_rows_next_gene(rows, &gene).count == 0)
             continue;
         for (int32_t i = 0; i < table->columns; i++) {
             kc_span cell = kc_gene_rows_cell(rows, i);
@@ -174,7 +174,7 @@ static kc_status read_headings(set_table *table, kc_gene_rows *rows, kc_error *e
     table->columns = KC_MAX(2, KC_MIN(KC_MAX(width, rows->cells.count), KC_GENE_ROWS_COLUMNS));
     for (int32_t i = 0; i < rows->cells.count; i++) {
         kc_span cell = kc_gene_rows_cell(rows, i);
-        if (kc_gene_rows_next_gene(rows, &cell) >= 0 || rows->cells.count < width - 1)
+        if (kc_gene_rows_next_gene(rows, &cell).count > 0 || rows->cells.count < width - 1)
             return KC_OK;
     }
     for (int32_t i = rows->cells.count == width - 1 ? -1 : 0; i < rows->cells.count; i++) {

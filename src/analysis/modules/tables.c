@@ -1,12 +1,17 @@
 #include "analysis/modules/tables.h"
 
+#include "analysis/modules/significance.h"
 #include "core/stats/elementary.h"
 
 #include <math.h>
 #include <string.h>
 
-/* With commas between the names. */
-static void add_to_list(kc_table *out, kc_bytes *list, const char *name)
+/* Genes with commas between them. A zeroed one is empty. */
+typedef struct {
+    kc_bytes names, symbols;
+} gene_list;
+
+static void add_word(kc_table *out, kc_bytes *list, const char *name)
 {
     if (kc_bytes_append(list, name, strlen(name) + 1, out->error) != KC_OK)
         out->status = KC_FAILED;
@@ -14,9 +19,29 @@ static void add_to_list(kc_table *out, kc_bytes *list, const char *name)
         list->data[list->length - strlen(name) - 2] = ',';
 }
 
-static kc_table_cell list_cell(const kc_bytes *list)
+/* NULL if no gene has a symbol. */
+static const char *symbol_of(const kc_module_results *results, int32_t vertex)
 {
-    return KC_CELL_TEXT(list->length ? (const char *)list->data : "");
+    return kc_gene_info_cell(results->gene_info, KC_GENE_SYMBOL,
+                             kc_modules_gene(&results->modules, vertex));
+}
+
+static void add_to_list(kc_table *out, gene_list *list, const kc_module_results *results,
+                        int32_t vertex)
+{
+    const char *symbol = symbol_of(results, vertex);
+    add_word(out, &list->names, kc_modules_gene(&results->modules, vertex));
+    if (symbol)
+        add_word(out, &list->symbols, symbol);
+}
+
+#define LIST_CELLS(list)                                                                           \
+    KC_CELL_TEXT((const char *)(list).names.data), KC_CELL_TEXT((const char *)(list).symbols.data)
+
+static void free_list(gene_list *list)
+{
+    kc_bytes_free(&list->names);
+    kc_bytes_free(&list->symbols);
 }
 
 static kc_table_cell probability(double log_p)
@@ -26,18 +51,18 @@ static kc_table_cell probability(double log_p)
 
 static void print_modules(kc_table *out, const kc_module_results *results)
 {
-    kc_bytes hubs = {0};
-    for (int32_t m = 0; m < results->modules.count; m++, hubs.length = 0) {
+    for (int32_t m = 0; m < results->modules.count; m++) {
+        gene_list hubs = {0};
         const kc_module *module = &results->modules.items[m];
         for (int32_t i = 0; i < KC_MIN(module->size, KC_HUBS); i++)
-            add_to_list(out, &hubs, kc_modules_gene(&results->modules, module->members[i].vertex));
+            add_to_list(out, &hubs, results, module->members[i].vertex);
         KC_TABLE_ROW(out, KC_CELL_COUNT(m + 1), KC_CELL_COUNT(module->size),
                      KC_CELL_COUNT(module->links),
                      KC_CELL_REAL(2 * (double)module->links / module->size / (module->size - 1)),
                      KC_CELL_REAL(module->mean_weight),
-                     KC_CELL_REAL(module->eigengene.variance_explained), list_cell(&hubs));
+                     KC_CELL_REAL(module->eigengene.variance_explained), LIST_CELLS(hubs));
+        free_list(&hubs);
     }
-    kc_bytes_free(&hubs);
 }
 
 /* By gene, and each gene's modules by its falling strength in them. */
@@ -51,16 +76,18 @@ static int compare_places(const void *left, const void *right, void *members)
                                       : a->module - b->module;
 }
 
-static void print_member(kc_table *out, const kc_modules *modules, const kc_member *member)
+static void print_member(kc_table *out, const kc_module_results *results, const kc_member *member)
 {
+    const kc_modules *modules = &results->modules;
+    const char *gene = kc_modules_gene(modules, member->vertex);
     bool is_placed = member->module != KC_NO_GROUP;
     KC_TABLE_ROW(
-        out, KC_CELL_TEXT(kc_modules_gene(modules, member->vertex)),
-        KC_CELL_REAL(is_placed ? (double)member->module + 1 : NAN),
+        out, KC_CELL_TEXT(gene), KC_CELL_REAL(is_placed ? (double)member->module + 1 : NAN),
         KC_CELL_REAL(member->membership), KC_CELL_COUNT(modules->graph.degrees[member->vertex]),
         KC_CELL_REAL(is_placed ? (double)member->degree : NAN), KC_CELL_REAL(member->strength),
         KC_CELL_REAL(is_placed ? (double)(member - modules->items[member->module].members + 1)
-                               : NAN));
+                               : NAN),
+        KC_GENE_INFO_CELLS(results->gene_info, gene));
 }
 
 static void print_membership(kc_table *out, const kc_module_results *results)
@@ -75,9 +102,9 @@ static void print_membership(kc_table *out, const kc_module_results *results)
     for (int32_t v = 0; v < modules->graph.vertices; v++) {
         int64_t first = next;
         for (; next < count && modules->members[places[next]].vertex == v; next++)
-            print_member(out, modules, &modules->members[places[next]]);
+            print_member(out, results, &modules->members[places[next]]);
         if (next == first)
-            print_member(out, modules, &(kc_member){v, KC_NO_GROUP, 0, NAN, NAN});
+            print_member(out, results, &(kc_member){v, KC_NO_GROUP, 0, NAN, NAN});
     }
     free(places);
 }
@@ -96,38 +123,29 @@ static void print_eigengenes(kc_table *out, const kc_module_results *results)
 
 static void print_associations(kc_table *out, const kc_module_results *results)
 {
-    for (int32_t m = 0; m < results->modules.count; m++)
-        for (int32_t t = 0; t < results->associations.trait_count; t++) {
-            const kc_association *found = kc_associations_at(&results->associations, m, t);
-            kc_trait trait = results->associations.traits[t];
-            bool has_label = trait.label != KC_WHOLE_FEATURE;
-            KC_TABLE_ROW(
-                out, KC_CELL_COUNT(m + 1), KC_CELL_TEXT(trait.feature->name),
-                KC_CELL_TEXT(has_label ? kc_names_get(&trait.feature->labels, trait.label) : ""),
-                KC_CELL_TEXT(has_label              ? "t"
-                             : trait.feature->codes ? "anova"
-                                                    : "pearson"),
-                KC_CELL_COUNT(found->samples), KC_CELL_REAL(found->r),
-                KC_CELL_REAL(found->r_squared), probability(found->log_p),
-                probability(found->log_q));
-        }
+    kc_associations_print(&results->associations, out);
+}
+
+static void print_significance(kc_table *out, const kc_module_results *results)
+{
+    out->status = kc_significance_print(results, out, out->error);
 }
 
 static void print_set_test(kc_table *out, const kc_module_results *results, const kc_set_test *test,
                            const int32_t *latest)
 {
     const kc_gene_sets *sets = &results->sets;
-    kc_bytes shared = {0};
+    gene_list shared = {0};
     for (int64_t i = sets->starts[test->set]; i < sets->starts[test->set + 1]; i++)
         if (latest[sets->genes[i]] == test->module + 1)
-            add_to_list(out, &shared, kc_modules_gene(&results->modules, sets->genes[i]));
+            add_to_list(out, &shared, results, sets->genes[i]);
     KC_TABLE_ROW(
         out, KC_CELL_COUNT(test->module + 1), KC_CELL_TEXT(kc_names_get(&sets->names, test->set)),
         KC_CELL_TEXT(kc_names_get(&sets->descriptions, test->set)), KC_CELL_COUNT(test->overlap),
         KC_CELL_COUNT(test->module_genes), KC_CELL_COUNT(test->set_genes),
         KC_CELL_COUNT(results->enrichment.background), KC_CELL_REAL(test->fold),
-        probability(test->log_p), probability(test->log_q), list_cell(&shared));
-    kc_bytes_free(&shared);
+        probability(test->log_p), probability(test->log_q), LIST_CELLS(shared));
+    free_list(&shared);
 }
 
 static void print_enrichment(kc_table *out, const kc_module_results *results)
@@ -158,7 +176,9 @@ static void print_links(kc_table *out, const kc_module_results *results)
             KC_TABLE_ROW(out, KC_CELL_TEXT(kc_modules_gene(modules, v)),
                          KC_CELL_TEXT(kc_modules_gene(modules, graph->neighbours[i])),
                          KC_CELL_REAL(graph->weights[i]),
-                         KC_CELL_REAL(module == KC_NO_GROUP ? NAN : (double)module + 1));
+                         KC_CELL_REAL(module == KC_NO_GROUP ? NAN : (double)module + 1),
+                         KC_CELL_TEXT(symbol_of(results, v)),
+                         KC_CELL_TEXT(symbol_of(results, graph->neighbours[i])));
         }
 }
 
@@ -171,10 +191,10 @@ static void print_all_memberships(kc_table *out, const kc_module_results *result
     for (int32_t v = 0; v < modules->graph.vertices && modules->count > 0; v++) {
         kc_modules_profile(modules, v, profile);
         for (int32_t m = 0, both; m < modules->count; m++) {
-            KC_TABLE_ROW(
-                out, KC_CELL_TEXT(kc_modules_gene(modules, v)), KC_CELL_COUNT(m + 1),
-                KC_CELL_REAL(kc_eigengene_correlate(profile, modules->items[m].eigengene.values,
-                                                    modules->samples, &both)));
+            KC_TABLE_ROW(out, KC_CELL_TEXT(kc_modules_gene(modules, v)), KC_CELL_COUNT(m + 1),
+                         KC_CELL_REAL(kc_eigengene_correlate(
+                             profile, modules->items[m].eigengene.values, modules->samples, &both)),
+                         KC_CELL_TEXT(symbol_of(results, v)));
         }
     }
     free(profile);
@@ -201,21 +221,20 @@ static bool has_all_memberships(const kc_module_results *results)
 }
 
 const kc_module_table kc_module_tables[KC_MODULE_TABLES] = {
-    {"modules.tsv", "module\tgenes\tlinks\tdensity\tmean_weight\tvariance_explained\thubs\n",
-     print_modules, NULL},
-    {"membership.tsv",
-     "gene\tmodule\tmembership\tdegree\tmodule_degree\tmodule_strength\thub_rank\n",
-     print_membership, NULL},
-    {"eigengenes.tsv", "module\tsample\teigengene\n", print_eigengenes, NULL},
-    {"associations.tsv",
-     "module\tannotation\tlabel\ttest\tsamples\tr\tr_squared\tp_value\tq_value\n",
-     print_associations, has_traits},
+    {"modules.tsv", "module\tgenes\tlinks\tdensity\tmean_weight\tvariance_explained\thubs",
+     "\thub_symbols\n", print_modules, NULL},
+    {"membership.tsv", "gene\tmodule\tmembership\tdegree\tmodule_degree\tmodule_strength\thub_rank",
+     NULL, print_membership, NULL},
+    {"eigengenes.tsv", "module\tsample\teigengene", "\n", print_eigengenes, NULL},
+    {"associations.tsv", "module\t" KC_ASSOCIATION_HEADINGS, "\n", print_associations, has_traits},
+    {"significance.tsv", KC_SIGNIFICANCE_HEADINGS, "\tsymbol\n", print_significance, has_traits},
     {"enrichment.tsv",
      "module\tset\tdescription\toverlap\tmodule_genes\tset_genes\tbackground_genes\t"
-     "fold_enrichment\tp_value\tq_value\tgenes\n",
-     print_enrichment, has_sets},
-    {"links.tsv", "source\ttarget\tweight\tmodule\n", print_links, has_links},
-    {"all-memberships.tsv", "gene\tmodule\tmembership\n", print_all_memberships,
+     "fold_enrichment\tp_value\tq_value\tgenes",
+     "\tsymbols\n", print_enrichment, has_sets},
+    {"links.tsv", "source\ttarget\tweight\tmodule", "\tsymbol_1\tsymbol_2\n", print_links,
+     has_links},
+    {"all-memberships.tsv", "gene\tmodule\tmembership", "\tsymbol\n", print_all_memberships,
      has_all_memberships},
 };
 
@@ -224,6 +243,12 @@ kc_status kc_module_table_print(const kc_module_table *table, const kc_module_re
 {
     kc_table out = {stream, !results->options->guard_formulas, .error = error};
     kc_table_put(&out, table->heading);
+    if (!table->symbol_heading)
+        kc_table_put(&out, kc_gene_info_headings(results->gene_info));
+    else
+        kc_table_put(&out, kc_gene_info_has(results->gene_info, KC_GENE_SYMBOL)
+                               ? table->symbol_heading
+                               : "\n");
     table->print(&out, results);
     return out.status;
 }

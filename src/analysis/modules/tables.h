@@ -7,10 +7,11 @@
 
 #include <stdio.h>
 
-enum { KC_MODULE_TABLES = 7, KC_HUBS = 5 };
+enum { KC_MODULE_TABLES = 8, KC_HUBS = 5 };
 
 typedef struct {
     const char *name, *heading;
+    const char *symbol_heading; /* follows if the genes have symbols; NULL for KC_GENE_INFO_CELLS */
     void (*print)(kc_table *out, const kc_module_results *results);
     bool (*is_wanted)(const kc_module_results *results); /* NULL: always */
 } kc_module_table;

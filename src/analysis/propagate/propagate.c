@@ -10,29 +10,31 @@
 /* At a large lambda the tolerance is met long before the genes' order is settled. So the solve goes
  * on until this share of its first residual is left, for as long as it keeps halving it. */
 #define SETTLED_SHARE 1e-10
+#define ROUGH_SHARE 1e-5
 enum { PATIENCE = 50, MOST_ROUNDS = 4 };
 
-typedef struct {
+struct kc_propagator {
     const kc_graph *graph;
+    const kc_device_info *device;
+    bool is_rough;
     const bool *seeds;
     const kc_propagation *settings;
-    kc_propagation_outcome *outcome;
+    kc_propagation_outcome outcome;
     kc_solver solver;
     int32_t *component_of, components;
     double *along, *length; /* by component */
     double matrix_norm, seeds_norm;
-} problem;
+};
 
-static double *vector(const problem *work, int which)
+static double *vector(const kc_propagator *work, int which)
 {
     return kc_solver_vector(&work->solver, which);
 }
 
 /* A's largest diagonal entry stands for its norm. No norm is smaller, so the test holds in any. */
-static void build_matrix(problem *work)
+static void build_matrix(kc_propagator *work)
 {
     const kc_graph *graph = work->graph;
-    double seeds = 0;
     for (int32_t v = 0; v < graph->vertices; v++) {
         double degree = 0;
         for (int64_t i = graph->starts[v]; i < graph->starts[v + 1]; i++)
@@ -41,21 +43,27 @@ static void build_matrix(problem *work)
         double diagonal = 1 + work->settings->lambda * scale * scale * degree;
         vector(work, KC_VECTOR_SCALE)[v] = scale;
         vector(work, KC_VECTOR_PRECONDITIONER)[v] = 1 / diagonal;
-        vector(work, KC_VECTOR_RESIDUAL)[v] = work->seeds[graph->gene_of[v]];
         work->length[work->component_of[v]] += 1 / scale / scale;
         work->matrix_norm = KC_MAX(work->matrix_norm, diagonal);
-        seeds += work->seeds[graph->gene_of[v]];
     }
+}
+
+static void place_seeds(kc_propagator *work)
+{
+    double seeds = 0;
+    memset(vector(work, KC_VECTOR_BASE), 0, (size_t)work->graph->vertices * sizeof(double));
+    for (int32_t v = 0; v < work->graph->vertices; v++)
+        seeds += vector(work, KC_VECTOR_RESIDUAL)[v] = work->seeds[work->graph->gene_of[v]];
     work->seeds_norm = sqrt(seeds);
 }
 
-static double limit_for(const problem *work, double solution_squared)
+static double limit_for(const kc_propagator *work, double solution_squared)
 {
     return TOLERANCE * (work->matrix_norm * sqrt(solution_squared) + work->seeds_norm);
 }
 
 /* Takes out of `values` the part that L sends to 0, and adds it to `taken` unless that is NULL. */
-static void take_level_part(problem *work, double *values, double *taken)
+static void take_level_part(kc_propagator *work, double *values, double *taken)
 {
     const double *scale = vector(work, KC_VECTOR_SCALE);
     memset(work->along, 0, (size_t)work->components * sizeof *work->along);
@@ -78,23 +86,24 @@ static kc_status multiply(kc_solver *solver, double old_share, kc_error *error)
     return kc_solver_step(solver, KC_STEP_APPLY, 0, error);
 }
 
-static kc_status conjugate_gradients(problem *work, kc_error *error)
+static kc_status conjugate_gradients(kc_propagator *work, kc_error *error)
 {
     kc_solver *solver = &work->solver;
     double dots[KC_DOTS], previous = INFINITY, move = 0, settled = 0, best = INFINITY, curvature;
-    for (int64_t done = 0, best_at = 0;; done++, work->outcome->iterations++) {
+    for (int64_t done = 0, best_at = 0;; done++, work->outcome.iterations++) {
         KC_CHECK(kc_solver_step(solver, KC_STEP_MOVE, move, error));
         KC_CHECK(kc_solver_dots(solver, KC_DOTS, dots, error));
         double residual = sqrt(dots[KC_DOT_RESIDUAL]);
         if (done == 0)
-            settled = SETTLED_SHARE * residual;
+            settled = (work->is_rough ? ROUGH_SHARE : SETTLED_SHARE) * residual;
         if (residual < best / 2) {
             best = residual;
             best_at = done;
         }
-        bool met = residual <= limit_for(work, dots[KC_DOT_SOLUTION]) / 2;
+        bool met = residual <= limit_for(work, dots[KC_DOT_SOLUTION]) / 2 ||
+                   (work->is_rough && residual <= settled);
         if ((met && (residual <= settled || done > best_at + PATIENCE)) ||
-            work->outcome->iterations >= work->settings->max_iterations)
+            work->outcome.iterations >= work->settings->max_iterations)
             return KC_OK;
         KC_CHECK(multiply(solver, dots[KC_DOT_MAIN] / previous, error));
         KC_CHECK(kc_solver_dots(solver, 1, &curvature, error));
@@ -106,7 +115,7 @@ static kc_status conjugate_gradients(problem *work, kc_error *error)
 }
 
 /* Always on the host, so that it also checks the device. Leaves the residual in its vector. */
-static kc_status measure_residual(problem *work, kc_error *error)
+static kc_status measure_residual(kc_propagator *work, kc_error *error)
 {
     kc_solver on_host = work->solver;
     size_t bytes = (size_t)work->graph->vertices * sizeof(double);
@@ -121,13 +130,13 @@ static kc_status measure_residual(problem *work, kc_error *error)
         residual_squared += residual[v] * residual[v];
         solution_squared += solution[v] * solution[v];
     }
-    work->outcome->residual = sqrt(residual_squared);
-    work->outcome->limit = limit_for(work, solution_squared);
+    work->outcome.residual = sqrt(residual_squared);
+    work->outcome.limit = limit_for(work, solution_squared);
     return KC_OK;
 }
 
 /* Solves for what the residual still lacks, and adds that to the base. */
-static kc_status refine(problem *work, kc_error *error)
+static kc_status refine(kc_propagator *work, kc_error *error)
 {
     size_t count = (size_t)work->graph->vertices;
     double *base = vector(work, KC_VECTOR_BASE), *correction = vector(work, KC_VECTOR_CORRECTION);
@@ -139,12 +148,14 @@ static kc_status refine(problem *work, kc_error *error)
     take_level_part(work, correction, NULL);
     for (size_t v = 0; v < count; v++)
         base[v] += correction[v];
-    return measure_residual(work, error);
+    return work->is_rough && work->outcome.iterations < work->settings->max_iterations
+               ? KC_OK
+               : measure_residual(work, error);
 }
 
-static kc_status solve(problem *work, kc_error *error)
+static kc_status solve(kc_propagator *work, kc_error *error)
 {
-    kc_propagation_outcome *outcome = work->outcome;
+    kc_propagation_outcome *outcome = &work->outcome;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         KC_CHECK(refine(work, error));
         if (outcome->residual <= outcome->limit)
@@ -161,29 +172,52 @@ static kc_status solve(problem *work, kc_error *error)
                    outcome->residual, outcome->limit);
 }
 
-kc_status kc_propagate(const kc_graph *graph, const bool *seeds, const kc_propagation *settings,
-                       const kc_device_info *device, double *scores,
-                       kc_propagation_outcome *outcome, kc_error *error)
+kc_status kc_propagator_open(kc_propagator **propagator, const kc_graph *graph,
+                             const kc_propagation *settings, const kc_device_info *device,
+                             kc_error *error)
 {
     kc_status status;
-    problem work = {.graph = graph, .seeds = seeds, .settings = settings, .outcome = outcome};
-    *outcome = (kc_propagation_outcome){0};
-    KC_TRY(kc_solver_open(&work.solver, graph, settings->lambda, device, settings->threads, error));
-    KC_TRY(KC_ALLOCATE(work.component_of, graph->vertices, error));
-    KC_TRY(kc_graph_components(graph, work.component_of, &work.components, error));
-    KC_TRY(KC_ALLOCATE(work.along, work.components, error));
-    KC_TRY(KC_ALLOCATE(work.length, work.components, error));
-    build_matrix(&work);
-    double start = kc_clock_now();
-    KC_TRY(solve(&work, error));
-    outcome->seconds = kc_clock_now() - start;
-    memcpy(scores, vector(&work, KC_VECTOR_BASE), (size_t)graph->vertices * sizeof *scores);
+    KC_CHECK(KC_ALLOCATE(*propagator, 1, error));
+    kc_propagator *work = *propagator;
+    *work = (kc_propagator){.graph = graph, .device = device, .settings = settings};
+    KC_TRY(
+        kc_solver_open(&work->solver, graph, settings->lambda, device, settings->threads, error));
+    KC_TRY(KC_ALLOCATE(work->component_of, graph->vertices, error));
+    KC_TRY(kc_graph_components(graph, work->component_of, &work->components, error));
+    KC_TRY(KC_ALLOCATE(work->along, work->components, error));
+    KC_TRY(KC_ALLOCATE(work->length, work->components, error));
+    build_matrix(work);
 cleanup:
     if (status != KC_OK)
         kc_error_prefix(error, "%s", device->name);
-    kc_solver_close(&work.solver);
-    free(work.component_of);
-    free(work.along);
-    free(work.length);
     return status;
+}
+
+kc_status kc_propagate(kc_propagator *work, const bool *seeds, double *scores,
+                       kc_propagation_outcome *outcome, kc_error *error)
+{
+    double start = kc_clock_now();
+    work->seeds = seeds;
+    work->is_rough = !outcome;
+    work->outcome = (kc_propagation_outcome){0};
+    place_seeds(work);
+    kc_status status = solve(work, error);
+    if (status != KC_OK)
+        kc_error_prefix(error, "%s", work->device->name);
+    work->outcome.seconds = kc_clock_now() - start;
+    if (outcome)
+        *outcome = work->outcome;
+    memcpy(scores, vector(work, KC_VECTOR_BASE), (size_t)work->graph->vertices * sizeof *scores);
+    return status;
+}
+
+void kc_propagator_close(kc_propagator *work)
+{
+    if (!work)
+        return;
+    kc_solver_close(&work->solver);
+    free(work->component_of);
+    free(work->along);
+    free(work->length);
+    free(work);
 }

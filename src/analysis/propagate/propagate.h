@@ -10,7 +10,8 @@ typedef struct {
     double lambda;
     bool normalised; /* L is D^-1/2 (D - W) D^-1/2 */
     int64_t max_iterations;
-    int threads; /* at least 1 */
+    int32_t draws; /* of random seeds */
+    int threads;   /* at least 1 */
 } kc_propagation;
 
 typedef struct {
@@ -21,10 +22,20 @@ typedef struct {
         seconds; /* of the solve, with its transfers; without starting the device or building A */
 } kc_propagation_outcome;
 
-/* The graph was read with a multiple of KC_ROW_STRANDS. `seeds` is by gene, `scores` by vertex.
- * A solve that does not converge is an error. */
-kc_status kc_propagate(const kc_graph *graph, const bool *seeds, const kc_propagation *settings,
-                       const kc_device_info *device, double *scores,
+typedef struct kc_propagator kc_propagator;
+
+/* The graph was read with a multiple of KC_ROW_STRANDS. All three must outlive the propagator.
+ * Close it also after a failure. */
+kc_status kc_propagator_open(kc_propagator **propagator, const kc_graph *graph,
+                             const kc_propagation *settings, const kc_device_info *device,
+                             kc_error *error) KC_MUST_USE;
+
+/* `seeds` is by gene, `scores` by vertex. A solve that does not converge is an error. With no
+ * `outcome` it stops at about four digits, which do for random seeds. */
+kc_status kc_propagate(kc_propagator *work, const bool *seeds, double *scores,
                        kc_propagation_outcome *outcome, kc_error *error) KC_MUST_USE;
+
+/* Accepts NULL. */
+void kc_propagator_close(kc_propagator *work);
 
 #endif

@@ -3,6 +3,7 @@
 #define KC_ANALYSIS_PROPAGATE_RANKING_H
 
 #include "analysis/propagate/propagate.h"
+#include "io/annotations/gene_info.h"
 
 #include <stdio.h>
 
@@ -11,6 +12,7 @@ typedef struct {
     int32_t rank; /* from 1; equal scores share one */
     bool is_seed;
     double score;
+    double log_p, log_q; /* NaN if it is not tested */
 } kc_ranked_gene;
 
 /* A zeroed one may be freed. */
@@ -22,13 +24,13 @@ typedef struct {
 
 /* With the auto back end, a small graph stays on the processor. Logs the device and the residual.
  */
-kc_status kc_ranking_make(kc_ranking *ranking, kc_pass_input *input, const char *seeds_path,
-                          const kc_propagation *settings, kc_backend_kind backend,
-                          kc_error *error) KC_MUST_USE;
+kc_status kc_ranking_make(kc_ranking *ranking, kc_pass_input *input, const kc_gene_info *info,
+                          const char *seeds_path, const kc_propagation *settings,
+                          kc_backend_kind backend, kc_error *error) KC_MUST_USE;
 
 /* Write errors stay on the stream. */
-void kc_ranking_print(const kc_ranking *ranking, const kc_names *genes, bool guard_formulas,
-                      FILE *stream);
+void kc_ranking_print(const kc_ranking *ranking, const kc_names *genes, const kc_gene_info *info,
+                      bool guard_formulas, FILE *stream);
 
 void kc_ranking_free(kc_ranking *ranking);
 

@@ -3,37 +3,26 @@
 /* So many lines with a known gene are enough to tell a layout. */
 enum { ENOUGH = 2000 };
 
-static int32_t find_gene(const kc_names *genes, kc_span name)
+static bool is_gene(const kc_gene_rows *rows, kc_span word)
 {
-    for (int32_t low = 0, high = genes->count; low < high;) {
-        int32_t middle = low + (high - low) / 2;
-        const char *known = kc_names_get(genes, middle);
-        int order = strncmp(known, name.data, name.length);
-        if (order == 0 && known[name.length] == '\0')
-            return middle;
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return -1;
+    return kc_gene_index_find(&rows->index, word).count > 0;
 }
 
-int32_t kc_gene_rows_next_gene(const kc_gene_rows *rows, kc_span *rest)
+kc_gene_match kc_gene_rows_next_gene(const kc_gene_rows *rows, kc_span *rest)
 {
-    int32_t gene = -1;
-    while (gene < 0 && rest->length > 0) {
+    kc_gene_match match = {rows->index.places, 0};
+    while (match.count == 0 && rest->length > 0) {
         kc_span name = *rest;
-        if (find_gene(&rows->genes, name) < 0)
+        if (!is_gene(rows, name))
             name.length = strcspn(name.data, ",;");
         *rest = kc_span_after(*rest, KC_MIN(name.length + 1, rest->length));
         name = kc_span_trim(name);
-        gene = find_gene(&rows->genes, name);
+        match = kc_gene_index_find(&rows->index, name);
         /* The apostrophe is the one that we put before a formula. */
-        if (gene < 0 && kc_span_starts(name, "'"))
-            gene = find_gene(&rows->genes, kc_span_after(name, 1));
+        if (match.count == 0 && kc_span_starts(name, "'"))
+            match = kc_gene_index_find(&rows->index, kc_span_after(name, 1));
     }
-    return gene;
+    return match;
 }
 
 kc_status kc_gene_rows_split(kc_gene_rows *rows, int32_t line, kc_error *error)
@@ -61,7 +50,7 @@ static kc_status read_lines(kc_gene_rows *rows, const char *path, kc_error *erro
                            KC_MAX_LINES));
         kc_span first = {line.data, KC_MIN(line.length, strcspn(line.data, "\t,;\r\n"))};
         bool is_blank = strspn(line.data, "\t,; ") >= line.length;
-        if (!is_blank && (!kc_record_is_comment(line) || find_gene(&rows->genes, first) >= 0))
+        if (!is_blank && (!kc_record_is_comment(line) || is_gene(rows, first)))
             KC_TRY(kc_names_add(&rows->lines, line.data, line.length, error));
     }
 cleanup:
@@ -78,9 +67,8 @@ static kc_status count_hits(kc_gene_rows *rows, kc_gene_hits *hits, kc_error *er
         for (int32_t i = 0; i < rows->cells.count; i++) {
             kc_span cell = kc_clean_span(&rows->cells, i);
             /* A line that this delimiter leaves whole counts only if it is one gene. */
-            bool is_hit = kc_gene_rows_next_gene(rows, &cell) >= 0 &&
-                          (rows->cells.count > 1 ||
-                           find_gene(&rows->genes, kc_clean_span(&rows->cells, 0)) >= 0 ||
+            bool is_hit = kc_gene_rows_next_gene(rows, &cell).count > 0 &&
+                          (rows->cells.count > 1 || is_gene(rows, kc_clean_span(&rows->cells, 0)) ||
                            !strpbrk(kc_names_get(&rows->cells, 0), ",;"));
             has_gene |= is_hit;
             if (i < KC_GENE_ROWS_COLUMNS)
@@ -113,14 +101,10 @@ static kc_status choose_delimiter(kc_gene_rows *rows, kc_error *error)
 }
 
 kc_status kc_gene_rows_open(kc_gene_rows *rows, const char *path, const kc_names *genes,
-                            kc_error *error)
+                            const kc_gene_info *info, kc_error *error)
 {
     *rows = (kc_gene_rows){0};
-    KC_CHECK(kc_names_sort(genes, &rows->sorted, error));
-    for (int32_t i = 0; i < genes->count; i++) {
-        kc_span name = kc_clean_span(genes, rows->sorted[i]);
-        KC_CHECK(kc_names_add(&rows->genes, name.data, name.length, error));
-    }
+    KC_CHECK(kc_gene_index_make(&rows->index, genes, info, error));
     KC_CHECK(read_lines(rows, path, error));
     return choose_delimiter(rows, error);
 }
@@ -129,6 +113,5 @@ void kc_gene_rows_close(kc_gene_rows *rows)
 {
     kc_names_free(&rows->lines);
     kc_names_free(&rows->cells);
-    kc_names_free(&rows->genes);
-    free(rows->sorted);
+    kc_gene_index_free(&rows->index);
 }

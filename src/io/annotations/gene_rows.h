@@ -2,6 +2,7 @@
 #ifndef KC_IO_ANNOTATIONS_GENE_ROWS_H
 #define KC_IO_ANNOTATIONS_GENE_ROWS_H
 
+#include "io/annotations/gene_index.h"
 #include "io/text/source.h"
 
 enum { KC_GENE_ROWS_COLUMNS = 64 }; /* that are looked at */
@@ -16,15 +17,14 @@ typedef struct {
     kc_names lines; /* without comments and blank ones */
     char delimiter;
     kc_gene_hits hits;
-    int32_t column;  /* the first of those with the most */
-    kc_names cells;  /* of the line that was split last */
-    kc_names genes;  /* the known ones, in order of name */
-    int32_t *sorted; /* where each of them stood as given */
+    int32_t column; /* the first of those with the most */
+    kc_names cells; /* of the line that was split last */
+    kc_gene_index index;
 } kc_gene_rows;
 
 /* Close the rows also after a failure. Errors do not name the file. */
 kc_status kc_gene_rows_open(kc_gene_rows *rows, const char *path, const kc_names *genes,
-                            kc_error *error) KC_MUST_USE;
+                            const kc_gene_info *info, kc_error *error) KC_MUST_USE;
 
 kc_status kc_gene_rows_split(kc_gene_rows *rows, int32_t line, kc_error *error) KC_MUST_USE;
 
@@ -35,9 +35,8 @@ static inline kc_span kc_gene_rows_cell(const kc_gene_rows *rows, int32_t column
                                                      : kc_span_of("");
 }
 
-/* Takes the next known gene from a cell, which may list several, and gives its place in order of
- * name; -1 at the end. */
-int32_t kc_gene_rows_next_gene(const kc_gene_rows *rows, kc_span *rest);
+/* Takes the next known word from a cell, which may list several; it matches none at the end. */
+kc_gene_match kc_gene_rows_next_gene(const kc_gene_rows *rows, kc_span *rest);
 
 void kc_gene_rows_close(kc_gene_rows *rows);
 

@@ -119,6 +119,27 @@ cleanup:
     return status;
 }
 
+static kc_status read_gene_info(kc_dataset *dataset, hid_t file, hid_t var, kc_error *error)
+{
+    kc_status status;
+    kc_names columns = {0}, cells = {0};
+    KC_TRY(list_columns(var, &columns, error));
+    for (int32_t i = 0; i < columns.count; i++) {
+        column_kind kind;
+        kc_span heading = kc_clean_span(&columns, i);
+        if (!kc_gene_info_wants(heading))
+            continue;
+        KC_TRY(read_column(file, var, heading.data, &cells, &kind, error));
+        KC_TRY(kc_gene_info_offer(&dataset->gene_info, &dataset->matrix.genes, heading, &cells,
+                                  error));
+        kc_names_free(&cells);
+    }
+cleanup:
+    kc_names_free(&columns);
+    kc_names_free(&cells);
+    return status;
+}
+
 /* Under the names that scanpy and muon give the column. */
 static kc_status keep_genes(kc_reading *reading, hid_t file, hid_t var, kc_error *error)
 {
@@ -168,6 +189,7 @@ kc_status kc_anndata_read(kc_reading *reading, hid_t file, kc_error *error)
         return kc_fail(error, "it has no X of its own; choose a layer with --layer");
     KC_CHECK(read_names(file, var, reading->options->id_column, &matrix->genes, error));
     KC_CHECK(read_names(file, obs, NULL, &matrix->samples, error));
+    KC_CHECK(read_gene_info(reading->dataset, file, var, error));
     KC_CHECK(keep_genes(reading, file, var, error));
     KC_CHECK(kc_reading_check_shape(reading, matrix->genes.count, matrix->samples.count, error));
     KC_CHECK(read_annotations(reading, file, obs, error));

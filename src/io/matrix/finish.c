@@ -23,6 +23,7 @@ static kc_status transpose(kc_reading *reading, kc_error *error)
     free(old.values);
     dataset->matrix = (kc_matrix){.genes = old.samples, .samples = old.genes, .values = values};
     kc_annotations_free(&dataset->annotations);
+    kc_gene_info_free(&dataset->gene_info);
     dataset->annotations = reading->row_annotations;
     reading->row_annotations = (kc_annotations){0};
     kc_reading_note(reading, "transposed");

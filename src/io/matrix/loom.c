@@ -73,6 +73,26 @@ static kc_status read_genes(kc_reading *reading, hid_t rows, kc_error *error)
                    known.count ? kc_name_list_text(&known) : "there are none");
 }
 
+static kc_status read_gene_info(kc_dataset *dataset, hid_t rows, kc_error *error)
+{
+    kc_status status;
+    kc_names names = {0}, cells = {0};
+    KC_TRY(kc_h5_list(rows, &names, error));
+    for (int32_t i = 0; i < names.count; i++) {
+        KC_H5_ID list = kc_h5_open(rows, kc_names_get(&names, i));
+        if (!kc_gene_info_wants(kc_clean_span(&names, i)) || !kc_h5_is_list(list, NULL))
+            continue;
+        KC_TRY(read_texts(list, &cells, error));
+        KC_TRY(kc_gene_info_offer(&dataset->gene_info, &dataset->matrix.genes,
+                                  kc_clean_span(&names, i), &cells, error));
+        kc_names_free(&cells);
+    }
+cleanup:
+    kc_names_free(&names);
+    kc_names_free(&cells);
+    return status;
+}
+
 static kc_status read_samples(kc_reading *reading, hid_t columns, int64_t count, kc_error *error)
 {
     static const char *const usual[] = {"CellID",  "cell_id",  "cell_names", "obs_names", "Barcode",
@@ -118,6 +138,7 @@ kc_status kc_loom_read(kc_reading *reading, hid_t file, kc_error *error)
         return kc_h5_fail(values, "the values", error);
     KC_CHECK(kc_reading_check_shape(reading, shape[0], shape[1], error));
     KC_CHECK(read_genes(reading, rows, error));
+    KC_CHECK(read_gene_info(reading->dataset, rows, error));
     KC_CHECK(read_samples(reading, columns, shape[1], error));
     return kc_h5_read_dense(values, false, reading, error);
 }

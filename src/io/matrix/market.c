@@ -140,6 +140,20 @@ cleanup:
     return status;
 }
 
+/* The second column of 10x's features. */
+static kc_status read_symbols(kc_reading *reading, const char *path, kc_error *error)
+{
+    kc_dataset *dataset = reading->dataset;
+    kc_names symbols = {0}, types = {0};
+    kc_status status = read_names(path, reading->options->encoding, 1, &symbols, &types, error);
+    if (status == KC_OK)
+        status = kc_gene_info_offer(&dataset->gene_info, &dataset->matrix.genes, kc_span_of(""),
+                                    &symbols, error);
+    kc_names_free(&symbols);
+    kc_names_free(&types);
+    return status;
+}
+
 static kc_status name_axis(kc_reading *reading, bool of_genes, kc_names *types, kc_error *error)
 {
     kc_matrix *matrix = &reading->dataset->matrix;
@@ -160,6 +174,8 @@ static kc_status name_axis(kc_reading *reading, bool of_genes, kc_names *types, 
     kc_reading_note(reading, "%s from %s", of_genes ? "genes" : "samples", basename(path));
     kc_status status = read_names(path, reading->options->encoding, (int32_t)column - 1,
                                   of_genes ? &matrix->genes : &matrix->samples, types, error);
+    if (status == KC_OK && of_genes)
+        status = read_symbols(reading, path, error);
     free(path);
     return status;
 }

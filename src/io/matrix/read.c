@@ -150,6 +150,7 @@ void kc_dataset_free(kc_dataset *dataset)
     free(dataset->omissions.items);
     kc_matrix_free(&dataset->matrix);
     kc_annotations_free(&dataset->annotations);
+    kc_gene_info_free(&dataset->gene_info);
     *dataset = (kc_dataset){0};
 }
 

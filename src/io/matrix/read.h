@@ -3,6 +3,7 @@
 #define KC_IO_MATRIX_READ_H
 
 #include "core/model/matrix.h"
+#include "io/annotations/gene_info.h"
 #include "io/annotations/join.h"
 
 /* Limits of the reader. A network has its own on samples, KC_MAX_SAMPLES. */
@@ -42,6 +43,7 @@ typedef struct {
 typedef struct {
     kc_matrix matrix;
     kc_annotations annotations;
+    kc_gene_info gene_info;
     kc_omissions omissions;
     const char *format;                       /* "text", "gct", "h5ad" and so on */
     int32_t repeated_genes, repeated_samples; /* in the file: those with an earlier one's name */

@@ -20,7 +20,7 @@ typedef struct {
     const kc_columns *columns;
     int32_t *runs; /* for each column, how many value columns follow each other from it */
     int32_t width; /* cells that a row must have */
-    int32_t *kept; /* the name column, and the labels of samples */
+    int32_t *kept; /* the name column, and the labels of samples or genes */
     int32_t kept_count;
     kc_names *labels; /* for each of `kept` */
     bool at_marker;
@@ -182,7 +182,8 @@ static kc_status keep_texts(row_parser *parser, const kc_record *row, kc_error *
     for (int32_t i = 0, column = 0; i < parser->kept_count; i++) {
         for (; column <= parser->kept[i]; column++)
             kc_cells_next(&cells, &cell);
-        if (cell.text.length > KC_MAX_NAME_BYTES)
+        if (cell.text.length > KC_MAX_NAME_BYTES &&
+            (parser->reading->transpose || parser->columns->roles[parser->kept[i]] == KC_ROLE_NAME))
             return kc_fail(error,
                            "line %" PRId64 ": the name '%.*s...' is longer than the limit of %d "
                            "bytes; is --delimiter right?",
@@ -309,6 +310,8 @@ static kc_status plan_columns(row_parser *parser, kc_error *error)
                                          ? "it describes the genes"
                                          : "it numbers the rows, or a flag leaves it out",
                                      error));
+        if (role == KC_ROLE_LABEL && !reading->transpose && kc_gene_info_wants(heading))
+            parser->kept[parser->kept_count++] = i;
         if (role == KC_ROLE_IGNORED || (role == KC_ROLE_LABEL && !reading->transpose))
             kc_name_list_add(&left_out, heading.length ? heading : kc_span_of("(no heading)"));
         if (role == KC_ROLE_NAME && i > 0 && heading.length)
@@ -329,13 +332,18 @@ static kc_status hand_over_texts(row_parser *parser, kc_error *error)
         if (parser->columns->roles[column] == KC_ROLE_NAME) {
             matrix->genes = parser->labels[i];
             parser->labels[i] = (kc_names){0};
-        } else {
+        } else if (parser->reading->transpose) {
             KC_CHECK(kc_annotations_add(&parser->reading->row_annotations,
                                         kc_clean_span(&parser->columns->headings, column),
                                         &parser->labels[i], false, error));
         }
     }
-    return kc_reading_number(&matrix->genes, parser->done, error);
+    KC_CHECK(kc_reading_number(&matrix->genes, parser->done, error));
+    for (int32_t i = 0; i < parser->kept_count && !parser->reading->transpose; i++)
+        KC_CHECK(kc_gene_info_offer(&parser->reading->dataset->gene_info, &matrix->genes,
+                                    kc_clean_span(&parser->columns->headings, parser->kept[i]),
+                                    &parser->labels[i], error));
+    return KC_OK;
 }
 
 kc_status kc_rows_read(kc_reading *reading, kc_records *records, const kc_columns *columns,

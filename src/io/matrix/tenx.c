@@ -13,6 +13,18 @@ static kc_status keep_genes(kc_reading *reading, hid_t types, kc_error *error)
     return status;
 }
 
+static kc_status read_symbols(kc_dataset *dataset, hid_t features, kc_error *error)
+{
+    kc_names symbols = {0};
+    KC_H5_ID list = kc_h5_open(features, "name");
+    kc_status status = list > 0 ? kc_h5_read_texts(list, NULL, &symbols, error) : KC_OK;
+    if (status == KC_OK)
+        status = kc_gene_info_offer(&dataset->gene_info, &dataset->matrix.genes,
+                                    kc_span_of("symbol"), &symbols, error);
+    kc_names_free(&symbols);
+    return status;
+}
+
 kc_status kc_tenx_read(kc_reading *reading, hid_t file, kc_error *error)
 {
     kc_matrix *matrix = &reading->dataset->matrix;
@@ -31,6 +43,7 @@ kc_status kc_tenx_read(kc_reading *reading, hid_t file, kc_error *error)
                              asked);
     KC_CHECK(kc_h5_read_texts(genes, NULL, &matrix->genes, error));
     KC_CHECK(kc_h5_read_texts(barcodes, NULL, &matrix->samples, error));
+    KC_CHECK(read_symbols(reading->dataset, features, error));
     if (types > 0)
         KC_CHECK(keep_genes(reading, types, error));
     KC_CHECK(kc_reading_check_shape(reading, matrix->genes.count, matrix->samples.count, error));

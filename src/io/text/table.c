@@ -44,7 +44,10 @@ void kc_table_row(kc_table *table, const kc_table_cell *cells, size_t count)
 {
     char numbers[NUMBERS_AT_ONCE * (KC_NUMBERS_ROOM + 1)], *end = numbers;
     for (size_t i = 0; i < count; i++) {
-        if (cells[i].kind == KC_TABLE_TEXT || (i + 1) % NUMBERS_AT_ONCE == 0) {
+        if (cells[i].kind == KC_TABLE_TEXT && !cells[i].text)
+            continue;
+        if (cells[i].kind == KC_TABLE_TEXT ||
+            end + KC_NUMBERS_ROOM + 1 >= numbers + sizeof numbers) {
             put(table, numbers, (size_t)(end - numbers));
             end = numbers;
         }
@@ -52,7 +55,9 @@ void kc_table_row(kc_table *table, const kc_table_cell *cells, size_t count)
             put_text(table, cells[i].text);
         else
             end = put_number(end, &cells[i]);
-        *end++ = i + 1 < count ? '\t' : '\n';
+        *end++ = '\t';
     }
+    if (end > numbers)
+        end[-1] = '\n';
     put(table, numbers, (size_t)(end - numbers));
 }

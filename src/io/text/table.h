@@ -26,7 +26,8 @@ typedef struct {
     };
 } kc_table_cell;
 
-/* NaN and a negative count are NA. A real has eight digits, as has the power of ten. */
+/* A text that is NULL is no cell at all, for a column that not every such table has.
+ * NaN and a negative count are NA. A real has eight digits, as has the power of ten. */
 #define KC_CELL_TEXT(value) ((kc_table_cell){KC_TABLE_TEXT, .text = (value)})
 #define KC_CELL_COUNT(value) ((kc_table_cell){KC_TABLE_COUNT, .count = (value)})
 #define KC_CELL_REAL(value) ((kc_table_cell){KC_TABLE_REAL, .real = (value)})

@@ -87,6 +87,7 @@ static kc_status mark_groups(const kc_report *report, pictures *made, kc_error *
     KC_CHECK(KC_ALLOCATE(made->marks, dataset->matrix.samples.count, error));
     for (int32_t sample = 0; sample < dataset->matrix.samples.count; sample++) {
         const char *label = kc_annotation_text(column, sample);
+        made->marks[sample] = (char)(label && json_array_size(fact(report, "against_rest")) > 0);
         for (size_t group = 0; label && group < 2; group++)
             if (strcmp(label, kc_report_text(fact(report, "labels"), group)) == 0)
                 made->marks[sample] = (char)(1 + group);

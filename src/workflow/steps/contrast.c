@@ -10,12 +10,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SHOWN_GENES = 10 };
+/* Each label takes a run of its own, so only a flag chooses a column with more. */
+enum { SHOWN_GENES = 10, MOST_LABELS_UNASKED = 6 };
 
 typedef struct {
     const char *groups, *output, *nodes;
     kc_contrast_options contrast;
-    kc_groups chosen;
+    kc_contrast_plan plan;
     char *made_text; /* for `nodes` or `groups` */
 } contrast_settings;
 
@@ -24,8 +25,9 @@ typedef struct {
 
 /* clang-format off */
 static const kc_option options[] = {
-    {.name = "groups", .kind = KC_OPTION_TEXT, FIELD(groups), .placeholder = "COLUMN,A,B",
-     .required = true, .help = "an annotation and two of its labels; changes are from A to B"},
+    {.name = "groups", .kind = KC_OPTION_TEXT, FIELD(groups), .placeholder = "COLUMN[,A,B]",
+     .required = true, .help = "an annotation, and two labels for changes from A to B; without them, "
+                               "each label is compared with the rest"},
     {.name = "output", .kind = KC_OPTION_OUTPUT, FIELD(output), .placeholder = "FILE",
      .initial = "-", .help = "the table of changed links: gzip if it ends in .gz, stdout if it is -"},
     {.name = "nodes", .kind = KC_OPTION_OUTPUT, FIELD(nodes), .placeholder = "FILE",
@@ -51,9 +53,9 @@ static const kc_option options[] = {
 };
 
 static const kc_option network_options[] = {
-    {.name = "groups", .kind = KC_OPTION_TEXT, FIELD(groups), .placeholder = "COLUMN,A,B",
-     .initial = "auto", .help = "two groups to contrast, or none; auto takes the annotation with "
-                                "two labels that has the most edges"},
+    {.name = "groups", .kind = KC_OPTION_TEXT, FIELD(groups), .placeholder = "COLUMN[,A,B]",
+     .initial = "auto", .help = "the groups to contrast, or none; auto takes the annotation with "
+                                "up to six labels that has the most edges"},
     {0},
 };
 
@@ -67,7 +69,7 @@ static const kc_option borrowed_options[] = {
 
 static const kc_option_group option_groups[] = {
     {"Options", options, .use = KC_ONLY_ALONE},
-    {"Between two groups", network_options, .use = KC_ONLY_IN_NETWORK},
+    {"Between groups", network_options, .use = KC_ONLY_IN_NETWORK},
     {NULL, borrowed_options, .use = KC_ONLY_IN_NETWORK},
     {0},
 };
@@ -112,10 +114,12 @@ static kc_status check(kc_step_call *call, kc_error *error)
     const kc_params *params = &settings->contrast.params;
     if (!workflow->is_alone && strcmp(settings->groups, "auto") == 0)
         return KC_OK;
-    kc_status status = kc_groups_parse(&settings->chosen, &workflow->dataset.annotations,
-                                       settings->groups, 2, error);
-    if (status == KC_OK && !workflow->is_alone &&
-        !kc_contrast_is_possible(&workflow->dataset.matrix, &settings->chosen, params))
+    kc_contrast_plan *plan = &settings->plan;
+    kc_status status =
+        kc_contrast_plan_make(plan, &workflow->dataset, settings->groups, params, error);
+    if (status == KC_OK && (plan->count == 0 || (!workflow->is_alone &&
+                                                 !kc_contrast_is_possible(&workflow->dataset.matrix,
+                                                                          plan->items, params))))
         status = kc_fail(error, "under 2 genes vary over %d samples of each group; compare others",
                          params->minsamp);
     if (status != KC_OK)
@@ -123,51 +127,57 @@ static kc_status check(kc_step_call *call, kc_error *error)
     return status;
 }
 
-/* Of the tested annotations with two labels, the one that the most edges are tied to. */
-static void choose_groups(const kc_workflow *workflow, const kc_params *params, kc_groups *best)
+/* Of the tested annotations with few labels, the one that the most edges are tied to, and then the
+ * one that takes the fewest comparisons. */
+static kc_status choose_groups(const kc_workflow *workflow, const kc_params *params,
+                               kc_contrast_plan *best, kc_error *error)
 {
     const json_t *tests = kc_workflow_fact(workflow, "cond-test", "tests");
-    kc_error ignored;
     int64_t most = -1;
     for (int32_t f = 0, test = 0; f < workflow->features.count; f++) {
         const kc_feature *feature = &workflow->features.items[f];
-        kc_groups groups = {.name = feature->name};
+        kc_contrast_plan plan;
         int64_t edges = 0;
         for (int32_t i = 0; i < KC_MAX(1, feature->labels.count); i++)
             edges += json_integer_value(json_array_get(json_array_get(tests, (size_t)test++), 0));
-        if (feature->labels.count != 2 || edges <= most ||
-            kc_annotations_find(&workflow->dataset.annotations, groups.name, &groups.column,
-                                &ignored))
+        if (!feature->codes || feature->labels.count > MOST_LABELS_UNASKED || edges < most)
             continue;
-        for (int32_t level = 0; level < groups.column->levels.count; level++)
-            for (int group = 0; group < 2; group++)
-                if (strcmp(kc_names_get(&groups.column->levels, level),
-                           kc_names_get(&feature->labels, group)) == 0)
-                    groups.levels[group] = level;
-        if (kc_contrast_is_possible(&workflow->dataset.matrix, &groups, params)) {
-            *best = groups;
+        kc_status status =
+            kc_contrast_plan_make(&plan, &workflow->dataset, feature->name, params, error);
+        bool is_better = plan.count > 0 && (edges > most || plan.count < best->count);
+        free(is_better ? best->items : plan.items);
+        if (is_better) {
+            *best = plan;
             most = edges;
         }
+        KC_CHECK(status);
     }
+    return KC_OK;
 }
 
 static kc_status choose(kc_step_call *call, kc_error *error)
 {
     contrast_settings *settings = call->settings;
-    kc_groups *chosen = &settings->chosen;
-    if (chosen->name)
+    kc_contrast_plan *plan = &settings->plan;
+    if (plan->count > 0)
         return KC_OK;
-    choose_groups(call->workflow, &settings->contrast.params, chosen);
-    if ((call->is_left_out = !chosen->name))
+    KC_CHECK(choose_groups(call->workflow, &settings->contrast.params, plan, error));
+    if ((call->is_left_out = plan->count == 0))
         return KC_OK;
-    const char *a = kc_groups_label(chosen, 0), *b = kc_groups_label(chosen, 1);
+    const char *column = settings->groups = plan->items->name;
+    if (kc_contrast_plan_takes_rest(plan))
+        return kc_workflow_explain(call->workflow, error,
+                                   "Each label of %s is contrasted with the rest over all pairs; "
+                                   "--groups names others.",
+                                   column);
+    const char *a = kc_groups_label(plan->items, 0), *b = kc_groups_label(plan->items, 1);
     if (!(settings->groups = settings->made_text =
-              kc_memory_printf(error, "%s,%s,%s", chosen->name, a, b)))
+              kc_memory_printf(error, "%s,%s,%s", column, a, b)))
         return KC_FAILED;
     return kc_workflow_explain(call->workflow, error,
                                "%s and %s, the two labels of %s, are contrasted over all pairs; "
                                "--groups names others.",
-                               a, b, chosen->name);
+                               a, b, column);
 }
 
 /* Lists of [name, rewiring, gained, lost, reversed]; of [name, name, r in A, r in B]; and of
@@ -201,30 +211,54 @@ static kc_status record_details(const kc_contrast_outcome *outcome, json_t *fact
     return KC_OK;
 }
 
+static json_int_t count_changes(const kc_contrast_outcome *outcome)
+{
+    return outcome->changes[0] + outcome->changes[1] + outcome->changes[2];
+}
+
 static kc_status record(const kc_contrast_outcome *outcome, const kc_groups *groups, json_t *facts,
                         kc_error *error)
 {
     const int64_t *changes = outcome->changes;
-    json_int_t changed = changes[0];
-    changed += changes[1] + changes[2];
-    json_t *summary =
-        json_pack("{ss s[ss] s[ii] sf sI s[III] s[] s[] s[]}", "column", groups->name, "labels",
-                  kc_groups_label(groups, 0), kc_groups_label(groups, 1), "sizes",
-                  outcome->groups[0].samples.count, outcome->groups[1].samples.count, "mincorr",
-                  outcome->mincorr, "changed", changed, "changes", (json_int_t)changes[0],
-                  (json_int_t)changes[1], (json_int_t)changes[2], "genes", "best", "bins");
+    json_t *summary = json_pack(
+        "{ss s[ss] s[ii] sf sI s[III] s[] s[] s[]}", "column", groups->name, "labels",
+        kc_groups_label(groups, 0), kc_groups_label(groups, 1), "sizes",
+        outcome->groups[0].samples.count, outcome->groups[1].samples.count, "mincorr",
+        outcome->mincorr, "changed", count_changes(outcome), "changes", (json_int_t)changes[0],
+        (json_int_t)changes[1], (json_int_t)changes[2], "genes", "best", "bins");
     if (json_object_update_new(facts, summary) != 0)
         return kc_fail(error, "out of memory");
     return record_details(outcome, facts, error);
 }
 
+/* "against_rest" has [label, samples, gained, lost, reversed] for each label so compared; the other
+ * facts are of the comparison with the most changes. */
+static kc_status record_all(const kc_contrast_outcome *outcomes, const kc_contrast_plan *plan,
+                            json_t *facts, kc_error *error)
+{
+    int32_t leading = 0;
+    KC_CHECK(kc_workflow_set_fact(facts, "against_rest", json_array(), error));
+    for (int32_t i = 0; i < plan->count && kc_contrast_plan_takes_rest(plan); i++) {
+        const int64_t *changes = outcomes[i].changes;
+        leading = count_changes(&outcomes[i]) > count_changes(&outcomes[leading]) ? i : leading;
+        KC_CHECK(kc_workflow_append(json_object_get(facts, "against_rest"),
+                                    json_pack("[siIII]", kc_groups_label(&plan->items[i], 1),
+                                              outcomes[i].groups[1].samples.count,
+                                              (json_int_t)changes[0], (json_int_t)changes[1],
+                                              (json_int_t)changes[2]),
+                                    error));
+    }
+    return record(&outcomes[leading], &plan->items[leading], facts, error);
+}
+
 static void report(const contrast_settings *settings, const kc_contrast_outcome *outcome,
-                   bool is_alone)
+                   const kc_groups *groups, bool is_alone)
 {
     const int64_t *changes = outcome->changes;
-    kc_log_info("of %s pairs, %s are links in either group; %s of those could not be tested",
-                kc_units_count(outcome->pairs).text, kc_units_count(outcome->candidates).text,
-                kc_units_count(outcome->untested).text);
+    kc_log_info(
+        "from %s to %s: of %s pairs, %s are links in either group; %s of those could not be tested",
+        kc_groups_label(groups, 0), kc_groups_label(groups, 1), kc_units_count(outcome->pairs).text,
+        kc_units_count(outcome->candidates).text, kc_units_count(outcome->untested).text);
     kc_log_info("at q <= %g, %s links are gained, %s lost and %s reversed%s",
                 settings->contrast.max_q, kc_units_count(changes[KC_LINK_GAINED]).text,
                 kc_units_count(changes[KC_LINK_LOST]).text,
@@ -238,16 +272,25 @@ static void report(const contrast_settings *settings, const kc_contrast_outcome 
 static kc_status run(kc_step_call *call, kc_error *error)
 {
     kc_status status;
-    const contrast_settings *settings = call->settings;
+    contrast_settings *settings = call->settings;
     const kc_workflow *workflow = call->workflow;
-    kc_contrast_data data = {&workflow->dataset.matrix, settings->chosen, &call->files[0],
-                             call->files[1].stream ? &call->files[1] : NULL};
-    kc_contrast_outcome outcome;
-    KC_TRY(kc_contrast(workflow->engine, &settings->contrast, &data, &outcome, error));
-    report(settings, &outcome, workflow->is_alone);
-    KC_TRY(record(&outcome, &data.groups, call->facts, error));
+    kc_contrast_plan *plan = &settings->plan;
+    kc_contrast_data data = {&workflow->dataset.matrix, &workflow->dataset.gene_info, plan,
+                             &call->files[0], call->files[1].stream ? &call->files[1] : NULL};
+    kc_contrast_outcome *outcomes;
+    if (plan->passed_over.count > 0)
+        kc_log_warning("%s: not compared, as under 2 genes vary over %d samples of each group: %s",
+                       plan->items->name, settings->contrast.params.minsamp,
+                       kc_name_list_text(&plan->passed_over));
+    KC_CHECK(KC_ALLOCATE(outcomes, plan->count, error));
+    KC_TRY(kc_contrast(workflow->engine, &settings->contrast, &data, outcomes, error));
+    for (int32_t i = 0; i < plan->count; i++)
+        report(settings, &outcomes[i], &plan->items[i], workflow->is_alone);
+    KC_TRY(record_all(outcomes, plan, call->facts, error));
 cleanup:
-    kc_contrast_outcome_free(&outcome);
+    for (int32_t i = 0; i < plan->count; i++)
+        kc_contrast_outcome_free(&outcomes[i]);
+    free(outcomes);
     return status;
 }
 
@@ -255,12 +298,20 @@ static kc_status describe(kc_step_call *call, kc_error *error)
 {
     const contrast_settings *settings = call->settings;
     kc_workflow *workflow = call->workflow;
+    const kc_groups *groups = settings->plan.items;
+    if (settings->plan.count > 1)
+        return kc_workflow_describe(
+            workflow, error,
+            "For each of %d labels of %s, the pairs that were linked in its samples or in the rest "
+            "were tested for a difference between the two, by Fisher's z with a guard for skewed "
+            "data, at q \u2264 %g over all pairs.",
+            settings->plan.count, groups->name, settings->contrast.max_q);
     return kc_workflow_describe(
         workflow, error,
         "Pairs with |r| \u2265 %g in %s or in %s were tested for a difference between the two, by "
         "Fisher's z with a guard for skewed data; %s had q \u2264 %g over all pairs.",
         json_number_value(kc_workflow_fact(workflow, "contrast", "mincorr")),
-        kc_groups_label(&settings->chosen, 0), kc_groups_label(&settings->chosen, 1),
+        kc_groups_label(groups, 0), kc_groups_label(groups, 1),
         kc_wording_count(kc_workflow_count(workflow, "contrast", "changed"), "link").text,
         settings->contrast.max_q);
 }
@@ -268,22 +319,24 @@ static kc_status describe(kc_step_call *call, kc_error *error)
 static void release(void *settings)
 {
     free(((contrast_settings *)settings)->made_text);
+    free(((contrast_settings *)settings)->plan.items);
 }
 
 const kc_step kc_contrast_step = {
     .name = "contrast",
     .summary = "find the links that differ between two groups of samples",
-    .synopsis = "--input MATRIX --amx TABLE --groups COLUMN,A,B [--output FILE] [OPTIONS]",
+    .synopsis = "--input MATRIX --amx TABLE --groups COLUMN[,A,B] [--output FILE] [OPTIONS]",
     .description =
         "Correlates every pair of genes in each group, and lists the links that are gained, lost "
-        "or reversed from A to B, with p- and q-values that hold on skewed data too. A second "
+        "or reversed from A to B, with p- and q-values that hold on skewed data too. Given only a "
+        "column with over two labels, it compares each with the rest. A second "
         "table ranks the genes by how much they are rewired. It uses the devices and ranks that "
         "kincc similarity does, and the tables are the same on all of them. If it is stopped, the "
         "same command resumes it.",
-    .traits = KC_READS_MATRIX | KC_READS_ANNOTATIONS | KC_SCORES_PAIRS,
+    .traits = KC_READS_MATRIX | KC_READS_ANNOTATIONS | KC_READS_GENE_INFO | KC_SCORES_PAIRS,
     .groups = option_groups,
     .settings_size = sizeof(contrast_settings),
-    .files = {{"contrast.tsv", "the links that differ between two groups", "output"},
+    .files = {{"contrast.tsv", "the links that differ between groups", "output"},
               {"contrast.nodes.tsv", "the genes, ranked by rewiring", "nodes"}},
     .settle = settle,
     .check = check,
@@ -291,5 +344,5 @@ const kc_step kc_contrast_step = {
     .run = run,
     .describe = describe,
     .release = release,
-    .section = {"contrast", "Between two groups", kc_section_contrast, 80},
+    .section = {"contrast", "Between groups", kc_section_contrast, 80},
 };

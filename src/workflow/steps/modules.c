@@ -148,7 +148,7 @@ static kc_status check(kc_step_call *call, kc_error *error)
     return kc_module_results_prepare(&settings->found, &settings->results,
                                      workflow->is_alone ? &workflow->network.info->genes
                                                         : &workflow->dataset.matrix.genes,
-                                     error);
+                                     &workflow->dataset.gene_info, error);
 }
 
 static void release(void *settings)
@@ -214,13 +214,14 @@ const kc_step kc_modules_step = {
         "module's hubs and eigengene and of each gene's membership; with --amx, of the "
         "eigengenes' associations with the samples' annotations; and with --gene-sets, of the "
         "sets that each module is enriched in.",
-    .traits = KC_READS_NETWORK | KC_READS_FEATURES,
+    .traits = KC_READS_NETWORK | KC_READS_FEATURES | KC_READS_GENE_INFO,
     .groups = groups,
     .settings_size = sizeof(modules_settings),
     .files = {{"modules/modules.tsv", "each module, with its hubs", NULL},
               {"modules/membership.tsv", "each gene's module, and its place in it", NULL},
               {"modules/eigengenes.tsv", "each module's eigengene", NULL},
               {"modules/associations.tsv", "the eigengenes against the annotations", NULL},
+              {"modules/significance.tsv", "the genes against the annotations", NULL},
               {"modules/enrichment.tsv", "the modules against the gene sets", NULL}},
     .settle = settle,
     .check = check,

@@ -29,8 +29,8 @@ KC_FUZZ_TARGET(gene_sets)
     const char *path = kc_fuzz_file("sets", data, size);
     for (int32_t layout = 0; layout < KC_SETS_LAYOUTS; layout++) {
         kc_gene_sets sets;
-        if (kc_gene_sets_read(&sets, &(kc_gene_set_file){path, layout, NULL}, &genes, &error) ==
-            KC_OK)
+        if (kc_gene_sets_read(&sets, &(kc_gene_set_file){path, layout, NULL}, &genes,
+                              &(kc_gene_info){0}, &error) == KC_OK)
             check(&sets, genes.count);
         kc_gene_sets_free(&sets);
     }
