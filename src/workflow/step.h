@@ -18,7 +18,7 @@ enum {
     KC_SCORES_PAIRS = 1 << 6,  /* with the engine, on every rank */
     KC_WRITES_NETWORK = 1 << 7,
     KC_MAY_WRITE_NETWORK = 1 << 8, /* as a command it does without --output */
-    KC_READS_GENE_INFO = 1 << 12,
+    KC_READS_GENE_INFO = 1 << 16,
 };
 
 /* The `use` of a group of options. Where a group is absent, its fields get their defaults. */

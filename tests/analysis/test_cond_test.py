@@ -180,7 +180,8 @@ def test_a_tiny_p_value_survives(tmp_path):
 def planted_p_and_q(folder, x, y, z):
     """Of the pairs (x[i], y[i]) alone, with q over all edges at |r| >= 0.15."""
     network = score(np.r_[x, y], folder / "n.h5", "--mincorr", 0.15)
-    edges = edges_of(cond_test(network, write_annotations(folder / "t.tsv", Z=z)))
+    table = write_annotations(folder / "t.tsv", Z=z)
+    edges = edges_of(cond_test(network, table, "--feat-types", "Z:quantitative"))
     planted = edges[edges.source - edges.target == len(x)]
     return 10 ** planted["test/Z/log10_p"], 10 ** planted["test/Z/log10_q"]
 

@@ -193,7 +193,7 @@ def test_ranks_give_the_same_bytes_and_share_a_failure(mixed, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "status", "words"),
     [
-        (["--groups", "Group,a"], 2, "is not COLUMN,A,B"),
+        (["--groups", "Group,c"], 2, "no label 'c'"),
         (["--groups", "group,a,b"], 2, "did you mean 'Group'"),
         (["--groups", "Group,a,c"], 2, "no label 'c'"),
         (["--groups", "Group,a,a"], 2, "name two labels"),

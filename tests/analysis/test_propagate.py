@@ -130,6 +130,9 @@ def test_unknown_seeds_are_named_and_names_stay_text(tmp_path):
     done = propagate(tmp_path)
     assert "stranger" in done.stderr
     assert "have no edge" in done.stderr
-    assert done.stdout.splitlines()[1:] == ["'=SUM(A1)\t1\t1\ttrue\t0", "b\t0\t2\tfalse\t0"]
+    assert done.stdout.splitlines()[1:] == [
+        "'=SUM(A1)\t1\t1\ttrue\t0\tNA\tNA",
+        "b\t0\t2\tfalse\t0\tNA\tNA",
+    ]
     (tmp_path / "seeds.txt").write_text("stranger\n")
     propagate(tmp_path, status=1)

@@ -1,6 +1,7 @@
 /* kincc contrast: the links that differ between two groups of samples. */
 #include "workflow/step.h"
 
+#include "analysis/conditions/catalogue.h"
 #include "analysis/contrast/contrast.h"
 #include "analysis/contrast/split.h"
 #include "core/log.h"
@@ -127,32 +128,41 @@ static kc_status check(kc_step_call *call, kc_error *error)
     return status;
 }
 
+static int64_t count_tied_edges(const kc_workflow *workflow, const kc_catalogue *catalogue,
+                                const char *feature)
+{
+    const json_t *tests = kc_workflow_fact(workflow, "cond-test", "tests");
+    int64_t edges = 0;
+    for (int32_t t = 0; t < catalogue->count; t++)
+        if (strcmp(catalogue->tests[t].feature, feature) == 0)
+            edges += json_integer_value(json_array_get(json_array_get(tests, (size_t)t), 0));
+    return edges;
+}
+
 /* Of the tested annotations with few labels, the one that the most edges are tied to, and then the
  * one that takes the fewest comparisons. */
 static kc_status choose_groups(const kc_workflow *workflow, const kc_params *params,
                                kc_contrast_plan *best, kc_error *error)
 {
-    const json_t *tests = kc_workflow_fact(workflow, "cond-test", "tests");
+    kc_catalogue catalogue = {0};
+    kc_status status = kc_catalogue_read(&catalogue, &workflow->network.info->extras, error);
     int64_t most = -1;
-    for (int32_t f = 0, test = 0; f < workflow->features.count; f++) {
+    for (int32_t f = 0; f < workflow->features.count && status == KC_OK; f++) {
         const kc_feature *feature = &workflow->features.items[f];
         kc_contrast_plan plan;
-        int64_t edges = 0;
-        for (int32_t i = 0; i < KC_MAX(1, feature->labels.count); i++)
-            edges += json_integer_value(json_array_get(json_array_get(tests, (size_t)test++), 0));
+        int64_t edges = count_tied_edges(workflow, &catalogue, feature->name);
         if (!feature->codes || feature->labels.count > MOST_LABELS_UNASKED || edges < most)
             continue;
-        kc_status status =
-            kc_contrast_plan_make(&plan, &workflow->dataset, feature->name, params, error);
+        status = kc_contrast_plan_make(&plan, &workflow->dataset, feature->name, params, error);
         bool is_better = plan.count > 0 && (edges > most || plan.count < best->count);
         free(is_better ? best->items : plan.items);
         if (is_better) {
             *best = plan;
             most = edges;
         }
-        KC_CHECK(status);
     }
-    return KC_OK;
+    kc_catalogue_free(&catalogue);
+    return status;
 }
 
 static kc_status choose(kc_step_call *call, kc_error *error)
