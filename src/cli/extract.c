@@ -163,7 +163,16 @@ static void warn_of_limits(const extract_settings *settings, const kc_arguments 
     if (!kc_network_has_mixtures(info) && (filter->min_margin > 0 || filter->max_margin < INFINITY))
         kc_log_warning("%s was made without mixtures, so every margin is infinite",
                        settings->input);
-    if (kc_selection_is_set(info->selection))
+    if (info->selection.rank_by == KC_TOP_BY_SCORE)
+        (kc_options_given(arguments, "mincorr") || kc_options_given(arguments, "sign")
+             ? kc_log_warning
+             : kc_log_info)(
+            "%s holds only each gene's %d nearest partners, so it lacks other strong pairs%s; for "
+            "those, run kincc network with --edges all%s or a higher --top-k",
+            settings->input, info->selection.top_k,
+            info->selection.sign ? "" : ", and negative ones",
+            info->selection.sign ? "" : ", --sign both");
+    else if (kc_selection_is_set(info->selection))
         kc_log_info("%s holds only the edges that its --top-%c selected", settings->input,
                     info->selection.top_k ? 'k' : 'n');
     bool exposes = !kc_options_given(arguments, "guard-formulas") && !settings->guard_formulas &&

@@ -7,6 +7,12 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool status_is_shown;
+static _Atomic bool quiet;
+
+void kc_log_set_quiet(bool is_quiet)
+{
+    quiet = is_quiet;
+}
 
 static void write_line(const char *prefix, bool is_status, const char *format, va_list arguments)
 {
@@ -28,7 +34,8 @@ static void write_line(const char *prefix, bool is_status, const char *format, v
     {                                                                                              \
         va_list arguments;                                                                         \
         va_start(arguments, format);                                                               \
-        write_line(prefix, is_status, format, arguments);                                          \
+        if (!quiet || name == kc_log_error)                                                        \
+            write_line(prefix, is_status, format, arguments);                                      \
         va_end(arguments);                                                                         \
     }
 

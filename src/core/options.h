@@ -29,6 +29,7 @@ typedef struct {
     const char *placeholder; /* for its value in --help; a choice lists its choices instead */
     const char *initial;     /* the default, as it would be typed; NULL leaves the field zero */
     bool required;
+    bool is_stored_if_set; /* it came after the first formats, whose files have no place for it */
     double min, max;
     const char *const *choices; /* ended by NULL */
     const char *help;

@@ -1,6 +1,7 @@
 #include "devices/audit.h"
 
 #include "core/clock.h"
+#include "core/model/exact.h"
 #include "core/random.h"
 #include "devices/cpu/processor.h"
 
@@ -146,12 +147,24 @@ static kc_status pick_edges(kc_auditor *auditor, const kc_pair *list, int count,
     return KC_OK;
 }
 
+static int affordable_pairs(const kc_auditor *auditor)
+{
+    return (int)KC_MIN(KC_MAX(auditor->credit / auditor->seconds_per_pair, auditor->least_sample),
+                       MOST_SAMPLED);
+}
+
+static void pay(kc_auditor *auditor, double start)
+{
+    double spent = kc_clock_now() - start;
+    auditor->credit -= spent;
+    auditor->seconds += spent;
+}
+
 static kc_status check_sample(kc_auditor *auditor, const kc_pair *list, kc_pair_range range,
                               const kc_edges *edges, kc_error *error)
 {
-    double start = kc_clock_now(), affordable = auditor->credit / auditor->seconds_per_pair;
-    int wanted = (int)KC_MIN(KC_MAX(affordable, auditor->least_sample), MOST_SAMPLED);
-    int count = draw_sample(auditor, list, range, edges, wanted);
+    double start = kc_clock_now();
+    int count = draw_sample(auditor, list, range, edges, affordable_pairs(auditor));
     kc_edges_clear(&auditor->expected);
     KC_CHECK(kc_core_score(&auditor->core, auditor->pairs, count, 0, &auditor->expected, error));
     KC_CHECK(pick_edges(auditor, list, count, edges, error));
@@ -175,9 +188,52 @@ kc_status kc_auditor_check(kc_auditor *auditor, const kc_pair *list, kc_pair_ran
     auditor->credit += AUDIT_SHARE * seconds;
     if (auditor->credit > 0)
         KC_CHECK(check_sample(auditor, list, range, edges, error));
-    double spent = kc_clock_now() - start;
-    auditor->credit -= spent;
-    auditor->seconds += spent;
+    pay(auditor, start);
+    return KC_OK;
+}
+
+/* `edge` is the pair's, or NULL if it has none. */
+static bool agrees(const kc_partner *best, kc_best_request request, int32_t target,
+                   const kc_edge *edge)
+{
+    const kc_partner *last = &best[request.wanted - 1];
+    for (const kc_partner *each = best; each <= last && each->size > 0; each++)
+        if (each->gene == target)
+            return edge && kc_as_word(edge->r) == kc_as_word(each->r) && edge->size == each->size;
+    return !edge ||
+           kc_partner_strength(edge->r, request.sign) <= kc_partner_strength(last->r, request.sign);
+}
+
+kc_status kc_auditor_check_best(kc_auditor *auditor, kc_best_request request,
+                                const kc_partner *best, double seconds, kc_error *error)
+{
+    double start = kc_clock_now();
+    const kc_gene_table *table = auditor->core.table;
+    kc_random random = {(uint64_t)request.first};
+    auditor->credit += AUDIT_SHARE * seconds;
+    if (auditor->credit <= 0 || request.first == request.end)
+        return KC_OK;
+    int count = affordable_pairs(auditor);
+    for (int i = 0; i < count; i++) {
+        int32_t row = (int32_t)kc_random_below(&random, request.end - request.first);
+        const kc_partner *own = best + (size_t)row * (size_t)request.wanted,
+                         *drawn = own + kc_random_below(&random, request.wanted);
+        kc_pair pair = {request.first + row, drawn->gene};
+        if (i % 2 || drawn->size == 0)
+            pair.target = (int32_t)((pair.source + 1 + kc_random_below(&random, table->genes - 1)) %
+                                    table->genes);
+        kc_edges_clear(&auditor->expected);
+        KC_CHECK(kc_core_score(&auditor->core, &pair, 1, 0, &auditor->expected, error));
+        kc_exact_settle(table, &auditor->expected, &(kc_borderline_counts){0, 0});
+        if (!agrees(own, request, pair.target,
+                    auditor->expected.count ? auditor->expected.items : NULL))
+            return kc_fail(
+                error, "the audit computed partners of gene %d again, and got other bits; " REMEDY,
+                pair.source);
+    }
+    auditor->seconds_per_pair = KC_MAX(kc_clock_now() - start, 1e-9) / count;
+    auditor->audited_pairs += count;
+    pay(auditor, start);
     return KC_OK;
 }
 

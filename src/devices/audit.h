@@ -42,6 +42,11 @@ kc_status kc_canary_pairs_check(const kc_canary_pairs *canaries, kc_edges *edges
 kc_status kc_auditor_check(kc_auditor *auditor, const kc_pair *list, kc_pair_range range,
                            const kc_edges *edges, double seconds, kc_error *error) KC_MUST_USE;
 
+/* The same for genes' best partners: some of those, and some others, which must not be better. */
+kc_status kc_auditor_check_best(kc_auditor *auditor, kc_best_request request,
+                                const kc_partner *best, double seconds,
+                                kc_error *error) KC_MUST_USE;
+
 void kc_auditor_close(kc_auditor *auditor);
 
 #endif

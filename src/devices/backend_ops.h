@@ -6,7 +6,7 @@
 #include "core/model/table_layout.h"
 #include "devices/device.h"
 
-/* A rectangle of pairs. Those with target >= source are ignored. */
+/* A rectangle of pairs. */
 typedef struct {
     int32_t source_begin, source_end, target_begin, target_end;
 } kc_block;
@@ -22,6 +22,18 @@ typedef struct {
     const uint64_t *words;
     size_t count;
 } kc_survivors;
+
+/* For each source of a block, as in kernels/shortlist.h. */
+typedef struct {
+    float bar;     /* every partner that is not listed lies below it */
+    int32_t count; /* -1 if there were too many to list */
+    int32_t first; /* among the targets */
+} kc_shortlist;
+
+typedef struct {
+    const kc_shortlist *lists;
+    const int32_t *targets;
+} kc_shortlists;
 
 /* Pairs with known answers, at the end of every list while the audit is on. */
 enum { KC_CANARY_PAIRS = 2 };
@@ -47,9 +59,10 @@ static inline size_t kc_edges_bytes(const kc_edges *edges)
 
 typedef struct {
     kc_device_plan device;
-    int32_t list_pairs;  /* the longest list, canaries aside */
-    int32_t slice_genes; /* targets to work through before moving on to the next ones */
-    int32_t screen_rows; /* the most sources in a block; 0 if there is no screen */
+    int32_t list_pairs;     /* the longest list, canaries aside */
+    int32_t slice_genes;    /* targets to work through before moving on to the next ones */
+    int32_t screen_rows;    /* the most sources in a block; 0 if there is no screen */
+    int32_t shortlist_rows; /* the same for shortlists */
 } kc_backend_plan;
 
 /* `backend` is what `open` made. Calls for different slots may run at once. */
@@ -61,9 +74,12 @@ typedef struct {
     kc_status (*open)(void **backend, const kc_device_info *info, kc_error *error);
     kc_status (*load)(void *backend, const kc_gene_table *table, const kc_device_options *options,
                       kc_backend_plan *plan, kc_error *error);
-    /* The survivors last until the slot's next screen. */
-    kc_status (*screen)(void *backend, int slot, kc_block block, kc_survivors *survivors,
-                        kc_error *error);
+    /* `bars` has one for each source; NULL means the job's. The results of both last until the
+     * slot's next call of either. */
+    kc_status (*screen)(void *backend, int slot, kc_block block, const float *bars,
+                        kc_survivors *survivors, kc_error *error);
+    kc_status (*shortlist)(void *backend, int slot, kc_best_request request,
+                           kc_shortlists *shortlists, kc_error *error);
     /* Appends the list's edges. */
     kc_status (*score)(void *backend, int slot, kc_list *list, kc_edges *edges, kc_error *error);
     void (*close)(void *backend);

@@ -1,5 +1,6 @@
 /* A device: a back end, with a pipeline and an auditor for each of its slots. */
 #include "core/clock.h"
+#include "devices/best.h"
 #include "devices/known_answer.h"
 #include "devices/pipeline.h"
 #include "devices/registry.h"
@@ -118,6 +119,7 @@ static kc_status open_slots(kc_device *device, const kc_gene_table *table, kc_er
         slot->pipeline = (kc_pipeline){.calls = device->calls,
                                        .backend = device->backend,
                                        .slot = s,
+                                       .table = table,
                                        .plan = &device->plan,
                                        .canaries = &device->canaries,
                                        .by_slice = kc_edges_empty(table->job.samples)};
@@ -192,6 +194,21 @@ kc_status kc_device_score_pairs(kc_device *device, int slot, const kc_pair *pair
     if (device->audit)
         KC_TRY(kc_auditor_check(&own->auditor, pairs, (kc_pair_range){0, (int64_t)count}, edges,
                                 kc_clock_now() - start_time, error));
+cleanup:
+    return named(device, status, error);
+}
+
+kc_status kc_device_find_best(kc_device *device, int slot, kc_best_request request,
+                              kc_partner *best, kc_error *error)
+{
+    kc_status status;
+    device_slot *own = &device->slots[slot];
+    double start_time = kc_clock_now();
+    KC_TRY(begin_chunk(device, &own->pipeline, &own->pipeline.by_slice, error));
+    KC_TRY(kc_best_find(&own->pipeline, request, best, error));
+    if (device->audit)
+        KC_TRY(kc_auditor_check_best(&own->auditor, request, best, kc_clock_now() - start_time,
+                                     error));
 cleanup:
     return named(device, status, error);
 }

@@ -5,6 +5,7 @@
 #include "core/model/edges.h"
 #include "core/model/gene_table.h"
 #include "core/model/pairs.h"
+#include "core/model/partners.h"
 
 typedef enum {
     KC_BACKEND_AUTO,
@@ -101,6 +102,11 @@ kc_status kc_device_score_some(kc_device *device, int slot, kc_pair_range *range
 /* The same for any pairs, in the order given, with no screen. */
 kc_status kc_device_score_pairs(kc_device *device, int slot, const kc_pair *pairs, size_t count,
                                 kc_edges *edges, kc_error *error) KC_MUST_USE;
+
+/* The same for each gene's best partners among its final edges, without mixtures. `best` gets
+ * `wanted` places for each gene. It is quickest with a table of KC_GENE_TABLE_FOR_BEST. */
+kc_status kc_device_find_best(kc_device *device, int slot, kc_best_request request,
+                              kc_partner *best, kc_error *error) KC_MUST_USE;
 
 typedef struct {
     int64_t audited_pairs;

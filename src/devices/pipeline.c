@@ -7,7 +7,7 @@ static void limit_lists(kc_pipeline *pipeline)
     pipeline->list_limit = (int)KC_MAX(1, KC_MIN(fitting, pipeline->plan->list_pairs));
 }
 
-static kc_status score_list(kc_pipeline *pipeline, kc_edges *edges, kc_error *error)
+kc_status kc_pipeline_score_list(kc_pipeline *pipeline, kc_edges *edges, kc_error *error)
 {
     const kc_canary_pairs *canaries = pipeline->canaries;
     size_t before = edges->count, taken = kc_edges_bytes(edges);
@@ -26,7 +26,8 @@ static kc_status score_list(kc_pipeline *pipeline, kc_edges *edges, kc_error *er
     if (listed > 0)
         pipeline->bytes_per_pair =
             (double)(list.needed + kc_edges_bytes(edges) - taken) / list.count;
-    limit_lists(pipeline);
+    if (pipeline->most_bytes < SIZE_MAX)
+        limit_lists(pipeline);
     if (status != KC_OK) { /* only whole lists count */
         edges->count = before;
         edges->labels.length = taken - before * sizeof(kc_edge);
@@ -49,7 +50,7 @@ static kc_status make_room(kc_pipeline *pipeline, kc_edges *edges, kc_error *err
 {
     if (pipeline->listed < pipeline->list_limit)
         return KC_OK;
-    KC_CHECK(score_list(pipeline, edges, error));
+    KC_CHECK(kc_pipeline_score_list(pipeline, edges, error));
     double next = pipeline->bytes_per_pair * pipeline->list_limit;
     pipeline->full = (double)kc_edges_bytes(edges) + 1.25 * next > (double)pipeline->most_bytes;
     return pipeline->full ? KC_FAILED : KC_OK;
@@ -90,7 +91,8 @@ static kc_status list_survivors(kc_pipeline *pipeline, kc_block block, kc_pair_r
     kc_survivors survivors;
     size_t next = 0;
     uint64_t row_words = (uint64_t)kc_block_words(block), row_start = 0;
-    KC_CHECK(pipeline->calls->screen(pipeline->backend, pipeline->slot, block, &survivors, error));
+    KC_CHECK(
+        pipeline->calls->screen(pipeline->backend, pipeline->slot, block, NULL, &survivors, error));
     for (int32_t source = block.source_begin; source < block.source_end; source++) {
         kc_block row = clip_row(block, range, source);
         int64_t ruled_out = row.target_end - row.target_begin;
@@ -189,7 +191,7 @@ static kc_status attempt(kc_pipeline *pipeline, kc_pair_range range, size_t most
     for (kc_block slice = whole; slice.target_begin < last; slice.target_begin = slice.target_end) {
         slice.target_end = slice.target_begin + KC_MIN(width, last - slice.target_begin);
         KC_TRY(list_slice(pipeline, slice, range, found, error));
-        KC_TRY(score_list(pipeline, found, error));
+        KC_TRY(kc_pipeline_score_list(pipeline, found, error));
     }
     return sliced ? sort_by_source(found, whole, edges, error) : KC_OK;
 cleanup:
@@ -223,7 +225,7 @@ kc_status kc_pipeline_score_pairs(kc_pipeline *pipeline, const kc_pair *pairs, s
          first += step) {
         pipeline->listed = (int)KC_MIN(step, count - first);
         memcpy(pipeline->list, pairs + first, (size_t)pipeline->listed * sizeof *pairs);
-        KC_CHECK(score_list(pipeline, edges, error));
+        KC_CHECK(kc_pipeline_score_list(pipeline, edges, error));
     }
     return KC_OK;
 }

@@ -9,6 +9,7 @@ typedef struct {
     const kc_backend_ops *calls;
     void *backend;
     int slot;
+    const kc_gene_table *table;
     const kc_backend_plan *plan;
     const kc_canary_pairs *canaries;
     kc_fault_kind fault; /* in the chunk at hand */
@@ -29,7 +30,11 @@ typedef struct {
 kc_status kc_pipeline_score(kc_pipeline *pipeline, kc_pair_range *range, size_t most_bytes,
                             kc_edges *edges, kc_error *error) KC_MUST_USE;
 
-/* The same for kc_device_score_pairs. */
+/* Appends the edges of the pairs that are listed, checks the canaries, and empties the list. */
+kc_status kc_pipeline_score_list(kc_pipeline *pipeline, kc_edges *edges,
+                                 kc_error *error) KC_MUST_USE;
+
+/* As kc_device_score_pairs, without the audit's sample. */
 kc_status kc_pipeline_score_pairs(kc_pipeline *pipeline, const kc_pair *pairs, size_t count,
                                   kc_edges *edges, kc_error *error) KC_MUST_USE;
 

@@ -38,6 +38,7 @@ typedef struct {
     const kc_engine *engine;
     const kc_gene_table *table;
     const kc_network_header *header;
+    size_t held_bytes;
     bool writes_network;
 } question;
 
@@ -75,7 +76,7 @@ static kc_budget buffers_at(const question *asked, double ease)
     kc_selection selection = asked->header->selection;
     kc_budget budget = {.host_chunk_bytes = between(LEAST_CHUNK_BYTES, BEST_HOST_CHUNK_BYTES, ease),
                         .gpu_chunk_bytes = between(LEAST_CHUNK_BYTES, BEST_GPU_CHUNK_BYTES, ease)};
-    if (kc_selection_is_set(selection))
+    if (kc_selection_is_set(selection) && !asked->header->is_selected)
         budget.top_filter_bytes =
             between(0, kc_top_filter_memory(selection, asked->table->genes), ease);
     for (int i = 0; i < engine->all.count && engine->comm->ranks > 1; i++)
@@ -100,7 +101,7 @@ static void add_rank(size_t parts[KC_MEMORY_PARTS], const question *asked, const
     parts[KC_MEMORY_MATRIX] = matrix_bytes(asked->header->matrix);
     if (asked->header->matrix->values)
         parts[KC_MEMORY_PROGRAM] -= KC_MIN(facts->use.own, parts[KC_MEMORY_MATRIX]);
-    parts[KC_MEMORY_EDGES] = CHUNK_COPIES * buffers->inbox_bytes;
+    parts[KC_MEMORY_EDGES] = CHUNK_COPIES * buffers->inbox_bytes + asked->held_bytes;
     parts[KC_MEMORY_WRITER] = buffers->writer_bytes + (buffers->writer_bytes ? READER_BYTES : 0);
 }
 
@@ -185,10 +186,11 @@ static kc_status plan_devices(kc_engine *engine, const kc_gene_table *table, kc_
 }
 
 kc_status kc_budget_make(kc_budget *budget, kc_engine *engine, const kc_gene_table *table,
-                         const kc_network_header *header, bool writes_network, kc_error *error)
+                         const kc_network_header *header, size_t held_bytes, bool writes_network,
+                         kc_error *error)
 {
     kc_status status = KC_OK;
-    question asked = {engine, table, header, writes_network};
+    question asked = {engine, table, header, held_bytes, writes_network};
     need *needs;
     double ease = 1;
     KC_CHECK(plan_devices(engine, table, error));

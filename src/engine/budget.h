@@ -30,9 +30,9 @@ typedef struct {
 
 /* Plans every device for a table of which only the header is given, and fits the task into each
  * machine. A task that cannot fit is told the least memory that would do. The header's matrix may
- * be only a shape. */
+ * be only a shape. The master is yet to take `held_bytes`. */
 kc_status kc_budget_make(kc_budget *budget, kc_engine *engine, const kc_gene_table *table,
-                         const kc_network_header *header, bool writes_network,
+                         const kc_network_header *header, size_t held_bytes, bool writes_network,
                          kc_error *error) KC_MUST_USE;
 
 /* The same for a process that only writes a network. */

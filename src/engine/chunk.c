@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/model/ranges.h"
+#include "core/select/nearest.h"
 #include "io/journal/record.h"
 
 enum { MOST_COUNTED_EDGES = 1 << 26 }; /* so that a cell's count has 32 bits */
@@ -138,6 +139,63 @@ static kc_status record_histogram(kc_chunk_scorer *self, const kc_pair *list, kc
                                   result, error);
 }
 
+/* Leaves the genes' places in `cells`. */
+static kc_status find_partners(kc_chunk_scorer *self, int32_t first, int32_t end, kc_error *error)
+{
+    const kc_run_job *job = &self->order->job;
+    kc_places places = kc_nearest_places(kc_run_job_selection(job), job->genes);
+    size_t count = (size_t)(end - first), gene_bytes = kc_places_bytes(places),
+           list_bytes = gene_bytes / (size_t)places.lists;
+    self->cells.length = 0;
+    KC_CHECK(kc_bytes_reserve(&self->cells, count * gene_bytes + 1, error));
+    KC_CHECK(kc_bytes_reserve(&self->pairs, count * list_bytes + 1, error));
+    for (int32_t list = 0; list < places.lists; list++) {
+        kc_best_request request = {first, end, places.wanted,
+                                   job->rank_by == KC_TOP_BY_R ? 0
+                                   : list                      ? -1
+                                                               : 1};
+        self->is_device_at_fault =
+            kc_device_find_best(self->device, self->slot, request, (kc_partner *)self->pairs.data,
+                                error) != KC_OK;
+        if (self->is_device_at_fault)
+            return KC_FAILED;
+        for (size_t i = 0; i < count; i++)
+            memcpy(self->cells.data + i * gene_bytes + (size_t)list * list_bytes,
+                   self->pairs.data + i * list_bytes, list_bytes);
+    }
+    self->cells.length = count * gene_bytes;
+    return KC_OK;
+}
+
+static kc_status record_partners(kc_chunk_scorer *self, kc_message *head, kc_bytes *result,
+                                 kc_error *error)
+{
+    const kc_run_job *job = &self->order->job;
+    size_t gene_bytes = kc_places_bytes(kc_nearest_places(kc_run_job_selection(job), job->genes));
+    int32_t first = kc_pair_set_gene_from(job->genes, head->range.begin),
+            end = kc_pair_set_gene_from(job->genes, head->range.end);
+    int64_t most =
+        (int64_t)KC_MAX(1, kc_budget_chunk_bytes(&self->order->budget, self->member) / gene_bytes);
+    int64_t in_record = (int64_t)KC_MAX(1, KC_RECORD_EDGE_BYTES / gene_bytes);
+    if (end - first > most) {
+        end = first + (int32_t)most;
+        head->range.end = kc_pair_set_start_of(job->genes, end);
+    }
+    KC_CHECK(find_partners(self, first, end, error));
+    head->edge_bytes = self->cells.length;
+    kc_journal_record record = {.author = self->member->author, .range.end = head->range.begin};
+    for (int32_t gene = first, next; record.range.end < head->range.end; gene = next) {
+        next = (int32_t)KC_MIN(gene + in_record, end);
+        record.range =
+            (kc_pair_range){record.range.end,
+                            next == end ? head->range.end : kc_pair_set_start_of(job->genes, next)};
+        kc_piece places = {self->cells.data + (size_t)(gene - first) * gene_bytes,
+                           (size_t)(next - gene) * gene_bytes};
+        KC_CHECK(kc_journal_record_wrap(record, job, places, result, error));
+    }
+    return KC_OK;
+}
+
 kc_status kc_chunk_score(kc_chunk_scorer *scorer, const kc_bytes *chunk, kc_bytes *result,
                          kc_error *error)
 {
@@ -148,8 +206,11 @@ kc_status kc_chunk_score(kc_chunk_scorer *scorer, const kc_bytes *chunk, kc_byte
     head.kind = KC_MESSAGE_RESULT;
     scorer->is_device_at_fault = false;
     KC_CHECK(kc_message_make(result, head, NULL, 0, error));
-    KC_CHECK((scorer->order->is_histogram ? record_histogram : record_edges)(scorer, list, &head,
-                                                                             result, error));
+    if (scorer->order->pairs.kind == KC_PAIRS_BY_GENE)
+        KC_CHECK(record_partners(scorer, &head, result, error));
+    else
+        KC_CHECK((scorer->order->is_histogram ? record_histogram
+                                              : record_edges)(scorer, list, &head, result, error));
     head.seconds = kc_clock_now() - started_at;
     *kc_message_head(result) = head;
     return KC_OK;

@@ -103,7 +103,8 @@ kc_status kc_engine_launch(const kc_run_resources *resources, uint64_t options_k
     engine->resources = *resources;
     engine->threads = resources->threads > 0 ? resources->threads : kc_parallel_cores();
     KC_TRY(kc_resources_backends(resources, &engine->backends, error));
-    KC_TRY(kc_mpi_join(&comm, error));
+    if (!resources->is_solo)
+        KC_TRY(kc_mpi_join(&comm, error));
     engine->comm = comm;
     KC_TRY(check_ranks_agree(comm, options_key, error));
     KC_TRY(kc_device_set_start_drivers(resources, &engine->backends, comm, error));

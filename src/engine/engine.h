@@ -1,11 +1,13 @@
 /* The engine scores a set of pairs on the devices of every rank, and reduces their edges to a
- * stream or a histogram. A process has one. Only the first rank gives it tasks. */
+ * stream, a histogram or each gene's best. A process has one. Only the first rank gives it tasks.
+ */
 #ifndef KC_ENGINE_ENGINE_H
 #define KC_ENGINE_ENGINE_H
 
 #include "core/model/pair_set.h"
 #include "core/model/strata.h"
 #include "core/scratch.h"
+#include "core/select/nearest.h"
 #include "engine/resources.h"
 #include "engine/sink.h"
 #include "io/journal/folder.h"
@@ -36,10 +38,11 @@ typedef struct {
     double trial_seconds;   /* if above 0, only evenly spread stretches, for about so long;
                              * a sink then gets only `append` */
 
-    /* The reducer. With neither, a network or a part is written to `output`. */
+    /* The reducer. With none, a network or a part is written to `output`. */
     const kc_edge_sink *sink; /* not for a ring or a sample, whose pairs are in no order */
     kc_strata *histogram;     /* is added to, but for its count of pairs */
-    kc_selection selection;
+    kc_nearest *nearest;      /* zeroed, and only by gene; the caller frees it */
+    kc_selection selection;   /* which a list has been through */
 
     /* The journal lies beside the output, or else in the folder, or else in memory. */
     const char *output;

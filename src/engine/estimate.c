@@ -11,7 +11,9 @@
 
 /* One thread reads the journal and feeds the writer, however many compress. */
 static const double serial_share_of_writing = 0.25;
-static const double usual_edge_bytes = 8; /* for when the sample has too few to measure */
+/* For when the sample has too few to measure. */
+static const double usual_edge_bytes = 8, usual_edge_seconds = 1e-7;
+static const double usual_score_bytes = 4; /* with its rank */
 /* Between every selected edge being chosen by both of its genes, and by one. */
 static const double edges_per_choice = 0.75;
 static const double timing_seconds = 1, drawing_seconds = 0.6;
@@ -73,7 +75,7 @@ static kc_status compare_trials(const trials *self, const char *path, const kc_e
     cost with_few, with_all;
     double opening_seconds;
     KC_CHECK(write_trial(self, path, &few, &with_few, &opening_seconds, error));
-    costs->edge = (cost){usual_edge_bytes, 0};
+    costs->edge = (cost){usual_edge_bytes, usual_edge_seconds};
     if (few.count > TOO_FEW_EDGES) {
         KC_CHECK(write_trial(self, path, sample, &with_all, &opening_seconds, error));
         double further = (double)(sample->count - few.count);
@@ -109,7 +111,9 @@ static double selected_edges(const kc_run_job *job, double edges)
 {
     if (job->top_n > 0)
         return fmin(edges, (double)job->top_n);
-    return job->top_k > 0 ? fmin(edges, edges_per_choice * job->top_k * job->genes) : edges;
+    return job->top_k > 0
+               ? fmin(edges, edges_per_choice * job->top_k * job->genes * (1 + job->sign))
+               : edges;
 }
 
 static void estimate_disk(kc_estimate *estimate, const trials *self)
@@ -117,8 +121,9 @@ static void estimate_disk(kc_estimate *estimate, const trials *self)
     const kc_run_job *job = &self->engine->order.job;
     const kc_outcome *timed = &self->timed, *seen = &self->drawn;
     /* Edges crowd in some rows, so single pairs tell more, unless the stretches had many more. */
-    if (timed->pairs == estimate->pairs ||
-        (seen->found_edges < FEW_DRAWN_EDGES && timed->pairs > 4 * seen->pairs))
+    if (job->pair_set == KC_PAIRS_ALL &&
+        (timed->pairs == estimate->pairs ||
+         (seen->found_edges < FEW_DRAWN_EDGES && timed->pairs > 4 * seen->pairs)))
         seen = timed;
     estimate->sampled_pairs = seen->pairs;
     double found =
@@ -131,6 +136,12 @@ static void estimate_disk(kc_estimate *estimate, const trials *self)
     for (int i = 0; i < self->engine->all.count; i++)
         heads += self->engine->outcomes[i].chunks * (int64_t)sizeof(kc_journal_record);
     estimate->edges = job->parts > 0 ? journalled : kept;
+    if (job->pair_set == KC_PAIRS_BY_GENE) {
+        kc_places places = kc_nearest_places(kc_run_job_selection(job), job->genes);
+        estimate->journal_bytes =
+            2.0 * (double)estimate->pairs / (job->genes - 1) * (double)kc_places_bytes(places);
+        return;
+    }
     estimate->journal_bytes =
         journalled * (timed->journal_edges > 0
                           ? (double)(timed->journal_bytes - heads) / (double)timed->journal_edges
@@ -161,6 +172,12 @@ static kc_status conclude(kc_estimate *estimate, const trials *self, const kc_ru
     }
     writing_costs costs = {0};
     KC_CHECK(measure_writing(self, &costs, error));
+    if (job->rank_by == KC_TOP_BY_SCORE) { /* the partners' r is found last */
+        costs.edge.bytes += usual_score_bytes;
+        costs.edge.cpu_seconds +=
+            self->drawn.busy_seconds * engine->threads / (double)KC_MAX(self->drawn.pairs, 1);
+        costs.fixed.cpu_seconds += self->drawn.preparing_seconds * engine->threads;
+    }
     estimate->output_bytes = costs.fixed.bytes + estimate->edges * costs.edge.bytes;
     double writing = costs.fixed.cpu_seconds + estimate->edges * costs.edge.cpu_seconds;
     /* The writer runs alongside, on cores that it takes from the master's own CPU workers. */
@@ -190,7 +207,10 @@ kc_status kc_estimate_make(kc_estimate *estimate, kc_engine *engine, kc_task tas
                        .trial_seconds = drawing_seconds};
     task.output = NULL;
     task.trial_seconds = timing_seconds;
-    task.sink = &(kc_edge_sink){.append = keep_edges, .context = &self.edges};
+    kc_edge_sink keeper = {.append = keep_edges, .context = &self.edges};
+    kc_nearest nearest = {0};
+    task.nearest = task.pairs.kind == KC_PAIRS_BY_GENE ? &nearest : NULL;
+    task.sink = task.nearest ? NULL : &keeper;
     KC_TRY(kc_ranges_add_part(&work, genes, task.part, task.parts, error));
     *estimate = (kc_estimate){.pairs = work.pairs};
     KC_TRY(kc_strata_create(&drawing.histogram, task.params.minsamp, error));
@@ -202,6 +222,7 @@ kc_status kc_estimate_make(kc_estimate *estimate, kc_engine *engine, kc_task tas
     KC_TRY(conclude(estimate, &self, times, error));
 cleanup:
     kc_ranges_free(&work);
+    kc_nearest_free(&nearest);
     kc_edges_free(&self.edges);
     return status;
 }

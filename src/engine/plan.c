@@ -104,11 +104,16 @@ static json_t *describe(const kc_engine *engine, const kc_matrix *matrix, const 
 }
 /* clang-format on */
 
-kc_status kc_plan_print(kc_engine *engine, kc_task task, const kc_run_times *times, bool as_json,
-                        FILE *stream, kc_error *error)
+kc_status kc_plan_print(kc_engine *engine, kc_task task, const kc_run_times *times,
+                        const kc_later_work *later, bool as_json, FILE *stream, kc_error *error)
 {
     kc_estimate estimate;
     KC_CHECK(kc_estimate_make(&estimate, engine, task, times, error));
+    if (later) {
+        estimate.total_seconds += later->seconds;
+        estimate.output_bytes += later->bytes;
+        estimate.edges = later->edges;
+    }
     if (!as_json) {
         print_text(stream, engine, task.matrix, &estimate);
         return KC_OK;

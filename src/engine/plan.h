@@ -4,7 +4,10 @@
 
 #include "engine/report.h"
 
-kc_status kc_plan_print(kc_engine *engine, kc_task task, const kc_run_times *times, bool as_json,
-                        FILE *stream, kc_error *error) KC_MUST_USE;
+#include "engine/similarity.h"
+
+kc_status kc_plan_print(kc_engine *engine, kc_task task, const kc_run_times *times,
+                        const kc_later_work *later, bool as_json, FILE *stream,
+                        kc_error *error) KC_MUST_USE;
 
 #endif

@@ -135,16 +135,21 @@ static void conclude(const char *output, json_t *report, const kc_outcome *outco
     kc_report_outcome(output, outcome);
 }
 
-void kc_report_run(const kc_engine *engine, const char *input, const char *output,
-                   const kc_run_times *times, const kc_outcome *outcome)
+json_t *kc_report_of_workers(const kc_engine *engine)
 {
     json_t *workers = json_array();
     for (int i = 0; i < engine->all.count; i++)
         json_array_append_new(workers,
                               describe_worker(&engine->all.members[i], &engine->outcomes[i]));
+    return workers;
+}
+
+void kc_report_run(const kc_engine *engine, const char *input, const char *output,
+                   const kc_run_times *times, const kc_outcome *outcome, json_t *workers)
+{
     json_t *report =
         kc_report_join(describe_outcome("similarity", output, &engine->order.job, outcome),
-                       describe_run(engine, input, times, outcome, workers));
+                       describe_run(engine, input, times, outcome, json_incref(workers)));
     conclude(output, report, outcome);
 }
 

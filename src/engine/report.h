@@ -18,6 +18,8 @@ json_t *kc_report_of_job(const char *command,
                          const kc_run_job *job);          /* no names, values or paths */
 json_t *kc_report_of_device(const kc_set_device *member); /* nor here */
 
+json_t *kc_report_of_workers(const kc_engine *engine); /* in the latest task */
+
 json_t *kc_report_seconds(double seconds);
 json_t *kc_report_join(json_t *object, json_t *more); /* takes over both */
 
@@ -25,7 +27,7 @@ void kc_report_print(const json_t *report, FILE *stream);
 
 /* The output is whole by now, so a report that cannot be written is only a warning. */
 void kc_report_run(const kc_engine *engine, const char *input, const char *output,
-                   const kc_run_times *times, const kc_outcome *outcome);
+                   const kc_run_times *times, const kc_outcome *outcome, json_t *workers);
 void kc_report_merge(const char *output, const kc_run_job *job, const kc_outcome *outcome);
 
 /* The last line alone. */

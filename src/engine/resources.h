@@ -14,6 +14,7 @@ typedef struct {
     size_t max_memory;    /* for all ranks on one machine together */
     size_t device_memory; /* on each GPU */
     bool audit, no_screen;
+    bool is_solo;     /* no other rank of a launcher's takes part */
     int32_t progress; /* a kc_progress_style */
 } kc_run_resources;
 

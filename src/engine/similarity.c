@@ -2,11 +2,14 @@
 
 #include "core/clock.h"
 #include "core/log.h"
+#include "engine/partners.h"
 #include "engine/paths.h"
 #include "engine/plan.h"
 #include "engine/report.h"
 
-enum { LEAST_PAIRS_FOR_AN_EDGE = 64 };
+#include <unistd.h>
+
+enum { LEAST_PAIRS_FOR_AN_EDGE = 64, MOST_BY_GENE = 1024 };
 
 static kc_status read_matrix(const kc_engine *engine, const kc_similarity *similarity,
                              kc_matrix *matrix, kc_error *error)
@@ -59,6 +62,43 @@ cleanup:
     return status;
 }
 
+/* By r, the file is the same either way. Going by gene meets each pair twice, which pays only with
+ * the screen. */
+static bool goes_by_gene(const kc_engine *engine, const kc_task *task)
+{
+    char journal[PATH_MAX];
+    snprintf(journal, sizeof journal, "%s" KC_JOURNAL_SUFFIX, task->output ? task->output : "");
+    return task->selection.rank_by == KC_TOP_BY_SCORE ||
+           (task->selection.top_k > 0 && task->selection.top_k <= MOST_BY_GENE &&
+            task->parts == 0 && !engine->resources.no_screen && access(journal, F_OK) != 0 &&
+            kc_gene_table_plan(&task->params, 2, task->matrix->samples.count,
+                               KC_GENE_TABLE_FOR_BEST)
+                .job.at_levels);
+}
+
+static kc_status make_network(kc_engine *engine, kc_task task, kc_outcome *outcome,
+                              json_t **workers, kc_error *error)
+{
+    kc_status status;
+    kc_journal_folder journals = {0};
+    kc_nearest nearest = {0};
+    task.title = task.output;
+    if (task.pairs.kind == KC_PAIRS_BY_GENE && task.parts == 0) {
+        KC_CHECK(kc_journal_folder_open(&journals, task.output, 0, error));
+        task.journals = &journals;
+        task.nearest = &nearest;
+    }
+    KC_TRY(kc_engine_run(engine, &task, outcome, error));
+    *workers = kc_report_of_workers(engine);
+    double start = kc_clock_now();
+    if (task.nearest)
+        KC_TRY(kc_partners_write(engine, &task, outcome, error));
+    outcome->finishing_seconds += kc_clock_now() - start;
+cleanup:
+    kc_nearest_free(&nearest);
+    return kc_journal_folder_close(&journals, status, error);
+}
+
 kc_status kc_similarity_run(kc_engine *engine, const kc_similarity *similarity, kc_error *error)
 {
     kc_status status;
@@ -66,6 +106,7 @@ kc_status kc_similarity_run(kc_engine *engine, const kc_similarity *similarity, 
     kc_matrix own_matrix = {0};
     kc_run_times times = {.started_at = kc_clock_now()};
     kc_outcome outcome;
+    json_t *workers = NULL;
     if (task.output)
         KC_CHECK(kc_paths_check_output(task.output, similarity->input, error));
     kc_engine_start_devices(engine);
@@ -81,22 +122,25 @@ kc_status kc_similarity_run(kc_engine *engine, const kc_similarity *similarity, 
     KC_TRY(status);
     KC_TRY(kc_engine_await_devices(engine, error));
     times.startup = kc_clock_now() - times.started_at;
+    if (goes_by_gene(engine, &task))
+        task.pairs.kind = KC_PAIRS_BY_GENE;
     kc_error problem;
     bool is_unbounded = raise_least_r(engine, &task, &problem) != KC_OK;
     times.bounding = kc_clock_now() - times.started_at - times.startup;
     if (similarity->is_dry_run) {
-        status = kc_plan_print(engine, task, &times, similarity->as_json, stdout, error);
+        status = kc_plan_print(engine, task, &times, similarity->later, similarity->as_json, stdout,
+                               error);
     } else {
-        task.title = task.output;
-        KC_TRY(kc_engine_run(engine, &task, &outcome, error));
+        KC_TRY(make_network(engine, task, &outcome, &workers, error));
         outcome.preparing_seconds += times.bounding;
         outcome.total_seconds = kc_clock_now() - times.started_at;
         if (is_unbounded) /* only now, as the task itself has the better advice on memory */
             kc_log_warning("%s; so --top-n had no bound from a sample, and was slower",
                            problem.message);
-        kc_report_run(engine, similarity->input, task.output, &times, &outcome);
+        kc_report_run(engine, similarity->input, task.output, &times, &outcome, workers);
     }
 cleanup:
+    json_decref(workers);
     kc_matrix_free(&own_matrix);
     return status;
 }

@@ -23,7 +23,7 @@ static kc_status take_stock(kc_store *store, const kc_contents *contents, kc_ran
     store->borderline = (kc_borderline_counts){0, 0};
     store->written = (kc_journal_drain_state){0};
     kc_ranges_free(done);
-    if (task->parts == 0 && !task->histogram && task->trial_seconds == 0)
+    if (task->parts == 0 && !task->histogram && !task->nearest && task->trial_seconds == 0)
         KC_CHECK(kc_journal_drain_create(
             &store->drain, &store->journal, kc_pair_set_size(task->pairs, store->journal.job.genes),
             kc_sink_choose(task->sink, &store->file), &store->header,
@@ -99,23 +99,34 @@ static kc_status add_counts(kc_strata *histogram, const kc_bytes *data, kc_error
     return KC_OK;
 }
 
-/* For a histogram, which no dropped device may have touched, and for a trial, which has gaps. */
+static kc_status reduce_record(const kc_store *store, const kc_entry *entry, kc_bytes *data,
+                               kc_edges *edges, kc_error *error)
+{
+    const kc_journal *journal = &store->journal;
+    const kc_task *task = store->task;
+    if (task->sink) {
+        KC_CHECK(kc_scan_edges(journal->file, &journal->job, entry->offset, data, edges, error));
+        return task->sink->append(task->sink->context, edges, error);
+    }
+    KC_CHECK(kc_scan_data(journal->file, &journal->job, entry->offset, data, error));
+    return task->nearest ? kc_nearest_fill(task->nearest, entry->range, data, error)
+                         : add_counts(task->histogram, data, error);
+}
+
+/* For a reducer that no dropped device may have touched, and for a trial, which has gaps. */
 static kc_status reduce_at_the_end(kc_store *store, kc_error *error)
 {
     kc_status status;
     const kc_journal *journal = &store->journal;
-    const kc_edge_sink *sink = store->task->sink;
+    const kc_task *task = store->task;
     kc_contents contents = {0};
     kc_bytes data = {0};
     kc_edges edges = kc_edges_empty(journal->job.samples);
+    if (task->nearest)
+        KC_CHECK(kc_nearest_create(task->nearest, task->selection, journal->job.genes, error));
     KC_TRY(kc_scan_records(journal->file, &journal->job, &contents, error));
-    for (size_t i = 0; i < contents.count; i++) {
-        int64_t offset = contents.entries[i].offset;
-        KC_TRY(sink ? kc_scan_edges(journal->file, &journal->job, offset, &data, &edges, error)
-                    : kc_scan_data(journal->file, &journal->job, offset, &data, error));
-        KC_TRY(sink ? sink->append(sink->context, &edges, error)
-                    : add_counts(store->task->histogram, &data, error));
-    }
+    for (size_t i = 0; i < contents.count; i++)
+        KC_TRY(reduce_record(store, &contents.entries[i], &data, &edges, error));
 cleanup:
     if (status != KC_OK)
         kc_error_prefix(error, "%s", journal->path);
@@ -132,7 +143,7 @@ kc_status kc_store_finish(kc_store *store, double seconds, kc_error *error)
         KC_CHECK(kc_journal_drain_start(store->drain, error));
         KC_CHECK(kc_journal_drain_poll(store->drain, seconds, &store->written, error));
     } else {
-        KC_CHECK(task->sink || task->histogram
+        KC_CHECK(task->sink || task->histogram || task->nearest
                      ? reduce_at_the_end(store, error)
                      : kc_journal_publish(&store->journal, task->matrix, error));
         store->written = (kc_journal_drain_state){

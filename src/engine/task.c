@@ -1,5 +1,6 @@
 /* A task, on the master, from its budget to its reducer. */
 #include "core/log.h"
+#include "core/model/balance.h"
 #include "core/stop.h"
 #include "core/units.h"
 #include "core/wait.h"
@@ -15,10 +16,11 @@ static kc_status describe_job(kc_run_job *job, const kc_task *task, const kc_par
                               kc_error *error)
 {
     *job = kc_run_job_describe(task->matrix, params, task->selection, task->part, task->parts);
-    if (task->pairs.kind == KC_PAIRS_ALL && !task->histogram)
+    if (task->pairs.kind == job->pair_set && !task->histogram)
         return KC_OK;
     int64_t kind[] = {task->pairs.count, task->pairs.period, task->histogram != NULL};
     job->pair_set = (uint8_t)task->pairs.kind;
+    kc_run_job_vary(job, &task->least_r, sizeof task->least_r);
     kc_run_job_vary(job, kind, sizeof kind);
     for (int64_t done = 0; task->list && done < task->list->length; done += LIST_BLOCK_BYTES) {
         char block[LIST_BLOCK_BYTES];
@@ -31,15 +33,48 @@ static kc_status describe_job(kc_run_job *job, const kc_task *task, const kc_par
 
 static kc_gene_table_kind table_kind(const kc_engine *engine, const kc_task *task)
 {
-    return engine->resources.no_screen || task->pairs.kind != KC_PAIRS_ALL ? KC_GENE_TABLE_PLAIN
-                                                                           : KC_GENE_TABLE_SCREENED;
+    if (engine->resources.no_screen || !kc_pair_set_is_whole(task->pairs))
+        return KC_GENE_TABLE_PLAIN;
+    if (task->pairs.kind == KC_PAIRS_BY_GENE)
+        return KC_GENE_TABLE_FOR_BEST;
+    return task->histogram && task->least_r > 0 ? KC_GENE_TABLE_FOR_TAIL : KC_GENE_TABLE_SCREENED;
+}
+
+static bool is_balanced(const kc_task *task)
+{
+    return task->pairs.kind == KC_PAIRS_BY_GENE && task->selection.rank_by == KC_TOP_BY_SCORE;
 }
 
 static kc_params table_params(const kc_store *store)
 {
     kc_params params = store->header.params;
     params.mincorr = fmax(params.mincorr, store->task->least_r);
-    return params;
+    return is_balanced(store->task) ? kc_balance_params() : params;
+}
+
+/* What the master holds besides the table: first the balanced genes, and later the partners. */
+static size_t held_bytes(const kc_task *task)
+{
+    bool holds_partners = task->pairs.kind == KC_PAIRS_BY_GENE && task->parts == 0;
+    return KC_MAX(is_balanced(task) ? kc_balance_bytes(task->matrix) : 0,
+                  holds_partners ? kc_nearest_bytes(task->selection, task->matrix->genes.count)
+                                 : 0);
+}
+
+static kc_status fill_table(const kc_engine *engine, const kc_store *store, kc_gene_table *table,
+                            kc_error *error)
+{
+    kc_status status;
+    const kc_task *task = store->task;
+    kc_params params = table_params(store);
+    kc_matrix balanced = {0};
+    if (is_balanced(task))
+        KC_TRY(kc_balance(&balanced, task->matrix, &task->params, engine->threads, error));
+    KC_TRY(kc_gene_table_fill(table, is_balanced(task) ? &balanced : task->matrix, &params,
+                              table_kind(engine, task), engine->threads, error));
+cleanup:
+    free(balanced.values);
+    return status;
 }
 
 static kc_status make_order(kc_engine *engine, const kc_store *store, kc_error *error)
@@ -55,7 +90,7 @@ static kc_status make_order(kc_engine *engine, const kc_store *store, kc_error *
                         .table_bytes = kc_gene_table_size(&bare)};
     for (int i = 0; i < engine->all.count; i++)
         engine->outcomes[i] = (kc_device_outcome){.fault = engine->outcomes[i].fault};
-    KC_CHECK(kc_budget_make(&order->budget, engine, &bare, &store->header,
+    KC_CHECK(kc_budget_make(&order->budget, engine, &bare, &store->header, held_bytes(task),
                             !task->histogram && task->parts == 0, error));
     if (!task->matrix->values)
         return kc_fail(error, "the matrix does not fit in memory; raise --max-memory");
@@ -71,12 +106,10 @@ static kc_status score(kc_engine *engine, kc_store *store, const kc_ranges *work
 {
     kc_status status;
     kc_segment *table = NULL;
-    kc_params params = table_params(store);
     double start = kc_clock_now();
     KC_TRY(
         kc_segment_create(&table, engine->order.table_bytes, engine->comm->node_ranks > 1, error));
-    KC_TRY(kc_gene_table_fill(table->data, store->task->matrix, &params,
-                              table_kind(engine, store->task), engine->threads, error));
+    KC_TRY(fill_table(engine, store, table->data, error));
     engine->screen = ((const kc_gene_table *)table->data)->screen;
     outcome->preparing_seconds += kc_clock_now() - start;
     KC_TRY(kc_master_score(engine, store, table, work, done, progress, outcome, error));
@@ -108,7 +141,7 @@ static kc_status carry_out(kc_engine *engine, kc_store *store, kc_outcome *outco
     KC_TRY(make_order(engine, store, error));
     outcome->preparing_seconds = kc_clock_now() - start;
     KC_TRY(
-        task->pairs.kind == KC_PAIRS_ALL
+        kc_pair_set_is_whole(task->pairs)
             ? kc_ranges_add_part(&work, task->matrix->genes.count, task->part, task->parts, error)
             : kc_ranges_add(&work, (kc_pair_range){0, task->pairs.count}, error));
     KC_TRY(kc_store_open(store, &done, error));
@@ -152,9 +185,11 @@ kc_status kc_engine_run(kc_engine *engine, const kc_task *task, kc_outcome *outc
                         kc_error *error)
 {
     kc_outcome unused;
-    kc_store store = {
-        engine, task,
-        .header = {.matrix = task->matrix, .params = task->params, .selection = task->selection}};
+    kc_store store = {engine, task,
+                      .header = {.matrix = task->matrix,
+                                 .params = task->params,
+                                 .selection = task->selection,
+                                 .is_selected = task->pairs.kind != KC_PAIRS_ALL}};
     double start = kc_clock_now();
     outcome = outcome ? outcome : &unused;
     *outcome = (kc_outcome){0};

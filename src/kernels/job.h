@@ -8,7 +8,7 @@
 /* Offsets and sizes are in words. Samples are in canonical order; a mask has a bit for each. */
 typedef struct {
     int samples, mask_words;
-    int clusmethod, corrmethod, model, criterion;
+    int clusmethod, corrmethod, model, search, criterion;
     int minsamp, minclus, maxclus; /* without mixtures, minclus and maxclus are 1 */
     int preout, postout;
     float least_r, most_r; /* mincorr and maxcorr, widened to take in borderline edges */
@@ -51,7 +51,8 @@ typedef struct {
 } kc_gene;
 
 enum {
-    KC_ITEM_USABLE, /* samples */
+    KC_ITEM_USABLE,     /* samples */
+    KC_ITEM_LAST_COUNT, /* the highest K to fit */
     KC_ITEM_CLUSTERS,
     KC_ITEM_CRITERION, /* of the best K */
     KC_ITEM_RIVAL,     /* of the next best */

@@ -9,6 +9,7 @@
 #define KC_MAX_ROUNDS 100
 #define KC_SPLIT_TOLERANCE 1e-3f /* for each sample */
 #define KC_KINC_TOLERANCE 1e-8f
+#define KC_NEAR_MISS 10.0f /* in the criterion: the quick search goes on after a smaller loss */
 
 /* Calls `stage` with its number of components as a constant, for the usual ones. */
 #define KC_UNROLLED_COUNTS(stage) stage(1) stage(2) stage(3) stage(4) stage(5)
@@ -121,7 +122,7 @@ KC_INLINE void kc_stage_start(kc_lane_queue *queue, int count)
     const kc_job *job = queue->job;
     kc_component parts[KC_MAX_CLUSTERS];
     kc_parts_reset(parts, count); /* also the split model's start for one component */
-    while (kc_anyone(kc_lane_queue_refill(queue, KC_ITEM_USABLE, job->minsamp) != 0)) {
+    while (kc_anyone(kc_lane_queue_refill(queue, KC_ITEM_LAST_COUNT, count) != 0)) {
         if (job->model == KC_MODEL_KINC) {
             kc_start_as_kinc(queue, parts, count);
         } else if (count > 1) {
@@ -161,6 +162,9 @@ KC_INLINE void kc_record_fit(const kc_lane_queue *queue, int lane, const kc_comp
     if (count < job->minclus)
         return;
     KC_AT(state, job->at_criteria + count - 1) = kc_as_word(criterion);
+    if (job->search == KC_SEARCH_QUICK &&
+        criterion - kc_as_float(KC_AT(state, KC_ITEM_CRITERION)) > KC_NEAR_MISS)
+        KC_AT(state, KC_ITEM_LAST_COUNT) = (kc_word)count;
     if (criterion < kc_as_float(KC_AT(state, KC_ITEM_CRITERION))) {
         KC_AT(state, KC_ITEM_RIVAL) = KC_AT(state, KC_ITEM_CRITERION);
         KC_AT(state, KC_ITEM_CRITERION) = kc_as_word(criterion);
@@ -181,7 +185,7 @@ KC_INLINE void kc_stage_fit(kc_lane_queue *queue, int count)
     kc_lane previous = kc_splat(0.0f), rounds = previous;
     kc_parts_reset(parts, count);
     for (;;) {
-        kc_word fresh = kc_lane_queue_refill(queue, KC_ITEM_USABLE, job->minsamp);
+        kc_word fresh = kc_lane_queue_refill(queue, KC_ITEM_LAST_COUNT, count);
         KC_FOR_LANES (lane, fresh) {
             kc_parts_load(parts, count, lane,
                           &KC_AT(kc_lane_queue_state(queue, lane), job->at_current));

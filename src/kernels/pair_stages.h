@@ -12,6 +12,7 @@ KC_INLINE void kc_stage_mask(const kc_job *job, const kc_batch *batch, int item,
     kc_gene_pair genes = kc_genes_of(job, batch->genes, batch->pairs[item]);
     int usable = kc_mask_usable(job, genes, &KC_AT(state, job->at_usable), scratch);
     KC_AT(state, KC_ITEM_USABLE) = (kc_word)usable;
+    KC_AT(state, KC_ITEM_LAST_COUNT) = usable >= job->minsamp ? (kc_word)job->maxclus : 0;
     /* One cluster stands until a fit replaces it, so also where every fit is singular. */
     KC_AT(state, KC_ITEM_CLUSTERS) = usable >= job->minsamp && job->minclus == 1;
     KC_AT(state, KC_ITEM_ROUNDS) = 0;

@@ -76,22 +76,21 @@ KC_INLINE void kc_screen_gene_load(kc_screen_gene *lanes, int lane, KC_GLOBAL co
     kc_lane_at(lanes->doubtful_squares, lane) = gene->doubtful_squares;
 }
 
-/* The bound above, times both lengths. A NaN anywhere rules nothing out. */
-KC_INLINE kc_word kc_screen_is_weak(kc_lane bar, kc_lane product, kc_lane norm_x, kc_lane error_x,
-                                    kc_lane norm_y, kc_lane error_y)
-{
-    kc_lane angle = kc_splat(KC_ANGLE_FACTOR);
-    kc_lane room_x = bar * norm_x - angle * error_x;
-    kc_lane room = kc_fma(room_x, norm_y, -(angle * error_y) * norm_x);
-    return kc_mask_bits(kc_less(kc_abs(product), room));
-}
+/* What the bound is made of, for some pairs. */
+typedef struct {
+    kc_lane product, norm_x, error_x, norm_y, error_y;
+    kc_lane sway;    /* the most that doubtful samples could add */
+    kc_lane lengths; /* the likeliest product of the true norms, squared */
+} kc_screen_terms;
 
-/* The lanes that can hold no edge, where every core is complete and one product is enough. */
-KC_INLINE kc_word kc_screen_complete(const kc_job *job, kc_lane xy, const kc_screen_gene *x,
-                                     const kc_screen_gene *y)
+/* Where every core is complete, one product is enough. */
+KC_INLINE kc_screen_terms kc_screen_complete(kc_lane xy, const kc_screen_gene *x,
+                                             const kc_screen_gene *y)
 {
-    return kc_screen_is_weak(kc_splat(job->least_r - KC_SCREEN_SLACK), xy, x->norm, x->error,
-                             y->norm, y->error);
+    kc_lane norms = x->norm * y->norm;
+    kc_screen_terms terms = {xy,       x->norm,        x->error,     y->norm,
+                             y->error, kc_splat(0.0f), norms * norms};
+    return terms;
 }
 
 /* At most the length of the centred levels on the pair's samples; the squares were rounded down. */
@@ -125,9 +124,9 @@ KC_INLINE kc_lane kc_screen_sway(const kc_job *job, const kc_screen_gene *gene, 
     return kc_splat(1.001f) * added / kc_sqrt(kc_fma(added, added, length * length));
 }
 
-/* The same where cores have gaps, from the KC_PRODUCTS sums. */
-KC_INLINE kc_word kc_screen_masked(const kc_job *job, const kc_lane *sums, const kc_screen_gene *x,
-                                   const kc_screen_gene *y)
+/* Where cores have gaps, from the KC_PRODUCTS sums. */
+KC_INLINE kc_screen_terms kc_screen_masked(const kc_job *job, const kc_lane *sums,
+                                           const kc_screen_gene *x, const kc_screen_gene *y)
 {
     kc_lane count = kc_max(sums[KC_SUM_COUNT], kc_splat(1.0f)),
             doubtful = x->doubtful + y->doubtful;
@@ -136,15 +135,50 @@ KC_INLINE kc_word kc_screen_masked(const kc_job *job, const kc_lane *sums, const
     kc_lane norm_y = kc_screen_least_norm(sums[KC_SUM_Y], sums[KC_SUM_YY], per_sample);
     kc_lane error_x = kc_screen_error(x, sums[KC_SUM_COUNT], doubtful, root_count);
     kc_lane error_y = kc_screen_error(y, sums[KC_SUM_COUNT], doubtful, root_count);
-    kc_lane bar = kc_splat(job->least_r - KC_SCREEN_SLACK);
-    if (job->most_gaps > 0) {
-        kc_lane sway =
+    kc_lane sway = kc_splat(0.0f), lost = kc_splat(1 << (KC_SQUARE_SHIFT - 1)) * count;
+    if (job->most_gaps > 0)
+        sway =
             kc_screen_sway(job, x, doubtful, count, sums[KC_SUM_X] * per_sample, norm_x - error_x) *
             kc_screen_sway(job, y, doubtful, count, sums[KC_SUM_Y] * per_sample, norm_y - error_y);
+    kc_screen_terms terms = {sums[KC_SUM_XY] - sums[KC_SUM_X] * sums[KC_SUM_Y] * per_sample,
+                             norm_x,
+                             error_x,
+                             norm_y,
+                             error_y,
+                             sway,
+                             kc_fma(norm_x, norm_x, lost) * kc_fma(norm_y, norm_y, lost)};
+    return terms;
+}
+
+/* The product as it counts towards r of one sign, or with 0, of either. */
+KC_INLINE kc_lane kc_screen_toward(const kc_screen_terms *terms, int sign)
+{
+    return sign ? kc_max(kc_splat((float)sign) * terms->product, kc_splat(0.0f))
+                : kc_abs(terms->product);
+}
+
+/* The lanes that cannot reach the bar: the bound above, times both lengths. A NaN anywhere rules
+ * nothing out. */
+KC_INLINE kc_word kc_screen_is_weak(const kc_screen_terms *terms, kc_lane product, kc_lane bar,
+                                    bool sways)
+{
+    kc_lane angle = kc_splat(KC_ANGLE_FACTOR), sway = terms->sway;
+    bar = bar - kc_splat(KC_SCREEN_SLACK);
+    if (sways)
         bar = kc_select(kc_less(sway, bar), (bar - sway) / (kc_splat(1.0f) - sway), kc_splat(0.0f));
-    }
-    return kc_screen_is_weak(bar, sums[KC_SUM_XY] - sums[KC_SUM_X] * sums[KC_SUM_Y] * per_sample,
-                             norm_x, error_x, norm_y, error_y);
+    kc_lane room_x = bar * terms->norm_x - angle * terms->error_x;
+    kc_lane room = kc_fma(room_x, terms->norm_y, -(angle * terms->error_y) * terms->norm_x);
+    return kc_mask_bits(kc_less(product, room));
+}
+
+/* The same bound as a number, from which the slack is still to be taken. It may be NaN. */
+KC_INLINE kc_lane kc_screen_bound(const kc_screen_terms *terms, kc_lane product)
+{
+    kc_lane errors = kc_fma(terms->error_x, terms->norm_y, terms->error_y * terms->norm_x);
+    kc_lane bound =
+        kc_fma(kc_splat(KC_ANGLE_FACTOR), errors, product) / (terms->norm_x * terms->norm_y);
+    return kc_select(kc_less(bound, kc_splat(1.0f)),
+                     kc_fma(terms->sway, kc_splat(1.0f) - bound, bound), bound);
 }
 
 #endif

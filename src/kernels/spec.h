@@ -10,6 +10,7 @@
 
 enum { KC_CLUSTER_NONE, KC_CLUSTER_GMM };
 enum { KC_MODEL_SPLIT, KC_MODEL_KINC };
+enum { KC_SEARCH_ALL, KC_SEARCH_QUICK };
 enum { KC_CRITERION_AIC, KC_CRITERION_BIC, KC_CRITERION_ICL };
 
 /* Every measure of correlation, in the order of the numbers that journals store. Each has a kernel,
@@ -30,7 +31,7 @@ typedef struct {
     float r;
     float margin;           /* the criterion's gap to the next best K; infinite with no rival */
     unsigned short size;    /* samples used for r */
-    unsigned char cluster;  /* from 1, largest first, among all of the pair's clusters */
+    unsigned char cluster;  /* from 1, largest first; 0 for a whole pair beside clusters */
     unsigned char clusters; /* the K that was chosen; 1 without mixtures */
 } kc_edge;
 

@@ -9,7 +9,7 @@ static void trace_criteria(const kc_job *job, const kc_word *state, kc_pair_trac
 {
     bool fitted = job->clusmethod == KC_CLUSTER_GMM && trace->usable >= job->minsamp;
     for (int count = 0; count <= KC_MAX_CLUSTERS; count++) {
-        bool tried = fitted && count >= job->minclus && count <= job->maxclus;
+        bool tried = fitted && count >= job->minclus && count <= (int)state[KC_ITEM_LAST_COUNT];
         trace->criterion[count] = tried ? kc_as_float(state[job->at_criteria + count - 1]) : NAN;
         trace->r[count] = NAN;
     }

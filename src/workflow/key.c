@@ -80,6 +80,14 @@ kc_status kc_key_of_step(const kc_step_call *call, uint64_t *key, kc_error *erro
                     .checksum;
     if (traits & KC_READS_NETWORK)
         *key = add_text(*key, workflow->network.info->digest);
+    if (traits & KC_READS_WHOLE)
+        *key = add_text(*key, workflow->whole.info->digest);
+    if (traits & KC_READS_NODE_COLUMNS) {
+        json_t *columns = kc_workflow_node_columns(workflow);
+        char *text = json_dumps(columns, JSON_COMPACT);
+        json_decref(columns);
+        KC_CHECK(add_made_text(key, text, error));
+    }
     if (traits & KC_READS_ANNOTATIONS)
         *key = add_annotations(*key, dataset);
     if (traits & KC_READS_FEATURES)

@@ -1,9 +1,12 @@
 /* kincc network: every step in turn, from the matrix to the report. */
+#include "core/allowance.h"
+#include "core/clock.h"
 #include "core/lock.h"
 #include "core/log.h"
 #include "core/stop.h"
 #include "core/wording.h"
 #include "workflow/record.h"
+#include "workflow/trial.h"
 
 #include <errno.h>
 #include <string.h>
@@ -53,7 +56,7 @@ static kc_status check_step(kc_step_call *call, const kc_option_group *groups, k
     return KC_OK;
 }
 
-static kc_status take_step(kc_step_call *call, const kc_option_group *groups, kc_error *error)
+kc_status kc_steps_take(kc_step_call *call, const kc_option_group *groups, kc_error *error)
 {
     KC_CHECK(kc_stop_check(error));
     if (call->step->choose && !call->is_left_out)
@@ -64,22 +67,81 @@ static kc_status take_step(kc_step_call *call, const kc_option_group *groups, kc
     return call->step->describe ? call->step->describe(call, error) : KC_OK;
 }
 
+static kc_status leave_out_for_a_network(kc_step_call *call, kc_error *error)
+{
+    call->is_left_out = true;
+    for (const kc_option_group *group = call->step->groups; group->options; group++)
+        if (!(group->use & (KC_ONLY_ALONE | KC_NO_EFFECT)))
+            KC_CHECK(kc_options_refuse_unless(false, group->options,
+                                              "a matrix as --input, and this is a network",
+                                              call->workflow->arguments, error));
+    return KC_OK;
+}
+
+/* In place of the steps that start from the matrix. */
+static kc_status start_from_network(kc_step_call *calls, kc_error *error)
+{
+    kc_workflow *workflow = calls->workflow;
+    const kc_workflow_settings *settings = workflow->settings;
+    kc_dataset *dataset = &workflow->dataset;
+    if (workflow->is_dry_run)
+        return kc_fail_usage(error, "--dry-run needs a matrix as --input, and this is a network");
+    for (int i = 0; i < KC_NETWORK_STEP_COUNT; i++)
+        if (calls[i].step->traits & KC_STARTS_FROM_MATRIX)
+            KC_CHECK(leave_out_for_a_network(&calls[i], error));
+    KC_CHECK(kc_workflow_take_network(workflow, settings->input, error));
+    KC_CHECK(kc_network_reader_matrix(workflow->network.reader, workflow->network.threads,
+                                      &dataset->matrix, error));
+    kc_pass_lend_matrix(&workflow->network, &dataset->matrix);
+    const kc_network_info *info = workflow->network.info;
+    workflow->params = kc_params_of_whole(&info->params);
+    workflow->selection = info->selection;
+    if (settings->join.path)
+        KC_CHECK(
+            kc_annotations_join(&dataset->annotations, &info->samples, &settings->join, error));
+    KC_CHECK(kc_features_choose(&workflow->features, &dataset->annotations, &info->samples,
+                                &settings->features, error));
+    KC_CHECK(kc_workflow_name_stage(workflow, error, "The network that was given"));
+    return kc_workflow_describe(
+        workflow, error,
+        "The analysis began from a network of %s among %s, by %s r over %s (digest %s).",
+        kc_wording_count(info->edges, "edge").text,
+        kc_wording_count(info->genes.count, "gene").text, kc_wording_method(&info->params),
+        kc_wording_count(info->samples.count, "sample").text, info->digest);
+}
+
+static kc_status print_plan(kc_step_call *calls, const kc_option_group *groups, double started_at,
+                            kc_error *error)
+{
+    kc_step_call *scoring = calls;
+    while (scoring->step != &kc_similarity_step)
+        scoring++;
+    calls->workflow->later.seconds = kc_clock_now() - started_at;
+    KC_CHECK(kc_trial_run(calls, groups, error));
+    scoring->network = NULL;
+    return scoring->step->run(scoring, error);
+}
+
 kc_status kc_steps_run_network(kc_step_call calls[KC_NETWORK_STEP_COUNT],
                                const kc_option_group *groups, kc_error *error)
 {
     kc_status status;
     kc_workflow *workflow = calls->workflow;
     kc_lock *lock = NULL;
+    double started_at = kc_clock_now();
+    kc_allowance_set(kc_machine_memory_limit(workflow->settings->resources.max_memory));
+    bool is_network = kc_network_recognise(workflow->settings->input);
     kc_engine_start_devices(workflow->engine);
+    if (is_network)
+        KC_CHECK(start_from_network(calls, error));
     for (int i = 0; i < KC_NETWORK_STEP_COUNT; i++)
         KC_CHECK(check_step(&calls[i], groups, error));
-    for (int i = 0; workflow->is_dry_run; i++)
-        if (!calls[i].is_left_out)
-            return calls[i].step->run(&calls[i], error);
+    if (workflow->is_dry_run)
+        return print_plan(calls, groups, started_at, error);
     KC_TRY(make_folders(workflow, &lock, error));
     for (int i = 0; i < KC_NETWORK_STEP_COUNT; i++) {
         KC_TRY(kc_lock_check(lock, error));
-        KC_TRY(take_step(&calls[i], groups, error));
+        KC_TRY(kc_steps_take(&calls[i], groups, error));
     }
     kc_record_clear_stale(workflow, groups);
     kc_log_info("the network has %s; open %s",

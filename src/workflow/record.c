@@ -4,6 +4,7 @@
 #include "workflow/key.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -111,14 +112,17 @@ static kc_status run_and_record(kc_step_call *call, const kc_option_group *group
     return kc_output_commit(&output, error);
 }
 
-static kc_status take_network(kc_workflow *workflow, const kc_step *step, kc_error *error)
+/* The last network is not kept beside its copy. */
+static void restore_network(const kc_workflow *workflow, const kc_step *step, const json_t *record)
 {
-    kc_pass_close(&workflow->network);
-    workflow->network_path = kc_workflow_path_of(workflow, step_file(step->name, ".h5").text);
-    KC_CHECK(kc_pass_open(&workflow->network, workflow->network_path.text,
-                          workflow->settings->resources.threads, error));
-    kc_pass_lend_matrix(&workflow->network, &workflow->dataset.matrix);
-    return KC_OK;
+    short_text name = step_file(step->name, ".h5");
+    const json_t *sum = json_object_get(json_object_get(record, "files"), name.text);
+    if (sum && inode_of(workflow, name.text) == 0 &&
+        says(sum, checksum_of(workflow, "network.h5").text) &&
+        link(kc_workflow_path_of(workflow, "network.h5").text,
+             kc_workflow_path_of(workflow, name.text).text) != 0)
+        kc_log_info("%s: done again, as its file could not be linked: %s", step->name,
+                    strerror(errno));
 }
 
 kc_status kc_record_do_step(kc_step_call *call, const kc_option_group *groups, kc_error *error)
@@ -129,6 +133,7 @@ kc_status kc_record_do_step(kc_step_call *call, const kc_option_group *groups, k
     uint64_t key;
     KC_CHECK(kc_key_of_step(call, &key, error));
     json_t *record = read_record(workflow, step->name);
+    restore_network(workflow, step, record);
     if (is_finished(workflow, record, key)) {
         kc_log_info("%s: skipped, as it is already done", step->name);
     } else {
@@ -147,7 +152,9 @@ kc_status kc_record_do_step(kc_step_call *call, const kc_option_group *groups, k
             KC_TRY(kc_workflow_append(workflow->files, json_pack("[ss]", file->name, file->content),
                                       error));
     if (step->traits & KC_WRITES_NETWORK)
-        KC_TRY(take_network(workflow, step, error));
+        KC_TRY(kc_workflow_take_network(
+            workflow, kc_workflow_path_of(workflow, step_file(step->name, ".h5").text).text,
+            error));
 cleanup:
     json_decref(record);
     return status;
@@ -197,4 +204,6 @@ void kc_record_clear_stale(const kc_workflow *workflow, const kc_option_group *g
             clear_step(workflow, groups, step);
     }
     closedir(folder);
+    if (strcmp(workflow->network.path, workflow->settings->input) != 0)
+        unlink(workflow->network.path);
 }

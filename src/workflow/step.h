@@ -17,8 +17,12 @@ enum {
     KC_READS_RESULTS = 1 << 5, /* of all earlier steps */
     KC_SCORES_PAIRS = 1 << 6,  /* with the engine, on every rank */
     KC_WRITES_NETWORK = 1 << 7,
-    KC_MAY_WRITE_NETWORK = 1 << 8, /* as a command it does without --output */
-    KC_READS_GENE_INFO = 1 << 16,
+    KC_MAY_WRITE_NETWORK = 1 << 8,   /* as a command it does without --output */
+    KC_READS_WHOLE = 1 << 9,         /* the network of whole pairs, which was set aside */
+    KC_READS_NODE_COLUMNS = 1 << 10, /* see kc_workflow_node_columns */
+    KC_GROWS_WITH_PAIRS = 1 << 11,   /* its time and its files do, for a dry run */
+    KC_STARTS_FROM_MATRIX = 1 << 12, /* so it is left out where --input is a network */
+    KC_READS_GENE_INFO = 1 << 13,
 };
 
 /* The `use` of a group of options. Where a group is absent, its fields get their defaults. */

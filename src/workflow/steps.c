@@ -143,16 +143,13 @@ static void make_commands(void)
         .summary = "go from a matrix to a tested network and a report, in one command",
         .synopsis = "--input MATRIX [--amx TABLE] --output DIR [OPTIONS]",
         .description =
-            "Reads and prepares the matrix, scores every pair of genes, keeps the edges within a "
-            "false "
-            "discovery rate, tests them against the samples' annotations, and finds modules. It "
-            "says "
-            "which choices it "
-            "made, and why. DIR gets network.h5, edges.tsv, nodes.tsv, network.graphml and "
-            "report.html.\n"
+            "Reads and prepares the matrix, finds each gene's nearest partners, keeps the edges "
+            "within a false discovery rate, tests them against the samples' annotations, and finds "
+            "modules. It says which choices it made, and why. DIR gets network.h5, edges.tsv, "
+            "nodes.tsv, network.graphml and report.html. Given a network from kincc similarity or "
+            "merge in place of the matrix, it does the remaining steps.\n"
             "Run again, it skips the steps whose inputs and options have not changed. Under mpirun "
-            "the "
-            "ranks share the scoring and the shuffles.",
+            "the ranks share the scoring and the shuffles.",
     };
     gather_groups(&commands[STEPS], KC_ONLY_ALONE);
 }

@@ -8,9 +8,10 @@
 /* clang-format off */
 /* In the order in which kincc network takes them. */
 #define KC_NETWORK_STEPS(STEP)                                                                     \
-    STEP(prepare) STEP(similarity) STEP(symbols) STEP(fdr) STEP(rmt) STEP(powerlaw) STEP(filter_bias)            \
-    STEP(cond_test) STEP(contrast) STEP(copy) STEP(tables) STEP(graphml) STEP(left_out)            \
-    STEP(samples) STEP(modules) STEP(propagate) STEP(report)
+    STEP(prepare) STEP(similarity) STEP(symbols) STEP(fdr) STEP(rmt) STEP(powerlaw)                \
+    STEP(mixtures) STEP(join) STEP(filter_bias) STEP(cond_test) STEP(contrast) STEP(modules)       \
+    STEP(copy) STEP(tables) STEP(edge_conditions) STEP(graphml) STEP(left_out) STEP(samples)       \
+    STEP(propagate) STEP(report)
 #define KC_OTHER_STEPS(STEP) STEP(convert) STEP(corrpower) STEP(rank)
 /* clang-format on */
 
@@ -31,6 +32,10 @@ kc_status kc_step_run_alone(kc_step_call *call, const kc_option_group *groups,
                             kc_error *error) KC_MUST_USE;
 kc_status kc_steps_run_network(kc_step_call calls[KC_NETWORK_STEP_COUNT],
                                const kc_option_group *groups, kc_error *error) KC_MUST_USE;
+
+/* In kincc network: lets a step choose, does it unless it is done, and has it described. */
+kc_status kc_steps_take(kc_step_call *call, const kc_option_group *groups,
+                        kc_error *error) KC_MUST_USE;
 
 /* Runs a step whose files are open, and then commits them. */
 kc_status kc_step_run(kc_step_call *call, kc_error *error) KC_MUST_USE;

@@ -45,8 +45,43 @@ kc_status kc_workflow_read_gene_info(kc_workflow *workflow, kc_error *error)
                : kc_gene_info_read_beside(&dataset->gene_info, settings->input, genes, error);
 }
 
+static kc_status open_network(kc_workflow *workflow, kc_pass_input *network, kc_workflow_path *kept,
+                              const char *path, kc_error *error)
+{
+    kc_pass_close(network);
+    snprintf(kept->text, sizeof kept->text, "%s", path);
+    KC_CHECK(kc_pass_open(network, kept->text, workflow->settings->resources.threads, error));
+    kc_pass_lend_matrix(network, &workflow->dataset.matrix);
+    return KC_OK;
+}
+
+kc_status kc_workflow_take_network(kc_workflow *workflow, const char *path, kc_error *error)
+{
+    return open_network(workflow, &workflow->network, &workflow->network_path, path, error);
+}
+
+kc_status kc_workflow_set_aside(kc_workflow *workflow, kc_error *error)
+{
+    return open_network(workflow, &workflow->whole, &workflow->whole_path, workflow->network.path,
+                        error);
+}
+
+json_t *kc_workflow_node_columns(const kc_workflow *workflow)
+{
+    const char *step;
+    json_t *facts, *columns = json_array();
+    json_object_foreach (workflow->facts, step, facts)
+        if (json_object_get(facts, "nodes") &&
+            json_array_extend(columns, json_object_get(facts, "nodes")) != 0) {
+            json_decref(columns);
+            return NULL;
+        }
+    return columns;
+}
+
 void kc_workflow_free(kc_workflow *workflow)
 {
+    kc_pass_close(&workflow->whole);
     kc_pass_close(&workflow->network);
     kc_features_free(&workflow->features);
     kc_dataset_free(&workflow->dataset);

@@ -5,7 +5,7 @@
 #include "analysis/conditions/features.h"
 #include "analysis/edge_pass/input.h"
 #include "analysis/prepare/prepare.h"
-#include "engine/engine.h"
+#include "engine/similarity.h"
 #include "io/annotations/join.h"
 
 #include <jansson.h>
@@ -33,11 +33,15 @@ typedef struct {
     const kc_arguments *arguments;
     bool is_alone; /* it is one step's command */
     bool is_dry_run;
+    bool is_trial;      /* a dry run is timing the steps on some of the genes */
     kc_engine *engine;  /* NULL if no step scores pairs */
     kc_dataset dataset; /* prepared; beside a network that is the input, only its annotations */
-    kc_params params;   /* with which the pairs are scored */
+    kc_params params;   /* with which the whole pairs are scored */
+    kc_selection selection;
     kc_features features;
     kc_pass_input network; /* the latest */
+    kc_pass_input whole;   /* only while the clusters' edges are being made */
+    kc_later_work later;   /* in a dry run: what the steps after the scoring will take */
 
     /* For the report. */
     json_t *facts;     /* by step */
@@ -47,7 +51,7 @@ typedef struct {
     kc_names methods;  /* the sentences of the methods paragraph */
     uint64_t all_keys; /* of the steps so far */
 
-    kc_workflow_path network_path;
+    kc_workflow_path network_path, whole_path;
 } kc_workflow;
 
 /* Reads the matrix and its annotations. */
@@ -55,6 +59,17 @@ kc_status kc_workflow_read(kc_workflow *workflow, kc_error *error) KC_MUST_USE;
 
 /* Gives the dataset the symbols of --gene-info, or else of the folder that the input is from. */
 kc_status kc_workflow_read_gene_info(kc_workflow *workflow, kc_error *error) KC_MUST_USE;
+
+/* Makes this file the latest network. Its matrix is the dataset's. */
+kc_status kc_workflow_take_network(kc_workflow *workflow, const char *path,
+                                   kc_error *error) KC_MUST_USE;
+
+/* Opens the latest network as `whole` too. */
+kc_status kc_workflow_set_aside(kc_workflow *workflow, kc_error *error) KC_MUST_USE;
+
+/* A new list of the columns that steps gave the genes, each in its fact "nodes", in the form that
+ * kc_export takes. NULL if memory ran out. */
+json_t *kc_workflow_node_columns(const kc_workflow *workflow);
 
 void kc_workflow_free(kc_workflow *workflow);
 

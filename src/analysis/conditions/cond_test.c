@@ -5,6 +5,7 @@
 #include "analysis/conditions/dependence.h"
 #include "analysis/conditions/enrichment.h"
 #include "analysis/edge_pass/derive.h"
+#include "core/allowance.h"
 #include "core/parallel.h"
 #include "core/scratch.h"
 #include "core/stats/elementary.h"
@@ -12,7 +13,7 @@
 
 #include <math.h>
 
-enum { FAMILIES_MEMORY = 512 << 20, RUN = 512 };
+enum { FAMILIES_MEMORY = 512 << 20, BATCH_VALUES = 1 << 18, RUN = 512 };
 
 typedef struct {
     kc_points points;
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     const kc_pass_input *input;
     const kc_features *features;
+    kc_cond_options options;
     kc_names columns;
     const kc_catalogue *catalogue;
     kc_enrichment enrichment;
@@ -36,8 +38,25 @@ typedef struct {
     thread_space *spaces;
 } tester;
 
-static int32_t tests_of(const kc_feature *feature)
+static bool is_tested(const kc_network_info *info, const kc_feature *feature,
+                      kc_cond_options options)
 {
+    return !feature->codes || !options.spares_whole_edges || kc_network_has_mixtures(info);
+}
+
+bool kc_cond_test_is_possible(const kc_network_info *info, const kc_features *features,
+                              kc_cond_options options)
+{
+    bool is_any = false;
+    for (int32_t f = 0; f < features->count; f++)
+        is_any |= is_tested(info, &features->items[f], options);
+    return is_any;
+}
+
+static int32_t tests_of(const tester *self, const kc_feature *feature)
+{
+    if (!is_tested(self->input->info, feature, self->options))
+        return 0;
     return feature->codes ? feature->labels.count : 1;
 }
 
@@ -46,7 +65,7 @@ static kc_status name_columns(tester *self, kc_error *error)
     for (int32_t f = 0; f < self->features->count; f++) {
         const kc_feature *feature = &self->features->items[f];
         kc_test_field last = feature->codes ? KC_TEST_EFFECT : KC_TEST_R_SQUARED;
-        for (int32_t t = 0; t < tests_of(feature); t++)
+        for (int32_t t = 0; t < tests_of(self, feature); t++)
             for (kc_test_field field = 0; field <= last; field++)
                 KC_CHECK(kc_catalogue_name_column(
                     &self->columns, feature->name,
@@ -60,13 +79,16 @@ static kc_status name_columns(tester *self, kc_error *error)
                    self->columns.count, KC_NETWORK_MAX_EXTRAS);
 }
 
-static void test_feature(const tester *self, const kc_feature *feature, thread_space *space,
-                         kc_test_finding *findings)
+static void test_feature(const tester *self, const kc_feature *feature, bool is_whole,
+                         thread_space *space, kc_test_finding *findings)
 {
-    if (feature->codes)
+    if (!feature->codes)
+        *findings = kc_dependence_test(&space->points, feature, space->scratch);
+    else if (!is_whole || !self->options.spares_whole_edges)
         kc_enrichment_test(&self->enrichment, feature, &space->points, space->counts, findings);
     else
-        *findings = kc_dependence_test(&space->points, feature, space->scratch);
+        for (int32_t t = 0; t < tests_of(self, feature); t++)
+            findings[t] = (kc_test_finding){NAN, NAN, NAN};
 }
 
 static kc_status reserve_findings(const tester *self, const kc_pass_batch *batch, size_t *count,
@@ -109,8 +131,8 @@ static kc_status test_batch(void *context, kc_pass_batch *batch, kc_error *error
         kc_points_gather(&space->points, self->input->table, (kc_pair){edge->source, edge->target},
                          batch->labels[i]);
         for (int32_t f = 0; f < self->features->count; f++) {
-            test_feature(self, &self->features->items[f], space, next);
-            next += tests_of(&self->features->items[f]);
+            test_feature(self, &self->features->items[f], !batch->labels[i], space, next);
+            next += tests_of(self, &self->features->items[f]);
         }
     }
     for (int32_t t = 0; t < self->catalogue->count; t++)
@@ -188,8 +210,11 @@ static kc_status fill_batch(void *context, kc_pass_batch *batch, kc_error *error
             fill_row(catalogue, space->findings + i * tests, batch->values + i * width);
         for (int32_t t = 0; t < catalogue->count; t++)
             KC_CHECK(fill_q_values(self, t, batch, begin, edges, any, error));
-        for (size_t i = 0; i < edges; i++)
+        for (size_t i = 0; i < edges; i++) {
             space->significant += any[i];
+            batch->keep[begin + i] =
+                any[i] || !self->options.drops_untied || !batch->labels[begin + i];
+        }
     }
     return KC_OK;
 }
@@ -200,8 +225,9 @@ static kc_status prepare(tester *self, const char *output, kc_error *error)
     KC_CHECK(kc_enrichment_create(&self->enrichment, samples, error));
     if (!(self->families = kc_memory_zeroed((size_t)tests, sizeof(kc_qvalues *), error)))
         return KC_FAILED;
+    size_t memory = kc_allowance_share(FAMILIES_MEMORY) / (size_t)tests;
     for (int32_t t = 0; t < tests; t++)
-        KC_CHECK(kc_qvalues_create(&self->families[t], FAMILIES_MEMORY / tests, output, error));
+        KC_CHECK(kc_qvalues_create(&self->families[t], memory, output, error));
     KC_CHECK(KC_ALLOCATE(self->spaces, self->input->threads, error));
     for (int thread = 0; thread < self->input->threads; thread++) {
         thread_space *space = &self->spaces[thread];
@@ -239,7 +265,10 @@ static kc_status write_network(tester *self, kc_pass_input *input, const char *o
     kc_catalogue earlier = {0};
     bool *discards = NULL;
     char *options = kc_features_describe(self->features, error), *history = NULL;
-    if (!options || !(history = kc_memory_printf(error, "cond-test %s", options)))
+    if (!options ||
+        !(history = kc_memory_printf(
+              error, "cond-test %s%s", options,
+              self->options.drops_untied ? ", keeping the clusters that pass a test" : "")))
         goto cleanup;
     KC_TRY(kc_catalogue_read(&earlier, &input->info->extras, error));
     KC_TRY(KC_ALLOCATE(discards, input->info->extras.count + 1, error));
@@ -270,21 +299,24 @@ static void add_up(const tester *self, kc_cond_outcome *outcome)
 }
 
 kc_status kc_cond_test(kc_pass_input *input, const char *output, const kc_features *features,
-                       kc_cond_outcome *outcome, kc_error *error)
+                       kc_cond_options options, kc_cond_outcome *outcome, kc_error *error)
 {
     kc_status status;
     kc_output place = {.path = (char *)output, .temporary = (char *)output};
     tester self = {.input = input,
                    .features = features,
+                   .options = options,
                    .catalogue = &outcome->catalogue,
                    .spool.output = &place};
     *outcome = (kc_cond_outcome){0};
+    self.options.spares_whole_edges |= input->info->params.is_joined;
     KC_TRY(kc_output_check_not_input(output, input->path, error));
     KC_TRY(name_columns(&self, error));
     KC_TRY(kc_catalogue_read(&outcome->catalogue, &self.columns, error));
     KC_TRY(KC_ALLOCATE(outcome->counts, outcome->catalogue.count, error));
     KC_TRY(prepare(&self, output, error));
     KC_TRY(kc_pass_load_table(input, error));
+    kc_network_reader_limit_batches(input->reader, BATCH_VALUES / self.columns.count);
     kc_edge_pass first = {.context = &self, .visit = test_batch, .in_order = spool_batch};
     KC_TRY(kc_pass_scan(input, &first, error));
     KC_TRY(kc_parallel_for(input->threads, outcome->catalogue.count, finish_family, &self, error));

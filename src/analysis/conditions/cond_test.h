@@ -21,10 +21,19 @@ typedef struct {
     kc_network_summary file;
 } kc_cond_outcome;
 
-/* Keeps every edge, and replaces any earlier tests. There must be a feature. Free the outcome
- * also after a failure. */
+typedef struct {
+    bool spares_whole_edges; /* the tests of labels, which they cannot pass; so it is if joined */
+    bool drops_untied;       /* the clusters that pass no test */
+} kc_cond_options;
+
+/* Whether there is any test to make. */
+bool kc_cond_test_is_possible(const kc_network_info *info, const kc_features *features,
+                              kc_cond_options options);
+
+/* Replaces any earlier tests. Free the outcome also after a failure. */
 kc_status kc_cond_test(kc_pass_input *input, const char *output, const kc_features *features,
-                       kc_cond_outcome *outcome, kc_error *error) KC_MUST_USE;
+                       kc_cond_options options, kc_cond_outcome *outcome,
+                       kc_error *error) KC_MUST_USE;
 
 void kc_cond_outcome_free(kc_cond_outcome *outcome);
 

@@ -1,5 +1,6 @@
 #include "analysis/conditions/points.h"
 
+#include "core/model/exact.h"
 #include "core/model/table_layout.h"
 #include "kernels/masks.h"
 
@@ -42,7 +43,7 @@ void kc_points_gather(kc_points *points, const kc_gene_table *table, kc_pair pai
     int32_t count = 0;
     points->x = KC_GENE_ARRAY(float, genes.x, job->at_values);
     points->y = KC_GENE_ARRAY(float, genes.y, job->at_values);
-    kc_mask_usable(job, genes, points->masks, points->masks + job->mask_words);
+    kc_exact_usable(table, pair, labels, points->masks, points->masks + job->mask_words);
     for (int w = 0; w < job->mask_words; w++)
         for (kc_word bits = points->masks[w]; bits; bits &= bits - 1)
             points->members[count++] = (uint16_t)(32 * w + kc_lowest_bit(bits));

@@ -148,7 +148,7 @@ static void print_table(const ranker *self, kc_table *table)
         KC_TABLE_ROW(table, KC_CELL_TEXT(test),
                      KC_CELL_TEXT(kc_names_get(genes, entry->edge.source)),
                      KC_CELL_TEXT(kc_names_get(genes, entry->edge.target)),
-                     KC_CELL_COUNT(entry->edge.cluster), KC_CELL_COUNT(entry->edge.size),
+                     KC_CELL_COUNT(kc_edge_index(&entry->edge)), KC_CELL_COUNT(entry->edge.size),
                      KC_CELL_REAL(entry->edge.r), KC_CELL_POWER(entry->keys[KC_RANK_BY_P]),
                      KC_CELL_REAL(entry->rank));
     }

@@ -3,6 +3,7 @@
 #include "analysis/contrast/compare.h"
 
 #include "analysis/contrast/difference.h"
+#include "core/allowance.h"
 #include "core/parallel.h"
 #include "core/stats/elementary.h"
 #include "core/stats/tails.h"
@@ -258,7 +259,7 @@ kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison,
                      .shortlist.output = comparison->spool.output,
                      .lock = PTHREAD_MUTEX_INITIALIZER};
     KC_TRY(cut_blocks(comparison, links, error));
-    KC_TRY(kc_qvalues_create(&comparison->family, FAMILY_MEMORY,
+    KC_TRY(kc_qvalues_create(&comparison->family, kc_allowance_share(FAMILY_MEMORY),
                              comparison->spool.output->temporary, error));
     for (int group = 0; group < 2; group++)
         KC_TRY(kc_gene_table_create(&self.tables[group], &outcome->groups[group], &params,

@@ -1,5 +1,6 @@
 #include "analysis/edge_pass/derive.h"
 
+#include "core/allowance.h"
 #include "core/output.h"
 
 #include <math.h>
@@ -99,20 +100,25 @@ static kc_status write_kept(void *context, kc_pass_batch *batch, kc_error *error
                                            self->kept[batch->thread].rows, error);
 }
 
-static kc_status open_writer(derivation *self, const kc_pass_input *input, const char *output,
-                             kc_error *error)
+kc_status kc_pass_open_writer(kc_network_writer **writer, kc_pass_input *input, const char *output,
+                              const kc_params *params, const kc_names *history,
+                              const kc_names *extras, kc_error *error)
 {
+    KC_CHECK(kc_pass_load_matrix(input, error));
     const kc_network_info *info = input->info;
     kc_network_header header = {.matrix = &input->matrix,
-                                .params = self->plan->params ? *self->plan->params : info->params,
+                                .params = params ? *params : info->params,
                                 .selection = info->selection,
+                                .is_selected = true,
                                 .origin = info->origin,
                                 .spec_version = info->spec_version,
-                                .history = &self->history,
-                                .extras = &self->extras};
-    size_t memory = kc_network_writer_least_memory(&header) + WRITER_SPARE_MEMORY +
-                    (size_t)input->threads * WRITER_THREAD_MEMORY;
-    return kc_network_writer_open(&self->writer, output, &header,
+                                .history = history,
+                                .extras = extras};
+    size_t memory = kc_network_writer_least_memory(&header);
+    KC_CHECK(kc_allowance_require(memory, error));
+    memory +=
+        kc_allowance_share(WRITER_SPARE_MEMORY + (size_t)input->threads * WRITER_THREAD_MEMORY);
+    return kc_network_writer_open(writer, output, &header,
                                   (kc_network_resources){input->threads, memory}, error);
 }
 
@@ -125,8 +131,8 @@ kc_status kc_pass_derive(kc_pass_input *input, const char *output, const kc_pass
     KC_TRY(extend_history(&self, input->info, error));
     KC_TRY(name_columns(&self, input->info, error));
     KC_TRY(KC_ALLOCATE(self.kept, input->threads, error));
-    KC_TRY(kc_pass_load_matrix(input, error));
-    KC_TRY(open_writer(&self, input, output, error));
+    KC_TRY(kc_pass_open_writer(&self.writer, input, output, plan->params, &self.history,
+                               &self.extras, error));
     kc_edge_pass pass = {.context = &self,
                          .visit = decide,
                          .in_order = write_kept,

@@ -19,4 +19,9 @@ typedef struct {
 kc_status kc_pass_derive(kc_pass_input *input, const char *output, const kc_pass_plan *plan,
                          kc_network_summary *summary, kc_error *error) KC_MUST_USE;
 
+/* For a network with the input's matrix and selection. NULL `params` are the input's too. */
+kc_status kc_pass_open_writer(kc_network_writer **writer, kc_pass_input *input, const char *output,
+                              const kc_params *params, const kc_names *history,
+                              const kc_names *extras, kc_error *error) KC_MUST_USE;
+
 #endif

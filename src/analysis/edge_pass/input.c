@@ -1,5 +1,6 @@
 #include "analysis/edge_pass/input.h"
 
+#include "core/allowance.h"
 #include "core/parallel.h"
 
 #include <string.h>
@@ -33,6 +34,8 @@ kc_status kc_pass_load_table(kc_pass_input *input, kc_error *error)
     if (input->table)
         return KC_OK;
     KC_CHECK(kc_pass_load_matrix(input, error));
+    KC_CHECK(kc_allowance_require(
+        kc_gene_table_bytes(&input->matrix, &input->info->params, KC_GENE_TABLE_PLAIN), error));
     return kc_gene_table_create(&input->table, &input->matrix, &input->info->params,
                                 KC_GENE_TABLE_PLAIN, input->threads, error);
 }
@@ -45,7 +48,8 @@ kc_status kc_pass_require_every_edge(const kc_pass_input *input, const char *com
     char kind = input->info->selection.top_k ? 'k' : 'n';
     return kc_fail(error,
                    "%s holds only the edges that --top-%c selected, and %s needs every edge above "
-                   "a bound; run kincc similarity with --mincorr in place of --top-%c",
+                   "a bound; run kincc network with --edges all, or kincc similarity with "
+                   "--mincorr in place of --top-%c",
                    input->path, kind, command, kind);
 }
 

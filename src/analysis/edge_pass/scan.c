@@ -1,12 +1,18 @@
 #include "analysis/edge_pass/scan.h"
 
+#include "core/allowance.h"
 #include "core/ordered.h"
+#include "io/network/chunk.h"
 
 #include <math.h>
 #include <string.h>
 
+/* What a thread takes for any batch, and for each column that it reads: a chunk, and its copy. */
+enum { BATCH_BYTES = 6 << 20, COLUMN_BYTES = 2 * KC_CHUNK_BYTES };
+
 typedef struct {
     const kc_pass_input *input;
+    int threads;
     const kc_edge_pass *pass;
     kc_pass_batch *batches;
 } shared_scan;
@@ -93,7 +99,7 @@ void kc_pass_free_batch(kc_pass_batch *batch)
 static kc_status visit_batch(void *context, int64_t number, int thread, kc_error *error)
 {
     const shared_scan *scan = context;
-    int place = scan->pass->in_order ? (int)(number % scan->input->threads) : thread;
+    int place = scan->pass->in_order ? (int)(number % scan->threads) : thread;
     kc_pass_batch *batch = &scan->batches[place];
     batch->number = number;
     batch->thread = place;
@@ -106,20 +112,22 @@ static kc_status visit_batch(void *context, int64_t number, int thread, kc_error
 static kc_status finish_batch(void *context, int64_t number, kc_error *error)
 {
     const shared_scan *scan = context;
-    kc_pass_batch *batch = &scan->batches[number % scan->input->threads];
+    kc_pass_batch *batch = &scan->batches[number % scan->threads];
     return scan->pass->in_order(scan->pass->context, batch, error);
 }
 
 kc_status kc_pass_scan(kc_pass_input *input, const kc_edge_pass *pass, kc_error *error)
 {
-    shared_scan scan = {.input = input, .pass = pass};
+    shared_scan scan = {input, input->threads, .pass = pass};
+    KC_CHECK(kc_allowance_fit_threads(
+        &scan.threads, BATCH_BYTES + (size_t)pass->read_count * COLUMN_BYTES, error));
     int64_t count =
         pass->source ? pass->source->batches : kc_network_reader_batch_count(input->reader);
-    kc_ordered_plan plan = {&scan, visit_batch, finish_batch, input->threads, input->threads};
+    kc_ordered_plan plan = {&scan, visit_batch, finish_batch, scan.threads, scan.threads};
     KC_CHECK(KC_ALLOCATE(scan.batches, input->threads, error));
     kc_status status = pass->in_order
                            ? kc_ordered_run(plan, count, error)
-                           : kc_parallel_for(input->threads, count, visit_batch, &scan, error);
+                           : kc_parallel_for(scan.threads, count, visit_batch, &scan, error);
     for (int thread = 0; thread < input->threads; thread++) {
         kc_network_reader_close(scan.batches[thread].reader);
         kc_pass_free_batch(&scan.batches[thread]);

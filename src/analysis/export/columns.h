@@ -5,8 +5,11 @@
 #include "analysis/export/formats.h"
 #include "analysis/export/test_filter.h"
 
+enum { KC_CELL_OF_CONDITIONS = -2 };
+
 typedef struct {
-    int32_t column; /* among the extras; -1 for a value that is always missing */
+    int32_t column; /* among the extras; -1 for a value that is always missing; or
+                       KC_CELL_OF_CONDITIONS */
     bool is_power;  /* it holds the logarithm of what is printed */
 } kc_export_cell;
 
@@ -18,7 +21,10 @@ typedef struct {
     int32_t lines;         /* for each edge, at most */
     kc_export_cell *cells; /* those of each line in turn, without the test's name */
     size_t cell_count, capacity;
-    size_t room; /* that a line needs for them */
+    kc_catalogue catalogue;
+    bool guards_formulas;
+    bool *is_read; /* for each of the extras; NULL if there is no column */
+    size_t room;   /* that a line needs for them */
 } kc_export_columns;
 
 /* Free it also after a failure. */

@@ -1,9 +1,9 @@
 #include "analysis/export/export.h"
 
 #include "analysis/export/columns.h"
+#include "analysis/export/nodes.h"
 #include "core/parallel.h"
 #include "io/text/blocks.h"
-#include "io/text/table.h"
 
 #include <math.h>
 #include <string.h>
@@ -147,13 +147,9 @@ static kc_status print_head(const exporter *self, kc_bytes *text, kc_error *erro
             return KC_FAILED;
         end_line(text, style->put_sizes(line, &self->view));
     }
-    for (int32_t gene = 0; style->put_node && gene < self->view.names.count; gene++) {
-        if (!(line = start_line(self, text, error)))
-            return KC_FAILED;
-        if (self->view.counts.degrees[gene] > 0)
-            end_line(text, style->put_node(line, &self->view, gene));
-    }
-    return KC_OK;
+    return style->escape == KC_ESCAPE_XML
+               ? kc_export_nodes_graphml(text, &self->view, self->request, error)
+               : KC_OK;
 }
 
 static kc_status write_edges(exporter *self, kc_pass_input input, kc_error *error)
@@ -179,16 +175,9 @@ static kc_status write_edges(exporter *self, kc_pass_input input, kc_error *erro
 
 static kc_status write_nodes(exporter *self, const kc_names *genes, kc_error *error)
 {
-    const kc_export_counts *counts = &self->view.counts;
-    kc_table table = {NULL, !self->request->guard_formulas, &self->texts[0], .error = error};
-    kc_table_put(&table, "name\tDegree\tNeighbours\n");
-    for (int32_t gene = 0; gene < genes->count; gene++)
-        if (counts->degrees[gene] > 0 || self->style->lists_every_gene)
-            KC_TABLE_ROW(&table, KC_CELL_TEXT(kc_names_get(genes, gene)),
-                         KC_CELL_COUNT(counts->degrees[gene]),
-                         KC_CELL_COUNT(counts->neighbours[gene]));
-    KC_CHECK(table.status);
-    KC_CHECK(kc_blocks_put(table.text, self->request->nodes, error));
+    self->texts[0].length = 0;
+    KC_CHECK(kc_export_nodes_table(&self->texts[0], &self->view, genes, self->request, error));
+    KC_CHECK(kc_blocks_put(&self->texts[0], self->request->nodes, error));
     return kc_output_flush(self->request->nodes, error);
 }
 
@@ -220,7 +209,7 @@ kc_status kc_export(kc_network_reader *reader, const kc_export_request *request,
     KC_TRY(escape_names(&self, &info->genes, request->guard_formulas, error));
     KC_TRY(KC_ALLOCATE(self.view.counts.degrees, info->genes.count, error));
     KC_TRY(KC_ALLOCATE(self.view.counts.neighbours, info->genes.count, error));
-    kc_feed_needs needs = {style->has_samples, self.columns.headings.count > 0};
+    kc_feed_needs needs = {style->has_samples, self.columns.is_read};
     KC_TRY(kc_feed_open(&feed, reader, &request->filter, needs, threads, error));
     self.view.feed = feed;
     KC_TRY(write_edges(&self, kc_pass_borrow(reader, threads), error));

@@ -5,12 +5,17 @@
 #include "analysis/export/formats.h"
 #include "core/output.h"
 
+#include <jansson.h>
+
 typedef struct {
     kc_export_format format;
     kc_edge_filter filter;
     bool guard_formulas;
     int threads;              /* 0: every core */
     kc_output *edges, *nodes; /* open; `nodes` may be NULL. A name in .gz gets gzip. */
+    /* NULL, or a list of [heading, type, values]. The type is GraphML's: int, double or string.
+     * Each gene of the network has a value, or null. */
+    const json_t *node_columns;
 } kc_export_request;
 
 /* Leaves the outputs flushed, for the caller to commit. `*exported` counts the edges that passed.

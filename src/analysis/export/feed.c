@@ -251,7 +251,8 @@ kc_status kc_feed_open(kc_feed **opened, kc_network_reader *reader, const kc_edg
                                CUTOFFS_MEMORY, error));
     }
     for (int32_t column = 0; needs.extra_columns && column < feed->read_count; column++)
-        feed->reads[column] = column;
+        if (needs.extra_columns[column])
+            feed->reads[column] = column;
     *opened = feed;
 cleanup:
     if (status != KC_OK)

@@ -9,7 +9,8 @@ typedef struct kc_feed kc_feed;
 
 /* What a caller will ask of the edges besides. */
 typedef struct {
-    bool samples, extra_columns;
+    bool samples;
+    const bool *extra_columns; /* a mark for each; or NULL */
 } kc_feed_needs;
 
 /* The reader and the filter's marks must outlive it. It reads of the matrix only what the filter

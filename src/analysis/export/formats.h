@@ -13,6 +13,10 @@ typedef enum {
     KC_FORMAT_CSV,
     KC_FORMAT_CYTOSCAPE,
     KC_FORMAT_ADJACENCY,
+    /* Those of a results folder, which have no names. */
+    KC_FORMAT_BRIEF_TABLE,
+    KC_FORMAT_BRIEF_GRAPHML,
+    KC_FORMAT_TEST_TABLE,
 } kc_export_format;
 
 /* What users type for each constant, in its order, ended by NULL. */
@@ -44,19 +48,22 @@ typedef struct {
     bool needs_nodes; /* a table of them belongs beside it */
     bool lists_every_gene;
     bool by_test;         /* an edge has a line for each test that it passes */
+    bool is_brief;        /* its tests are only named; or with by_test, it has no other columns */
     bool leaves_blanks;   /* where a value is missing */
     char separator;       /* between columns; 0 for GraphML */
     const char *line_end; /* that further columns go before; NULL if it takes none */
     const char *head, *tail;
-    char *(*put_sizes)(char *out, const kc_export_view *view);              /* may be NULL */
-    char *(*put_node)(char *out, const kc_export_view *view, int32_t gene); /* may be NULL */
+    char *(*put_sizes)(char *out, const kc_export_view *view); /* may be NULL */
     char *(*put_edge)(char *out, const kc_export_view *view, const kc_edge *edge,
                       const uint8_t *labels);
 } kc_export_style;
 
 extern const kc_export_style kc_export_styles[];
 
-/* The style's head, with headings for further columns. */
+#define KC_GRAPHML_GRAPH "  <graph id=\"G01\" edgedefault=\"undirected\">\n"
+#define KC_CONDITIONS_HEADING "Conditions" /* the one further column that holds text */
+
+/* The style's head, with headings for further columns. GraphML's graph is yet to start. */
 kc_status kc_export_append_head(kc_bytes *text, const kc_export_style *style,
                                 const kc_names *headings, bool guard_formulas,
                                 kc_error *error) KC_MUST_USE;

@@ -1,5 +1,7 @@
 #include "analysis/graph/graph.h"
 
+#include "core/allowance.h"
+
 #include <math.h>
 
 typedef struct {
@@ -103,6 +105,7 @@ kc_status kc_graph_read(kc_graph *graph, kc_pass_input *input, const kc_edge_pas
         work.starts[v + 1] =
             work.starts[v] + kc_network_reader_degree(input->reader, graph->gene_of[v]);
     }
+    KC_TRY(kc_allowance_require(2 * (size_t)work.starts[count] * sizeof *work.halves, error));
     work.halves = kc_memory_aligned((size_t)work.starts[count], sizeof *work.halves, error);
     KC_TRY(work.halves ? kc_pass_scan(input, &pass, error) : KC_FAILED);
     KC_TRY(transpose(&work, multiple, error));
@@ -112,6 +115,58 @@ cleanup:
     free(work.halves);
     if (status != KC_OK)
         kc_graph_free(graph);
+    return status;
+}
+
+static bool is_stronger(half_link a, half_link b)
+{
+    return a.weight != b.weight ? a.weight > b.weight : a.neighbour < b.neighbour;
+}
+
+/* The weakest of a vertex's strongest links. `best` is scratch space. */
+static half_link find_bar(const kc_graph *graph, int32_t vertex, int32_t count, half_link *best)
+{
+    for (int32_t i = 0; i < count; i++)
+        best[i] = (half_link){0};
+    for (int64_t i = graph->starts[vertex]; i < graph->starts[vertex + 1]; i++) {
+        half_link half = {graph->neighbours[i], graph->weights[i]};
+        int32_t place = count;
+        for (; place > 0 && is_stronger(half, best[place - 1]); place--)
+            best[place] = best[place - 1];
+        best[place] = half;
+    }
+    return best[count - 1];
+}
+
+kc_status kc_graph_keep_strongest(kc_graph *kept, const kc_graph *graph, int32_t count,
+                                  kc_error *error)
+{
+    kc_status status;
+    half_link *bars = NULL;
+    int64_t halves = 0, most = KC_MIN(2 * graph->links, 2 * (int64_t)count * graph->vertices);
+    *kept = (kc_graph){.vertices = graph->vertices};
+    KC_TRY(KC_ALLOCATE(bars, graph->vertices + count + 1, error));
+    KC_TRY(KC_ALLOCATE(kept->degrees, graph->vertices, error));
+    KC_TRY(KC_ALLOCATE(kept->starts, graph->vertices + 1, error));
+    KC_TRY(KC_ALLOCATE(kept->neighbours, most + 1, error));
+    KC_TRY(KC_ALLOCATE(kept->weights, most + 1, error));
+    for (int32_t v = 0; v < graph->vertices; v++)
+        bars[v] = find_bar(graph, v, count, bars + graph->vertices);
+    for (int32_t v = 0; v < graph->vertices; v++) {
+        for (int64_t i = graph->starts[v]; i < graph->starts[v + 1]; i++) {
+            half_link half = {graph->neighbours[i], graph->weights[i]};
+            if (is_stronger(bars[v], half) &&
+                is_stronger(bars[half.neighbour], (half_link){v, half.weight}))
+                continue;
+            kept->neighbours[halves] = half.neighbour;
+            kept->weights[halves++] = half.weight;
+        }
+        kept->starts[v + 1] = halves;
+        kept->degrees[v] = (int32_t)(halves - kept->starts[v]);
+    }
+    kept->links = halves / 2;
+cleanup:
+    free(bars);
     return status;
 }
 

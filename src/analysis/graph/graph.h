@@ -17,9 +17,14 @@ typedef struct {
 } kc_graph;
 
 /* Lists are padded to a multiple of `multiple`, with the vertex itself at weight 0. `filter` may be
- * NULL; if not, its `visit` clears `keep` for the edges to leave out. */
+ * NULL; if not, its `visit` clears `keep` for the edges to leave out, and may put another
+ * weight in place of r. */
 kc_status kc_graph_read(kc_graph *graph, kc_pass_input *input, const kc_edge_pass *filter,
                         int multiple, kc_error *error) KC_MUST_USE;
+
+/* The links that are among the `count` strongest of either end; of equals, the first by name. */
+kc_status kc_graph_keep_strongest(kc_graph *kept, const kc_graph *graph, int32_t count,
+                                  kc_error *error) KC_MUST_USE;
 
 /* Numbers each vertex's connected component from 0, in order of their first vertices. */
 kc_status kc_graph_components(const kc_graph *graph, int32_t *component_of, int32_t *count,

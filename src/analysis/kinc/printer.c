@@ -30,7 +30,7 @@ kc_status kc_kinc_printer_start(kc_kinc_printer *printer, const kc_kinc_set *set
     size_t longest = 0, cells = 1 + 2 * (size_t)set->tests.names.count;
     *printer = (kc_kinc_printer){.set = set, .style = style, .view.samples = set->samples};
     KC_TRY(kc_names_copy(&genes, set->genes, error));
-    if (style->put_node) /* ids must be unique */
+    if (style->escape == KC_ESCAPE_XML) /* ids must be unique */
         KC_TRY(kc_clean_rename_repeats(&genes, error));
     KC_TRY(kc_escape_names(&printer->view.names, &genes, style->escape, false, &longest, error));
     KC_TRY(kc_escape_names(&printer->test_names, &set->tests.names, style->escape, false, &longest,
@@ -40,6 +40,8 @@ kc_status kc_kinc_printer_start(kc_kinc_printer *printer, const kc_kinc_set *set
                          cells * (KC_EXPORT_CELL_ROOM + KC_DIGITS_ROOM);
     KC_TRY(list_headings(printer, &headings, error));
     KC_TRY(kc_export_append_head(text, style, &headings, false, error));
+    if (style->escape == KC_ESCAPE_XML)
+        KC_TRY(kc_bytes_append(text, KC_GRAPHML_GRAPH, strlen(KC_GRAPHML_GRAPH), error));
 cleanup:
     kc_names_free(&genes);
     kc_names_free(&headings);
@@ -50,7 +52,7 @@ static char *add_result(char *end, const kc_export_style *style, int32_t number,
 {
     char text[KC_DIGITS_ROOM];
     /* Java's readers of GraphML take no other spelling than NaN. */
-    const char *last = isnan(value) ? stpcpy(text, style->put_node ? "NaN" : "nan")
+    const char *last = isnan(value) ? stpcpy(text, style->escape == KC_ESCAPE_XML ? "NaN" : "nan")
                                     : kc_digits_real(text, (float)value);
     return kc_export_add_cell(end, style, number, text, (size_t)(last - text));
 }
@@ -80,9 +82,10 @@ kc_status kc_kinc_printer_add(kc_kinc_printer *printer, size_t index, int32_t te
     int32_t genes[] = {edge->source, edge->target};
     KC_CHECK(kc_bytes_reserve(text, printer->line_room, error));
     char *end = (char *)text->data + text->length;
-    for (size_t i = 0; style->put_node && i < KC_COUNT_OF(genes); i++) {
+    for (size_t i = 0; style->escape == KC_ESCAPE_XML && i < KC_COUNT_OF(genes); i++) {
         if (!printer->has_node[genes[i]])
-            end = style->put_node(end, &printer->view, genes[i]);
+            end += sprintf(end, "    <node id=\"%s\"/>\n",
+                           kc_names_get(&printer->view.names, genes[i]));
         printer->has_node[genes[i]] = true;
     }
     end =

@@ -113,7 +113,7 @@ static kc_status improve(const igraph_t *converted, const igraph_vector_t *weigh
     for (const double *strength = strengths->stor_begin; strength < strengths->end; strength++)
         total += *strength;
     KC_CHECK(check(igraph.rng_seed(igraph.rng_default(), (igraph_uint_t)options->seed), error));
-    *outcome = (kc_leiden_outcome){.modularity = -INFINITY};
+    *outcome = (kc_leiden_outcome){-INFINITY, .resolution = options->resolution};
     for (bool gained = true; gained && outcome->rounds < most; outcome->rounds++) {
         double before = outcome->modularity;
         igraph_integer_t groups;

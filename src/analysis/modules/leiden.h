@@ -5,13 +5,13 @@
 #include "analysis/graph/graph.h"
 
 typedef struct {
-    double resolution;
-    int32_t rounds; /* at most, or 0 for the default; it stops after one that gains nothing */
+    double resolution; /* for kc_modules_find, NaN takes the method's own */
+    int32_t rounds;    /* at most, or 0 for the default; it stops after one that gains nothing */
     int64_t seed;
 } kc_leiden_options;
 
 typedef struct {
-    double modularity; /* at that resolution */
+    double modularity, resolution;
     int32_t rounds;
 } kc_leiden_outcome;
 

@@ -12,7 +12,7 @@ kc_status kc_module_results_prepare(kc_module_results *results,
                                     const kc_gene_info *info, kc_error *error)
 {
     *results = (kc_module_results){.options = options, .gene_info = info};
-    if (options->modules.method == KC_METHOD_LEIDEN)
+    if (options->modules.method != KC_METHOD_LINKS)
         KC_CHECK(kc_leiden_load(error));
     if (!options->sets.file.path)
         return KC_OK;

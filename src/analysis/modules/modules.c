@@ -1,22 +1,25 @@
 #include "analysis/modules/modules.h"
 
 #include "analysis/modules/edges.h"
+#include "analysis/modules/nearest.h"
 #include "core/log.h"
 #include "core/parallel.h"
 #include "core/units.h"
 
 #include <math.h>
 
-const char *const kc_module_method_names[] = {"leiden", "links", NULL};
+const char *const kc_module_method_names[] = {"nearest", "leiden", "links", NULL};
 const char *const kc_module_sign_names[] = {"auto", "any", "positive", "negative", NULL};
 
-static const int32_t usual_min_genes[] = {[KC_METHOD_LEIDEN] = 5, [KC_METHOD_LINKS] = 3};
+static const int32_t usual_min_genes[] = {
+    [KC_METHOD_NEAREST] = 5, [KC_METHOD_LEIDEN] = 5, [KC_METHOD_LINKS] = 3};
 
 /* So few genes may well be one community. */
 enum { LEAST_TO_DIVIDE = 100 };
 
-static kc_status partition(kc_modules *modules, const kc_module_options *options, int32_t least,
-                           kc_cover *cover, kc_error *error)
+static kc_status partition(kc_modules *modules, kc_pass_input *input,
+                           const kc_module_options *options, int32_t least, kc_cover *cover,
+                           kc_error *error)
 {
     kc_status status;
     const kc_graph *graph = &modules->graph;
@@ -27,7 +30,13 @@ static kc_status partition(kc_modules *modules, const kc_module_options *options
         return status == KC_OK ? kc_cover_make(cover, &labelling, least, error) : status;
     }
     KC_TRY(KC_ALLOCATE(labelling.labels, graph->vertices, error));
-    KC_TRY(kc_leiden(graph, &options->leiden, labelling.labels, &modules->leiden, error));
+    kc_leiden_options leiden = options->leiden;
+    if (options->method == KC_METHOD_NEAREST) {
+        KC_TRY(kc_nearest_modules_find(&labelling, modules, input, leiden, least, error));
+    } else {
+        leiden.resolution = isnan(leiden.resolution) ? 1 : leiden.resolution;
+        KC_TRY(kc_leiden(graph, &leiden, labelling.labels, &modules->leiden, error));
+    }
     kc_log_info("Leiden: modularity %.6f after %d rounds", modules->leiden.modularity,
                 modules->leiden.rounds);
     KC_TRY(kc_cover_make(cover, &labelling, least, error));
@@ -138,11 +147,11 @@ kc_status kc_modules_find(kc_modules *modules, kc_pass_input *input,
     int32_t least = options->min_genes ? options->min_genes : usual_min_genes[options->method];
     *modules = (kc_modules){.input = input, .samples = input->info->samples.count};
     KC_CHECK(kc_names_sort(&input->info->samples, &modules->by_name, error));
-    KC_CHECK(kc_module_edges_read(&modules->graph, input, options, error));
+    KC_CHECK(kc_module_edges_read(modules, input, options, error));
     for (int32_t v = 0; v < modules->graph.vertices; v++)
         modules->linked += modules->graph.degrees[v] > 0;
     if (modules->linked > 0)
-        KC_TRY(partition(modules, options, least, &cover, error));
+        KC_TRY(partition(modules, input, options, least, &cover, error));
     if (cover.count == 0) {
         kc_log_warning("found no module of %d genes or more among %s links", least,
                        kc_units_count(modules->graph.links).text);

@@ -6,7 +6,7 @@
 #include "analysis/modules/leiden.h"
 #include "analysis/modules/links/links.h"
 
-enum { KC_METHOD_LEIDEN, KC_METHOD_LINKS };
+enum { KC_METHOD_NEAREST, KC_METHOD_LEIDEN, KC_METHOD_LINKS };
 enum { KC_MODULE_SIGN_AUTO, KC_MODULE_SIGN_ANY, KC_MODULE_SIGN_POSITIVE, KC_MODULE_SIGN_NEGATIVE };
 
 /* What users type for each constant, in its order, ended by NULL. */
@@ -44,10 +44,11 @@ typedef struct {
     int32_t count;
     kc_module *items; /* largest first; users count them from 1 */
     int64_t member_count;
-    kc_member *members;        /* of one module after another */
-    int32_t linked, placed;    /* genes with a link, and genes in a module */
-    int32_t samples, *by_name; /* their numbers in the network */
-    int32_t *link_modules;     /* for link communities: by entry of the graph's lists */
+    kc_member *members;                   /* of one module after another */
+    int32_t linked, placed;               /* genes with a link, and genes in a module */
+    int32_t samples, *by_name;            /* their numbers in the network */
+    int32_t *link_modules;                /* for link communities: by entry of the graph's lists */
+    bool is_by_score, has_negative_links; /* the edges that were chosen */
     kc_leiden_outcome leiden;
 } kc_modules;
 

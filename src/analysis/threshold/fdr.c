@@ -3,7 +3,9 @@
 #include "analysis/edge_pass/derive.h"
 #include "analysis/threshold/shuffle.h"
 #include "analysis/threshold/t_test_validity.h"
+#include "core/allowance.h"
 #include "core/log.h"
+#include "core/model/table_layout.h"
 #include "core/stats/elementary.h"
 #include "core/stats/qvalues.h"
 #include "core/stats/tails.h"
@@ -22,6 +24,8 @@ enum { CHEAP_WITH_MIXTURES = 1 << 22, CHEAP_WITHOUT = 1 << 26 };
 #define USUAL_LEVEL 0.05
 /* Shuffling goes on while more of it could add this share to the edges kept. */
 #define WORTHWHILE_GAIN 0.02
+/* Shuffles are counted down to where the t test expects this many times what the level allows. */
+#define BAR_SAFETY 4
 
 const char *const kc_fdr_method_names[] = {"auto", "bh", "shuffle", NULL};
 
@@ -32,9 +36,18 @@ typedef struct {
     kc_journal_folder journals;
     kc_qvalues *family; /* Benjamini-Hochberg */
     double *cell_q;     /* shuffles */
-    bool is_of_ranks;
+    bool is_of_ranks, is_one_sided;
+    int32_t score_column; /* or -1 */
     atomic_llong untested;
 } estimate;
+
+/* A pair that was selected for its score is tested for an r of that sign. */
+static bool is_candidate(const estimate *self, const kc_pass_batch *batch, size_t i)
+{
+    const kc_edge *edge = &batch->edges.items[i];
+    return (!self->options->only_clusters || kc_edge_has_labels(edge)) &&
+           (self->score_column < 0 || edge->r * kc_pass_read(batch, 0)[i] > 0);
+}
 
 static void set_log_p(const estimate *self, kc_pass_batch *batch)
 {
@@ -44,7 +57,10 @@ static void set_log_p(const estimate *self, kc_pass_batch *batch)
         /* Ranks have only n! orders, so two of them are the rarest that chance can give. */
         double least =
             self->is_of_ranks ? KC_STATS_LN_2 - kc_stats_log_gamma(edge->size + 1) : -INFINITY;
-        batch->values[i] = log_p < least ? least : log_p;
+        log_p = log_p < least ? least : log_p;
+        batch->values[i] = !is_candidate(self, batch, i) ? 0
+                           : self->is_one_sided          ? log_p - KC_STATS_LN_2
+                                                         : log_p;
     }
 }
 
@@ -53,7 +69,8 @@ static kc_status gather(void *context, kc_pass_batch *batch, kc_error *error)
     estimate *self = context;
     kc_strata *real = self->outcome->real;
     for (size_t i = 0; i < batch->edges.count; i++)
-        kc_strata_add(real, kc_strata_cell(real, &batch->edges.items[i]), 1);
+        if (is_candidate(self, batch, i))
+            kc_strata_add(real, kc_strata_cell(real, &batch->edges.items[i]), 1);
     if (!self->family)
         return KC_OK;
     set_log_p(self, batch);
@@ -70,11 +87,14 @@ static kc_status judge(void *context, kc_pass_batch *batch, kc_error *error)
                                     batch->values, error));
     }
     for (size_t i = 0; i < batch->edges.count; i++) {
-        int32_t cell = kc_strata_cell(kept, &batch->edges.items[i]);
-        double q = self->family ? kc_stats_exp(batch->values[i]) : self->cell_q[cell];
+        const kc_edge *edge = &batch->edges.items[i];
+        int32_t cell = kc_strata_cell(kept, edge);
+        bool counts = is_candidate(self, batch, i);
+        double q = !counts ? 1 : self->family ? kc_stats_exp(batch->values[i]) : self->cell_q[cell];
         batch->values[i] = q = q < LEAST_Q ? LEAST_Q : q;
-        batch->keep[i] = q <= self->options->max_q || self->options->max_q == 1;
-        if (batch->keep[i])
+        batch->keep[i] = (q <= self->options->max_q || self->options->max_q == 1) &&
+                         (!self->options->only_clusters || kc_edge_has_labels(edge));
+        if (batch->keep[i] && counts)
             kc_strata_add(kept, cell, 1);
         if (isnan(q))
             self->untested++;
@@ -87,6 +107,7 @@ static kc_status count_within(estimate *self, kc_strata_reading reading, double 
                               int64_t *count, kc_error *error)
 {
     const kc_strata *real = self->outcome->real;
+    reading.first_bin = self->outcome->first_bin;
     KC_CHECK(kc_strata_q_values(real, self->outcome->shuffled, reading, self->cell_q, error));
     *count = 0;
     for (int32_t cell = 0; cell < KC_STRATA_CELLS; cell++)
@@ -109,9 +130,21 @@ static double most_shuffled(double pairs, double level, bool has_mixtures)
 
 static kc_status draw(estimate *self, const kc_pass_input *input, int64_t pairs, kc_error *error)
 {
-    kc_task task = {&input->matrix, input->info->params, .histogram = self->outcome->shuffled,
-                    .journals = &self->journals};
-    return kc_shuffle_count(self->engine, task, (uint64_t)self->options->seed, pairs, error);
+    kc_strata *shuffled = self->outcome->shuffled;
+    double bar = (double)self->outcome->first_bin / KC_STRATA_BINS;
+    kc_task task = {&input->matrix, input->info->params, bar - 10 * KC_BORDERLINE_WIDTH,
+                    .histogram = shuffled, .journals = &self->journals};
+    KC_CHECK(kc_shuffle_count(self->engine, task, (uint64_t)self->options->seed, pairs, error));
+    for (int32_t cell = 0; cell < KC_STRATA_CELLS; cell++) {
+        if (shuffled->counts[cell] == 0)
+            continue;
+        if (self->options->only_clusters && !kc_strata_is_split(cell))
+            shuffled->counts[cell] = 0;
+        else if (self->is_one_sided)
+            shuffled->counts[cell] -= shuffled->negative[cell];
+        shuffled->negative[cell] = 0;
+    }
+    return KC_OK;
 }
 
 /* Doubles the shuffled pairs until more could hardly change which edges are kept. */
@@ -127,7 +160,7 @@ static kc_status shuffle_enough(estimate *self, kc_pass_input *input, kc_error *
         KC_CHECK(draw(self, input, target, error));
         /* Short of one whole shuffle, the noise in the counts is worth lowering too. */
         kc_strata_reading hopeful = {KC_MIN((double)shuffled->pairs / most, 1),
-                                     shuffled->pairs < pairs};
+                                     .deviations = shuffled->pairs < pairs};
         KC_CHECK(count_within(self, hopeful, level, &hoped, error));
         KC_CHECK(count_within(self, (kc_strata_reading){.unseen = 1}, level, &kept, error));
         if ((double)(hoped - kept) <= WORTHWHILE_GAIN * (double)kept)
@@ -144,23 +177,72 @@ static kc_status shuffle_enough(estimate *self, kc_pass_input *input, kc_error *
     }
 }
 
+/* Few pairs are selected, so an r that chance often reaches cannot pass, and need not be counted.
+ */
+static int32_t choose_first_bin(const estimate *self, const kc_network_info *info)
+{
+    const kc_strata *real = self->outcome->real;
+    double p = BAR_SAFETY * self->options->max_q * (double)info->edges / (double)real->pairs *
+               (1 + self->is_one_sided);
+    if (!kc_selection_is_set(info->selection) || kc_network_has_mixtures(info) ||
+        !(p > 0 && p < 1) || info->samples.count < 3)
+        return 0;
+    double bar = kc_tail_critical_correlation(kc_stats_log(p), info->samples.count);
+    return bar > info->params.mincorr
+               ? (int32_t)(bar * PRINTED_BINS) * (KC_STRATA_BINS / PRINTED_BINS)
+               : 0;
+}
+
+/* Whether, in some stratum, the edges under the bar might pass after all. */
+static bool is_bar_too_high(const estimate *self)
+{
+    const kc_fdr_outcome *outcome = self->outcome;
+    double scale = (double)outcome->real->pairs / (double)outcome->shuffled->pairs;
+    for (int32_t first = 0; first < KC_STRATA_CELLS; first += KC_STRATA_BINS)
+        if (kc_strata_sum(outcome->real, first, outcome->first_bin) > 0 &&
+            (double)(kc_strata_sum(outcome->shuffled, first, KC_STRATA_BINS) + 1) * scale <=
+                self->options->max_q * (double)kc_strata_sum(outcome->real, first, KC_STRATA_BINS))
+            return true;
+    return false;
+}
+
+static kc_status shuffle_above_a_bar(estimate *self, kc_pass_input *input, kc_error *error)
+{
+    kc_fdr_outcome *outcome = self->outcome;
+    outcome->first_bin = choose_first_bin(self, input->info);
+    KC_CHECK(shuffle_enough(self, input, error));
+    if (!is_bar_too_high(self))
+        return KC_OK;
+    outcome->first_bin = 0;
+    free(outcome->shuffled);
+    KC_CHECK(kc_strata_create(&outcome->shuffled, input->info->params.minsamp, error));
+    return shuffle_enough(self, input, error);
+}
+
+static kc_edge_pass pass_of(estimate *self, kc_pass_visit visit)
+{
+    return (kc_edge_pass){self, visit, .reads = &self->score_column,
+                          .read_count = self->score_column >= 0, .value_count = 1};
+}
+
 static kc_status find_q_values(estimate *self, kc_pass_input *input, const char *output,
                                kc_error *error)
 {
     kc_fdr_outcome *outcome = self->outcome;
     int64_t pairs = outcome->real->pairs = kc_pair_count(input->info->genes.count);
     if (outcome->method == KC_FDR_BH)
-        KC_CHECK(kc_qvalues_create(&self->family, SORT_MEMORY, output, error));
+        KC_CHECK(kc_qvalues_create(&self->family, kc_allowance_share(SORT_MEMORY), output, error));
     else
         KC_CHECK(KC_ALLOCATE(self->cell_q, KC_STRATA_CELLS, error));
-    KC_CHECK(kc_pass_scan(input, &(kc_edge_pass){self, gather, .value_count = 1}, error));
+    kc_edge_pass pass = pass_of(self, gather);
+    KC_CHECK(kc_pass_scan(input, &pass, error));
     if (self->family)
         KC_CHECK(kc_qvalues_finish(self->family, pairs, error));
     bool needs_shuffles = !self->family && input->info->edges > 0;
     if (!needs_shuffles && (!self->options->wants_comparison || pairs == 0))
         return KC_OK;
     KC_CHECK(kc_journal_folder_open(&self->journals, output, 0, error));
-    return needs_shuffles ? shuffle_enough(self, input, error)
+    return needs_shuffles ? shuffle_above_a_bar(self, input, error)
                           : draw(self, input, first_draw(pairs), error);
 }
 
@@ -185,7 +267,9 @@ static kc_status choose_method(const kc_pass_input *input, kc_fdr_outcome *outco
     const char *objection = kc_t_test_objection(&input->info->params);
     outcome->doubt = kc_t_test_doubt(&input->info->params, &input->matrix);
     if (outcome->method == KC_FDR_AUTO)
-        outcome->method = outcome->doubt ? KC_FDR_SHUFFLE : KC_FDR_BH;
+        outcome->method = outcome->doubt || kc_selection_is_set(input->info->selection)
+                              ? KC_FDR_SHUFFLE
+                              : KC_FDR_BH;
     if (outcome->method == KC_FDR_BH && objection)
         return kc_fail(error,
                        "%s: --method bh would state false q-values, as %s; leave --method out",
@@ -202,11 +286,19 @@ kc_status kc_fdr(kc_pass_input *input, const char *output, const kc_fdr_options 
     estimate self = {.options = options,
                      .outcome = outcome,
                      .engine = engine,
-                     .is_of_ranks = kc_measure_of(input->info->params.corrmethod)->is_of_ranks};
+                     .is_of_ranks = kc_measure_of(input->info->params.corrmethod)->is_of_ranks,
+                     .is_one_sided = input->info->selection.rank_by == KC_TOP_BY_SCORE &&
+                                     input->info->selection.sign == KC_PARTNERS_POSITIVE,
+                     .score_column = kc_pass_find_column(input, KC_SCORE_COLUMN)};
     kc_names columns = {0};
     char history[256];
     *outcome = (kc_fdr_outcome){.method = options->method};
-    KC_TRY(kc_pass_require_every_edge(input, "fdr", error));
+    if (input->info->params.is_joined)
+        return kc_fail(
+            error,
+            "%s joins whole pairs and clusters, each of which has passed its own error rate; "
+            "for another rate, run kincc network with --max-q",
+            input->path);
     KC_TRY(kc_pass_load_matrix(input, error));
     KC_TRY(choose_method(input, outcome, error));
     KC_TRY(kc_strata_create(&outcome->real, input->info->params.minsamp, error));
@@ -215,7 +307,7 @@ kc_status kc_fdr(kc_pass_input *input, const char *output, const kc_fdr_options 
     KC_TRY(find_q_values(&self, input, output, error));
     describe(&self, input->info->edges ? outcome->shuffled->pairs : 0, history, sizeof history);
     KC_TRY(kc_names_add(&columns, KC_FDR_COLUMN, sizeof KC_FDR_COLUMN - 1, error));
-    kc_pass_plan plan = {.history = history, .columns = &columns, .pass = {&self, judge}};
+    kc_pass_plan plan = {.history = history, .columns = &columns, .pass = pass_of(&self, judge)};
     KC_TRY(kc_pass_derive(input, output, &plan, &outcome->file, error));
     outcome->untested = self.untested;
 cleanup:
@@ -242,7 +334,9 @@ void kc_fdr_print_counts(const kc_fdr_outcome *outcome, FILE *stream)
                          KC_CELL_PRINTF("%.2f", (double)(cell % KC_STRATA_BINS) / KC_STRATA_BINS),
                          KC_CELL_COUNT(real),
                          KC_CELL_COUNT(kc_strata_sum(outcome->kept, cell, width)),
-                         KC_CELL_PRINTF("%.6g", (double)shuffled * scale));
+                         cell % KC_STRATA_BINS < outcome->first_bin
+                             ? KC_CELL_TEXT("NA")
+                             : KC_CELL_PRINTF("%.6g", (double)shuffled * scale));
     }
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     int64_t seed;
     int64_t shuffled_pairs; /* 0: as many as the q-values need */
     bool wants_comparison;  /* draw a few shuffles to show, even if the method needs none */
+    bool only_clusters;     /* test and keep only the edges of pairs that were split */
 } kc_fdr_options;
 
 /* Release it with kc_fdr_outcome_free. */
@@ -26,11 +27,13 @@ typedef struct {
     int32_t method;    /* never auto */
     const char *doubt; /* why the t test fails here, or NULL */
     int64_t untested;
+    int32_t first_bin;                 /* weaker shuffled edges were not counted */
     kc_strata *real, *kept, *shuffled; /* the last has no pairs if none were drawn */
     kc_network_summary file;
 } kc_fdr_outcome;
 
-/* Shuffles resume from journals beside the output. */
+/* In a selected network, the chance pairs among all pairs are set against the edges that are kept.
+ * Shuffles resume from journals beside the output. */
 kc_status kc_fdr(kc_pass_input *input, const char *output, const kc_fdr_options *options,
                  kc_engine *engine, kc_fdr_outcome *outcome, kc_error *error) KC_MUST_USE;
 

@@ -2,7 +2,7 @@
 
 #include "core/random.h"
 
-enum { MOST_COPIED_GENES = 2048 };
+enum { MOST_COPIED_GENES = 2048, FEWEST_GENES = 2048 };
 
 /* `samples` are in order of name; `movable` is scratch space. */
 static void shuffle_row(float *row, const int32_t *samples, int32_t count, const kc_params *params,
@@ -20,17 +20,17 @@ static void shuffle_row(float *row, const int32_t *samples, int32_t count, const
 }
 
 kc_status kc_shuffle_matrix(kc_matrix *shuffled, const kc_matrix *matrix, const kc_params *params,
-                            int32_t copies, uint64_t seed, kc_error *error)
+                            int32_t genes, int32_t copies, uint64_t seed, kc_error *error)
 {
     kc_status status;
     kc_random random = {seed};
     int32_t *by_name = NULL, *rows = NULL, *samples = NULL, *movable = NULL;
-    int32_t genes = matrix->genes.count, count = genes * copies;
+    int32_t count = genes * copies;
     KC_TRY(kc_names_sort(&matrix->genes, &by_name, error));
     KC_TRY(kc_names_sort(&matrix->samples, &samples, error));
-    KC_TRY(KC_ALLOCATE(rows, count, error));
+    KC_TRY(KC_ALLOCATE(rows, KC_MAX(count, matrix->genes.count), error));
     KC_TRY(KC_ALLOCATE(movable, matrix->samples.count, error));
-    for (int32_t i = 0; i < genes; i++) {
+    for (int32_t i = 0; i < matrix->genes.count; i++) {
         int64_t other = kc_random_below(&random, i + 1);
         rows[i] = rows[other];
         rows[other] = by_name[i];
@@ -68,16 +68,20 @@ kc_status kc_shuffle_count(kc_engine *engine, kc_task task, uint64_t seed, int64
                            kc_error *error)
 {
     const kc_matrix *matrix = task.matrix;
-    int32_t genes = matrix->genes.count;
     kc_status status = KC_OK;
     for (kc_strata *tally = task.histogram; tally->pairs < pairs && status == KC_OK;) {
         kc_matrix shuffled = {0};
         kc_random mixer = {kc_random_next(&(kc_random){seed}) + (uint64_t)tally->pairs};
-        int32_t copies = 1;
+        int32_t copies = 1, genes = matrix->genes.count;
+        int64_t wanted = pairs - tally->pairs;
+        if (task.least_r > 0) {
+            genes = (int32_t)KC_MIN(genes, KC_MAX(kc_pair_at(wanted).source + 1, FEWEST_GENES));
+            wanted = KC_MAX(wanted, kc_pair_count(genes));
+        }
         task.matrix = &shuffled;
-        task.pairs = choose_pairs(genes, pairs - tally->pairs, &task.params, &copies);
-        status = kc_shuffle_matrix(&shuffled, matrix, &task.params, copies, kc_random_next(&mixer),
-                                   error);
+        task.pairs = choose_pairs(genes, wanted, &task.params, &copies);
+        status = kc_shuffle_matrix(&shuffled, matrix, &task.params, genes, copies,
+                                   kc_random_next(&mixer), error);
         if (status == KC_OK)
             status = kc_engine_run(engine, &task, NULL, error);
         tally->pairs +=

@@ -26,7 +26,8 @@ static bool compare_stratum(const kc_strata *real, const kc_strata *shuffled, in
         found += (double)real->counts[cell];
         by_chance += (double)shuffled->counts[cell];
         double read = KC_MAX(by_chance - reading.deviations * sqrt(by_chance), 0) + reading.unseen;
-        q[cell] = real->counts[cell] ? read * scale / found : INFINITY;
+        q[cell] = real->counts[cell] && cell >= first + reading.first_bin ? read * scale / found
+                                                                          : INFINITY;
     }
     for (int32_t cell = first; cell < first + KC_STRATA_BINS; cell++)
         q[cell] = least = KC_MIN(least, q[cell]);

@@ -9,6 +9,8 @@
 typedef struct {
     double unseen;     /* added to it, as the next shuffled pair might have been the strongest */
     double deviations; /* taken from it, in standard deviations */
+    int32_t
+        first_bin; /* weaker shuffled edges were not counted, so weaker real ones get a q of 1 */
 } kc_strata_reading;
 
 /* Sets the q of each cell that has real edges. */

@@ -34,6 +34,12 @@ static inline bool kc_edge_has_labels(const kc_edge *edge)
     return edge->clusters > 1;
 }
 
+/* The cluster's number as users see it. */
+static inline int kc_edge_index(const kc_edge *edge)
+{
+    return KC_MAX(edge->cluster, 1);
+}
+
 static inline bool kc_edge_same_pair(const kc_edge *a, const kc_edge *b)
 {
     return a->source == b->source && a->target == b->target;

@@ -21,13 +21,23 @@ static bool both_have(kc_gene_pair genes, int mask_offset, int place)
            kc_gene_table_has_bit(KC_GENE_ARRAY(kc_word, genes.y, mask_offset), place);
 }
 
+int kc_exact_usable(const kc_gene_table *table, kc_pair pair, const uint8_t *labels,
+                    kc_word *usable, kc_word *scratch)
+{
+    if (kc_exact_has_preout(&table->params, labels) == table->job.preout)
+        return kc_mask_usable(&table->job, genes_of(table, pair), usable, scratch);
+    kc_job with_outliers = table->job;
+    with_outliers.preout = false;
+    return kc_mask_usable(&with_outliers, genes_of(table, pair), usable, scratch);
+}
+
 void kc_exact_codes(const kc_gene_table *table, kc_pair pair, const uint8_t *labels, char *codes)
 {
     const kc_job *job = &table->job;
     kc_gene_pair genes = genes_of(table, pair);
     kc_word usable[KC_MAX_MASK_WORDS], scratch[2 * KC_MAX_MASK_WORDS];
     const unsigned short *columns = kc_gene_table_columns(table);
-    kc_mask_usable(job, genes, usable, scratch);
+    kc_exact_usable(table, pair, labels, usable, scratch);
 
     memset(codes, KC_CODE_MEMBER, (size_t)job->samples);
     if (labels) {
@@ -52,7 +62,7 @@ double kc_exact_r(const kc_gene_table *table, kc_pair pair, const uint8_t *label
     const kc_job *job = &table->job;
     kc_gene_pair genes = genes_of(table, pair);
     kc_word members[KC_MAX_MASK_WORDS], scratch[2 * (2 * KC_MAX_MASK_WORDS + 1)];
-    int count = kc_mask_usable(job, genes, members, scratch);
+    int count = kc_exact_usable(table, pair, labels, members, scratch);
     for (int s = 0; labels && s < job->samples; s++) {
         int place = kc_gene_table_places(table)[s];
         if (!has_label(labels, s) && kc_gene_table_has_bit(members, place)) {

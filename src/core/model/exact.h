@@ -16,6 +16,16 @@ enum {
     KC_CODE_MISSING = '9',
 };
 
+/* Whether the edge was found without its pair's outliers. */
+static inline bool kc_exact_has_preout(const kc_params *params, const uint8_t *labels)
+{
+    return params->is_joined && !labels ? params->whole_preout : params->preout;
+}
+
+/* As kc_mask_usable: the samples that the edge's pair started from. */
+int kc_exact_usable(const kc_gene_table *table, kc_pair pair, const uint8_t *labels,
+                    uint32_t *usable, uint32_t *scratch);
+
 /* Writes one digit a sample, in the user's order, with no terminator. */
 void kc_exact_codes(const kc_gene_table *table, kc_pair pair, const uint8_t *labels, char *codes);
 

@@ -13,6 +13,7 @@ enum { TASK_BYTES = 2 << 20 };
 
 /* About how far the screen's bar falls, for each share of the samples that may be gaps. */
 #define SWAY_OF_GAPS(params) (kc_measure_of((params)->corrmethod)->is_of_ranks ? 8.0 : 2.0)
+#define USUAL_BEST_R 0.6
 enum { SAMPLED_GENES = 256 };
 
 typedef struct {
@@ -75,7 +76,7 @@ static int compare_counts(const void *a, const void *b)
 
 /* The more gaps are allowed for, the more genes are screened, and the weaker the screen is for all.
  * This takes the best product of the two over a sample of genes. Only the speed depends on it. */
-static int choose_most_gaps(const kc_matrix *matrix, const kc_params *params)
+static int choose_most_gaps(const kc_matrix *matrix, const kc_params *params, double bar)
 {
     int gaps[SAMPLED_GENES] = {0}, count = KC_MIN(matrix->genes.count, SAMPLED_GENES), chosen = 0;
     int samples = matrix->samples.count;
@@ -88,7 +89,7 @@ static int choose_most_gaps(const kc_matrix *matrix, const kc_params *params)
     qsort(gaps, (size_t)count, sizeof *gaps, compare_counts);
     double best = 0;
     for (int i = 0; i < count && gaps[i] <= samples / 4; i++) {
-        double strength = params->mincorr - SWAY_OF_GAPS(params) * gaps[i] / samples;
+        double strength = bar - SWAY_OF_GAPS(params) * gaps[i] / samples;
         double worth = strength * (i + 1) * (i + 1);
         if (worth > best) {
             best = worth;
@@ -118,7 +119,9 @@ kc_status kc_gene_table_fill(kc_gene_table *table, const kc_matrix *matrix, cons
     memset(table, 0, header.records_offset);
     *table = header;
     if (table->job.at_levels && params->preout)
-        table->job.most_gaps = choose_most_gaps(matrix, params);
+        table->job.most_gaps = choose_most_gaps(
+            matrix, params,
+            fmax(params->mincorr, kind == KC_GENE_TABLE_FOR_BEST ? USUAL_BEST_R : 0));
     KC_TRY(order_samples(table, &matrix->samples, error));
     KC_TRY(kc_names_sort(&matrix->genes, &by_name, error));
     KC_TRY(KC_ALLOCATE(name_ranks, genes, error));

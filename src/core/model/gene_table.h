@@ -10,7 +10,12 @@
 typedef struct kc_gene_table kc_gene_table;
 
 /* What the table is for. Screening needs more for each gene; results never depend on it. */
-typedef enum { KC_GENE_TABLE_PLAIN, KC_GENE_TABLE_SCREENED } kc_gene_table_kind;
+typedef enum {
+    KC_GENE_TABLE_PLAIN,
+    KC_GENE_TABLE_SCREENED,
+    KC_GENE_TABLE_FOR_TAIL, /* few pairs reach its mincorr, so it is screened however low that is */
+    KC_GENE_TABLE_FOR_BEST, /* screened by a bar for each gene, so at any mincorr */
+} kc_gene_table_kind;
 
 size_t kc_gene_table_bytes(const kc_matrix *matrix, const kc_params *params,
                            kc_gene_table_kind kind);

@@ -10,6 +10,7 @@
 const char *const kc_clusmethod_names[] = {"none", "gmm", NULL};
 const char *const kc_corrmethod_names[] = {KC_MEASURES(NAME_OF) NULL};
 const char *const kc_gmm_model_names[] = {"split", "kinc", NULL};
+const char *const kc_gmm_search_names[] = {"all", "quick", NULL};
 const char *const kc_crit_names[] = {"AIC", "BIC", "ICL", NULL};
 
 /* clang-format off */
@@ -22,6 +23,9 @@ const kc_option kc_params_options[] = {
     {.name = "gmm-model", .kind = KC_OPTION_CHOICE, PARAM(gmm_model),
      .choices = kc_gmm_model_names, .initial = "split",
      .help = "kinc reproduces KINC's clusters; split is faster and finds more modes"},
+    {.name = "gmm-search", .kind = KC_OPTION_CHOICE, PARAM(gmm_search), .is_stored_if_set = true,
+     .choices = kc_gmm_search_names, .initial = "all",
+     .help = "quick tries no more clusters once the criterion has clearly turned"},
     {.name = "crit", .kind = KC_OPTION_CHOICE, PARAM(crit), .choices = kc_crit_names,
      .initial = "ICL", .help = "the criterion that picks their number"},
     {.name = "minsamp", .kind = KC_OPTION_INT, PARAM(minsamp), .placeholder = "N", .min = 1,
@@ -46,6 +50,13 @@ const kc_option kc_params_options[] = {
      .initial = "1", .help = "greatest |r| of an edge"},
     {0},
 };
+
+const kc_option kc_joined_options[] = {
+    {"joined", KC_OPTION_BOOL, PARAM(is_joined), .is_stored_if_set = true},
+    {"whole-preout", KC_OPTION_BOOL, PARAM(whole_preout), .is_stored_if_set = true},
+    {"cluster-mincorr", KC_OPTION_REAL, PARAM(cluster_mincorr), .is_stored_if_set = true},
+    {0},
+};
 /* clang-format on */
 
 kc_params kc_params_default(void)
@@ -61,7 +72,30 @@ kc_params kc_params_default(void)
 
 int kc_params_first_format(const kc_params *params)
 {
-    return kc_measure_of(params->corrmethod)->first_format;
+    return params->gmm_search || params->is_joined
+               ? 2
+               : kc_measure_of(params->corrmethod)->first_format;
+}
+
+kc_params kc_params_of_clusters(const kc_params *params)
+{
+    kc_params clusters = *params;
+    clusters.is_joined = clusters.whole_preout = false;
+    clusters.mincorr = fmax(params->mincorr, params->cluster_mincorr);
+    clusters.cluster_mincorr = 0;
+    return clusters;
+}
+
+kc_params kc_params_of_whole(const kc_params *params)
+{
+    kc_params whole = kc_params_of_clusters(params);
+    if (params->is_joined) {
+        whole.clusmethod = KC_CLUSTER_NONE;
+        whole.preout = params->whole_preout;
+        whole.mincorr = params->mincorr;
+        kc_params_normalise(&whole);
+    }
+    return whole;
 }
 
 static bool within(double value, double low, double high)
@@ -73,8 +107,15 @@ kc_status kc_params_check(const kc_params *params, kc_error *error)
 {
     if (!within(params->clusmethod, 0, KC_CLUSTER_GMM) ||
         !within(params->corrmethod, 0, KC_MEASURE_COUNT - 1) ||
-        !within(params->gmm_model, 0, KC_MODEL_KINC) || !within(params->crit, 0, KC_CRITERION_ICL))
-        return kc_fail_usage(error, "unknown --clusmethod, --corrmethod, --gmm-model or --crit");
+        !within(params->gmm_model, 0, KC_MODEL_KINC) ||
+        !within(params->gmm_search, 0, KC_SEARCH_QUICK) ||
+        !within(params->crit, 0, KC_CRITERION_ICL))
+        return kc_fail_usage(
+            error, "unknown --clusmethod, --corrmethod, --gmm-model, --gmm-search or --crit");
+    if (params->is_joined &&
+        (params->clusmethod != KC_CLUSTER_GMM || params->whole_preout > params->preout ||
+         !within(params->cluster_mincorr, 0, 1)))
+        return kc_fail(error, "the whole pairs and the clusters do not go together");
     if (params->minsamp < 1)
         return kc_fail_usage(error, "--minsamp is %d; it must be 1 or more", params->minsamp);
     if (!within(params->minclus, 1, KC_MAX_CLUSTERS) ||
@@ -101,6 +142,7 @@ void kc_params_normalise(kc_params *params)
     if (params->clusmethod == KC_CLUSTER_NONE) {
         kc_params unused = kc_params_default();
         params->gmm_model = unused.gmm_model;
+        params->gmm_search = unused.gmm_search;
         params->crit = unused.crit;
         params->minclus = unused.minclus;
         params->maxclus = unused.maxclus;

@@ -126,7 +126,7 @@ KC_INLINE uint8_t redo_outliers(const kc_strings *strings, int32_t number, int32
 {
     const kc_job *job = &strings->table->job;
     size_t first = strings->gap_starts[partner], end = strings->gap_starts[partner + 1];
-    if (!job->preout || first == end)
+    if (first == end)
         return OWN_OUTLIER | OUT_OF_RANGE | MISSING;
     const kc_gene *gene = kc_gene_table_gene(strings->table, number);
     const kc_word *present = KC_GENE_ARRAY(kc_word, gene, job->at_present);
@@ -152,8 +152,11 @@ KC_ALSO_WIDE static void write_codes(const kc_strings *strings, kc_pair pair, co
         write_labels(strings, labels, codes);
     else
         memset(codes, KC_CODE_MEMBER, strings->stride);
-    uint8_t keep_x = redo_outliers(strings, pair.source, pair.target, codes);
-    uint8_t keep_y = redo_outliers(strings, pair.target, pair.source, codes);
+    uint8_t keep_x = OUT_OF_RANGE | MISSING, keep_y = keep_x;
+    if (kc_exact_has_preout(&strings->table->params, labels)) {
+        keep_x = redo_outliers(strings, pair.source, pair.target, codes);
+        keep_y = redo_outliers(strings, pair.target, pair.source, codes);
+    }
     const uint8_t *x = strings->flags + (size_t)pair.source * strings->stride;
     const uint8_t *y = strings->flags + (size_t)pair.target * strings->stride;
     for (size_t s = 0; s < strings->stride; s += VECTOR)

@@ -31,6 +31,11 @@ kc_status kc_strata_create(kc_strata **strata, int32_t minsamp, kc_error *error)
 
 int32_t kc_strata_cell(const kc_strata *strata, const kc_edge *edge);
 
+static inline bool kc_strata_is_split(int32_t cell)
+{
+    return cell / KC_STRATA_BINS % 2;
+}
+
 /* Safe on any thread. */
 static inline void kc_strata_add(kc_strata *strata, int32_t cell, int64_t count)
 {

@@ -57,7 +57,7 @@ static void lay_out_item(kc_job *job)
 kc_gene_table kc_gene_table_plan(const kc_params *params, int32_t genes, int32_t samples,
                                  kc_gene_table_kind kind)
 {
-    kc_gene_table table = {.params = *params, .genes = genes};
+    kc_gene_table table = {.params = *params, .genes = genes, .kind = kind};
     kc_params_normalise(&table.params);
     bool mixture = params->clusmethod == KC_CLUSTER_GMM;
     table.job = (kc_job){.samples = samples,
@@ -69,12 +69,14 @@ kc_gene_table kc_gene_table_plan(const kc_params *params, int32_t genes, int32_t
                          .minsamp = params->minsamp,
                          .minclus = mixture ? params->minclus : 1,
                          .maxclus = mixture ? params->maxclus : 1,
+                         .search = table.params.gmm_search,
                          .preout = params->preout,
                          .postout = table.params.postout,
                          .least_r = (float)(params->mincorr - KC_BORDERLINE_WIDTH),
                          .most_r = (float)(params->maxcorr + KC_BORDERLINE_WIDTH)};
-    lay_out_gene(&table.job, kind == KC_GENE_TABLE_SCREENED && !mixture &&
-                                 params->mincorr >= LEAST_SCREENED_MINCORR &&
+    lay_out_gene(&table.job, kind != KC_GENE_TABLE_PLAIN && !mixture &&
+                                 (kind != KC_GENE_TABLE_SCREENED ||
+                                  params->mincorr >= LEAST_SCREENED_MINCORR) &&
                                  !(kc_measure_of(params->corrmethod)->vector && params->preout));
     lay_out_item(&table.job);
     table.records_offset =

@@ -15,6 +15,7 @@ struct kc_gene_table {
     kc_params params;
     kc_job job;
     int32_t genes;
+    kc_gene_table_kind kind;
     kc_screen_kind screen;
     size_t records_offset, size;
 };

@@ -10,6 +10,8 @@ typedef struct {
     void *packed;
     kc_word *bitmap;
     uint64_t *survivors;
+    kc_cpu_shortlists *shortlists;
+    kc_shortlist lists[KC_CPU_SCREEN_ROWS];
 } cpu_slot;
 
 typedef struct {
@@ -18,11 +20,12 @@ typedef struct {
     cpu_slot *slots;
 } cpu_backend;
 
-static kc_cpu_screen *screen_for(kc_isa isa)
+static const kc_cpu_screen *screen_for(kc_isa isa)
 {
 #ifdef __x86_64__
     if (isa != KC_ISA_SCALAR)
-        return isa == KC_ISA_AVX512 && kc_processor_has_vnni() ? kc_screen_avx512 : kc_screen_avx2;
+        return isa == KC_ISA_AVX512 && kc_processor_has_vnni() ? &kc_screen_avx512
+                                                               : &kc_screen_avx2;
 #endif
     (void)isa;
     return NULL;
@@ -56,7 +59,9 @@ static kc_status make_plan(const kc_device_info *info, const kc_gene_table *tabl
     *plan = (kc_backend_plan){.list_pairs = KC_MIN(KC_MAX(fitting, LEAST_LIST_PAIRS), LIST_PAIRS),
                               .slice_genes = table->genes,
                               .screen_rows = screens ? KC_CPU_SCREEN_ROWS : 0};
+    plan->shortlist_rows = table->kind == KC_GENE_TABLE_FOR_BEST ? plan->screen_rows : 0;
     size_t slot_bytes =
+        (plan->shortlist_rows ? sizeof(kc_cpu_shortlists) : 0) +
         kc_core_bytes(table, plan->list_pairs + KC_CANARY_PAIRS) +
         (size_t)plan->list_pairs * kc_most_edges_of_a_pair(&table->job) *
             (sizeof(kc_edge) +
@@ -90,6 +95,7 @@ static void unload(cpu_backend *backend)
         free(backend->slots[s].packed);
         free(backend->slots[s].bitmap);
         free(backend->slots[s].survivors);
+        free(backend->slots[s].shortlists);
     }
     free(backend->slots);
     *backend = (cpu_backend){.info = backend->info};
@@ -110,6 +116,8 @@ static kc_status load(void *opened, const kc_gene_table *table, const kc_device_
             continue;
         KC_CHECK(KC_ALLOCATE(slot->bitmap, bitmap_words(table), error));
         KC_CHECK(KC_ALLOCATE(slot->survivors, bitmap_words(table), error));
+        if (plan->shortlist_rows > 0)
+            KC_CHECK(KC_ALLOCATE(slot->shortlists, 1, error));
         slot->packed = kc_memory_aligned(kc_cpu_screen_bytes(&table->job), 1, error);
         if (!slot->packed)
             return KC_FAILED;
@@ -117,20 +125,37 @@ static kc_status load(void *opened, const kc_gene_table *table, const kc_device_
     return KC_OK;
 }
 
-static kc_status screen(void *opened, int slot_number, kc_block block, kc_survivors *survivors,
-                        kc_error *error)
+static kc_status screen(void *opened, int slot_number, kc_block block, const float *bars,
+                        kc_survivors *survivors, kc_error *error)
 {
     cpu_backend *backend = opened;
     cpu_slot *slot = &backend->slots[slot_number];
     size_t words = (size_t)(block.source_end - block.source_begin) * (size_t)kc_block_words(block);
     size_t count = 0;
-    screen_for(backend->info.isa)(slot->core.table, block, slot->packed, slot->bitmap);
+    screen_for(backend->info.isa)->mark(slot->core.table, block, bars, slot->packed, slot->bitmap);
     for (size_t w = 0; w < words; w++) {
         slot->survivors[count] = (uint64_t)w << 32 | slot->bitmap[w];
         count += slot->bitmap[w] != 0;
         slot->bitmap[w] = 0;
     }
     *survivors = (kc_survivors){slot->survivors, count};
+    (void)error;
+    return KC_OK;
+}
+
+static kc_status shortlist(void *opened, int slot_number, kc_best_request request,
+                           kc_shortlists *shortlists, kc_error *error)
+{
+    cpu_backend *backend = opened;
+    cpu_slot *slot = &backend->slots[slot_number];
+    const kc_cpu_shortlists *found = slot->shortlists;
+    screen_for(backend->info.isa)
+        ->shortlist(slot->core.table, request, slot->packed, slot->shortlists);
+    for (int32_t row = 0; row < request.end - request.first; row++)
+        slot->lists[row] = (kc_shortlist){
+            found->bars[row], found->counts[row] < KC_SHORTLIST_ROOM ? found->counts[row] : -1,
+            row * KC_SHORTLIST_ROOM};
+    *shortlists = (kc_shortlists){slot->lists, (const int32_t *)found->targets};
     (void)error;
     return KC_OK;
 }
@@ -148,7 +173,7 @@ static void close_backend(void *backend)
     free(backend);
 }
 
-const kc_backend_ops kc_cpu_ops = {find_cpu, make_plan, open_backend,  load,
-                                   screen,   score,     close_backend, NULL};
-const kc_backend_ops kc_serial_ops = {find_serial, make_plan, open_backend,  load,
+const kc_backend_ops kc_cpu_ops = {find_cpu,  make_plan, open_backend,  load, screen,
+                                   shortlist, score,     close_backend, NULL};
+const kc_backend_ops kc_serial_ops = {find_serial, make_plan, open_backend,  load, NULL,
                                       NULL,        score,     close_backend, NULL};

@@ -7,7 +7,6 @@
 #define KC_DEVICES_CPU_SCREEN_H
 
 #include "devices/cpu/kernels.h"
-#include "kernels/screen.h"
 
 typedef int lane_ints __attribute__((vector_size(sizeof(kc_lane))));
 
@@ -102,7 +101,7 @@ static void mark_survivors(kc_block block, int group, int target, kc_word weak, 
 
 /* A few targets, with what lifting the sources adds to each of their products. */
 typedef struct {
-    int first;
+    int first, stride; /* a target is a column of the block; see kc_shortlist_target */
     kc_screen_gene genes[TARGETS];
     int lifted[TARGETS][KC_PRODUCTS];
 } target_set;
@@ -113,10 +112,12 @@ KC_INLINE void expand_targets(const kc_gene_table *table, kc_block block, int co
 {
     int length = KC_ROUND_UP(table->job.samples, KC_LEVEL_PADDING);
     for (int t = 0; t < count; t++) {
-        const kc_gene *gene =
-            kc_gene_table_gene(table, KC_MIN(targets->first + t, block.target_end - 1));
-        const kc_gene *coming =
-            kc_gene_table_gene(table, KC_MIN(targets->first + t + count, block.target_end - 1));
+        const kc_gene *gene = kc_gene_table_gene(
+            table,
+            kc_shortlist_target(KC_MIN(targets->first + t, block.target_end - 1), targets->stride));
+        const kc_gene *coming = kc_gene_table_gene(
+            table, kc_shortlist_target(KC_MIN(targets->first + t + count, block.target_end - 1),
+                                       targets->stride));
         __builtin_prefetch(coming);
         for (int s = 0; s < KC_MIN(length, PREFETCH_BYTES); s += KC_LEVEL_PADDING)
             __builtin_prefetch(KC_GENE_ARRAY(char, coming, table->job.at_levels) + s);
@@ -148,14 +149,31 @@ KC_INLINE void multiply(const packed_block *packed, int first_group, int groups,
     }
 }
 
-KC_INLINE void screen_tiles(const kc_gene_table *table, kc_block block, bool masked, void *spare,
-                            kc_word *bitmap)
+static void shortlist_survivors(kc_block block, int group, int target, kc_word weak, kc_lane likely,
+                                kc_lane bound, kc_cpu_shortlists *lists)
+{
+    KC_FOR_LANES (lane, KC_ALL_LANES & ~weak) {
+        int row = group * KC_LANES + lane, place = lists->counts[row];
+        lists->counts[row] += block.source_begin + row != target;
+        if (place < KC_SHORTLIST_ROOM) {
+            lists->targets[row][place] = target;
+            lists->likely[row][place] = kc_lane_at(likely, lane);
+            lists->bounds[row][place] = kc_lane_at(bound, lane);
+        }
+    }
+}
+
+/* The survivors go into the lists, or if those are NULL, into the bitmap. `bars` has all the rows
+ * that a block may have. */
+KC_INLINE void screen_tiles(const kc_gene_table *table, kc_block block, bool masked,
+                            const float *bars, kc_shortlist_round round, void *spare,
+                            kc_word *bitmap, kc_cpu_shortlists *lists)
 {
     const kc_job *job = &table->job;
     int planes = masked ? KC_PLANES : 1, products = masked ? KC_PRODUCTS : 1;
     int groups = masked ? 1 : GROUPS, count = masked ? MASKED_TARGETS : TARGETS;
     packed_block packed = pack_sources(table, block, planes, groups, spare);
-    target_set targets = {.first = block.target_begin};
+    target_set targets = {.first = block.target_begin, .stride = round.stride};
     for (; targets.first < block.target_end; targets.first += count) {
         expand_targets(table, block, count, planes, &targets, packed.target);
         for (int first = 0; first < packed.groups; first += groups) {
@@ -166,26 +184,99 @@ KC_INLINE void screen_tiles(const kc_gene_table *table, kc_block block, bool mas
             for (int n = 0; n < groups * count; n++) {
                 int group = first + n / count, t = n % count;
                 const kc_screen_gene *x = &packed.genes[group], *y = &targets.genes[t];
-                kc_lane totals[KC_PRODUCTS];
+                kc_lane totals[KC_PRODUCTS], bar;
                 UNROLL
                 for (int p = 0; p < products; p++)
                     totals[p] = lower_to_float(sums[n * products + p], targets.lifted[t][p]);
-                kc_word weak = masked ? kc_screen_masked(job, totals, x, y)
-                                      : kc_screen_complete(job, totals[0], x, y);
-                if (weak != KC_ALL_LANES && targets.first + t < block.target_end)
+                kc_screen_terms terms = masked ? kc_screen_masked(job, totals, x, y)
+                                               : kc_screen_complete(totals[0], x, y);
+                kc_lane product = kc_screen_toward(&terms, round.sign);
+                memcpy(&bar, bars + group * KC_LANES, sizeof bar);
+                kc_word weak =
+                    kc_screen_is_weak(&terms, product, bar, masked && job->most_gaps > 0);
+                if (weak == KC_ALL_LANES || targets.first + t >= block.target_end)
+                    continue;
+                if (!lists) {
                     mark_survivors(block, group, targets.first + t, weak, bitmap);
+                    continue;
+                }
+                kc_lane bound = kc_screen_bound(&terms, product);
+                shortlist_survivors(block, group,
+                                    kc_shortlist_target(targets.first + t, round.stride), weak,
+                                    kc_shortlist_likely(&terms, product, bound), bound, lists);
             }
         }
     }
 }
 
-KC_INLINE void screen_block(const kc_gene_table *table, kc_block block, void *spare,
-                            kc_word *bitmap)
+/* Rows past the block's end get a bar that nothing reaches. */
+static void fill_bars(float *bars, int rows, const float *given, float otherwise)
 {
+    for (int row = 0; row < KC_CPU_SCREEN_ROWS; row++)
+        bars[row] = row >= rows ? 4 : given ? given[row] : otherwise;
+}
+
+static void mark_block(const kc_gene_table *table, kc_block block, const float *given, void *spare,
+                       kc_word *bitmap)
+{
+    float bars[KC_CPU_SCREEN_ROWS];
+    kc_shortlist_round all = {.stride = 1};
+    fill_bars(bars, block.source_end - block.source_begin, given, table->job.least_r);
     if (table->screen == KC_SCREEN_MASKED)
-        screen_tiles(table, block, true, spare, bitmap);
+        screen_tiles(table, block, true, bars, all, spare, bitmap, NULL);
     else
-        screen_tiles(table, block, false, spare, bitmap);
+        screen_tiles(table, block, false, bars, all, spare, bitmap, NULL);
+}
+
+/* The highest bar, from the one given up, that `wanted` of the list are likely to reach. */
+static float raised_bar(float *likely, int count, int wanted, float bar)
+{
+    int padded = KC_ROUND_UP(count, KC_LANES);
+    float high = 1;
+    for (int i = count; i < padded; i++)
+        likely[i] = -1;
+    for (int halving = 0; halving < KC_SHORTLIST_HALVINGS; halving++) {
+        float middle = (bar + high) / 2;
+        int above = 0;
+        for (int i = 0; i < padded; i += KC_LANES) {
+            kc_lane some;
+            memcpy(&some, likely + i, sizeof some);
+            above += kc_popcount(kc_mask_bits(kc_less(kc_splat(middle), some)));
+        }
+        bar = above >= wanted ? middle : bar;
+        high = above >= wanted ? high : middle;
+    }
+    return bar;
+}
+
+static void shortlist_block(const kc_gene_table *table, kc_best_request request, void *spare,
+                            kc_cpu_shortlists *lists)
+{
+    int rows = request.end - request.first;
+    fill_bars(lists->bars, rows, NULL, table->job.least_r);
+    for (int left = kc_shortlist_rounds(table->genes); left-- > 0;) {
+        kc_shortlist_round round = kc_shortlist_round_of(left, request.wanted, request.sign);
+        kc_block block = {request.first, request.end, 0, table->genes / round.stride};
+        memset(lists->counts, 0, sizeof lists->counts);
+        if (table->screen == KC_SCREEN_MASKED)
+            screen_tiles(table, block, true, lists->bars, round, spare, NULL, lists);
+        else
+            screen_tiles(table, block, false, lists->bars, round, spare, NULL, lists);
+        for (int row = 0; row < rows; row++)
+            lists->bars[row] =
+                raised_bar(lists->likely[row], KC_MIN(lists->counts[row], KC_SHORTLIST_ROOM),
+                           round.wanted, lists->bars[row]);
+    }
+    for (int row = 0; row < rows; row++) {
+        int kept = 0, count = lists->counts[row];
+        if (count >= KC_SHORTLIST_ROOM)
+            continue;
+        for (int i = 0; i < count; i++) {
+            lists->targets[row][kept] = lists->targets[row][i];
+            kept += !(lists->bounds[row][i] < lists->bars[row] - 2 * KC_SCREEN_SLACK);
+        }
+        lists->counts[row] = kept;
+    }
 }
 
 #endif

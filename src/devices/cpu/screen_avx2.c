@@ -5,7 +5,4 @@
                                            _mm256_set1_epi16(1)))
 #include "devices/cpu/screen.h"
 
-void kc_screen_avx2(const kc_gene_table *table, kc_block block, void *spare, kc_word *bitmap)
-{
-    screen_block(table, block, spare, bitmap);
-}
+const kc_cpu_screen kc_screen_avx2 = {mark_block, shortlist_block};

@@ -4,7 +4,4 @@
     ((lane_ints)_mm512_dpbusd_epi32((__m512i)(sums), (__m512i)(x), (__m512i)(y)))
 #include "devices/cpu/screen.h"
 
-void kc_screen_avx512(const kc_gene_table *table, kc_block block, void *spare, kc_word *bitmap)
-{
-    screen_block(table, block, spare, bitmap);
-}
+const kc_cpu_screen kc_screen_avx512 = {mark_block, shortlist_block};

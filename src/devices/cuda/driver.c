@@ -38,7 +38,7 @@ static kc_status load_kernels(cuda_gpu *cuda, int index, kc_error *error)
         result = kc_cuda.cuModuleGetFunction(&cuda->kernels[k], cuda->module, names[k]);
     if (result != CUDA_SUCCESS && result != CUDA_ERROR_OUT_OF_MEMORY)
         KC_CHECK(kc_cuda_check_generation(index, error));
-    if (result != UNSUPPORTED_PTX)
+    if ((int)result != UNSUPPORTED_PTX)
         return kc_cuda_check(result, "load the kernels", error);
     return kc_fail(error, "its driver is too old for this build's PTX; update the driver, build "
                           "again with its generation in CUDA_ARCHS, or use --backend opencl");

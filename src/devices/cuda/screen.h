@@ -5,7 +5,6 @@
 #define KC_DEVICES_CUDA_SCREEN_H
 
 #include "devices/gpu/launch.h"
-#include "kernels/screen.h"
 
 #include <cuda_pipeline.h>
 
@@ -84,10 +83,16 @@ template <bool masked, int rows, int columns> struct warp_tile {
                           launch.first_source + min(first_row + row, launch.sources - 1));
     }
 
+    __device__ __forceinline__ int place_of_target(int column) const
+    {
+        return launch.first_target +
+               kc_shortlist_target(min(first_column + column, launch.targets - 1),
+                                   launch.round.stride);
+    }
+
     __device__ __forceinline__ const kc_gene *target(int column) const
     {
-        return kc_gene_at(&launch.job, genes,
-                          launch.first_target + min(first_column + column, launch.targets - 1));
+        return kc_gene_at(&launch.job, genes, place_of_target(column));
     }
 
     __device__ __forceinline__ void add_samples(int first, const uint4 *sources,
@@ -114,8 +119,9 @@ template <bool masked, int rows, int columns> struct warp_tile {
         }
     }
 
-    __device__ __forceinline__ kc_word is_weak(int i, int j, int side, const kc_screen_gene *x,
-                                               const kc_screen_gene *y) const
+    __device__ __forceinline__ kc_screen_terms terms_of(int i, int j, int side,
+                                                        const kc_screen_gene *x,
+                                                        const kc_screen_gene *y) const
     {
         float totals[products];
         KC_UNROLL
@@ -124,10 +130,28 @@ template <bool masked, int rows, int columns> struct warp_tile {
         if constexpr (masked)
             return kc_screen_masked(&launch.job, totals, x, y);
         else
-            return kc_screen_complete(&launch.job, totals[0], x, y);
+            return kc_screen_complete(totals[0], x, y);
+    }
+
+    __device__ __forceinline__ void shortlist(kc_word *arena, int row, int column,
+                                              const kc_screen_terms &terms, float product) const
+    {
+        int target = place_of_target(column);
+        if (row >= launch.sources || first_column + column >= launch.targets ||
+            target == launch.first_source + row)
+            return;
+        int place = (int)atomicAdd(arena + launch.at.counts + row, 1);
+        if (place >= KC_SHORTLIST_ROOM)
+            return;
+        float bound = kc_screen_bound(&terms, product);
+        place += row * KC_SHORTLIST_ROOM;
+        arena[launch.at.targets + place] = target;
+        arena[launch.at.bounds + place] = kc_as_word(bound);
+        arena[launch.at.likely + place] = kc_as_word(kc_shortlist_likely(&terms, product, bound));
     }
 
     /* Four threads hold the 32 targets of a word between them. */
+    template <bool shortlists>
     __device__ __forceinline__ void write_word(kc_word *arena, int word) const
     {
         int gene = threadIdx.x % 32 / 4, share = threadIdx.x % 4;
@@ -140,9 +164,22 @@ template <bool masked, int rows, int columns> struct warp_tile {
         for (int i = 0; i < rows; i++) {
             kc_screen_gene x = kc_screen_gene_of(source(8 * i + gene));
             kc_word bits = 0, row = first_row + 8 * i + gene;
+            float bar = launch.has_bars
+                            ? kc_as_float(arena[launch.at.bars + min((int)row, launch.sources - 1)])
+                            : launch.job.least_r;
             KC_UNROLL
-            for (int n = 0; n < 8; n++)
-                bits |= (is_weak(i, 4 * word + n / 2, n % 2, &x, &y[n]) ^ 1) << (n / 2 * 8 + n % 2);
+            for (int n = 0; n < 8; n++) {
+                kc_screen_terms terms = terms_of(i, 4 * word + n / 2, n % 2, &x, &y[n]);
+                float product = kc_screen_toward(&terms, shortlists ? launch.round.sign : 0);
+                kc_word survives =
+                    kc_screen_is_weak(&terms, product, bar, masked && launch.job.most_gaps > 0) ^ 1;
+                bits |= survives << (n / 2 * 8 + n % 2);
+                if (shortlists && survives)
+                    shortlist(arena, (int)row, 32 * word + n / 2 * 8 + 2 * share + n % 2, terms,
+                              product);
+            }
+            if (shortlists)
+                continue;
             bits <<= 2 * share;
             bits |= __shfl_xor_sync(~0u, bits, 1);
             bits |= __shfl_xor_sync(~0u, bits, 2);
@@ -154,7 +191,7 @@ template <bool masked, int rows, int columns> struct warp_tile {
 };
 
 /* A group's four warps are two by two. Neighbouring groups share their targets, in the cache. */
-template <bool masked>
+template <bool masked, bool shortlists>
 KC_INLINE void screen(const kc_launch &launch, const kc_word *genes, kc_word *arena)
 {
     constexpr int sources = KC_TILE_SOURCES(masked), targets = KC_TILE_TARGETS(masked);
@@ -197,17 +234,83 @@ KC_INLINE void screen(const kc_launch &launch, const kc_word *genes, kc_word *ar
     }
     KC_UNROLL
     for (int word = 0; word < targets / 64; word++)
-        tile.write_word(arena, word);
+        tile.template write_word<shortlists>(arena, word);
 }
 
 KC_KERNEL(screen_complete)
 {
-    screen<false>(launch, genes, arena);
+    screen<false, false>(launch, genes, arena);
 }
 
 KC_KERNEL(screen_masked)
 {
-    screen<true>(launch, genes, arena);
+    screen<true, false>(launch, genes, arena);
+}
+
+KC_KERNEL(shortlist_complete)
+{
+    screen<false, true>(launch, genes, arena);
+}
+
+KC_KERNEL(shortlist_masked)
+{
+    screen<true, true>(launch, genes, arena);
+}
+
+/* Packs the partners that may reach the bar, after those of the lists that came first. */
+KC_INLINE void pack_shortlist(const kc_launch &launch, kc_word *arena, int row, int count,
+                              float bar)
+{
+    const float *bounds = (const float *)(arena + launch.at.bounds) + row * KC_SHORTLIST_ROOM;
+    int lane = threadIdx.x % 32, kept = 0, first = 0,
+        listed = count < KC_SHORTLIST_ROOM ? count : 0;
+    for (int pass = 0; pass < 2; pass++) {
+        kept = 0;
+        for (int i = lane; i - lane < listed; i += 32) {
+            bool stays = i < listed && !(bounds[i] < bar - 2 * KC_SCREEN_SLACK);
+            kc_word staying = __ballot_sync(~0u, stays);
+            if (pass == 1 && stays)
+                arena[launch.at.shortlisted + first + kept + __popc(staying & ((1u << lane) - 1))] =
+                    arena[launch.at.targets + row * KC_SHORTLIST_ROOM + i];
+            kept += __popc(staying);
+        }
+        if (pass == 0)
+            first = __shfl_sync(~0u, lane == 0 ? (int)atomicAdd(arena, kept) : 0, 0);
+    }
+    if (lane < 3) /* a kc_shortlist */
+        arena[launch.at.shortlists + 3 * row + lane] = lane == 0         ? kc_as_word(bar)
+                                                       : lane == 2       ? first
+                                                       : count == listed ? kept
+                                                                         : -1;
+}
+
+/* A warp for each source raises its bar after a round, and empties its list. Before the first
+ * round, it only sets the job's bar. */
+KC_KERNEL(raise_bars)
+{
+    int row = KC_THREAD / 32, lane = threadIdx.x % 32;
+    if (row >= launch.sources)
+        return;
+    const float *likely = (const float *)(arena + launch.at.likely) + row * KC_SHORTLIST_ROOM;
+    int count = launch.has_bars ? (int)arena[launch.at.counts + row] : 0,
+        listed = min(count, KC_SHORTLIST_ROOM);
+    float bar = launch.has_bars ? kc_as_float(arena[launch.at.bars + row]) : launch.job.least_r,
+          high = 1;
+    for (int halving = 0; halving < KC_SHORTLIST_HALVINGS && count > 0; halving++) {
+        float middle = (bar + high) / 2;
+        int above = 0;
+        for (int i = lane; i - lane < listed; i += 32)
+            above += __popc(__ballot_sync(~0u, i < listed && likely[i] > middle));
+        bar = above >= launch.round.wanted ? middle : bar;
+        high = above >= launch.round.wanted ? high : middle;
+    }
+    if (launch.round.stride == 1)
+        pack_shortlist(launch, arena, row, count, bar);
+    __syncwarp();
+    if (lane == 0) {
+        arena[launch.at.bars + row] = kc_as_word(bar);
+        arena[launch.at.counts + row] = 0;
+    }
 }
 
 #endif

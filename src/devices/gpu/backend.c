@@ -47,6 +47,7 @@ static void unload(gpu_backend *backend)
         free(slot->place_of);
         free(slot->placed_pairs);
         free(slot->survivors);
+        kc_bytes_free(&slot->shortlists);
         *slot = (kc_gpu_slot){0};
     }
     release(backend, backend->whole_table);
@@ -113,13 +114,19 @@ kc_status kc_gpu_load(void *opened, const kc_gene_table *table, const kc_device_
     return kc_parallel_for(KC_GPU_SLOTS, KC_GPU_SLOTS, open_slot, backend, error);
 }
 
-kc_status kc_gpu_screen(void *opened, int slot, kc_block block, kc_survivors *survivors,
-                        kc_error *error)
+kc_status kc_gpu_screen(void *opened, int slot, kc_block block, const float *bars,
+                        kc_survivors *survivors, kc_error *error)
 {
     gpu_backend *backend = opened;
     if (!backend->whole_table)
         KC_CHECK(kc_gpu_window_place_block(&backend->slots[slot], &block, error));
-    return kc_gpu_run_screen(&backend->slots[slot], block, survivors, error);
+    return kc_gpu_run_screen(&backend->slots[slot], block, bars, survivors, error);
+}
+
+kc_status kc_gpu_shortlist(void *opened, int slot, kc_best_request request,
+                           kc_shortlists *shortlists, kc_error *error)
+{
+    return kc_gpu_run_shortlist(&((gpu_backend *)opened)->slots[slot], request, shortlists, error);
 }
 
 kc_status kc_gpu_score(void *opened, int slot, kc_list *list, kc_edges *edges, kc_error *error)

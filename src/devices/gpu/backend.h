@@ -11,8 +11,10 @@ kc_status kc_gpu_open(const kc_gpu_driver *driver, void **backend, const kc_devi
                       kc_error *error);
 kc_status kc_gpu_load(void *backend, const kc_gene_table *table, const kc_device_options *options,
                       kc_backend_plan *plan, kc_error *error);
-kc_status kc_gpu_screen(void *backend, int slot, kc_block block, kc_survivors *survivors,
-                        kc_error *error);
+kc_status kc_gpu_screen(void *backend, int slot, kc_block block, const float *bars,
+                        kc_survivors *survivors, kc_error *error);
+kc_status kc_gpu_shortlist(void *backend, int slot, kc_best_request request,
+                           kc_shortlists *shortlists, kc_error *error);
 kc_status kc_gpu_score(void *backend, int slot, kc_list *list, kc_edges *edges, kc_error *error);
 void kc_gpu_close(void *backend);
 
@@ -28,7 +30,8 @@ void kc_gpu_close(void *backend);
     {                                                                                              \
         return kc_gpu_open(&(driver), backend, info, error);                                       \
     }                                                                                              \
-    const kc_backend_ops name = {find,          plan_backend, open_backend, kc_gpu_load,           \
-                                 kc_gpu_screen, kc_gpu_score, kc_gpu_close, &(driver)}
+    const kc_backend_ops name = {find,         plan_backend,  open_backend,                        \
+                                 kc_gpu_load,  kc_gpu_screen, kc_gpu_shortlist,                    \
+                                 kc_gpu_score, kc_gpu_close,  &(driver)}
 
 #endif

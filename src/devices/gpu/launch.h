@@ -5,6 +5,7 @@
 
 #include "kernels/job.h"
 #include "kernels/laplacian.h"
+#include "kernels/shortlist.h"
 
 #define KC_GROUP_THREADS 128
 
@@ -22,12 +23,16 @@
     each(mask) each(start_1) each(start_2) each(start_3) each(start_4) each(start_5)               \
     each(start_many) each(fit_1) each(fit_2) each(fit_3) each(fit_4) each(fit_5) each(fit_many)    \
     each(label) KC_MEASURES(each) each(tally) each(emit) each(solve)
-#define KC_GPU_SCREENS(each) each(screen_complete) each(screen_masked)
+#define KC_GPU_SCREENS(each) each(screen_complete) each(screen_masked) \
+    each(shortlist_complete) each(shortlist_masked) each(raise_bars)
 // clang-format on
 
 /* Where things lie in an arena, in words. The counters are at 0. */
 typedef struct {
     kc_long places, pairs, state, scratch, edges, labels, survivors;
+    /* For each source: its bar and its count; KC_SHORTLIST_ROOM of each of the next three; and at
+     * the end a kc_shortlist. Those point into the last. */
+    kc_long bars, counts, targets, likely, bounds, shortlists, shortlisted;
     kc_long tallies[KC_TALLY_LEVELS]; /* a node is its edges and then its rows of labels */
 } kc_arena;
 
@@ -43,6 +48,8 @@ typedef struct {
     int near;    /* whether scratch is in the group's shared memory */
     /* For the screen: the block, as places among the records. */
     int first_source, sources, first_target, targets;
+    int has_bars; /* else the job's holds for all */
+    kc_shortlist_round round;
 } kc_launch;
 
 /* How many nodes lie below those of this level. */

@@ -8,6 +8,7 @@ enum {
     LEAST_PAIRS = 32 - KC_CANARY_PAIRS,
     LEAST_WINDOW = 8,
     PAIRS_IN_A_BLOCK = 1 << 27,
+    PAIRS_FOR_A_SHORTLIST = 1024,
     ALIGNMENT = 32
 };
 
@@ -36,6 +37,15 @@ static void lay_out_arena(const kc_job *job, kc_gpu_plan *plan)
     at->edges = claim(&end, edges * sizeof(kc_edge));
     at->labels = claim(&end, job->maxclus > 1 ? edges * kc_edges_label_bytes(job->samples) : 0);
     at->survivors = claim(&end, block_words(plan) * sizeof(uint64_t));
+    size_t rows = (size_t)plan->backend.shortlist_rows,
+           places = rows * KC_SHORTLIST_ROOM * sizeof(kc_word);
+    at->bars = claim(&end, KC_MAX(rows, (size_t)plan->backend.screen_rows) * sizeof(float));
+    at->counts = claim(&end, rows * sizeof(int));
+    at->shortlists = claim(&end, rows * sizeof(kc_shortlist));
+    at->targets = claim(&end, places);
+    at->likely = claim(&end, places);
+    at->bounds = claim(&end, places);
+    at->shortlisted = claim(&end, places);
     for (int level = 0; level < KC_TALLY_LEVELS; level++)
         at->tallies[level] =
             claim(&end, 2 * sizeof(kc_word) * (size_t)kc_tally_inputs((int)items, level + 1));
@@ -55,6 +65,8 @@ static kc_gpu_plan plan_for(const kc_gene_table *table, bool screens, int32_t pa
         rows = rows > KC_TILE_SOURCES(false) ? rows - rows % KC_TILE_SOURCES(false) : rows;
         backend->screen_rows = (int32_t)KC_MAX(1, KC_MIN(rows, backend->slice_genes));
     }
+    if (screens && !window && table->kind == KC_GENE_TABLE_FOR_BEST)
+        backend->shortlist_rows = KC_MIN(pairs / PAIRS_FOR_A_SHORTLIST, table->genes);
     lay_out_arena(&table->job, &plan);
     size_t records = window ? slots * (size_t)window : (size_t)table->genes;
     size_t window_bytes = window ? (size_t)table->genes * sizeof(int32_t) +
@@ -63,10 +75,14 @@ static kc_gpu_plan plan_for(const kc_gene_table *table, bool screens, int32_t pa
     backend->device = (kc_device_plan){
         .slots = KC_GPU_SLOTS,
         .slices = KC_DIVIDE_UP(table->genes, backend->slice_genes),
-        .host_bytes = slots * (2 * block_words(&plan) * sizeof(uint64_t) + window_bytes +
-                               KC_GPU_STAGING_BYTES),
+        .host_bytes =
+            slots * (2 * block_words(&plan) * sizeof(uint64_t) + window_bytes +
+                     (size_t)backend->shortlist_rows * KC_SHORTLIST_ROOM * sizeof(int32_t) +
+                     KC_GPU_STAGING_BYTES),
         .device_bytes = slots * plan.arena_bytes + records * kc_gene_table_record_bytes(table),
-        .batch_pairs = KC_MAX(pairs, (int64_t)backend->screen_rows * backend->slice_genes)};
+        .batch_pairs =
+            KC_MAX(pairs, (int64_t)KC_MAX(backend->screen_rows, backend->shortlist_rows / 2) *
+                              backend->slice_genes)};
     return plan;
 }
 

@@ -121,23 +121,34 @@ static const uint64_t *sort_survivors(uint64_t *words, uint64_t *spare, size_t c
                          DIGIT_BITS);
 }
 
-kc_status kc_gpu_run_screen(kc_gpu_slot *slot, kc_block places, kc_survivors *survivors,
-                            kc_error *error)
+/* `kernel` is the one for complete genes, which that for gaps follows. */
+static kc_status run_tiles(kc_gpu_slot *slot, kc_kernel kernel, const kc_launch *launch,
+                           kc_error *error)
 {
     bool masked = slot->table->screen == KC_SCREEN_MASKED;
+    int64_t tiles = (int64_t)KC_DIVIDE_UP(launch->sources, KC_TILE_SOURCES(masked)) *
+                    KC_DIVIDE_UP(launch->targets, KC_TILE_TARGETS(masked));
+    return run_kernel(slot, kernel + masked, launch, tiles * KC_GROUP_THREADS, 0, error);
+}
+
+kc_status kc_gpu_run_screen(kc_gpu_slot *slot, kc_block places, const float *bars,
+                            kc_survivors *survivors, kc_error *error)
+{
     kc_launch launch = {.at = slot->plan->arena,
                         .job = slot->table->job,
                         .first_source = places.source_begin,
                         .sources = places.source_end - places.source_begin,
                         .first_target = places.target_begin,
-                        .targets = places.target_end - places.target_begin};
-    int64_t tiles = (int64_t)KC_DIVIDE_UP(launch.sources, KC_TILE_SOURCES(masked)) *
-                    KC_DIVIDE_UP(launch.targets, KC_TILE_TARGETS(masked));
+                        .targets = places.target_end - places.target_begin,
+                        .has_bars = bars != NULL,
+                        .round.stride = 1};
     size_t words = (size_t)launch.sources * (size_t)kc_block_words(places);
     kc_word count;
     KC_CHECK(clear_counters(slot, error));
-    KC_CHECK(run_kernel(slot, masked ? KC_KERNEL_screen_masked : KC_KERNEL_screen_complete, &launch,
-                        tiles * KC_GROUP_THREADS, 0, error));
+    if (bars)
+        KC_CHECK(slot->driver->upload(slot->gpu, slot->queue, slot->arena, bytes_at(launch.at.bars),
+                                      bars, (size_t)launch.sources * sizeof *bars, error));
+    KC_CHECK(run_tiles(slot, KC_KERNEL_screen_complete, &launch, error));
     KC_CHECK(download(slot, 0, &count, sizeof count, error));
     if (count > words)
         return kc_fail(error, "its screen passed more pairs than it was given");
@@ -148,4 +159,48 @@ kc_status kc_gpu_run_screen(kc_gpu_slot *slot, kc_block places, kc_survivors *su
     survivors->words = sort_survivors(slot->survivors, slot->survivors + count, count, words);
     survivors->count = count;
     return KC_OK;
+}
+
+static kc_status fetch_shortlists(kc_gpu_slot *slot, int32_t rows, kc_shortlists *shortlists,
+                                  kc_error *error)
+{
+    const kc_arena *at = &slot->plan->arena;
+    size_t list_bytes = (size_t)rows * sizeof(kc_shortlist);
+    int32_t count;
+    KC_CHECK(download(slot, 0, &count, sizeof count, error));
+    bool is_sound = count >= 0 && count <= rows * KC_SHORTLIST_ROOM;
+    count = is_sound ? count : 0;
+    KC_CHECK(
+        kc_bytes_reserve(&slot->shortlists, list_bytes + (size_t)count * sizeof(int32_t), error));
+    kc_shortlist *lists = (kc_shortlist *)slot->shortlists.data;
+    int32_t *targets = (int32_t *)(lists + rows);
+    KC_CHECK(download(slot, at->shortlists, lists, list_bytes, error));
+    KC_CHECK(download(slot, at->shortlisted, targets, (size_t)count * sizeof *targets, error));
+    for (int32_t row = 0; row < rows; row++)
+        is_sound &= lists[row].first >= 0 && lists[row].count <= count - lists[row].first &&
+                    lists[row].bar <= 1;
+    for (int32_t i = 0; i < count; i++)
+        is_sound &= (uint32_t)targets[i] < (uint32_t)slot->table->genes;
+    *shortlists = (kc_shortlists){lists, targets};
+    return is_sound ? KC_OK : kc_fail(error, "its screen gave impossible shortlists");
+}
+
+kc_status kc_gpu_run_shortlist(kc_gpu_slot *slot, kc_best_request request,
+                               kc_shortlists *shortlists, kc_error *error)
+{
+    kc_launch launch = {.at = slot->plan->arena,
+                        .job = slot->table->job,
+                        .first_source = request.first,
+                        .sources = request.end - request.first};
+    int64_t warp_each = 32 * (int64_t)launch.sources;
+    KC_CHECK(clear_counters(slot, error));
+    KC_CHECK(run_kernel(slot, KC_KERNEL_raise_bars, &launch, warp_each, 0, error));
+    launch.has_bars = true;
+    for (int left = kc_shortlist_rounds(slot->table->genes); left-- > 0;) {
+        launch.round = kc_shortlist_round_of(left, request.wanted, request.sign);
+        launch.targets = slot->table->genes / launch.round.stride;
+        KC_CHECK(run_tiles(slot, KC_KERNEL_shortlist_complete, &launch, error));
+        KC_CHECK(run_kernel(slot, KC_KERNEL_raise_bars, &launch, warp_each, 0, error));
+    }
+    return fetch_shortlists(slot, launch.sources, shortlists, error);
 }

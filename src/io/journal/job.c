@@ -35,7 +35,7 @@ static void digest_matrix(const kc_matrix *matrix, uint64_t digest[2])
 kc_run_job kc_run_job_describe(const kc_matrix *matrix, const kc_params *params,
                                kc_selection selection, int32_t part, int32_t parts)
 {
-    kc_run_job job = {.format_version = (uint32_t)kc_params_first_format(params),
+    kc_run_job job = {.format_version = (uint32_t)kc_selection_first_format(selection, params),
                       .spec_version = KC_SPEC_VERSION,
                       .genes = matrix->genes.count,
                       .samples = matrix->samples.count,
@@ -48,6 +48,11 @@ kc_run_job kc_run_job_describe(const kc_matrix *matrix, const kc_params *params,
                       .maxclus = params->maxclus,
                       .preout = params->preout,
                       .postout = params->postout,
+                      .gmm_search = (uint16_t)params->gmm_search,
+                      .pair_set =
+                          selection.rank_by == KC_TOP_BY_SCORE ? KC_PAIRS_BY_GENE : KC_PAIRS_ALL,
+                      .rank_by = (uint8_t)selection.rank_by,
+                      .sign = (uint8_t)selection.sign,
                       .top_k = selection.top_k,
                       .top_n = selection.top_n,
                       .minexpr = params->minexpr,
@@ -74,6 +79,7 @@ kc_params kc_run_job_params(const kc_run_job *job)
     return (kc_params){.clusmethod = job->clusmethod,
                        .corrmethod = job->corrmethod,
                        .gmm_model = job->gmm_model,
+                       .gmm_search = job->gmm_search,
                        .crit = job->crit,
                        .minsamp = job->minsamp,
                        .minclus = job->minclus,
@@ -88,7 +94,7 @@ kc_params kc_run_job_params(const kc_run_job *job)
 
 kc_selection kc_run_job_selection(const kc_run_job *job)
 {
-    return (kc_selection){.top_n = job->top_n, .top_k = job->top_k};
+    return (kc_selection){job->top_n, job->top_k, job->rank_by, job->sign};
 }
 
 kc_status kc_run_job_parse(kc_run_job *job, const void *data, size_t length, kc_error *error)
@@ -104,8 +110,8 @@ kc_status kc_run_job_parse(kc_run_job *job, const void *data, size_t length, kc_
     if (length < sizeof *job || job->checksum != checksum_of(job) || job->format_version == 0 ||
         kc_params_check(&params, error) != KC_OK ||
         kc_params_check_shape(&params, job->genes, job->samples, error) != KC_OK ||
-        job->top_n < 0 || job->top_k < 0 || job->parts < 0 || job->parts > KC_MAX_PARTS ||
-        job->part < 0 || job->part >= KC_MAX(job->parts, 1))
+        kc_selection_check(kc_run_job_selection(job), &params, error) != KC_OK || job->parts < 0 ||
+        job->parts > KC_MAX_PARTS || job->part < 0 || job->part >= KC_MAX(job->parts, 1))
         return kc_fail(error, "its header is damaged");
     return KC_OK;
 }

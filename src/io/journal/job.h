@@ -19,8 +19,8 @@ typedef struct {
     int32_t clusmethod, corrmethod, gmm_model, crit, minsamp, minclus, maxclus;
     uint8_t preout;
     uint8_t pair_set; /* a kc_pair_set_kind, whose numbers the records' ranges are */
-    uint8_t unused[2];
-    int32_t postout;
+    uint8_t rank_by, sign;
+    uint16_t postout, gmm_search;
     int32_t top_k;
     int64_t top_n;
     double minexpr, maxexpr, mincorr, maxcorr;

@@ -10,6 +10,7 @@ typedef struct {
     char *path;
     kc_network_info info;
     kc_container container;
+    int64_t most_batch_rows; /* or 0 */
     int column_count;
     kc_column *columns;
     int32_t *genes_by_name;

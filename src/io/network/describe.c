@@ -30,36 +30,39 @@ static degree_summary summarise_degrees(const kc_network_reader *reader)
 /* Enough for every bound to read back exactly. */
 static int digits_for(const kc_params *params)
 {
-    double bounds[] = {params->minexpr, params->maxexpr, params->mincorr, params->maxcorr};
+    double bounds[] = {params->minexpr, params->maxexpr, params->mincorr, params->maxcorr,
+                       params->cluster_mincorr};
     int digits = 0;
     for (size_t i = 0; i < KC_COUNT_OF(bounds); i++)
         digits = KC_MAX(digits, kc_number_precision(bounds[i]));
     return digits;
 }
 
-/* As the flags that would make the network again. */
-static void print_options(const kc_network_info *info, FILE *stream)
+/* As the flags that would make the edges again. */
+static void print_options(const char *label, const kc_params *params, kc_selection selection,
+                          FILE *stream)
 {
-    const kc_params *params = &info->params;
     int digits = digits_for(params);
-    fprintf(stream, "options   --clusmethod %s --corrmethod %s --minsamp %d --preout %s\n",
+    fprintf(stream, "%-10s--clusmethod %s --corrmethod %s --minsamp %d --preout %s\n", label,
             kc_clusmethod_names[params->clusmethod], kc_corrmethod_names[params->corrmethod],
             params->minsamp, params->preout ? "true" : "false");
-    if (kc_network_has_mixtures(info))
+    if (params->clusmethod == KC_CLUSTER_GMM)
         fprintf(stream,
-                "          --gmm-model %s --crit %s --minclus %d --maxclus %d --postout %s\n",
-                kc_gmm_model_names[params->gmm_model], kc_crit_names[params->crit], params->minclus,
-                params->maxclus, params->postout ? "true" : "false");
+                "          --gmm-model %s%s --crit %s --minclus %d --maxclus %d --postout %s\n",
+                kc_gmm_model_names[params->gmm_model],
+                params->gmm_search ? " --gmm-search quick" : "", kc_crit_names[params->crit],
+                params->minclus, params->maxclus, params->postout ? "true" : "false");
     fprintf(stream, "          --mincorr %.*g --maxcorr %.*g", digits, params->mincorr, digits,
             params->maxcorr);
     if (params->minexpr != -INFINITY)
         fprintf(stream, " --minexpr %.*g", digits, params->minexpr);
     if (params->maxexpr != INFINITY)
         fprintf(stream, " --maxexpr %.*g", digits, params->maxexpr);
-    if (info->selection.top_n > 0)
-        fprintf(stream, " --top-n %" PRId64, info->selection.top_n);
-    if (info->selection.top_k > 0)
-        fprintf(stream, " --top-k %d", info->selection.top_k);
+    if (selection.top_n > 0)
+        fprintf(stream, " --top-n %" PRId64, selection.top_n);
+    if (selection.top_k > 0)
+        fprintf(stream, " --top-k %d%s%s", selection.top_k,
+                selection.rank_by ? " --rank-by score" : "", selection.sign ? " --sign both" : "");
     fputc('\n', stream);
 }
 
@@ -79,7 +82,11 @@ static void print_text(const kc_network_info *info, degree_summary degrees, FILE
         fprintf(stream, "degree    %.1f on average, %" PRId64 " at most (%s)\n",
                 2 * (double)info->edges / info->genes.count, degrees.max_degree,
                 kc_names_get(&info->genes, degrees.hub));
-    print_options(info, stream);
+    kc_params whole = kc_params_of_whole(&info->params),
+              clusters = kc_params_of_clusters(&info->params);
+    print_options("options", &whole, info->selection, stream);
+    if (info->params.is_joined)
+        print_options("clusters", &clusters, (kc_selection){0}, stream);
     print_list("history", &info->history, stream);
     print_list("columns", &info->extras, stream);
     fprintf(stream, "bytes     %" PRId64 "\ndigest    %s\n", info->file_bytes, info->digest);
@@ -91,6 +98,8 @@ json_t *kc_network_options_as_json(const kc_params *params, kc_selection selecti
     json_t *options = json_object();
     KC_FOR_OPTIONS (group, option, kc_format_description + 1) {
         kc_attribute value = kc_format_get_attribute(&info, group, option);
+        if (!kc_format_has_attribute(&info, group, option))
+            continue;
         /* JSON has no infinity, so an open bound is null, like a selection that is not made. */
         json_object_set_new(options, value.name,
                             value.kind == KC_ITEM_TEXT       ? json_string(value.text)

@@ -71,9 +71,20 @@ static const kc_option provenance[] = {
 const kc_option_group kc_format_description[] = {
     {"/", provenance, .offset = 0},
     {"/options", kc_params_options, .offset = offsetof(kc_network_info, params)},
+    {"/options", kc_joined_options, .offset = offsetof(kc_network_info, params)},
     {"/options", kc_selection_options, .offset = offsetof(kc_network_info, selection)},
     {0},
 };
+
+bool kc_format_has_attribute(const kc_network_info *info, const kc_option_group *group,
+                             const kc_option *option)
+{
+    const void *field = kc_options_field(info, group, option);
+    return !option->is_stored_if_set ||
+           (option->kind == KC_OPTION_BOOL   ? *(const bool *)field
+            : option->kind == KC_OPTION_REAL ? *(const double *)field != 0
+                                             : *(const int32_t *)field != 0);
+}
 
 kc_attribute kc_format_get_attribute(const kc_network_info *info, const kc_option_group *group,
                                      const kc_option *option)
@@ -147,6 +158,10 @@ void kc_format_digest(const kc_network_info *info, const kc_column *columns, int
     kc_hash chain = {{0}};
     KC_FOR_OPTIONS (group, option, kc_format_description) {
         kc_attribute value = kc_format_get_attribute(info, group, option);
+        if (!kc_format_has_attribute(info, group, option))
+            continue;
+        if (option->is_stored_if_set)
+            chain_bytes(&chain, value.name, strlen(value.name));
         if (value.kind == KC_ITEM_TEXT)
             chain_bytes(&chain, value.text, strlen(value.text));
         else if (value.kind == KC_ITEM_REAL)

@@ -83,6 +83,10 @@ typedef struct {
  * selection. A group's title is its path. */
 extern const kc_option_group kc_format_description[];
 
+/* False for one that the first format lacks, while it has its default. */
+bool kc_format_has_attribute(const kc_network_info *info, const kc_option_group *group,
+                             const kc_option *option);
+
 kc_attribute kc_format_get_attribute(const kc_network_info *info, const kc_option_group *group,
                                      const kc_option *option);
 

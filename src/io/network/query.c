@@ -50,7 +50,7 @@ static kc_status read_items(kc_network_reader *reader, int64_t begin, size_t cou
     bool sound = true;
     for (size_t i = 0; i < count; i++)
         sound &= kc_edge_is_sound(&edges[i], i ? &edges[i - 1] : &none, info->genes.count,
-                                  info->samples.count);
+                                  info->samples.count, info->params.is_joined);
     return sound ? KC_OK
                  : kc_access_damaged(reader, "/edges", "are out of order or out of range", error);
 }
@@ -162,9 +162,15 @@ static kc_status align_to_pair(kc_network_reader *reader, int64_t *row, kc_error
 static int64_t batch_rows(const kc_network_reader *reader)
 {
     int64_t rows = KC_BLOCK_ROWS;
-    while (rows * reader->file->info.samples.count > BATCH_SAMPLES)
+    int64_t limit = reader->file->most_batch_rows;
+    while (rows * reader->file->info.samples.count > BATCH_SAMPLES || (limit > 0 && rows > limit))
         rows /= 2;
     return rows;
+}
+
+void kc_network_reader_limit_batches(kc_network_reader *reader, int64_t rows)
+{
+    reader->file->most_batch_rows = KC_MAX(rows, 2 * KC_MAX_CLUSTERS);
 }
 
 int64_t kc_network_reader_batch_count(const kc_network_reader *reader)
@@ -177,7 +183,7 @@ kc_status kc_network_reader_batch(kc_network_reader *reader, int64_t number, kc_
 {
     *first_row = number * batch_rows(reader);
     KC_CHECK(kc_access_load(reader, KC_COLUMN_CLUSTER, *first_row, error));
-    if (*COLUMN(uint8_t, CLUSTER, *first_row) > 1)
+    if (*COLUMN(uint8_t, CLUSTER, *first_row) > !reader->file->info.params.is_joined)
         KC_CHECK(align_to_pair(reader, first_row, error));
     int64_t end = KC_ROUND_UP(*first_row + 1, batch_rows(reader)), aligned = end;
     KC_CHECK(kc_network_reader_rows(reader, *first_row, end, edges, error));
@@ -266,5 +272,7 @@ kc_status kc_network_reader_cutoffs(kc_network_reader *reader, kc_cutoffs **cuto
 {
     const kc_network_info *info = &reader->file->info;
     kc_edge_source source = {KC_DIVIDE_UP(info->edges, KC_BLOCK_ROWS), read_unlabelled, reader};
-    return kc_cutoffs_find(cutoffs, info->selection, &info->genes, source, CUTOFFS_MEMORY, error);
+    bool is_by_r = info->selection.rank_by == KC_TOP_BY_R && !info->params.is_joined;
+    return kc_cutoffs_find(cutoffs, is_by_r ? info->selection : (kc_selection){0}, &info->genes,
+                           source, CUTOFFS_MEMORY, error);
 }

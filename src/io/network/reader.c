@@ -77,12 +77,15 @@ static kc_status read_description(kc_network_reader *reader, kc_error *error)
     memcpy(info->digest, digest.text, sizeof info->digest - 1);
     KC_FOR_OPTIONS (group, option, kc_format_description) {
         kc_attribute value = kc_format_get_attribute(info, group, option);
+        if (option->is_stored_if_set &&
+            !kc_container_has_attribute(reader->file->container, value.group, value.name))
+            continue;
         KC_CHECK(read_attribute(reader, &value, error));
         if (!kc_format_set_attribute(kc_options_field(info, group, option), option, &value))
             return kc_access_damaged(reader, value.name, "is out of range", error);
     }
     if (kc_params_check(&info->params, error) != KC_OK ||
-        (info->selection.top_n > 0 && info->selection.top_k > 0))
+        kc_selection_check(info->selection, &info->params, error) != KC_OK)
         return kc_access_damaged(reader, "/options", "contradict each other", error);
     return KC_OK;
 }

@@ -70,6 +70,10 @@ kc_status kc_network_reader_pair(kc_network_reader *reader, kc_pair pair, kc_edg
 kc_status kc_network_reader_own_edges(kc_network_reader *reader, int32_t gene, kc_edges *edges,
                                       kc_error *error) KC_MUST_USE;
 
+/* For work that takes much memory for each edge. Call it between passes; it holds for clones too.
+ */
+void kc_network_reader_limit_batches(kc_network_reader *reader, int64_t rows);
+
 int64_t kc_network_reader_batch_count(const kc_network_reader *reader);
 
 /* From the index alone: sets the marks of the batches that may hold this gene's own edges, and
@@ -90,7 +94,7 @@ kc_status kc_network_reader_sources(kc_network_reader *reader, int32_t gene, int
                                     int64_t *count, kc_error *error) KC_MUST_USE;
 
 /* The boundary of the file's selection, from its own edges: an edge within [mincorr, maxcorr]
- * belongs in the file if and only if kc_cutoffs_admit says so. With no selection, all do. */
+ * belongs in the file if and only if kc_cutoffs_admit says so. With no selection by r, all do. */
 kc_status kc_network_reader_cutoffs(kc_network_reader *reader, kc_cutoffs **cutoffs,
                                     kc_error *error) KC_MUST_USE;
 

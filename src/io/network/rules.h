@@ -10,7 +10,7 @@
 
 /* `before` is the edge in the row above, or a zeroed one. */
 static inline bool kc_edge_is_sound(const kc_edge *edge, const kc_edge *before, int32_t genes,
-                                    int32_t samples)
+                                    int32_t samples, bool is_joined)
 {
     uint64_t pair = (uint64_t)edge->source << 32 | (uint32_t)edge->target;
     uint64_t pair_before = (uint64_t)before->source << 32 | (uint32_t)before->target;
@@ -18,8 +18,9 @@ static inline bool kc_edge_is_sound(const kc_edge *edge, const kc_edge *before, 
     int follows =
         (pair > pair_before) | ((pair == pair_before) & (edge->cluster > before->cluster));
     return follows & (edge->target >= 0) & (edge->target < edge->source) & (edge->source < genes) &
-           (edge->cluster >= 1) & (edge->cluster <= edge->clusters) &
-           (edge->clusters <= KC_MAX_CLUSTERS) & (edge->size <= samples) & (fabsf(edge->r) <= 1);
+           (is_joined & (edge->clusters == 1) ? edge->cluster == 0 : edge->cluster >= 1) &
+           (edge->cluster <= edge->clusters) & (edge->clusters <= KC_MAX_CLUSTERS) &
+           (edge->size <= samples) & (fabsf(edge->r) <= 1);
 }
 
 #endif

@@ -36,7 +36,7 @@ static int32_t count_of(const kc_names *names)
 
 static bool selects(const kc_network_header *header)
 {
-    return kc_selection_is_set(header->selection) && count_of(header->history) == 0;
+    return kc_selection_is_set(header->selection) && !header->is_selected;
 }
 
 size_t kc_network_writer_least_memory(const kc_network_header *header)
@@ -60,13 +60,15 @@ static kc_status write_attribute(kc_network_writer *writer, kc_attribute value, 
 static kc_status write_description(kc_network_writer *writer, kc_error *error)
 {
     kc_attribute format = {"/", "format", KC_ITEM_TEXT, .text = KC_NETWORK_FORMAT};
-    kc_attribute version = {"/", "format_version", KC_ITEM_INTEGER,
-                            .integer = kc_params_first_format(&writer->info.params)};
+    kc_attribute version = {
+        "/", "format_version", KC_ITEM_INTEGER,
+        .integer = kc_selection_first_format(writer->info.selection, &writer->info.params)};
     KC_CHECK(write_attribute(writer, format, error));
     KC_CHECK(write_attribute(writer, version, error));
     KC_FOR_OPTIONS (group, option, kc_format_description)
-        KC_CHECK(
-            write_attribute(writer, kc_format_get_attribute(&writer->info, group, option), error));
+        if (kc_format_has_attribute(&writer->info, group, option))
+            KC_CHECK(write_attribute(writer, kc_format_get_attribute(&writer->info, group, option),
+                                     error));
     return KC_OK;
 }
 
@@ -283,7 +285,8 @@ static kc_status check_edges(kc_network_writer *writer, const kc_edges *edges, k
     for (size_t i = 0; i < edges->count; before = &edges->items[i++]) {
         const kc_edge *edge = &edges->items[i];
         labelled += kc_edge_has_labels(edge);
-        if (!kc_edge_is_sound(edge, before, writer->genes, writer->samples))
+        if (!kc_edge_is_sound(edge, before, writer->genes, writer->samples,
+                              writer->info.params.is_joined))
             return kc_fail(error,
                            "%s: edge (%d, %d, cluster %d) is out of order or out of range; the "
                            "results given to the writer are damaged",

@@ -10,7 +10,8 @@
 typedef struct {
     const kc_matrix *matrix; /* must outlive the writer */
     kc_params params;
-    kc_selection selection; /* the writer applies it, unless there is a history */
+    kc_selection selection; /* the writer applies it, unless `is_selected` */
+    bool is_selected;
 
     /* The rest stays zero for a network that was just computed; see kc_network_info. */
     int32_t origin;

@@ -67,16 +67,26 @@ static char *put_xml(char *out, const char *name)
     return out;
 }
 
+size_t kc_escape_room(size_t length)
+{
+    return (length + 1) * MOST_BYTES_PER_BYTE;
+}
+
+char *kc_escape_put(char *out, const char *name, kc_escape_kind kind, bool guard)
+{
+    target to = {.end = out};
+    if (kind == KC_ESCAPE_XML)
+        return put_xml(out, name);
+    put_field(&to, name, kind, guard);
+    return to.end;
+}
+
 kc_status kc_escape_append(kc_bytes *out, const char *name, kc_escape_kind kind, bool guard,
                            kc_error *error)
 {
-    KC_CHECK(kc_bytes_reserve(out, (strlen(name) + 1) * MOST_BYTES_PER_BYTE, error));
-    target to = {.end = (char *)out->data + out->length};
-    if (kind == KC_ESCAPE_XML)
-        to.end = put_xml(to.end, name);
-    else
-        put_field(&to, name, kind, guard);
-    out->length = (size_t)(to.end - (char *)out->data);
+    KC_CHECK(kc_bytes_reserve(out, kc_escape_room(strlen(name)), error));
+    char *start = (char *)out->data;
+    out->length = (size_t)(kc_escape_put(start + out->length, name, kind, guard) - start);
     return KC_OK;
 }
 

@@ -21,6 +21,10 @@ bool kc_escape_is_formula(const char *name);
 kc_status kc_escape_append(kc_bytes *out, const char *name, kc_escape_kind kind, bool guard,
                            kc_error *error) KC_MUST_USE;
 
+/* The same into memory, of which it takes up to kc_escape_room bytes. Returns the end. */
+char *kc_escape_put(char *out, const char *name, kc_escape_kind kind, bool guard);
+size_t kc_escape_room(size_t length);
+
 /* The same as KC_ESCAPE_TSV. Write errors stay on the stream. */
 void kc_escape_print_field(FILE *stream, const char *name, bool guard);
 

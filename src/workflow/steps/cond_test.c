@@ -6,8 +6,37 @@
 #include "core/units.h"
 #include "core/wording.h"
 #include "io/text/table.h"
+#include "workflow/steps/mixtures.h"
 
 #include <inttypes.h>
+
+typedef struct {
+    int32_t clusmethod;
+} cond_settings;
+
+static const kc_option network_options[] = {
+    {"clusmethod", KC_OPTION_CHOICE, offsetof(cond_settings, clusmethod),
+     .choices = kc_clustering_names},
+    {0},
+};
+
+static const kc_option_group groups[] = {{NULL, network_options, .use = KC_ONLY_IN_NETWORK}, {0}};
+
+static kc_cond_options options_of(const kc_step_call *call)
+{
+    const kc_workflow *workflow = call->workflow;
+    bool is_auto = ((const cond_settings *)call->settings)->clusmethod == KC_CLUSTER_AUTO;
+    return (kc_cond_options){!workflow->is_alone,
+                             is_auto && workflow->network.info->params.is_joined};
+}
+
+static kc_status choose(kc_step_call *call, kc_error *error)
+{
+    (void)error;
+    call->is_left_out = !kc_cond_test_is_possible(call->workflow->network.info,
+                                                  &call->workflow->features, options_of(call));
+    return KC_OK;
+}
 
 static kc_status settle(kc_step_call *call, kc_error *error)
 {
@@ -60,7 +89,8 @@ static kc_status run(kc_step_call *call, kc_error *error)
     kc_status status;
     kc_workflow *workflow = call->workflow;
     kc_cond_outcome outcome = {0};
-    KC_TRY(kc_cond_test(&workflow->network, call->network, &workflow->features, &outcome, error));
+    KC_TRY(kc_cond_test(&workflow->network, call->network, &workflow->features, options_of(call),
+                        &outcome, error));
     if (!workflow->is_alone)
         print_tests(&outcome, &(kc_table){.stream = call->files->stream});
     KC_TRY(
@@ -77,8 +107,8 @@ static kc_status run(kc_step_call *call, kc_error *error)
                         KC_COND_TEST_LEVEL, kc_units_count(untested).text);
     }
     kc_log_info("tested %s edges; %s have q <= %g in some test",
-                kc_units_count(outcome.file.edges).text, kc_units_count(outcome.significant).text,
-                KC_COND_TEST_LEVEL);
+                kc_units_count(workflow->network.info->edges).text,
+                kc_units_count(outcome.significant).text, KC_COND_TEST_LEVEL);
 cleanup:
     kc_cond_outcome_free(&outcome);
     return status;
@@ -87,17 +117,19 @@ cleanup:
 static kc_status describe(kc_step_call *call, kc_error *error)
 {
     kc_workflow *workflow = call->workflow;
-    KC_CHECK(kc_workflow_name_stage(workflow, error, "Tests of conditions, which drop none"));
+    bool drops = options_of(call).drops_untied;
+    KC_CHECK(kc_workflow_name_stage(workflow, error,
+                                    drops ? "Only clusters that are tied to a condition"
+                                          : "Tests of conditions, which drop none"));
     return kc_workflow_describe(
         workflow, error,
-        "Each edge was tested against %s: a number by a test of whether the correlation changes "
-        "with it%s. In some test, %s had q \u2264 %g.",
-        kc_wording_count(workflow->features.count, "sample annotation").text,
+        "Each edge was tested for a change of its correlation with each numeric annotation%s. In "
+        "some test, %s had q \u2264 %g%s.",
         kc_network_has_mixtures(workflow->network.info)
-            ? ", and a label by an exact test of its enrichment in the edge's cluster"
-            : "; without clusters, no label could be enriched",
+            ? ", and each cluster for enrichment in each label, by an exact test"
+            : "",
         kc_wording_count(kc_workflow_count(workflow, "cond-test", "significant"), "edge").text,
-        KC_COND_TEST_LEVEL);
+        KC_COND_TEST_LEVEL, drops ? "; the other clusters were dropped" : "");
 }
 
 const kc_step kc_cond_test_step = {
@@ -110,9 +142,12 @@ const kc_step kc_cond_test_step = {
         "with a p-value, a q-value and an effect for each test; kincc extract writes them and "
         "filters on them.",
     .traits = KC_READS_NETWORK | KC_READS_FEATURES | KC_WRITES_NETWORK,
+    .groups = groups,
+    .settings_size = sizeof(cond_settings),
     .files = {{"conditions.tsv", "each test, with its number of significant edges", NULL}},
     .settle = settle,
     .check = check,
+    .choose = choose,
     .run = run,
     .describe = describe,
     .section = {"conditions", "Edges by condition", kc_section_conditions, 70},

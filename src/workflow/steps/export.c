@@ -1,6 +1,7 @@
 /* The steps of kincc network that only write the files that users take away. */
 #include "workflow/step.h"
 
+#include "analysis/conditions/cond_test.h"
 #include "analysis/export/export.h"
 #include "io/matrix/write.h"
 
@@ -24,26 +25,55 @@ cleanup:
     return status;
 }
 
-static kc_status export_as(kc_step_call *call, kc_export_format format, kc_error *error)
+static kc_status export_as(kc_step_call *call, kc_export_format format, const kc_test_filter *tests,
+                           kc_error *error)
 {
     int64_t exported;
+    json_t *node_columns = kc_workflow_node_columns(call->workflow);
     kc_export_request request = {.format = format,
                                  .filter = kc_edge_filter_all(),
                                  .guard_formulas = kc_export_styles[format].guards_formulas,
                                  .threads = call->workflow->network.threads,
                                  .edges = &call->files[0],
-                                 .nodes = call->files[1].stream ? &call->files[1] : NULL};
-    return kc_export(call->workflow->network.reader, &request, &exported, error);
+                                 .nodes = call->files[1].stream ? &call->files[1] : NULL,
+                                 .node_columns = node_columns};
+    request.filter.tests = tests;
+    kc_status status = node_columns
+                           ? kc_export(call->workflow->network.reader, &request, &exported, error)
+                           : kc_fail(error, "out of memory");
+    json_decref(node_columns);
+    return status;
 }
 
 static kc_status write_tables(kc_step_call *call, kc_error *error)
 {
-    return export_as(call, KC_FORMAT_CYTOSCAPE, error);
+    return export_as(call, KC_FORMAT_BRIEF_TABLE, NULL, error);
 }
 
 static kc_status write_graphml(kc_step_call *call, kc_error *error)
 {
-    return export_as(call, KC_FORMAT_GRAPHML, error);
+    return export_as(call, KC_FORMAT_BRIEF_GRAPHML, NULL, error);
+}
+
+static kc_status choose_tests(kc_step_call *call, kc_error *error)
+{
+    (void)error;
+    call->is_left_out = !kc_workflow_fact(call->workflow, "cond-test", "tests");
+    return KC_OK;
+}
+
+static kc_status write_tests(kc_step_call *call, kc_error *error)
+{
+    kc_test_filter filter;
+    char level[KC_EXPORT_CELL_ROOM];
+    snprintf(level, sizeof level, "%g", KC_COND_TEST_LEVEL);
+    kc_test_filter_options options = {.terms[KC_TEST_LOG10_Q] = level};
+    kc_status status =
+        kc_test_filter_parse(&filter, &options, &call->workflow->network.info->extras, error);
+    if (status == KC_OK)
+        status = export_as(call, KC_FORMAT_TEST_TABLE, &filter, error);
+    kc_test_filter_free(&filter);
+    return status;
 }
 
 static kc_status write_omissions(kc_step_call *call, kc_error *error)
@@ -88,15 +118,23 @@ const kc_step kc_copy_step = {
 
 const kc_step kc_tables_step = {
     .name = "tables",
-    .traits = KC_READS_NETWORK,
-    .files = {{"edges.tsv", "an edge a row, with its q-value and tests", NULL},
-              {"nodes.tsv", "a gene a row, with its degree", NULL}},
+    .traits = KC_READS_NETWORK | KC_READS_NODE_COLUMNS,
+    .files = {{"edges.tsv", "an edge a row, with its q-value, score, rank and conditions", NULL},
+              {"nodes.tsv", "a gene a row, with its degree and its place in a module", NULL}},
     .run = write_tables,
+};
+
+const kc_step kc_edge_conditions_step = {
+    .name = "edge_conditions",
+    .traits = KC_READS_NETWORK,
+    .files = {{"edge_conditions.tsv", "a row for each test that an edge passes", NULL}},
+    .choose = choose_tests,
+    .run = write_tests,
 };
 
 const kc_step kc_graphml_step = {
     .name = "graphml",
-    .traits = KC_READS_NETWORK,
+    .traits = KC_READS_NETWORK | KC_READS_NODE_COLUMNS,
     .files = {{"network.graphml", "the network, for Cytoscape or Gephi", NULL}},
     .run = write_graphml,
 };

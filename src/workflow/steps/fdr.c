@@ -7,6 +7,7 @@
 #include "core/log.h"
 #include "core/units.h"
 #include "core/wording.h"
+#include "workflow/steps/mixtures.h"
 
 #include <inttypes.h>
 
@@ -28,7 +29,7 @@ typedef struct {
 #define FIELD(field) .offset = offsetof(fdr_settings, field)
 
 /* clang-format off */
-static const kc_option options[] = {
+const kc_option kc_fdr_option_table[] = {
     {.name = "max-q", .kind = KC_OPTION_REAL, FIELD(fdr.max_q), .placeholder = "Q", .min = 1e-300,
      .max = 1, .initial = "0.05", .help = "the greatest q-value of an edge that stays; 1 keeps all"},
     {.name = "seed", .kind = KC_OPTION_LONG, FIELD(fdr.seed), .placeholder = "N", .max = INFINITY,
@@ -55,7 +56,7 @@ static const kc_option network_options[] = {
 /* clang-format on */
 
 static const kc_option_group groups[] = {
-    {"False discovery rate", options, .use = 0},
+    {"False discovery rate", kc_fdr_option_table, .use = 0},
     {"False discovery rate", own_options, .use = KC_ONLY_ALONE},
     {"False discovery rate", network_options, .use = KC_ONLY_IN_NETWORK},
     {0},
@@ -68,7 +69,7 @@ static kc_status choose_method(kc_workflow *workflow, kc_fdr_options *fdr, kc_er
     if (fdr->method == KC_FDR_BH && objection)
         return kc_fail_usage(
             error, "--fdr-method bh would state false q-values, as %s; leave it out", objection);
-    if (fdr->method != KC_FDR_AUTO || objection)
+    if (fdr->method != KC_FDR_AUTO || objection || kc_selection_is_set(workflow->selection))
         return KC_OK;
     const char *doubt = params->minsamp < KC_USUAL_MINSAMP
                             ? "an edge may have so few samples"
@@ -90,23 +91,37 @@ static kc_status check(kc_step_call *call, kc_error *error)
     const kc_params *params = &workflow->params;
     if (workflow->is_alone)
         return KC_OK;
+    if (workflow->network.reader && kc_pass_find_column(&workflow->network, KC_FDR_COLUMN) >= 0) {
+        call->is_left_out = true;
+        for (const kc_option_group *group = groups; group->options; group++)
+            KC_CHECK(kc_options_refuse_unless(false, group->options,
+                                              "an --input that has not been through kincc fdr",
+                                              workflow->arguments, error));
+        return kc_workflow_explain(workflow, error,
+                                   "The network has q-values already, and they stay.");
+    }
     KC_CHECK(choose_method(workflow, fdr, error));
+    char bound[48] = "";
+    if (params->mincorr > 0)
+        snprintf(bound, sizeof bound, " of %g or more", params->mincorr);
     return kc_workflow_explain(
         workflow, error,
-        "An edge needs %s |r| of %g or more over at least %d samples, and a "
+        "An edge needs %s |r|%s over at least %d samples, and a "
         "q-value of %g or less (--corrmethod, --mincorr, --minsamp, --max-q).",
-        kc_wording_method(params), params->mincorr, params->minsamp, fdr->max_q);
+        kc_wording_method(params), bound, params->minsamp, fdr->max_q);
 }
 
-/* [real, kept, by chance] over `count` cells of each of `strata` strata. */
+/* [real, kept, by chance] over `count` cells of each of `strata` strata, from the bar up. */
 static json_t *count_cells(const kc_fdr_outcome *outcome, int32_t first, int32_t count,
                            int32_t strata)
 {
     const kc_strata *tallies[] = {outcome->real, outcome->kept, outcome->shuffled};
     int64_t sums[] = {0, 0, 0};
+    int32_t skipped = KC_MIN(KC_MAX(outcome->first_bin - first % KC_STRATA_BINS, 0), count);
     for (size_t i = 0; i < KC_COUNT_OF(tallies); i++)
         for (int32_t stratum = 0; stratum < strata; stratum++)
-            sums[i] += kc_strata_sum(tallies[i], first + stratum * KC_STRATA_BINS, count);
+            sums[i] += kc_strata_sum(tallies[i], first + skipped + stratum * KC_STRATA_BINS,
+                                     count - skipped);
     return json_pack("[IIf]", (json_int_t)sums[0], (json_int_t)sums[1],
                      (double)sums[2] * (double)outcome->real->pairs /
                          (double)outcome->shuffled->pairs);
@@ -167,7 +182,7 @@ static kc_status record_spreads(const kc_workflow *workflow, uint64_t seed, json
     int64_t wanted = KC_MIN(work / workflow->dataset.matrix.samples.count, SPREAD_PAIRS);
     task.params.mincorr = 0;
     KC_TRY(kc_matrix_thin(&real, &workflow->dataset.matrix, SPREAD_GENES, error));
-    KC_TRY(kc_shuffle_matrix(&shuffled, &real, &task.params, 1, seed, error));
+    KC_TRY(kc_shuffle_matrix(&shuffled, &real, &task.params, real.genes.count, 1, seed, error));
     if (kc_pair_count(real.genes.count) > wanted)
         task.pairs = (kc_pair_set){KC_PAIRS_SAMPLE, .count = wanted};
     KC_TRY(kc_workflow_set_fact(facts, "spread_pairs",
@@ -229,8 +244,11 @@ static kc_status describe(kc_step_call *call, kc_error *error)
         KC_CHECK(kc_workflow_describe(
             workflow, error,
             "q-values came from scoring %s pairs of independently shuffled genes in the same way "
-            "(seed %" PRId64 "), comparing edges of like cluster size.",
-            kc_units_count(kc_workflow_count(workflow, "fdr", "shuffled_pairs")).text, fdr->seed));
+            "(seed %" PRId64 "), comparing edges of like size%s.",
+            kc_units_count(kc_workflow_count(workflow, "fdr", "shuffled_pairs")).text, fdr->seed,
+            kc_selection_is_set(workflow->selection)
+                ? ", and setting the chance pairs among all pairs against the edges kept"
+                : ""));
     else
         KC_CHECK(
             kc_workflow_describe(workflow, error,
@@ -249,7 +267,9 @@ const kc_step kc_fdr_step = {
         "p-value holds, q comes from Benjamini-Hochberg over all pairs. With mixtures, Pearson "
         "with outliers kept, Spearman on few samples, or many ties, it does not: the same pipeline "
         "is then run on shuffled genes, and "
-        "each edge is compared with shuffled ones of like cluster size. Under mpirun the ranks "
+        "each edge is compared with shuffled ones of like cluster size. So it is in a network of "
+        "--top-k or --top-n, where the chance pairs among all pairs count against the edges kept. "
+        "Under mpirun the ranks "
         "share the shuffles, and if it is stopped, the same command resumes them.",
     .traits = KC_READS_NETWORK | KC_SCORES_PAIRS | KC_WRITES_NETWORK,
     .groups = groups,

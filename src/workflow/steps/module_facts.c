@@ -79,6 +79,33 @@ cleanup:
     return status;
 }
 
+/* Each gene's module, membership and hub rank, for the tables of nodes. */
+static kc_status record_nodes(const kc_modules *modules, json_t *facts, kc_error *error)
+{
+    enum { COLUMNS = 3 };
+    json_t *columns[COLUMNS] = {json_array(), json_array(), json_array()};
+    KC_CHECK(kc_workflow_set_fact(facts, "nodes",
+                                  json_pack("[[sso][sso][sso]]", "Module", "int", columns[0],
+                                            "Membership", "double", columns[1], "Hub_Rank", "int",
+                                            columns[2]),
+                                  error));
+    for (int32_t i = 0; i < COLUMNS * modules->graph.vertices; i++)
+        KC_CHECK(kc_workflow_append(columns[i % COLUMNS], json_null(), error));
+    for (const kc_member *member = modules->members;
+         member < modules->members + modules->member_count; member++) {
+        json_t *cells[COLUMNS] = {
+            json_integer(member->module + 1), kc_json_real(member->membership),
+            json_integer(member - modules->items[member->module].members + 1)};
+        int failed = 0;
+        for (int c = 0; c < COLUMNS; c++)
+            failed |= json_array_set_new(columns[c], (size_t)modules->graph.gene_of[member->vertex],
+                                         cells[c]);
+        if (failed)
+            return kc_fail(error, "out of memory");
+    }
+    return KC_OK;
+}
+
 /* "members" has the gene numbers of each module shown. */
 kc_status kc_module_facts_record(const kc_module_results *results, json_t *facts, kc_error *error)
 {
@@ -90,6 +117,9 @@ kc_status kc_module_facts_record(const kc_module_results *results, json_t *facts
                              "placed", modules->placed, "linked", modules->linked, "modularity",
                              modules->leiden.modularity, "largest", "members", "traits")) != 0)
         return kc_fail(error, "out of memory");
+    KC_CHECK(
+        kc_workflow_set_fact(facts, "resolution", json_real(modules->leiden.resolution), error));
+    KC_CHECK(record_nodes(modules, facts, error));
     for (int32_t m = 0; m < shown; m++) {
         json_t *genes = json_array();
         KC_CHECK(kc_workflow_append(json_object_get(facts, "members"), genes, error));

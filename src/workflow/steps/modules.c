@@ -1,6 +1,7 @@
 /* kincc modules: which genes work together. */
 #include "workflow/step.h"
 
+#include "analysis/modules/nearest.h"
 #include "core/log.h"
 #include "core/wording.h"
 #include "workflow/steps/module_facts.h"
@@ -25,14 +26,14 @@ typedef struct {
 static const kc_option options[] = {
     {"output", KC_OPTION_OUTPUT, AT(output), "DIR",
      .help = "the folder for the tables (default: NET-modules, in the current folder)"},
-    {"method", KC_OPTION_CHOICE, AT(results.modules.method), .initial = "leiden",
+    {"method", KC_OPTION_CHOICE, AT(results.modules.method), .initial = "nearest",
      .choices = kc_module_method_names,
-     .help = "modules that do not overlap, or link communities, which do"},
+     .help = "Leiden on each gene's closest edges, or on all; or link communities, which overlap"},
     {"min-genes", KC_OPTION_INT, AT(results.modules.min_genes), "N", .min = 2, .max = 1e9,
-     .help = "drop smaller modules (default: 5 for leiden, 3 for links)"},
+     .help = "drop smaller modules (default: 5, or 3 for links)"},
     {"sign", KC_OPTION_CHOICE, AT(results.modules.sign), .initial = "auto",
      .choices = kc_module_sign_names,
-     .help = "the edges to use; auto is any for leiden and positive for links"},
+     .help = "the edges to use; auto is positive with scores or for links, else any"},
     {"condition", KC_OPTION_TEXT, AT(results.modules.condition), "COLUMN[,LABEL]",
      .help = "use only the edges that are significant in this test of kincc cond-test"},
     {"max-q", KC_OPTION_REAL, AT(results.modules.max_q), "Q", .initial = "0.05", .min = 1e-300,
@@ -50,8 +51,9 @@ static const kc_option network_options[] = {
 };
 
 static const kc_option leiden_options[] = {
-    {"resolution", KC_OPTION_REAL, LEIDEN(resolution), "X", .initial = "1", .max = 1e6,
-     .help = "higher gives more and smaller modules"},
+    {"resolution", KC_OPTION_REAL, LEIDEN(resolution), "X", .max = 1e6,
+     .help = "higher gives more and smaller modules (default: 1 to 4, by the number of genes; 1 "
+             "for leiden)"},
     {"leiden-rounds", KC_OPTION_INT, LEIDEN(rounds), "N", .min = 1, .max = 10000,
      .help = "improve the modules at most this often (default: 4, or 2 above 5 million links)"},
     {"leiden-seed", KC_OPTION_LONG, LEIDEN(seed), "N", .initial = "1", .max = 1e15,
@@ -100,16 +102,18 @@ static const kc_option_group groups[] = {
 
 static kc_status settle(kc_step_call *call, kc_error *error)
 {
-    const modules_settings *settings = call->settings;
+    modules_settings *settings = call->settings;
     const kc_arguments *arguments = call->workflow->arguments;
     const char *modules = "modules; leave out --no-modules";
-    bool is_leiden = settings->results.modules.method == KC_METHOD_LEIDEN;
+    bool is_leiden = settings->results.modules.method != KC_METHOD_LINKS;
+    if (!kc_options_given(arguments, "resolution"))
+        settings->results.modules.leiden.resolution = NAN;
     call->is_left_out = settings->is_declined;
     KC_CHECK(
         kc_options_refuse_unless(!call->is_left_out, leiden_options, modules, arguments, error));
     KC_CHECK(kc_options_refuse_unless(!call->is_left_out, set_options, modules, arguments, error));
-    KC_CHECK(
-        kc_options_refuse_unless(is_leiden, leiden_options, "--method leiden", arguments, error));
+    KC_CHECK(kc_options_refuse_unless(is_leiden, leiden_options, "--method nearest or leiden",
+                                      arguments, error));
     KC_CHECK(
         kc_options_refuse_unless(!is_leiden, link_options, "--method links", arguments, error));
     if (call->workflow->is_alone && !settings->results.modules.condition &&
@@ -190,10 +194,14 @@ static kc_status describe(kc_step_call *call, kc_error *error)
     const kc_module_results_options *wanted = &((modules_settings *)call->settings)->results;
     KC_CHECK(kc_workflow_describe(
         workflow, error,
-        "The Leiden algorithm, on modularity with weights |r| and a "
-        "resolution of %g, found %s; an eigengene is a module's first "
-        "principal component.",
-        wanted->modules.leiden.resolution,
+        "The Leiden algorithm divided the whole-sample edges that rank %d or better by %s, on "
+        "modularity with those weights and a resolution of %.3g. "
+        "Modules were merged while their mean standardised profiles correlated at %g, or their "
+        "mean balanced ones at %g. A gene needed %d edges into its module. "
+        "That gave %s; an eigengene is a module's first principal component.",
+        KC_MODULE_NEIGHBOURS, workflow->selection.rank_by == KC_TOP_BY_SCORE ? "score" : "|r|",
+        json_number_value(kc_workflow_fact(workflow, "modules", "resolution")), KC_MERGE_PLAIN,
+        KC_MERGE_BALANCED, KC_MODULE_LEAST_LINKS,
         kc_wording_count(kc_workflow_count(workflow, "modules", "count"), "module").text));
     if (!wanted->sets.file.path)
         return KC_OK;

@@ -223,7 +223,7 @@ const kc_step kc_prepare_step = {
     .synopsis = "--input MATRIX --output FILE STEP... [OPTIONS]",
     .description = "Does the steps that are named, always in the order below, and says what each "
                    "did. One input gives the same bytes on any machine.",
-    .traits = KC_READS_MATRIX | KC_READS_ANNOTATIONS,
+    .traits = KC_READS_MATRIX | KC_READS_ANNOTATIONS | KC_STARTS_FROM_MATRIX,
     .groups = groups,
     .settings_size = sizeof(prepare_settings),
     .files = KC_MATRIX_OUTPUT_FILES,

@@ -1,46 +1,10 @@
 /* kincc similarity: from a matrix to a network, or to one part of it. */
 #include "workflow/steps/similarity_options.h"
 
-#include "analysis/prepare/summary.h"
 #include "core/wording.h"
 #include "engine/similarity.h"
 
 enum { LEAST_MINSAMP = 4 };
-#define MOST_ZEROS 0.05
-
-/* NULL if nothing speaks against them. */
-static const char *objection_to_mixtures(const kc_workflow *workflow, const kc_params *params)
-{
-    const kc_matrix *matrix = &workflow->dataset.matrix;
-    double cells = (double)matrix->genes.count * matrix->samples.count;
-    bool has_labels = false;
-    for (int32_t i = 0; i < workflow->features.count; i++)
-        has_labels |= workflow->features.items[i].type == KC_FEATURE_CATEGORICAL;
-    if (!has_labels)
-        return "there are no labels to relate clusters to (--amx)";
-    if (matrix->samples.count / 2 < params->minsamp)
-        return "they are too few for two clusters";
-    if (params->minexpr <= 0 && (double)kc_matrix_summarise(matrix).zeros > MOST_ZEROS * cells)
-        return "over 5% of the values are zero, and clusters then form around the zeros, which "
-               "hides real edges among false ones";
-    return NULL;
-}
-
-static kc_status choose_mixtures(kc_workflow *workflow, kc_params *params, kc_error *error)
-{
-    const char *objection = objection_to_mixtures(workflow, params);
-    params->clusmethod = objection ? KC_CLUSTER_NONE : KC_CLUSTER_GMM;
-    if (objection)
-        return kc_workflow_explain(
-            workflow, error,
-            "Each pair is correlated over all its samples, since %s. --clusmethod "
-            "gmm splits them into clusters.",
-            objection);
-    return kc_workflow_explain(workflow, error,
-                               "The samples have labels, so each pair is split into clusters, to "
-                               "find edges that hold in some conditions only. --clusmethod none is "
-                               "much faster.");
-}
 
 static kc_status check(kc_step_call *call, kc_error *error)
 {
@@ -64,11 +28,10 @@ static kc_status check(kc_step_call *call, kc_error *error)
                                 "With only %d samples, an edge needs %d of them and not the usual "
                                 "%d (--minsamp). So few give little power.",
                                 matrix->samples.count, params->minsamp, KC_USUAL_MINSAMP));
-    if (params->clusmethod == KC_CLUSTER_AUTO)
-        KC_CHECK(choose_mixtures(workflow, params, error));
     KC_CHECK(kc_params_check(params, error));
     kc_params_normalise(params);
     workflow->params = *params;
+    workflow->selection = ((kc_similarity_settings *)call->settings)->task.selection;
     return KC_OK;
 }
 
@@ -76,11 +39,36 @@ static kc_status run(kc_step_call *call, kc_error *error)
 {
     const kc_similarity_settings *settings = call->settings;
     const kc_workflow *workflow = call->workflow;
-    kc_similarity similarity = {settings->task, workflow->settings->input, workflow->settings->read,
-                                settings->dry_run, settings->json};
+    kc_similarity similarity = {
+        settings->task,           workflow->settings->input,
+        workflow->settings->read, workflow->is_dry_run && !workflow->is_trial,
+        settings->json,           &workflow->later};
+    if (workflow->is_alone)
+        similarity.later = NULL;
     similarity.task.matrix = workflow->is_alone ? NULL : &workflow->dataset.matrix;
     similarity.task.output = call->network;
     return kc_similarity_run(workflow->engine, &similarity, error);
+}
+
+static kc_status describe_selection(kc_workflow *workflow, kc_error *error)
+{
+    kc_selection selection = workflow->selection;
+    KC_CHECK(kc_workflow_name_stage(workflow, error, "Each gene's %d nearest, by score",
+                                    selection.top_k));
+    KC_CHECK(kc_workflow_describe(
+        workflow, error,
+        "A pair's score is Pearson's r of its genes once they are standardised, clipped at 3 "
+        "standard deviations, and "
+        "damped in the leading 50 principal components. A pair was a candidate if its score was "
+        "positive and among either gene's %d highest%s.",
+        selection.top_k, selection.sign ? ", or negative and among as many lowest" : ""));
+    return kc_workflow_explain(
+        workflow, error,
+        "The network is a selection: each gene's %d nearest partners. It lacks other strong pairs, "
+        "as in large modules%s. "
+        "--top-k goes deeper, %s--edges all keeps every pair past --mincorr.",
+        selection.top_k, selection.sign ? "" : ", and negative ones",
+        selection.sign ? "and " : "--sign both adds negative partners, and ");
 }
 
 static kc_status describe(kc_step_call *call, kc_error *error)
@@ -88,30 +76,26 @@ static kc_status describe(kc_step_call *call, kc_error *error)
     kc_workflow *workflow = call->workflow;
     const kc_params *params = &workflow->params;
     const kc_matrix *matrix = &workflow->dataset.matrix;
-    bool is_split = params->clusmethod == KC_CLUSTER_GMM;
-    KC_CHECK(
-        kc_workflow_name_stage(workflow, error, "Correlation: |r| \u2265 %g", params->mincorr));
-    KC_CHECK(kc_workflow_describe(
-        workflow, error, "All %s of %s were scored over %s%s.",
-        kc_wording_count(kc_pair_count(matrix->genes.count), "pair").text,
-        kc_wording_count(matrix->genes.count, "gene").text,
-        kc_wording_count(matrix->samples.count, "sample").text,
-        params->preout ? ", without each pair's outliers by Tukey's fences" : ""));
-    if (isfinite(params->minexpr) || isfinite(params->maxexpr))
-        KC_CHECK(kc_workflow_describe(workflow, error, "Only values from %g to %g were used.",
-                                      params->minexpr, params->maxexpr));
-    if (is_split)
-        KC_CHECK(kc_workflow_describe(
-            workflow, error,
-            "Each pair's samples were split into %d to %d clusters by a Gaussian "
-            "mixture (model \"%s\", chosen by %s)%s.",
-            params->minclus, params->maxclus, kc_gmm_model_names[params->gmm_model],
-            kc_wording_criterion(params),
-            params->postout ? ", and outliers were removed within each" : ""));
+    char bound[48] = "";
+    KC_CHECK(kc_workflow_describe(workflow, error, "All %s of %s were compared over %s.",
+                                  kc_wording_count(kc_pair_count(matrix->genes.count), "pair").text,
+                                  kc_wording_count(matrix->genes.count, "gene").text,
+                                  kc_wording_count(matrix->samples.count, "sample").text));
+    if (isfinite(params->minexpr))
+        KC_CHECK(kc_workflow_describe(workflow, error, "Only values from %g up were used.",
+                                      params->minexpr));
+    KC_CHECK(workflow->selection.top_k
+                 ? describe_selection(workflow, error)
+                 : kc_workflow_name_stage(workflow, error, "Correlation: |r| \u2265 %g",
+                                          params->mincorr));
+    if (params->mincorr > 0)
+        snprintf(bound, sizeof bound, " and |r| of %g or more", params->mincorr);
     return kc_workflow_describe(
-        workflow, error, "%s of at least %d samples with %s |r| from %g to %g gave %s.",
-        is_split ? "Clusters" : "Pairs", params->minsamp, kc_wording_method(params),
-        params->mincorr, params->maxcorr,
+        workflow, error,
+        "%s r was taken over the samples that both genes have%s. With at least %d samples%s, there "
+        "were %s.",
+        kc_wording_method(params), params->preout ? ", without outliers by Tukey's fences" : "",
+        params->minsamp, bound,
         kc_wording_count(workflow->network.info->edges, "candidate edge").text);
 }
 
@@ -125,7 +109,7 @@ const kc_step kc_similarity_step = {
         "the ranks share the work. The file is the same either way, byte for byte.\n"
         "If a run is stopped or killed, the same command resumes it. Devices and times go into "
         "NET.h5.run.json.",
-    .traits = KC_READS_MATRIX | KC_SCORES_PAIRS | KC_WRITES_NETWORK,
+    .traits = KC_READS_MATRIX | KC_SCORES_PAIRS | KC_WRITES_NETWORK | KC_STARTS_FROM_MATRIX,
     .groups = kc_similarity_groups,
     .settings_size = sizeof(kc_similarity_settings),
     .settle = kc_similarity_settle,

@@ -5,31 +5,45 @@
 
 #include <ctype.h>
 
-static const char *const clusterings[] = {"none", "gmm", "auto", NULL};
+static const char *const edge_rules[] = {"nearest", "all", NULL};
 
 #define FIELD(field) .offset = offsetof(kc_similarity_settings, field)
 #define PARAM(field) FIELD(task.params.field)
 
 /* clang-format off */
+static const kc_option nearest_options[] = {
+    {.name = "top-k", .kind = KC_OPTION_INT, FIELD(task.selection.top_k), .placeholder = "K",
+     .min = 1, .max = INFINITY, .initial = "50", .help = "the nearest partners of each gene"},
+    {.name = "sign", .kind = KC_OPTION_CHOICE, FIELD(task.selection.sign),
+     .choices = kc_partner_sign_names, .initial = "positive",
+     .help = "both adds as many negative partners"},
+    {0},
+};
+
+static const kc_option rule_options[] = {
+    {.name = "edges", .kind = KC_OPTION_CHOICE, FIELD(edges), .choices = edge_rules,
+     .initial = "nearest",
+     .help = "each gene's nearest partners by score, or all pairs past --mincorr"},
+    {0},
+};
+
 static const kc_option network_options[] = {
     {.name = "corrmethod", .kind = KC_OPTION_CHOICE, PARAM(corrmethod),
      .choices = kc_corrmethod_names, .initial = "spearman", .help = "the correlation"},
     {.name = "mincorr", .kind = KC_OPTION_REAL, PARAM(mincorr), .placeholder = "R", .max = 1,
-     .initial = "0.5", .help = "least |r| of an edge"},
+     .help = "least |r| of an edge (default: none for the nearest, else 0.5)"},
     {.name = "minsamp", .kind = KC_OPTION_INT, PARAM(minsamp), .placeholder = "N", .min = 1,
      .max = INFINITY, .help = "fewest samples in an edge (default: 25, or two thirds of them)"},
     {.name = "minexpr", .kind = KC_OPTION_REAL, PARAM(minexpr), .placeholder = "X",
      .min = -INFINITY, .max = INFINITY, .initial = "-inf",
      .help = "leave out samples in which either gene is below this, once prepared"},
-    {.name = "preout", .kind = KC_OPTION_BOOL, PARAM(preout), .initial = "true",
-     .help = "remove each pair's outliers"},
-    {.name = "clusmethod", .kind = KC_OPTION_CHOICE, PARAM(clusmethod),
-     .choices = clusterings, .initial = "auto",
-     .help = "auto splits each pair's samples into clusters if they have labels and are enough"},
-    {.name = "gmm-model", .kind = KC_OPTION_CHOICE, PARAM(gmm_model),
-     .choices = kc_gmm_model_names, .initial = "split", .help = "kinc reproduces KINC's clusters"},
-    {.name = "maxclus", .kind = KC_OPTION_INT, PARAM(maxclus), .placeholder = "K", .min = 1,
-     .max = KC_MAX_CLUSTERS, .initial = "5", .help = "most clusters to try"},
+    {.name = "preout", .kind = KC_OPTION_BOOL, PARAM(preout),
+     .help = "remove each pair's outliers (default: false for the nearest, else true)"},
+    {0},
+};
+
+static const kc_option threshold_options[] = {
+    {.name = "threshold", .kind = KC_OPTION_CHOICE, FIELD(rule), .choices = kc_threshold_rule_names},
     {0},
 };
 
@@ -64,7 +78,10 @@ const kc_option_group kc_similarity_groups[] = {
     {"Options", part_options, .use = KC_ONLY_ALONE},
     {"Edges", kc_params_options, FIELD(task.params), .use = KC_ONLY_ALONE},
     {"Edges", kc_selection_options, FIELD(task.selection), .use = KC_ONLY_ALONE},
-    {"Scoring", network_options, .use = KC_ONLY_IN_NETWORK},
+    {"Edges", rule_options, .use = KC_ONLY_IN_NETWORK},
+    {"Edges", nearest_options, .use = KC_ONLY_IN_NETWORK},
+    {"Edges", network_options, .use = KC_ONLY_IN_NETWORK},
+    {NULL, threshold_options, .use = KC_ONLY_IN_NETWORK | KC_NO_EFFECT},
     {KC_RUNNING_TITLE, planning_options, .use = KC_NO_EFFECT},
     {KC_RUNNING_TITLE, tuning_options, .use = KC_ONLY_ALONE | KC_NO_EFFECT},
     {0},
@@ -89,7 +106,8 @@ static kc_status parse_chunk(const char *text, kc_task *task, kc_error *error)
 
 static void warn_of_idle_options(const kc_params *params, const kc_arguments *arguments)
 {
-    static const char *const for_mixtures[] = {"gmm-model", "minclus", "maxclus", "crit"};
+    static const char *const for_mixtures[] = {"gmm-model", "gmm-search", "minclus", "maxclus",
+                                               "crit"};
     if (params->clusmethod != KC_CLUSTER_NONE || kc_options_given(arguments, "clusmethod"))
         return;
     for (size_t i = 0; i < KC_COUNT_OF(for_mixtures); i++)
@@ -97,6 +115,29 @@ static void warn_of_idle_options(const kc_params *params, const kc_arguments *ar
             kc_log_warning("--%s has no effect without --clusmethod gmm", for_mixtures[i]);
             return;
         }
+}
+
+static kc_status settle_in_network(kc_similarity_settings *settings, const kc_arguments *arguments,
+                                   kc_error *error)
+{
+    kc_task *task = &settings->task;
+    if (settings->rule && kc_options_given(arguments, "edges") &&
+        settings->edges == KC_EDGES_NEAREST)
+        return kc_fail_usage(error, "--threshold cuts all pairs at one |r|, so it cannot go with "
+                                    "--edges nearest; leave one of them out");
+    if (settings->rule)
+        settings->edges = KC_EDGES_ALL;
+    bool is_nearest = settings->edges == KC_EDGES_NEAREST;
+    KC_CHECK(
+        kc_options_refuse_unless(is_nearest, nearest_options, "--edges nearest", arguments, error));
+    task->selection.rank_by = KC_TOP_BY_SCORE;
+    if (!is_nearest)
+        task->selection = (kc_selection){0};
+    if (!kc_options_given(arguments, "mincorr"))
+        task->params.mincorr = is_nearest ? 0 : kc_params_default().mincorr;
+    if (!kc_options_given(arguments, "preout"))
+        task->params.preout = !is_nearest;
+    return KC_OK;
 }
 
 kc_status kc_similarity_settle(kc_step_call *call, kc_error *error)
@@ -111,9 +152,8 @@ kc_status kc_similarity_settle(kc_step_call *call, kc_error *error)
     workflow->settings->resources.bsize = settings->bsize;
     workflow->settings->resources.no_screen = settings->no_screen;
     if (!workflow->is_alone)
-        return KC_OK;
-    if (task->selection.top_n > 0 && task->selection.top_k > 0)
-        return kc_fail_usage(error, "--top-n and --top-k cannot be combined; give one of them");
+        return settle_in_network(settings, workflow->arguments, error);
+    KC_CHECK(kc_selection_check(task->selection, &task->params, error));
     if (!kc_options_given(workflow->arguments, "mincorr") && kc_selection_is_set(task->selection))
         task->params.mincorr = 0;
     KC_CHECK(kc_params_check(&task->params, error));

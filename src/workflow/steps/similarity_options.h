@@ -4,10 +4,12 @@
 
 #include "workflow/step.h"
 
-enum { KC_CLUSTER_AUTO = KC_CLUSTER_GMM + 1 };
+enum { KC_EDGES_NEAREST, KC_EDGES_ALL };
 
 typedef struct {
-    kc_task task; /* in kincc network, clusmethod may be KC_CLUSTER_AUTO, and minsamp 0 */
+    kc_task task;  /* in kincc network, minsamp may be 0 */
+    int32_t edges; /* KC_EDGES_*, in kincc network */
+    int32_t rule;  /* its --threshold; 0 for none */
     const char *chunk;
     int64_t bsize;
     bool no_screen, dry_run, json;
@@ -15,6 +17,8 @@ typedef struct {
 } kc_similarity_settings;
 
 extern const kc_option_group kc_similarity_groups[];
+
+extern const char *const kc_threshold_rule_names[];
 
 kc_step_hook kc_similarity_settle;
 

@@ -8,6 +8,7 @@
 #include "core/machine.h"
 #include "core/units.h"
 #include "core/wording.h"
+#include "workflow/steps/similarity_options.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ typedef struct {
     kc_powerlaw_options fit;
 } scan_settings;
 
-static const char *const rules[] = {"none", "rmt", "powerlaw", NULL};
+const char *const kc_threshold_rule_names[] = {"none", "rmt", "powerlaw", NULL};
 
 #define FIELD(field) .offset = offsetof(scan_settings, field)
 #define SPACING(field) FIELD(rmt.spacing.field)
@@ -75,8 +76,9 @@ static const kc_option fit_options[] = {
 };
 
 static const kc_option network_options[] = {
-    {.name = "threshold", .kind = KC_OPTION_CHOICE, FIELD(rule), .choices = rules, .initial = "none",
-     .help = "also cut at the |r| that this rule chooses"},
+    {.name = "threshold", .kind = KC_OPTION_CHOICE, FIELD(rule), .choices = kc_threshold_rule_names,
+     .initial = "none",
+     .help = "cut all pairs at the |r| that this rule chooses; implies --edges all"},
     {0},
 };
 /* clang-format on */
@@ -89,7 +91,7 @@ static bool is_rmt(const kc_step_call *call)
 static kc_status settle(kc_step_call *call, kc_error *error)
 {
     scan_settings *settings = call->settings;
-    call->is_left_out = strcmp(rules[settings->rule], call->step->name) != 0;
+    call->is_left_out = strcmp(kc_threshold_rule_names[settings->rule], call->step->name) != 0;
     if (settings->rmt.spacing.minpace > settings->rmt.spacing.maxpace)
         return kc_fail_usage(error, "--minpace is above --maxpace; change one of them");
     return kc_threshold_sweep_check(settings->range, error);

@@ -12,8 +12,9 @@ static bool same_mixtures(const kc_network_info *first, const kc_network_info *s
     const kc_params *a = &first->params, *b = &second->params;
     return first->origin == KC_ORIGIN_COMPUTED && second->origin == KC_ORIGIN_COMPUTED &&
            first->spec_version == second->spec_version && a->clusmethod == b->clusmethod &&
-           a->gmm_model == b->gmm_model && a->crit == b->crit && a->minclus == b->minclus &&
-           a->maxclus == b->maxclus && a->postout == b->postout && a->minsamp == b->minsamp;
+           a->gmm_model == b->gmm_model && a->gmm_search == b->gmm_search && a->crit == b->crit &&
+           a->minclus == b->minclus && a->maxclus == b->maxclus && a->postout == b->postout &&
+           a->minsamp == b->minsamp;
 }
 
 static bool same_sample_order(const kc_side *a, const kc_side *b)

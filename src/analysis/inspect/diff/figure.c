@@ -52,9 +52,9 @@ static void choose_colours(const kc_diff *diff, const kc_pair_outcome *outcome, 
     for (int i = 0; i < outcome->edges[index]; i++) {
         int match = follows ? outcome->match[index][i] : -1;
         if (side->reader)
-            colours[i] = side->edges[i].cluster - 1;
+            colours[i] = kc_edge_index(&side->edges[i]) - 1;
         else if (match >= 0)
-            colours[i] = other->reader ? other->edges[match].cluster - 1 : match;
+            colours[i] = other->reader ? kc_edge_index(&other->edges[match]) - 1 : match;
         else
             colours[i] = next_free++;
     }

@@ -89,7 +89,8 @@ static kc_status take_edge(kc_side *side, const kc_name_index *genes, kc_error *
     if (side->count == KC_MAX_CLUSTERS)
         problem = "have more edges than a pair can; is this more than one network?";
     else if (side->count > 0 && edge->cluster > 0 &&
-             edge->cluster == side->edges[side->count - 1].cluster)
+             edge->cluster == side->edges[side->count - 1].cluster &&
+             edge->size == side->edges[side->count - 1].size) /* or one is the whole pair */
         problem = "have two different edges for one cluster; is this more than one network?";
     else if (!kc_side_knows(side, (kc_pair){edge->source, edge->target}))
         problem = "are not both in its matrix; give the matrix that the network was built from";

@@ -1,8 +1,10 @@
 #include "analysis/inspect/explain/explain.h"
 
 #include "analysis/inspect/recompute.h"
+#include "analysis/inspect/standings.h"
 #include "analysis/inspect/verify/findings.h"
 #include "core/model/exact.h"
+#include "core/parallel.h"
 
 #include <math.h>
 #include <string.h>
@@ -85,7 +87,13 @@ static kc_status judge_clusters(kc_explanation *e, const kc_gene_table *table,
     const kc_pair_trace *trace = &e->trace;
     kc_edges stored = {0}, computed = kc_edges_empty(e->info->samples.count);
     uint8_t labels[2 * KC_DIVIDE_UP(KC_MAX_SAMPLES, 8)];
+    bool of_clusters = e->info->params.is_joined && kc_explain_has_mixtures(e);
+    bool is_by_score = e->info->selection.rank_by == KC_TOP_BY_SCORE && !of_clusters;
     KC_TRY(kc_network_reader_pair(reader, pair, &stored, error));
+    kc_recompute_keep_part(e->info, of_clusters, &stored);
+    bool is_selected =
+        !is_by_score ||
+        (e->has_score ? e->rank > 0 && e->rank <= e->info->selection.top_k : stored.count > 0);
     for (int k = 1; k <= trace->clusters; k++) {
         kc_edge edge = {.source = pair.source,
                         .target = pair.target,
@@ -96,6 +104,10 @@ static kc_status judge_clusters(kc_explanation *e, const kc_gene_table *table,
                         .clusters = (unsigned char)trace->clusters};
         write_labels(trace, e->info->samples.count, k, labels);
         e->outcomes[k] = judge(table, cutoffs, &edge, kc_edge_has_labels(&edge) ? labels : NULL);
+        if (of_clusters && trace->clusters == 1)
+            e->outcomes[k].verdict = KC_VERDICT_UNSPLIT;
+        if (e->outcomes[k].verdict == KC_VERDICT_EDGE && !is_selected)
+            e->outcomes[k].verdict = KC_VERDICT_NOT_SELECTED;
         if (e->outcomes[k].verdict == KC_VERDICT_EDGE && kc_recompute_is_filtered(e->info) &&
             !has_cluster(&stored, k))
             e->outcomes[k].verdict = KC_VERDICT_FILTERED;
@@ -113,28 +125,74 @@ cleanup:
     return status;
 }
 
+static kc_status find_score(kc_explanation *e, kc_network_reader *reader, const int32_t genes[2],
+                            kc_error *error)
+{
+    kc_status status;
+    kc_standings standings = {0};
+    kc_device_list found;
+    kc_pair pair = {genes[0], genes[1]};
+    KC_TRY(kc_device_find(KC_BACKEND_CPU, KC_ISA_AUTO, &found, error));
+    KC_TRY(kc_standings_find(&standings, reader, genes, 2,
+                             KC_MAX(e->info->selection.top_k, KC_EXPLAINED_PLACES), found.items,
+                             kc_parallel_cores(), error));
+    e->has_score = true;
+    e->score = kc_standings_score(&standings, pair);
+    e->rank = kc_standings_of_pair(&standings, pair).place;
+    for (int g = 0; g < 2; g++)
+        e->places[g] = kc_standings_get(&standings, genes[g], genes[1 - g]).place;
+cleanup:
+    kc_standings_free(&standings);
+    return status;
+}
+
+static kc_status explain_part(kc_explanation *e, kc_network_reader *reader,
+                              const kc_cutoffs *cutoffs, const int32_t genes[2], bool of_clusters,
+                              kc_error *error)
+{
+    kc_status status;
+    kc_gene_table *table = NULL;
+    e->info = kc_network_reader_info(reader);
+    e->params = kc_recompute_params(e->info, of_clusters);
+    KC_TRY(kc_network_reader_submatrix(reader, genes, 2, &e->matrix, error));
+    KC_TRY(kc_gene_table_create(&table, &e->matrix, &e->params, KC_GENE_TABLE_PLAIN, 1, error));
+    KC_TRY(kc_trace_pair(table, (kc_pair){1, 0}, &e->trace, error));
+    kc_pair pair = {KC_MAX(genes[0], genes[1]), KC_MIN(genes[0], genes[1])};
+    KC_TRY(judge_clusters(e, table, reader, cutoffs, pair, error));
+cleanup:
+    free(table);
+    return status;
+}
+
+static kc_status explain(kc_explanation **explanation, kc_network_reader *reader,
+                         const kc_cutoffs *cutoffs, const int32_t genes[2], bool with_score,
+                         kc_error *error)
+{
+    kc_status status;
+    kc_explanation *e;
+    KC_CHECK(KC_ALLOCATE(e, 1, error));
+    e->info = kc_network_reader_info(reader);
+    if (with_score && e->info->selection.rank_by == KC_TOP_BY_SCORE)
+        KC_TRY(find_score(e, reader, genes, error));
+    KC_TRY(explain_part(e, reader, cutoffs, genes, false, error));
+    if (e->info->params.is_joined) {
+        KC_TRY(KC_ALLOCATE(e->mixture, 1, error));
+        KC_TRY(explain_part(e->mixture, reader, cutoffs, genes, true, error));
+        e->edges += e->mixture->edges;
+        e->file_agrees &= e->mixture->file_agrees;
+    }
+    *explanation = e;
+    e = NULL;
+cleanup:
+    kc_explain_free(e);
+    return status;
+}
+
 kc_status kc_explain_compute(kc_explanation **explanation, kc_network_reader *reader,
                              const kc_cutoffs *cutoffs, int32_t first, int32_t second,
                              kc_error *error)
 {
-    int32_t genes[] = {first, second};
-    kc_status status;
-    kc_gene_table *table = NULL;
-    kc_explanation *e;
-    KC_CHECK(KC_ALLOCATE(e, 1, error));
-    e->info = kc_network_reader_info(reader);
-    KC_TRY(kc_network_reader_submatrix(reader, genes, 2, &e->matrix, error));
-    KC_TRY(
-        kc_gene_table_create(&table, &e->matrix, &e->info->params, KC_GENE_TABLE_PLAIN, 1, error));
-    KC_TRY(kc_trace_pair(table, (kc_pair){1, 0}, &e->trace, error));
-    kc_pair pair = {KC_MAX(genes[0], genes[1]), KC_MIN(genes[0], genes[1])};
-    KC_TRY(judge_clusters(e, table, reader, cutoffs, pair, error));
-    *explanation = e;
-    e = NULL;
-cleanup:
-    free(table);
-    kc_explain_free(e);
-    return status;
+    return explain(explanation, reader, cutoffs, (int32_t[]){first, second}, false, error);
 }
 
 kc_status kc_explain_pair(kc_explanation **explanation, kc_network_reader *reader, const char *path,
@@ -149,14 +207,17 @@ kc_status kc_explain_pair(kc_explanation **explanation, kc_network_reader *reade
 
     kc_cutoffs *cutoffs;
     KC_CHECK(kc_network_reader_cutoffs(reader, &cutoffs, error));
-    kc_status status = kc_explain_compute(explanation, reader, cutoffs, genes[0], genes[1], error);
+    kc_status status = explain(explanation, reader, cutoffs, genes, true, error);
     kc_cutoffs_free(cutoffs);
     return status;
 }
 
 void kc_explain_free(kc_explanation *explanation)
 {
-    if (explanation)
+    while (explanation) {
+        kc_explanation *mixture = explanation->mixture;
         kc_matrix_free(&explanation->matrix);
-    free(explanation);
+        free(explanation);
+        explanation = mixture;
+    }
 }

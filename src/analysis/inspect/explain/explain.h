@@ -17,6 +17,7 @@ typedef enum {
     KC_VERDICT_NOT_SELECTED,
     KC_VERDICT_FILTERED,
     KC_VERDICT_EDGE,
+    KC_VERDICT_UNSPLIT, /* in the mixture of a joined network */
 } kc_verdict;
 
 typedef struct {
@@ -24,20 +25,31 @@ typedef struct {
     double exact_r; /* NaN if the cluster was not scored */
 } kc_cluster_outcome;
 
-typedef struct {
+enum { KC_EXPLAINED_PLACES = 1000 }; /* or --top-k, if that is more */
+
+typedef struct kc_explanation {
     const kc_network_info *info;
+    kc_params params;
     kc_matrix matrix; /* the two genes, in the order in which they were asked for */
     kc_pair_trace trace;
     kc_cluster_outcome outcomes[KC_MAX_CLUSTERS + 1]; /* by cluster number, from 1 */
     int edges;                                        /* clusters whose verdict is an edge */
     bool file_agrees;
+
+    /* Where the pairs were selected by score. A place is 0 past those that were looked at. */
+    bool has_score;
+    double score;
+    int32_t places[2], rank; /* of the other gene among each gene's partners; and the better */
+
+    struct kc_explanation *mixture; /* in a joined network, whose edges the above includes */
 } kc_explanation;
 
 /* Computes the pair again from the file's matrix. The reader must outlive the result. */
 kc_status kc_explain_pair(kc_explanation **explanation, kc_network_reader *reader, const char *path,
                           const char *first, const char *second, kc_error *error) KC_MUST_USE;
 
-/* The same by number, given the file's cut-offs, for a file of this build's spec. */
+/* The same by number, given the file's cut-offs, for a file of this build's spec. It finds no
+ * score, and takes the file's word for which pairs that selected. */
 kc_status kc_explain_compute(kc_explanation **explanation, kc_network_reader *reader,
                              const kc_cutoffs *cutoffs, int32_t first, int32_t second,
                              kc_error *error) KC_MUST_USE;
@@ -47,7 +59,7 @@ void kc_explain_free(kc_explanation *explanation);
 
 static inline bool kc_explain_has_mixtures(const kc_explanation *explanation)
 {
-    return kc_network_has_mixtures(explanation->info);
+    return explanation->params.clusmethod == KC_CLUSTER_GMM;
 }
 
 /* Long lists of samples are cut short unless `all_samples` is set. */

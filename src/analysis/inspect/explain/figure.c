@@ -11,13 +11,13 @@ static kc_status add_cluster(kc_scatter *scatter, const kc_explanation *e, const
 {
     static const char *const verdicts[] = {"too few",    "a gene is constant", "too weak",
                                            "too strong", "not selected",       "filtered out",
-                                           "edge"};
+                                           "edge",       "not split"};
     const kc_cluster_outcome *outcome = &e->outcomes[cluster];
     char name[32] = "Used", r[32] = "", label[256];
     if (kc_explain_has_mixtures(e))
         snprintf(name, sizeof name, "Cluster %d", cluster);
     if (!isnan(outcome->exact_r))
-        snprintf(r, sizeof r, ", r = %.20s", kc_wording_r(outcome->exact_r, &e->info->params).text);
+        snprintf(r, sizeof r, ", r = %.20s", kc_wording_r(outcome->exact_r, &e->params).text);
     snprintf(label, sizeof label, "%s: %s%s (%s)", name,
              kc_wording_count(e->trace.size[cluster], "sample").text, r,
              verdicts[outcome->verdict]);
@@ -40,7 +40,7 @@ kc_status kc_explain_fill_scatter(const kc_explanation *e, kc_scatter *scatter, 
     char label[160];
     snprintf(label, sizeof label, "Usable: %s (%s)",
              kc_wording_count(e->trace.usable, "sample").text,
-             e->trace.usable < e->info->params.minsamp ? "too few" : "no mixture fits");
+             e->trace.usable < e->params.minsamp ? "too few" : "no mixture fits");
     KC_CHECK(kc_scatter_add(scatter, groups, 0,
                             (kc_plot_style){KC_PLOT_GREY, KC_MARKER_CIRCLE, .hollow = true}, label,
                             error));
@@ -56,12 +56,20 @@ static void write_rule(const kc_params *params, char *text, size_t capacity)
              kc_wording_method(params), params->mincorr, upper, params->minsamp);
 }
 
-kc_status kc_explain_plot(const kc_explanation *e, const char *path, kc_error *error)
+kc_status kc_explain_plot(const kc_explanation *explanation, const char *path, kc_error *error)
 {
-    const kc_params *params = &e->info->params;
+    const kc_explanation *e = explanation->mixture && explanation->mixture->edges > 0
+                                  ? explanation->mixture
+                                  : explanation;
+    const kc_params *params = &e->params;
     const kc_pair_trace *trace = &e->trace;
     char rule[160], chosen[64], criterion[48];
-    write_rule(params, rule, sizeof rule);
+    if (e->has_score)
+        snprintf(rule, sizeof rule,
+                 "The score is %.4f, and an edge needs a rank of %d or better by it", e->score,
+                 e->info->selection.top_k);
+    else
+        write_rule(params, rule, sizeof rule);
     snprintf(chosen, sizeof chosen, "Chosen: K = %d, margin %.1f", trace->clusters, trace->margin);
     snprintf(criterion, sizeof criterion, "%s (lower is better)", kc_wording_criterion(params));
 
@@ -78,9 +86,10 @@ kc_status kc_explain_plot(const kc_explanation *e, const char *path, kc_error *e
     };
 
     kc_scatter scatter = {.matrix = &e->matrix, .x_gene = 0, .y_gene = 1};
-    char *title = kc_memory_printf(error, "%s and %s: %s", kc_names_get(&e->matrix.genes, 0),
-                                   kc_names_get(&e->matrix.genes, 1),
-                                   e->edges ? kc_wording_count(e->edges, "edge").text : "no edge");
+    char *title = kc_memory_printf(
+        error, "%s and %s: %s", kc_names_get(&e->matrix.genes, 0),
+        kc_names_get(&e->matrix.genes, 1),
+        explanation->edges ? kc_wording_count(explanation->edges, "edge").text : "no edge");
     kc_status status = title ? kc_explain_fill_scatter(e, &scatter, error) : KC_FAILED;
     if (status == KC_OK) {
         kc_plot_panel panels[] = {

@@ -24,18 +24,50 @@ static void print_constant_gene(const kc_explanation *e, int cluster, FILE *stre
             kc_names_get(&e->matrix.genes, least == greatest ? 0 : 1));
 }
 
-static void print_not_selected(kc_selection selection, FILE *stream)
+static void print_not_selected(const kc_explanation *e, FILE *stream)
 {
-    fputs("no edge: it passes the threshold, but is not among ", stream);
-    if (selection.top_n > 0)
-        fprintf(stream, "the %" PRId64 " strongest (--top-n).\n", selection.top_n);
+    kc_selection selection = e->info->selection;
+    if (e->has_score && !(e->score > 0) && selection.sign == KC_PARTNERS_POSITIVE)
+        fputs("no edge: only a positive score selects a pair (--sign both, or --edges all).\n",
+              stream);
+    else if (e->has_score)
+        fprintf(stream,
+                "no edge: by score, it is not among either gene's %d nearest (--top-k, or --edges "
+                "all).\n",
+                selection.top_k);
+    else if (selection.top_n > 0)
+        fprintf(stream,
+                "no edge: it passes the threshold, but is not among the %" PRId64
+                " strongest (--top-n).\n",
+                selection.top_n);
     else
-        fprintf(stream, "either gene's %d strongest (--top-k).\n", selection.top_k);
+        fprintf(stream,
+                "no edge: it passes the threshold, but is not among either gene's %d strongest "
+                "(--top-k).\n",
+                selection.top_k);
+}
+
+static void print_score(const kc_explanation *e, FILE *stream)
+{
+    if (isnan(e->score))
+        return;
+    fprintf(stream, "  Their score is %.4f", e->score);
+    if (e->rank > 0)
+        fprintf(stream, ", and their rank %d", e->rank);
+    for (int g = 0; g < 2 && (e->score > 0 || e->info->selection.sign); g++) {
+        fprintf(stream, "%s %s is ", g ? ";" : ":", kc_names_get(&e->matrix.genes, 1 - g));
+        fprintf(stream, e->places[g] ? "number %d" : "past number %d",
+                e->places[g] ? e->places[g]
+                             : KC_MAX(e->info->selection.top_k, KC_EXPLAINED_PLACES));
+        fprintf(stream, " among the %spartners of %s", e->score > 0 ? "" : "negative ",
+                kc_names_get(&e->matrix.genes, g));
+    }
+    fputs(".\n", stream);
 }
 
 static void print_outcome(const kc_explanation *e, int cluster, FILE *stream)
 {
-    const kc_params *params = &e->info->params;
+    const kc_params *params = &e->params;
     const kc_cluster_outcome *outcome = &e->outcomes[cluster];
     if (kc_explain_has_mixtures(e))
         fprintf(stream, "  Cluster %d, ", cluster);
@@ -60,27 +92,30 @@ static void print_outcome(const kc_explanation *e, int cluster, FILE *stream)
         fprintf(stream, "no edge, as |r| is above %.15g (--maxcorr).\n", params->maxcorr);
         break;
     case KC_VERDICT_NOT_SELECTED:
-        print_not_selected(e->info->selection, stream);
+        print_not_selected(e, stream);
         break;
     case KC_VERDICT_FILTERED:
-        fputs("no edge: it passes the threshold, but a later step dropped it (see kincc info).\n",
-              stream);
+        fprintf(stream, "no edge: it %s, but a later step dropped it (see kincc info).\n",
+                e->has_score ? "was selected" : "passes the threshold");
         break;
     case KC_VERDICT_EDGE:
-        fprintf(stream, "an edge, as |r| is between %.15g and %.15g.\n", params->mincorr,
-                params->maxcorr);
+        if (e->has_score)
+            fprintf(stream, "an edge, as its rank is %d or better.\n", e->info->selection.top_k);
+        else
+            fprintf(stream, "an edge, as |r| is between %.15g and %.15g.\n", params->mincorr,
+                    params->maxcorr);
+        break;
+    case KC_VERDICT_UNSPLIT:
+        fputs("no further edge, as the pair was not split.\n", stream);
         break;
     }
 }
 
-static void print_answer(const kc_explanation *e, FILE *stream)
+static void print_outcomes(const kc_explanation *e, FILE *stream)
 {
-    fprintf(stream, "%s and %s %s %s.\n", kc_names_get(&e->matrix.genes, 0),
-            kc_names_get(&e->matrix.genes, 1), e->file_agrees ? "have" : "should have",
-            e->edges ? kc_wording_count(e->edges, "edge").text : "no edge");
-    if (e->trace.usable < e->info->params.minsamp) {
+    if (e->trace.usable < e->params.minsamp) {
         fprintf(stream, "  With %s to use, no r is computed: that is fewer than %d (--minsamp).\n",
-                kc_wording_count(e->trace.usable, "sample").text, e->info->params.minsamp);
+                kc_wording_count(e->trace.usable, "sample").text, e->params.minsamp);
         return;
     }
     if (e->trace.clusters == 0)
@@ -131,7 +166,7 @@ static void print_group(const kc_explanation *e, char code, int cluster, const c
 
 static void print_samples(const kc_explanation *e, bool all_samples, FILE *stream)
 {
-    const kc_params *params = &e->info->params;
+    const kc_params *params = &e->params;
     int32_t samples = e->matrix.samples.count, used = 0;
     int32_t limit = all_samples ? samples : LISTED_SAMPLES;
     for (int32_t s = 0; s < samples; s++)
@@ -157,7 +192,7 @@ static void print_samples(const kc_explanation *e, bool all_samples, FILE *strea
 
 static void print_mixture(const kc_explanation *e, FILE *stream)
 {
-    const kc_params *params = &e->info->params;
+    const kc_params *params = &e->params;
     const kc_pair_trace *trace = &e->trace;
     const char *criterion = kc_wording_criterion(params);
     fprintf(stream, "\nClusters: mixtures of K clusters were fitted to %s; the lowest %s wins.\n",
@@ -185,9 +220,18 @@ static void print_mixture(const kc_explanation *e, FILE *stream)
 
 void kc_explain_print(const kc_explanation *explanation, bool all_samples, FILE *stream)
 {
-    print_answer(explanation, stream);
-    print_samples(explanation, all_samples, stream);
-    if (kc_explain_has_mixtures(explanation) &&
-        explanation->trace.usable >= explanation->info->params.minsamp)
-        print_mixture(explanation, stream);
+    const kc_explanation *e = explanation;
+    fprintf(stream, "%s and %s %s %s.\n", kc_names_get(&e->matrix.genes, 0),
+            kc_names_get(&e->matrix.genes, 1), e->file_agrees ? "have" : "should have",
+            e->edges ? kc_wording_count(e->edges, "edge").text : "no edge");
+    if (e->has_score)
+        print_score(e, stream);
+    for (; e; e = e->mixture) {
+        if (e != explanation)
+            fputs("\nThe pair was also tried in clusters.\n", stream);
+        print_outcomes(e, stream);
+        print_samples(e, all_samples, stream);
+        if (kc_explain_has_mixtures(e) && e->trace.usable >= e->params.minsamp)
+            print_mixture(e, stream);
+    }
 }

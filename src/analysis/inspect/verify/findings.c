@@ -25,8 +25,8 @@ static void keep_if_early(kc_findings *findings, const kc_finding *finding)
     findings->first[place] = *finding;
 }
 
-static void add(kc_findings *findings, kc_finding_kind kind, const kc_edge *stored,
-                const kc_edge *computed)
+void kc_findings_add(kc_findings *findings, kc_finding_kind kind, const kc_edge *stored,
+                     const kc_edge *computed)
 {
     findings->count++;
     keep_if_early(findings, &(kc_finding){kind, *stored, *computed});
@@ -43,15 +43,15 @@ static void compare_edges(kc_findings *findings, const kc_edge *stored, const kc
                           bool same_labels)
 {
     if (stored->clusters != computed->clusters)
-        add(findings, KC_FINDING_CLUSTERS, stored, computed);
+        kc_findings_add(findings, KC_FINDING_CLUSTERS, stored, computed);
     else if (stored->size != computed->size)
-        add(findings, KC_FINDING_SIZE, stored, computed);
+        kc_findings_add(findings, KC_FINDING_SIZE, stored, computed);
     else if (!same_labels)
-        add(findings, KC_FINDING_SAMPLES, stored, computed);
+        kc_findings_add(findings, KC_FINDING_SAMPLES, stored, computed);
     else if (bits_of(stored->r) != bits_of(computed->r))
-        add(findings, KC_FINDING_R, stored, computed);
+        kc_findings_add(findings, KC_FINDING_R, stored, computed);
     else if (bits_of(stored->margin) != bits_of(computed->margin))
-        add(findings, KC_FINDING_MARGIN, stored, computed);
+        kc_findings_add(findings, KC_FINDING_MARGIN, stored, computed);
 }
 
 void kc_findings_compare(kc_findings *findings, const kc_edges *stored, const kc_edges *computed)
@@ -71,9 +71,9 @@ void kc_findings_compare(kc_findings *findings, const kc_edges *stored, const kc
                           !old_labels || !new_labels ||
                               memcmp(old_labels, new_labels, computed->label_bytes) == 0);
         else if (old)
-            add(findings, KC_FINDING_EXTRA, old, old);
+            kc_findings_add(findings, KC_FINDING_EXTRA, old, old);
         else if (new && !findings->allow_missing)
-            add(findings, KC_FINDING_MISSING, new, new);
+            kc_findings_add(findings, KC_FINDING_MISSING, new, new);
     }
 }
 
@@ -108,6 +108,9 @@ void kc_finding_describe(const kc_finding *finding, char *text, size_t capacity)
         break;
     case KC_FINDING_MARGIN:
         snprintf(text, capacity, "has margin %.9g, which should be %.9g", old->margin, new->margin);
+        break;
+    case KC_FINDING_SCORE:
+        snprintf(text, capacity, "has the wrong score or rank; its score is %.9g", new->r);
         break;
     }
 }

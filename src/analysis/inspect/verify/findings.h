@@ -12,6 +12,7 @@ typedef enum {
     KC_FINDING_SAMPLES,
     KC_FINDING_R,
     KC_FINDING_MARGIN,
+    KC_FINDING_SCORE, /* or its rank */
 } kc_finding_kind;
 
 typedef struct {
@@ -31,6 +32,9 @@ typedef struct {
 
 /* Adds what differs, in any bit, between two batches of the same pairs. */
 void kc_findings_compare(kc_findings *findings, const kc_edges *stored, const kc_edges *computed);
+
+void kc_findings_add(kc_findings *findings, kc_finding_kind kind, const kc_edge *stored,
+                     const kc_edge *computed);
 
 void kc_findings_merge(kc_findings *findings, const kc_findings *more);
 

@@ -24,6 +24,8 @@ static void print_recomputed(const kc_verify_result *result, const kc_network_in
         fprintf(stream, "Selection   --top-n %" PRId64 "\n", info->selection.top_n);
     else if (info->selection.top_k > 0)
         fprintf(stream, "Selection   --top-k %d\n", info->selection.top_k);
+    if (info->selection.rank_by == KC_TOP_BY_SCORE)
+        fputs("Scores      and ranks were found again for those pairs, among all genes\n", stream);
 
     const kc_findings *findings = &result->findings;
     if (findings->count > 0)
@@ -69,7 +71,7 @@ void kc_verify_print(const kc_verify_result *result, const kc_network_info *info
 static json_t *describe_findings(const kc_findings *findings, const kc_names *genes)
 {
     static const char *const kinds[] = {"missing", "extra", "clusters", "size",
-                                        "samples", "r",     "margin"};
+                                        "samples", "r",     "margin",   "score"};
     json_t *list = json_array();
     for (int i = 0; i < findings->kept; i++) {
         const kc_finding *finding = &findings->first[i];

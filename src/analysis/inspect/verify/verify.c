@@ -1,6 +1,8 @@
 #include "analysis/inspect/verify/verify.h"
 
+#include "analysis/edge_pass/input.h"
 #include "analysis/inspect/recompute.h"
+#include "analysis/inspect/standings.h"
 #include "analysis/inspect/verify/sample.h"
 #include "core/clock.h"
 #include "core/log.h"
@@ -26,8 +28,11 @@ typedef struct {
 typedef struct {
     kc_network_reader *reader;
     const kc_network_info *info;
+    bool of_clusters; /* in a joined network */
+    kc_params params;
     kc_cutoffs *cutoffs;
-    kc_pair_sample sample; /* empty when every pair is recomputed */
+    kc_standings standings; /* if the pairs were selected by score */
+    kc_pair_sample sample;  /* empty when every pair is recomputed */
     kc_gene_table *table;
     kc_device *devices[KC_MAX_DEVICES];
     worker *workers;
@@ -80,6 +85,7 @@ static void release(job *j)
     free(j->table);
     kc_pair_sample_free(&j->sample);
     kc_cutoffs_free(j->cutoffs);
+    kc_standings_free(&j->standings);
 }
 
 /* Turns the device's edges, in `scratch`, into those that the file should hold. */
@@ -97,7 +103,9 @@ static kc_status finish_edges(const job *j, worker *w, kc_error *error)
             edge.source = pair.source;
             edge.target = pair.target;
         }
-        if (kc_cutoffs_admit(j->cutoffs, &edge))
+        if (j->standings.lists
+                ? kc_standings_of_pair(&j->standings, (kc_pair){edge.source, edge.target}).place > 0
+                : kc_cutoffs_admit(j->cutoffs, &edge))
             KC_CHECK(kc_edges_add(&w->computed, &edge, labels, error));
     }
     return KC_OK;
@@ -139,6 +147,26 @@ static void report_progress(job *j, int64_t done)
                                                 (now - j->started) * (1 - share) / share);
 }
 
+static kc_status check_scores(const job *j, worker *w, kc_error *error)
+{
+    kc_pass_input input = kc_pass_borrow(w->reader, 1);
+    int32_t columns[] = {kc_pass_find_column(&input, KC_SCORE_COLUMN),
+                         kc_pass_find_column(&input, KC_RANK_COLUMN)};
+    for (const kc_edge *edge = w->stored.items; edge < w->stored.items + w->stored.count; edge++) {
+        kc_pair pair = {edge->source, edge->target};
+        kc_standing right = kc_standings_of_pair(&j->standings, pair);
+        double stored[] = {NAN, NAN};
+        int64_t row;
+        KC_CHECK(kc_network_reader_locate(w->reader, pair, &row, error));
+        for (size_t c = 0; c < KC_COUNT_OF(columns) && columns[c] >= 0; c++)
+            KC_CHECK(
+                kc_network_reader_extra(w->reader, columns[c], row, row + 1, &stored[c], error));
+        if (right.place > 0 && (stored[0] != right.score || stored[1] != right.place))
+            kc_findings_add(&w->findings, KC_FINDING_SCORE, edge, &(kc_edge){.r = right.score});
+    }
+    return KC_OK;
+}
+
 static kc_status check_task(void *context, int64_t index, int thread, kc_error *error)
 {
     job *j = context;
@@ -146,12 +174,14 @@ static kc_status check_task(void *context, int64_t index, int thread, kc_error *
     kc_pair_range range = {index * j->task_pairs, KC_MIN((index + 1) * j->task_pairs, j->pairs)};
     KC_CHECK((j->sample.count > 0 ? fetch_sampled : fetch_range)(j, w, range, error));
     KC_CHECK(finish_edges(j, w, error));
-    kc_findings_compare(&w->findings, &w->stored, &w->computed);
-
     const kc_edge *edges = w->stored.items;
     for (size_t i = 0; i < w->stored.count; i++)
         w->stored_pairs += i == 0 || edges[i].source != edges[i - 1].source ||
                            edges[i].target != edges[i - 1].target;
+    kc_recompute_keep_part(j->info, j->of_clusters, &w->stored);
+    kc_findings_compare(&w->findings, &w->stored, &w->computed);
+    if (j->standings.lists)
+        KC_CHECK(check_scores(j, w, error));
     int64_t done = atomic_fetch_add(&j->pairs_done, range.end - range.begin);
     if (thread == 0)
         report_progress(j, done + range.end - range.begin);
@@ -162,12 +192,12 @@ static kc_status prepare_every_pair(job *j, int threads, kc_error *error)
 {
     kc_matrix matrix = {0};
     KC_CHECK(kc_network_reader_matrix(j->reader, threads, &matrix, error));
-    kc_status status = kc_gene_table_create(&j->table, &matrix, &j->info->params,
-                                            KC_GENE_TABLE_SCREENED, threads, error);
+    kc_status status = kc_gene_table_create(&j->table, &matrix, &j->params, KC_GENE_TABLE_SCREENED,
+                                            threads, error);
     kc_matrix_free(&matrix);
 
     size_t edge_bytes = sizeof(kc_edge);
-    if (j->info->params.clusmethod != KC_CLUSTER_NONE)
+    if (j->params.clusmethod != KC_CLUSTER_NONE)
         edge_bytes += kc_edges_label_bytes(j->info->samples.count);
     j->pairs = kc_pair_count(j->info->genes.count);
     j->task_pairs =
@@ -180,33 +210,41 @@ static kc_status prepare_sample(job *j, int64_t wanted, uint64_t seed, int threa
     KC_CHECK(kc_pair_sample_draw(&j->sample, j->reader, wanted, seed, error));
     j->pairs = (int64_t)j->sample.count;
     j->task_pairs = KC_MAX(j->pairs / (TASKS_A_WORKER * threads), SAMPLED_PAIRS_A_TASK);
-    return kc_gene_table_create(&j->table, &j->sample.matrix, &j->info->params, KC_GENE_TABLE_PLAIN,
+    return kc_gene_table_create(&j->table, &j->sample.matrix, &j->params, KC_GENE_TABLE_PLAIN,
                                 threads, error);
 }
 
 /* A pair's cost grows with its samples. The count is no matter of speed, so a seed repeats. */
-static int64_t default_pairs(int32_t samples)
+static int64_t default_pairs(const kc_network_info *info)
 {
-    return KC_MAX(128, KC_MIN(10000, 2000000 / samples));
+    int64_t pairs = KC_MIN(10000, 2000000 / info->samples.count);
+    if (info->selection.rank_by == KC_TOP_BY_SCORE) /* each of its genes meets all others */
+        pairs = KC_MIN(pairs, 50000000000 / info->genes.count / info->samples.count);
+    return KC_MAX(128, pairs);
 }
 
 static kc_status recompute(kc_network_reader *reader, const kc_verify_options *options,
-                           const kc_device_list *found, int threads, kc_verify_result *result,
-                           kc_error *error)
+                           const kc_device_list *found, int threads, bool of_clusters,
+                           kc_verify_result *result, kc_error *error)
 {
     kc_status status;
-    job j = {.reader = reader, .info = kc_network_reader_info(reader)};
-    int64_t wanted = options->pairs ? options->pairs : default_pairs(j.info->samples.count);
+    job j = {.reader = reader, .info = kc_network_reader_info(reader), .of_clusters = of_clusters};
+    j.params = kc_recompute_params(j.info, of_clusters);
+    int64_t wanted = options->pairs ? options->pairs : default_pairs(j.info);
     result->every_pair = options->full || kc_pair_count(j.info->genes.count) <= 2 * wanted;
     KC_TRY(kc_network_reader_cutoffs(reader, &j.cutoffs, error));
     KC_TRY(result->every_pair
                ? prepare_every_pair(&j, threads, error)
                : prepare_sample(&j, wanted, (uint64_t)options->seed, threads, error));
+    if (j.info->selection.rank_by == KC_TOP_BY_SCORE && !of_clusters)
+        KC_TRY(kc_standings_find(&j.standings, reader, j.sample.genes, j.sample.matrix.genes.count,
+                                 j.info->selection.top_k, found->items, threads, error));
     KC_TRY(start_devices(&j, found, threads, error));
 
     j.started = j.last_report = kc_clock_now();
     KC_TRY(kc_parallel_for((int)j.worker_count, KC_DIVIDE_UP(j.pairs, j.task_pairs), check_task, &j,
                            error));
+    result->stored_pairs = 0; /* both parts have the same pairs */
     for (size_t i = 0; i < j.worker_count; i++) {
         result->stored_pairs += j.workers[i].stored_pairs;
         kc_findings_merge(&result->findings, &j.workers[i].findings);
@@ -239,7 +277,9 @@ kc_status kc_verify_run(kc_network_reader *reader, const char *path,
     /* An edited file is often still readable, and then recomputing names the edges. */
     status = kc_recompute_check(kc_network_reader_info(reader), path, error);
     if (status == KC_OK)
-        status = recompute(reader, options, &found, threads, result, error);
+        status = recompute(reader, options, &found, threads, false, result, error);
+    if (status == KC_OK && kc_network_reader_info(reader)->params.is_joined)
+        status = recompute(reader, options, &found, threads, true, result, error);
     if (status == KC_OK || !result->damaged)
         return status;
     if (strcmp(error->message, result->damage.message) != 0)
