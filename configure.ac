@@ -46,7 +46,7 @@ AS_IF([test "$with_server" != no], [
   KC_REQUIRE([GNUTLS], [gnutls >= 3.6], [libgnutls28-dev], [gnutls-devel], [gnutls], [--without-server])
   KC_REQUIRE([CURL], [libcurl >= 7.61], [libcurl4-openssl-dev], [libcurl-devel], [libcurl], [--without-server])
 ])
-KC_REQUIRE([CAIRO], [cairo >= 1.14], [libcairo2-dev], [cairo-devel], [cairo and freetype])
+KC_REQUIRE([CAIRO], [cairo >= 1.14], [libcairo2-dev], [cairo-devel], [cairo freetype xorg-xorgproto])
 KC_REQUIRE([IGRAPH], [igraph >= 0.10 igraph < 2], [libigraph-dev], [igraph-devel], [igraph])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

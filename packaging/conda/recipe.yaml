@@ -49,6 +49,7 @@ requirements:
     - libsqlite
     - opencl-headers
     - openmpi 5.*
+    - xorg-xorgproto
     - xxhash
     - zlib
     - zstd
