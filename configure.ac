@@ -30,6 +30,7 @@ AM_CONDITIONAL([HAVE_SERVER], [test "$with_server" != no])
 
 KC_HDF5
 KC_MPI
+KC_ICONV
 KC_REQUIRE([GSL], [gsl >= 2], [libgsl-dev], [gsl-devel], [gsl])
 KC_REQUIRE([ZLIB], [zlib >= 1.2], [zlib1g-dev], [zlib-devel], [zlib])
 KC_REQUIRE([DEFLATE], [libdeflate >= 1], [libdeflate-dev], [libdeflate-devel], [libdeflate])

@@ -40,6 +40,12 @@ AC_DEFUN([KC_HDF5], [
   KC_USE([HDF5])
 ])
 
+dnl Where GNU libiconv's header hides the C library's, as in conda, its library is needed too.
+AC_DEFUN([KC_ICONV], [
+  KC_LINKS([ICONV], [iconv from the C library], [@%:@include <iconv.h>],
+    [return iconv_close(iconv_open("", ""));], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -liconv"])
+])
+
 dnl The wrapper on the PATH belongs to the mpirun there, whichever MPI that is.
 AC_DEFUN([KC_MPI], [
   AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [leave out runs under mpirun])])

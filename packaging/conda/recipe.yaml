@@ -44,6 +44,7 @@ requirements:
     - libarchive
     - libcurl
     - libdeflate
+    - libiconv
     - liblzf
     - libmicrohttpd
     - libsqlite
