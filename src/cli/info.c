@@ -63,6 +63,7 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
     if (kc_network_recognise(path))
         return kc_network_describe(path, settings->json, stdout, error);
     settings->read.threads = settings->threads;
+    settings->read.streams = true;
     return describe_matrix(path, settings, error);
 }
 

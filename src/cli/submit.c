@@ -57,6 +57,15 @@ static const kc_option *find_job_option(const char *name)
     return option;
 }
 
+static bool set_flag(json_t *flags, const kc_option *option, const char *value)
+{
+    if (option->kind != KC_OPTION_TEXTS)
+        return json_object_set_new(flags, option->name, json_string(value)) == 0;
+    if (!json_object_get(flags, option->name))
+        json_object_set_new(flags, option->name, json_array());
+    return json_array_append_new(json_object_get(flags, option->name), json_string(value)) == 0;
+}
+
 /* Moves the job's flags to `flags`, and parses the others. */
 static kc_status parse(const kc_arguments *all, submit_settings *settings, json_t *flags,
                        kc_error *error)
@@ -78,8 +87,7 @@ static kc_status parse(const kc_arguments *all, submit_settings *settings, json_
         }
         if (equals || option->kind != KC_OPTION_SWITCH)
             value = equals ? equals + 1 : ++i < all->argc ? all->argv[i] : NULL;
-        if (!value || (!equals && strncmp(value, "--", 2) == 0) ||
-            json_object_set_new(flags, option->name, json_string(value)) != 0)
+        if (!value || (!equals && strncmp(value, "--", 2) == 0) || !set_flag(flags, option, value))
             KC_TRY(kc_fail_usage(error, "--%s needs a value, in UTF-8", option->name));
     }
     KC_TRY(kc_options_parse(groups, count, own, settings, &arguments, error));

@@ -93,6 +93,16 @@ static kc_status parse_size(const kc_option *option, const char *text, size_t *b
     return KC_OK;
 }
 
+static kc_status add_text(const kc_option *option, const char *text, kc_option_texts *texts,
+                          kc_error *error)
+{
+    if (texts->count == KC_MOST_TEXTS)
+        return kc_fail_usage(error, "--%s may be given at most %d times", option->name,
+                             KC_MOST_TEXTS);
+    texts->items[texts->count++] = text;
+    return *text ? KC_OK : kc_fail_usage(error, "--%s: the value is empty", option->name);
+}
+
 kc_status kc_options_set(const kc_option *option, const char *text, void *field, kc_error *error)
 {
     switch (option->kind) {
@@ -108,6 +118,8 @@ kc_status kc_options_set(const kc_option *option, const char *text, void *field,
     case KC_OPTION_OUTPUT:
         *(const char **)field = text;
         return *text ? KC_OK : kc_fail_usage(error, "--%s: the value is empty", option->name);
+    case KC_OPTION_TEXTS:
+        return add_text(option, text, field, error);
     default:
         return parse_number(option, text, field, error);
     }
@@ -135,6 +147,12 @@ uint64_t kc_options_hash(const kc_option *option, const void *field, uint64_t ha
                                    sizeof(double), sizeof(size_t), sizeof(int32_t)};
     if (option->kind < KC_OPTION_TEXT)
         return XXH3_64bits_withSeed(field, sizes[option->kind], hash);
+    if (option->kind == KC_OPTION_TEXTS) {
+        const kc_option_texts *texts = field;
+        for (int i = 0; i < texts->count; i++)
+            hash = XXH3_64bits_withSeed(texts->items[i], strlen(texts->items[i]), hash);
+        return hash;
+    }
     const char *text = *(const char *const *)field;
     return XXH3_64bits_withSeed(text, text ? strlen(text) : 0, hash);
 }

@@ -20,7 +20,15 @@ typedef enum {
     KC_OPTION_TEXT,   /* const char *, into argv; for a step, never a path */
     KC_OPTION_INPUT,  /* the same, for a file that is read */
     KC_OPTION_OUTPUT, /* the same, for one that is written */
+    KC_OPTION_TEXTS,  /* kc_option_texts; each use adds one */
 } kc_option_kind;
+
+enum { KC_MOST_TEXTS = 16 };
+
+typedef struct {
+    int count;
+    const char *items[KC_MOST_TEXTS];
+} kc_option_texts;
 
 typedef struct {
     const char *name; /* without the dashes; NULL ends a table */

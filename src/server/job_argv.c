@@ -61,8 +61,13 @@ kc_status kc_job_argv_add_options(kc_names *words, const kc_command *command, js
 {
     for (void *at = json_object_iter(options); at; at = json_object_iter_next(options, at)) {
         const kc_option *option = kc_options_find(command->groups, json_object_iter_key(at));
-        if (option && kc_job_argv_allows(option))
-            KC_CHECK(add_option(words, option->name, json_object_iter_value(at), error));
+        if (!option || !kc_job_argv_allows(option))
+            continue;
+        const json_t *value = json_object_iter_value(at);
+        bool is_list = option->kind == KC_OPTION_TEXTS && json_is_array(value);
+        for (size_t i = 0; i < (is_list ? json_array_size(value) : 1); i++)
+            KC_CHECK(add_option(words, option->name, is_list ? json_array_get(value, i) : value,
+                                error));
     }
     return KC_OK;
 }

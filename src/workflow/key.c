@@ -90,6 +90,8 @@ kc_status kc_key_of_step(const kc_step_call *call, uint64_t *key, kc_error *erro
     }
     if (traits & KC_READS_ANNOTATIONS)
         *key = add_annotations(*key, dataset);
+    if (traits & (KC_READS_ANNOTATIONS | KC_READS_FEATURES) && dataset->cells)
+        *key = add_annotations(*key, dataset->cells);
     if (traits & KC_READS_FEATURES)
         KC_CHECK(add_made_text(key, kc_features_describe(&workflow->features, error), error));
     if (traits & KC_READS_GENE_INFO)

@@ -38,6 +38,8 @@ static const kc_option feature_options[] = {
      .placeholder = "COLUMN:TYPE,...",
      .help = "categorical, quantitative or ordinal (default: quantitative for amounts with over "
              "two values, else categorical)"},
+    {.name = "donor", .kind = KC_OPTION_TEXT, FIELD(features.donor), .placeholder = "COLUMN",
+     .help = "the annotation that tells whose each cell or sample is; tests are then across donors"},
     {0},
 };
 

@@ -30,9 +30,9 @@ def endless(start, piece):
         (b"", b"a\t" * 2100000 + b"\n", "limit of 2001000 columns"),
         (TEXT.encode() + b"x" * 5000 + b"\t1\t2\n", b"\n", "limit of 4096 bytes"),
         (
-            b"%%MatrixMarket matrix coordinate real general\n9 1000001 0\n",
+            b"%%MatrixMarket matrix coordinate real general\n9 2000001 0\n",
             b"\n",
-            "limit of 1000000 samples",
+            "limit of 2000000 samples",
         ),
         (
             b"%%MatrixMarket matrix coordinate real general\n900000 900000 0\n",

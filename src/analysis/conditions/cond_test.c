@@ -89,6 +89,11 @@ static void test_feature(const tester *self, const kc_feature *feature, bool is_
     else
         for (int32_t t = 0; t < tests_of(self, feature); t++)
             findings[t] = (kc_test_finding){NAN, NAN, NAN};
+    if (feature->codes && feature->donors->count && tests_of(self, feature))
+        kc_enrichment_test_donors(&self->enrichment, feature, &space->points, space->scratch,
+                                  findings);
+    for (int32_t t = 0; feature->donors->are_unknown && t < tests_of(self, feature); t++)
+        findings[t].log_p = NAN;
 }
 
 static kc_status reserve_findings(const tester *self, const kc_pass_batch *batch, size_t *count,

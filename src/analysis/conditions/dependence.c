@@ -169,6 +169,20 @@ double kc_dependence_log_p(double r_squared, double a, double b, double n)
     return log_tail(r_squared, share_of_freedom(a, b, n), n - 2);
 }
 
+/* The samples' pulls on r against the number, with each donor counted once. */
+static double test_donors(const columns *data, const kc_points *points, const kc_feature *feature,
+                          const double scales[2], double r, double *pulls)
+{
+    for (int32_t place = 0; place < feature->donors->starts[feature->donors->count]; place++)
+        pulls[place] = NAN;
+    for (int32_t i = 0, row = 0; i < points->member_count; i++)
+        if (!isnan(feature->numbers[points->members[i]])) {
+            double x = data->x[row] * scales[0], y = data->y[row++] * scales[1];
+            pulls[points->members[i]] = KC_PULL(x, y, r);
+        }
+    return kc_donors_test(feature->donors, pulls, kc_feature_predictor(feature, 0)).log_p;
+}
+
 kc_test_finding kc_dependence_test(const kc_points *points, const kc_feature *feature,
                                    double *scratch)
 {
@@ -200,7 +214,11 @@ kc_test_finding kc_dependence_test(const kc_points *points, const kc_feature *fe
     double r_squared = KC_MIN(1, uz * uz / (uu * sums.zz));
     double share = share_of_freedom(total(fourths) / (uu * uu), sums.zzzz / (sums.zz * sums.zz), n);
     double log_p = log_tail(r_squared, share, n - means - 2);
-    return isfinite(log_p)
-               ? (kc_test_finding){log_p, (float)(uz / sqrt(n * sums.zz)), (float)r_squared}
-               : untested;
+    if (!isfinite(log_p))
+        return untested;
+    if (feature->donors->count) {
+        double of_donors = test_donors(&data, points, feature, (double[]){scale_x, scale_y}, r, spare);
+        log_p = of_donors < log_p ? log_p : of_donors;
+    }
+    return (kc_test_finding){log_p, (float)(uz / sqrt(n * sums.zz)), (float)r_squared};
 }

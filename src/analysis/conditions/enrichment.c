@@ -55,6 +55,55 @@ void kc_enrichment_test(const kc_enrichment *tables, const kc_feature *feature,
     }
 }
 
+/* A donor is in the cluster if more of its samples are than is usual for a donor. */
+static double test_donors_labels(const kc_enrichment *tables, const kc_feature *feature,
+                                 int32_t label, const double *shares)
+{
+    int32_t all = 0, members = 0, marked = 0, hits = 0;
+    double sum = 0;
+    for (int32_t donor = 0; donor < feature->donors->count; donor++)
+        if (!isnan(shares[donor]))
+            sum += shares[donor], all++;
+    for (int32_t donor = 0; donor < feature->donors->count; donor++) {
+        bool is_member = shares[donor] > sum / all;
+        bool is_marked = !isnan(shares[donor]) && feature->donor_codes[donor] == label;
+        members += is_member, marked += is_marked, hits += is_member && is_marked;
+    }
+    return hits ? kc_tail_hypergeometric(hits, members, marked, all, tables->log_factorials) : 0;
+}
+
+void kc_enrichment_test_donors(const kc_enrichment *tables, const kc_feature *feature,
+                               const kc_points *points, double *scratch, kc_test_finding *findings)
+{
+    const kc_donors *donors = feature->donors;
+    int32_t samples = donors->starts[donors->count], labels = feature->labels.count;
+    double *inside = scratch, *shares = scratch + samples;
+    if (points->other_count == 0)
+        return;
+    for (int32_t place = 0; place < samples; place++)
+        inside[place] = NAN;
+    for (int32_t i = 0; i < points->member_count; i++)
+        inside[points->members[i]] = 1;
+    for (int32_t i = 0; i < points->other_count; i++)
+        inside[points->others[i]] = 0;
+    for (int32_t donor = 0; feature->donor_codes && donor < donors->count; donor++)
+        shares[donor] =
+            feature->donor_codes[donor] < labels ? kc_donors_mean(donors, donor, inside) : NAN;
+    for (int32_t label = 0; label < labels; label++) {
+        double log_p;
+        if (!(findings[label].log_p < 0))
+            continue;
+        if (feature->donor_codes) {
+            log_p = test_donors_labels(tables, feature, label, shares);
+        } else {
+            kc_donor_finding found =
+                kc_donors_test(donors, inside, kc_feature_predictor(feature, label));
+            log_p = found.r <= 0 ? 0 : found.log_p - KC_STATS_LN_2;
+        }
+        findings[label].log_p = log_p < findings[label].log_p ? findings[label].log_p : log_p;
+    }
+}
+
 void kc_enrichment_free(kc_enrichment *tables)
 {
     free(tables->log_factorials);

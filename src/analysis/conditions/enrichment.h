@@ -19,6 +19,11 @@ kc_status kc_enrichment_create(kc_enrichment *tables, int32_t samples, kc_error 
 void kc_enrichment_test(const kc_enrichment *tables, const kc_feature *feature,
                         const kc_points *points, int32_t *scratch, kc_test_finding *findings);
 
+/* Raises those findings' p to that of a test in which each donor counts once. `scratch` holds two
+ * numbers for each sample. */
+void kc_enrichment_test_donors(const kc_enrichment *tables, const kc_feature *feature,
+                               const kc_points *points, double *scratch, kc_test_finding *findings);
+
 void kc_enrichment_free(kc_enrichment *tables);
 
 #endif

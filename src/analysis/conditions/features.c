@@ -228,6 +228,7 @@ static void free_feature(kc_feature *feature)
     free(feature->codes);
     free(feature->numbers);
     free(feature->levels);
+    free(feature->donor_codes);
 }
 
 static kc_status leave_out(kc_features *features, const char *name, const char *why,
@@ -237,13 +238,36 @@ static kc_status leave_out(kc_features *features, const char *name, const char *
     return kc_names_printf(&features->untested, error, "%s, as %s%s", name, why, twin);
 }
 
+static kc_status label_donors(kc_feature *feature, kc_error *error)
+{
+    const kc_donors *donors = feature->donors;
+    int32_t none = feature->labels.count, *codes;
+    KC_CHECK(KC_ALLOCATE(codes, donors->count, error));
+    for (int32_t donor = 0; donor < donors->count; donor++) {
+        codes[donor] = none;
+        for (int32_t i = donors->starts[donor]; i < donors->starts[donor + 1]; i++) {
+            int32_t code = feature->codes[donors->places[i]];
+            if (code != none && codes[donor] != none && code != codes[donor]) {
+                free(codes);
+                return KC_OK;
+            }
+            codes[donor] = KC_MIN(codes[donor], code);
+        }
+    }
+    feature->donor_codes = codes;
+    return KC_OK;
+}
+
 static kc_status add_feature(kc_features *features, const candidate *self, kc_feature empty,
                              bool is_named, kc_error *error)
 {
     kc_feature *feature = &features->items[features->count++];
     bool has_labels = empty.type == KC_FEATURE_CATEGORICAL, is_twin;
     *feature = empty;
+    feature->donors = &features->donors;
     KC_CHECK((has_labels ? take_labels : take_numbers)(feature, self, error));
+    if (has_labels && features->donors.count)
+        KC_CHECK(label_donors(feature, error));
     for (const kc_feature *other = features->items; other < feature && !is_named; other++) {
         KC_CHECK(are_alike(other, feature, features->samples, &is_twin, error));
         if (is_twin) {
@@ -296,7 +320,8 @@ kc_status kc_features_choose(kc_features *features, const kc_annotations *annota
     kc_status status;
     int32_t columns = annotations->names.count, *by_name = NULL;
     column_request *requests = NULL;
-    *features = (kc_features){.samples = samples->count};
+    const kc_annotation *donor = NULL;
+    *features = (kc_features){.samples = samples->count, .donor = options->donor};
     KC_TRY(KC_ALLOCATE(features->items, columns + 1, error));
     KC_TRY(KC_ALLOCATE(requests, columns + 1, error));
     for (int32_t i = 0; i < columns; i++)
@@ -304,8 +329,15 @@ kc_status kc_features_choose(kc_features *features, const kc_annotations *annota
     KC_TRY(read_list(annotations, options->tests, false, requests, error));
     KC_TRY(read_list(annotations, options->types, true, requests, error));
     KC_TRY(kc_names_sort(samples, &by_name, error));
+    if (options->donor) {
+        KC_TRY(kc_donors_find_column(annotations, samples, options->donor, &donor, error));
+        KC_TRY(kc_donors_group(&features->donors, donor, by_name, samples->count, error));
+    }
+    features->donors.are_unknown = !donor && kc_annotations_mark_cells(annotations, samples->count);
     for (int32_t i = 0; i < columns && status == KC_OK; i++) {
-        if (options->tests && !requests[i].is_named)
+        bool is_structure = &annotations->columns[i] == donor ||
+                            strcmp(kc_names_get(&annotations->names, i), KC_POOLED_CELLS) == 0;
+        if ((options->tests || is_structure) && !requests[i].is_named)
             continue;
         candidate next = {&annotations->columns[i], by_name, .samples = samples->count};
         KC_TRY(KC_ALLOCATE(next.counts, next.column->levels.count + 1, error));
@@ -342,6 +374,13 @@ char *kc_features_describe(const kc_features *features, kc_error *error)
                 kc_feature_type_names[feature->type]);
         digest = add_to_digest(digest, feature, (size_t)features->samples);
     }
+    const kc_donors *donors = &features->donors;
+    if (stream && features->donor) {
+        fprintf(stream, " --donor %s", features->donor);
+        digest = XXH3_64bits_withSeed(donors->places, (size_t)features->samples * sizeof(int32_t), digest);
+        digest = XXH3_64bits_withSeed(donors->starts, (size_t)donors->count * sizeof(int32_t), digest);
+    }
+    digest += donors->are_unknown;
     if (stream)
         fprintf(stream, " (annotations %016llx)", (unsigned long long)digest);
     if (stream && fclose(stream) == 0)
@@ -356,6 +395,7 @@ void kc_features_free(kc_features *features)
     for (int32_t i = 0; i < features->count; i++)
         free_feature(&features->items[i]);
     free(features->items);
+    kc_donors_free(&features->donors);
     kc_names_free(&features->untested);
     *features = (kc_features){0};
 }

@@ -2,7 +2,7 @@
 #ifndef KC_ANALYSIS_CONDITIONS_FEATURES_H
 #define KC_ANALYSIS_CONDITIONS_FEATURES_H
 
-#include "io/annotations/annotations.h"
+#include "analysis/conditions/donors.h"
 
 typedef enum {
     KC_FEATURE_CATEGORICAL,
@@ -22,11 +22,21 @@ typedef struct {
     double *numbers; /* each sample's, or its rank if ordinal, or NaN; NULL for labels */
     int32_t *levels; /* which of the distinct numbers each sample has, counted from 0 */
     int32_t level_count;
+    const kc_donors *donors;
+    int32_t *donor_codes; /* each donor's label, if none has two; else NULL */
 } kc_feature;
 
-/* A zeroed one is empty. */
+/* `label` counts only for labels. */
+static inline kc_predictor kc_feature_predictor(const kc_feature *feature, int32_t label)
+{
+    return (kc_predictor){feature->numbers, feature->codes, label, feature->labels.count};
+}
+
+/* A zeroed one is empty. It must not be moved. */
 typedef struct {
     int32_t count, samples;
+    kc_donors donors;
+    const char *donor; /* their column, or NULL */
     kc_feature *items; /* in the order of the table's columns */
     kc_names untested; /* a sentence for each column that was left out unasked */
 } kc_features;
@@ -34,6 +44,7 @@ typedef struct {
 /* Comma-separated lists, or NULL: the columns to test, and COLUMN:TYPE. */
 typedef struct {
     const char *tests, *types;
+    const char *donor; /* the column that tells whose each sample is; or NULL */
 } kc_feature_options;
 
 /* Logs the type taken for each column, and why any is left out; all may be. The annotations must

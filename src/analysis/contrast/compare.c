@@ -264,7 +264,7 @@ kc_status kc_contrast_comparison_make(kc_contrast_comparison *comparison,
     for (int group = 0; group < 2; group++)
         KC_TRY(kc_gene_table_create(&self.tables[group], &outcome->groups[group], &params,
                                     KC_GENE_TABLE_PLAIN, threads, error));
-    KC_TRY(kc_difference_create(&self.test, self.tables, threads, error));
+    KC_TRY(kc_difference_create(&self.test, self.tables, &comparison->donors, threads, error));
     KC_TRY(KC_ALLOCATE(self.spaces, threads, error));
     set_bounds(&self, links_before(links, links->genes));
     KC_TRY(kc_parallel_for(threads, comparison->block_count, join_block, &self, error));
@@ -301,6 +301,7 @@ void kc_contrast_comparison_free(kc_contrast_comparison *comparison)
         kc_links_free(&comparison->links[group]);
         kc_links_free(&comparison->others[group]);
     }
+    kc_donors_free(&comparison->donors);
     kc_scratch_free(&comparison->spool);
     kc_qvalues_free(comparison->family);
     free(comparison->blocks);

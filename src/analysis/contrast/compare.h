@@ -2,6 +2,7 @@
 #ifndef KC_ANALYSIS_CONTRAST_COMPARE_H
 #define KC_ANALYSIS_CONTRAST_COMPARE_H
 
+#include "analysis/conditions/donors.h"
 #include "analysis/contrast/contrast.h"
 #include "analysis/contrast/links.h"
 #include "core/stats/qvalues.h"
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     kc_links links[2];
     kc_links others[2]; /* in each group, the r of the pairs that are links only in the other */
+    kc_donors donors; /* of group A's samples by name, and then of B's */
     kc_scratch spool;   /* of kc_contrast_link */
     kc_contrast_block *blocks; /* in order */
     int64_t block_count;

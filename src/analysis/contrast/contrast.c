@@ -55,6 +55,26 @@ static kc_run_job describe_job(const kc_contrast_outcome *outcome, const kc_para
     return job;
 }
 
+static kc_status group_donors(kc_donors *donors, const kc_contrast_data *data,
+                              const kc_groups *groups, kc_run_job *job, kc_error *error)
+{
+    kc_status status;
+    int32_t samples = data->matrix->samples.count, count = 0, *by_name = NULL, *compared = NULL;
+    KC_TRY(kc_names_sort(&data->matrix->samples, &by_name, error));
+    KC_TRY(KC_ALLOCATE(compared, samples, error));
+    for (int group = 0; group < 2; group++)
+        for (int32_t i = 0; i < samples; i++)
+            if (kc_groups_has(groups, group, by_name[i]))
+                compared[count++] = by_name[i];
+    KC_TRY(kc_donors_group(donors, data->donor, compared, count, error));
+    kc_run_job_vary(job, donors->places, (size_t)count * sizeof *donors->places);
+    kc_run_job_vary(job, donors->starts, (size_t)donors->count * sizeof *donors->starts);
+cleanup:
+    free(by_name);
+    free(compared);
+    return status;
+}
+
 static kc_status compare(kc_engine *engine, const kc_contrast_options *options,
                          const kc_contrast_data *data, const kc_groups *groups,
                          kc_journal_folder *journals, kc_contrast_outcome *outcome, kc_error *error)
@@ -72,6 +92,8 @@ static kc_status compare(kc_engine *engine, const kc_contrast_options *options,
     outcome->pairs = kc_pair_count(outcome->groups[0].genes.count);
     kc_log_info("a link has |r| >= %g", outcome->mincorr);
     kc_run_job job = describe_job(outcome, &task.params, options->max_q);
+    if (data->donor)
+        KC_TRY(group_donors(&comparison.donors, data, groups, &job, error));
     if (!*journals->path)
         KC_TRY(kc_journal_folder_open(journals, data->pairs->target, job.checksum, error));
     for (int group = 0; group < 2; group++) {

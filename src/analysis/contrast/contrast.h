@@ -21,6 +21,8 @@ typedef struct {
     const kc_matrix *matrix;
     const kc_gene_info *gene_info;
     const kc_contrast_plan *plan;
+    const kc_annotation *donor; /* or NULL */
+    bool lacks_donors;          /* of cells, so links are listed with no p or q */
     kc_output *pairs, *genes; /* open; `genes` may be NULL. A name in .gz gets gzip. */
 } kc_contrast_data;
 

@@ -27,11 +27,14 @@ enum { GENES_IN_A_TASK = 1024 };
 typedef struct {
     kc_gene_scores *own[2]; /* x and y, for a pair that has none ready */
     double *work;
+    double *pulls; /* for each sample of both groups */
     kc_word *both;
 } thread_space;
 
 struct kc_difference {
     const kc_gene_table *tables[2];
+    const kc_donors *donors;
+    double *is_in_b; /* for each sample of both groups */
     bool by_rank;
     atomic_bool is_complete[2]; /* the scores are ready, and no gene lacks a sample */
     kc_gene_scores *genes[2];   /* NULL until prepared */
@@ -169,6 +172,28 @@ static double log_chance_of_missing_carriers(const kc_half halves[2])
     return log_p;
 }
 
+/* The groups' pulls on the common r, with each donor counted once. */
+static double log_p_across_donors(const kc_difference *test, kc_pair pair, const kc_half halves[2],
+                                  double *pulls)
+{
+    double a = halves[0].count, b = halves[1].count, *next = pulls;
+    double r = (a * halves[0].r + b * halves[1].r) / (a + b);
+    for (int group = 0; group < 2; group++) {
+        const kc_gene_table *table = test->tables[group];
+        const kc_word *has_x = KC_GENE_ARRAY(kc_word, kc_gene_table_gene(table, pair.source),
+                                             table->job.at_present);
+        const kc_word *has_y = KC_GENE_ARRAY(kc_word, kc_gene_table_gene(table, pair.target),
+                                             table->job.at_present);
+        const double *x = halves[group].x->values, *y = halves[group].y->values;
+        for (int32_t s = 0, row = 0; s < table->job.samples; s++) {
+            bool has_both = (has_x[s / 32] & has_y[s / 32]) >> s % 32 & 1;
+            *next++ = has_both ? KC_PULL(x[row], y[row], r) : NAN;
+            row += has_both;
+        }
+    }
+    return kc_donors_test(test->donors, pulls, (kc_predictor){.numbers = test->is_in_b}).log_p;
+}
+
 double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *link, double z,
                            double most_log_p, int thread)
 {
@@ -184,6 +209,10 @@ double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *li
     }
     if (log_p <= most_log_p)
         log_p = at_least_fishers(log_p, z, fisher_freedom(link));
+    if (log_p <= most_log_p && test->donors->count) {
+        double of_donors = log_p_across_donors(test, link->pair, halves, space->pulls);
+        log_p = of_donors < log_p ? log_p : of_donors;
+    }
     return log_p <= most_log_p ? log_p : NAN;
 }
 
@@ -210,18 +239,23 @@ static kc_status make_space(thread_space *space, kc_gene_table *const tables[2],
     int32_t most = KC_MAX(kc_gene_table_samples(tables[0]), kc_gene_table_samples(tables[1]));
     for (int group = 0; group < 2; group++)
         KC_CHECK(kc_gene_scores_create(&space->own[group], 2, tables[group], error));
+    KC_CHECK(KC_ALLOCATE(space->pulls, 2 * most, error));
     KC_CHECK(KC_ALLOCATE(space->both, KC_MAX_MASK_WORDS, error));
     return KC_ALLOCATE(space->work, kc_moments_work_length(most), error);
 }
 
-kc_status kc_difference_create(kc_difference **made, kc_gene_table *const tables[2], int threads,
+kc_status kc_difference_create(kc_difference **made, kc_gene_table *const tables[2], const kc_donors *donors, int threads,
                                kc_error *error)
 {
     KC_CHECK(KC_ALLOCATE(*made, 1, error));
     kc_difference *test = *made;
-    *test = (kc_difference){.tables = {tables[0], tables[1]},
+    *test = (kc_difference){.tables = {tables[0], tables[1]}, .donors = donors,
                             .by_rank = kc_measure_of(tables[0]->job.corrmethod)->is_of_ranks,
                             .threads = threads};
+    int32_t in_a = kc_gene_table_samples(tables[0]), all = in_a + kc_gene_table_samples(tables[1]);
+    KC_CHECK(KC_ALLOCATE(test->is_in_b, all, error));
+    for (int32_t place = in_a; place < all; place++)
+        test->is_in_b[place] = 1;
     KC_CHECK(KC_ALLOCATE(test->spaces, threads, error));
     for (int thread = 0; thread < threads; thread++)
         KC_CHECK(make_space(&test->spaces[thread], tables, error));
@@ -249,9 +283,11 @@ void kc_difference_free(kc_difference *test)
         free(space->own[1]);
         free(space->both);
         free(space->work);
+        free(space->pulls);
     }
     free(test->genes[0]);
     free(test->genes[1]);
+    free(test->is_in_b);
     free(test->spaces);
     free(test);
 }

@@ -2,12 +2,13 @@
 #ifndef KC_ANALYSIS_CONTRAST_DIFFERENCE_H
 #define KC_ANALYSIS_CONTRAST_DIFFERENCE_H
 
+#include "analysis/conditions/donors.h"
 #include "analysis/contrast/contrast.h"
 
 typedef struct kc_difference kc_difference;
 
-/* The groups' tables must outlive it. Free it also after a failure. */
-kc_status kc_difference_create(kc_difference **test, kc_gene_table *const tables[2], int threads,
+/* The groups' tables and their donors must outlive it. Free it also after a failure. */
+kc_status kc_difference_create(kc_difference **test, kc_gene_table *const tables[2], const kc_donors *donors, int threads,
                                kc_error *error) KC_MUST_USE;
 
 /* Works out each gene's scores once, for the pairs that have all of its samples. It changes no

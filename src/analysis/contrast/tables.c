@@ -16,7 +16,7 @@ typedef struct {
     const kc_names *genes;
     const kc_gene_info *gene_info;
     const char *label; /* if it is compared with the rest */
-    bool is_first;
+    bool is_first, has_no_p;
     pthread_mutex_t *lock; /* for the rest */
     kc_contrast_outcome *outcome;
     int64_t *rewiring;
@@ -31,12 +31,14 @@ static kc_table_cell symbol_of(const writer *self, int32_t gene)
 static void put_link(kc_table *table, const writer *self, const kc_contrast_link *link,
                      double log_q)
 {
+    double log10_p = self->has_no_p ? NAN : link->log_p / KC_STATS_LN_10;
+    log_q = self->has_no_p ? NAN : log_q;
     KC_TABLE_ROW(
         table, KC_CELL_TEXT(kc_names_get(self->genes, link->pair.source)),
         KC_CELL_TEXT(kc_names_get(self->genes, link->pair.target)), KC_CELL_REAL(link->r[0]),
         KC_CELL_COUNT(link->sizes[0]), KC_CELL_REAL(link->r[1]), KC_CELL_COUNT(link->sizes[1]),
-        KC_CELL_REAL((double)link->r[1] - link->r[0]), KC_CELL_POWER(link->log_p / KC_STATS_LN_10),
-        KC_CELL_POWER(log_q / KC_STATS_LN_10), KC_CELL_REAL(link->log_p / KC_STATS_LN_10),
+        KC_CELL_REAL((double)link->r[1] - link->r[0]), KC_CELL_POWER(log10_p),
+        KC_CELL_POWER(log_q / KC_STATS_LN_10), KC_CELL_REAL(log10_p),
         KC_CELL_TEXT(kc_link_change_names[kc_difference_classify(link)]), KC_CELL_TEXT(self->label),
         symbol_of(self, link->pair.source), symbol_of(self, link->pair.target));
 }
@@ -190,6 +192,7 @@ kc_status kc_contrast_write(const kc_contrast_comparison *comparison, const kc_c
                    .label =
                        kc_contrast_plan_takes_rest(data->plan) ? kc_groups_label(groups, 1) : NULL,
                    .is_first = groups == data->plan->items,
+                   .has_no_p = data->lacks_donors,
                    .lock = &lock,
                    .outcome = outcome};
     KC_TRY(KC_ALLOCATE(self.rewiring, genes, error));

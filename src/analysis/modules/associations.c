@@ -13,7 +13,7 @@ enum { LEAST_SIDE = 3 };
 static kc_association of_correlation(double r, int32_t samples)
 {
     return (kc_association){samples, r, r * r, isnan(r) ? NAN : kc_tail_correlation(r, samples),
-                            NAN};
+                            NAN, false};
 }
 
 /* Student's t for each label, and one-way analysis of variance, both from the labels' means. */
@@ -59,16 +59,43 @@ static void test_labels(const double *values, int32_t samples, const kc_feature 
     }
 }
 
+/* Where a trait varies within donors, r stays that of the samples. */
+static void count_donors_once(const double *values, kc_trait trait, kc_association *found)
+{
+    const kc_feature *feature = trait.feature;
+    bool has_test = !isnan(found->r) && feature->donors->count;
+    found->log_p = NAN;
+    if (!has_test)
+        return;
+    kc_donor_finding across =
+        kc_donors_test(feature->donors, values, kc_feature_predictor(feature, trait.label));
+    if (isnan(across.log_p))
+        return;
+    *found = of_correlation(across.is_paired ? found->r : across.r, across.donors);
+    found->log_p = across.log_p;
+    found->is_paired = across.is_paired;
+}
+
 void kc_association_test(const double *values, int32_t samples, const kc_feature *feature,
                          double *scratch, kc_association *found)
 {
+    const kc_donors *donors = feature->donors;
     int32_t both;
-    if (feature->codes) {
-        test_labels(values, samples, feature, scratch, found);
+    if (feature->donor_codes) {
+        kc_feature of_donors = {.labels = feature->labels, .codes = feature->donor_codes};
+        for (int32_t donor = 0; donor < donors->count; donor++)
+            scratch[donor] = kc_donors_mean(donors, donor, values);
+        test_labels(scratch, donors->count, &of_donors, scratch + donors->count, found);
         return;
     }
-    double r = kc_eigengene_correlate(values, feature->numbers, samples, &both);
-    *found = of_correlation(r, both);
+    if (feature->codes) {
+        test_labels(values, samples, feature, scratch, found);
+    } else {
+        double r = kc_eigengene_correlate(values, feature->numbers, samples, &both);
+        *found = of_correlation(r, both);
+    }
+    for (int32_t i = 0; (donors->count || donors->are_unknown) && i < kc_trait_count(feature); i++)
+        count_donors_once(values, kc_trait_of(feature, i), &found[i]);
 }
 
 void kc_association_fill_cells(kc_table_cell *cells, kc_trait trait, const kc_association *found)
@@ -77,7 +104,7 @@ void kc_association_fill_cells(kc_table_cell *cells, kc_trait trait, const kc_as
     const kc_table_cell filled[KC_ASSOCIATION_CELLS] = {
         KC_CELL_TEXT(trait.feature->name),
         KC_CELL_TEXT(has_label ? kc_names_get(&trait.feature->labels, trait.label) : ""),
-        KC_CELL_TEXT(has_label              ? "t"
+        KC_CELL_TEXT(found->is_paired ? "paired" : has_label              ? "t"
                      : trait.feature->codes ? "anova"
                                             : "pearson"),
         KC_CELL_COUNT(found->samples),
@@ -111,7 +138,7 @@ kc_status kc_associations_test(kc_associations *associations, const kc_profiles 
     size_t count = (size_t)associations->trait_count * (size_t)eigengenes->genes;
     KC_TRY(KC_ALLOCATE(associations->items, count + 1, error));
     KC_TRY(KC_ALLOCATE(logs, count + 1, error));
-    KC_TRY(KC_ALLOCATE(scratch, 2 * eigengenes->samples, error));
+    KC_TRY(KC_ALLOCATE(scratch, 3 * eigengenes->samples, error));
     kc_association *next = associations->items;
     for (int32_t m = 0; m < eigengenes->genes; m++)
         for (int32_t f = 0; f < features->count; next += kc_trait_count(&features->items[f++]))

@@ -31,10 +31,11 @@ typedef struct {
     int32_t samples;
     double r; /* none for all labels at once */
     double r_squared, log_p, log_q;
+    bool is_paired; /* the p is of each donor's own slope */
 } kc_association;
 
 /* Tests values, with samples in order of name, against each of a feature's traits; it gives no q.
- * `scratch` holds two numbers for each label. */
+ * `scratch` holds three numbers for each sample. */
 void kc_association_test(const double *values, int32_t samples, const kc_feature *feature,
                          double *scratch, kc_association *found);
 

@@ -16,6 +16,7 @@ typedef struct {
     const kc_module_results_options *options;
     const kc_gene_info *gene_info;
     const kc_features *features;
+    const kc_dataset *cells; /* whose pools the samples are; or NULL. The caller sets it. */
     kc_modules modules;
     kc_associations associations;
     kc_gene_sets sets;

@@ -22,7 +22,7 @@ static kc_status test_genes(void *context, int64_t task, int thread, kc_error *e
     int32_t first = (int32_t)task * GENES_IN_A_TASK;
     double *values;
     (void)thread;
-    KC_CHECK(KC_ALLOCATE(values, 3 * (size_t)modules->samples, error));
+    KC_CHECK(KC_ALLOCATE(values, 4 * (size_t)modules->samples, error));
     for (int32_t v = first; v < KC_MIN(first + GENES_IN_A_TASK, modules->graph.vertices); v++) {
         kc_modules_profile(modules, v, values);
         kc_association_test(values, modules->samples, self->feature, values + modules->samples,

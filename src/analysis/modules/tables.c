@@ -1,5 +1,6 @@
 #include "analysis/modules/tables.h"
 
+#include "analysis/modules/cell_eigengenes.h"
 #include "analysis/modules/significance.h"
 #include "core/stats/elementary.h"
 
@@ -121,6 +122,11 @@ static void print_eigengenes(kc_table *out, const kc_module_results *results)
         }
 }
 
+static void print_cell_eigengenes(kc_table *out, const kc_module_results *results)
+{
+    out->status = kc_cell_eigengenes_print(&results->modules, results->cells, out, out->error);
+}
+
 static void print_associations(kc_table *out, const kc_module_results *results)
 {
     kc_associations_print(&results->associations, out);
@@ -205,6 +211,11 @@ static bool has_traits(const kc_module_results *results)
     return results->associations.trait_count > 0;
 }
 
+static bool has_cells(const kc_module_results *results)
+{
+    return results->cells && results->modules.count > 0;
+}
+
 static bool has_sets(const kc_module_results *results)
 {
     return results->options->sets.file.path != NULL;
@@ -226,6 +237,7 @@ const kc_module_table kc_module_tables[KC_MODULE_TABLES] = {
     {"membership.tsv", "gene\tmodule\tmembership\tdegree\tmodule_degree\tmodule_strength\thub_rank",
      NULL, print_membership, NULL},
     {"eigengenes.tsv", "module\tsample\teigengene", "\n", print_eigengenes, NULL},
+    {"cell_eigengenes.tsv", KC_CELL_EIGENGENE_HEADINGS, "", print_cell_eigengenes, has_cells},
     {"associations.tsv", "module\t" KC_ASSOCIATION_HEADINGS, "\n", print_associations, has_traits},
     {"significance.tsv", KC_SIGNIFICANCE_HEADINGS, "\tsymbol\n", print_significance, has_traits},
     {"enrichment.tsv",
@@ -245,7 +257,7 @@ kc_status kc_module_table_print(const kc_module_table *table, const kc_module_re
     kc_table_put(&out, table->heading);
     if (!table->symbol_heading)
         kc_table_put(&out, kc_gene_info_headings(results->gene_info));
-    else
+    else if (*table->symbol_heading) /* or else the table ends the line itself */
         kc_table_put(&out, kc_gene_info_has(results->gene_info, KC_GENE_SYMBOL)
                                ? table->symbol_heading
                                : "\n");

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { KC_MODULE_TABLES = 8, KC_HUBS = 5 };
+enum { KC_MODULE_TABLES = 9, KC_HUBS = 5 };
 
 typedef struct {
     const char *name, *heading;

@@ -1,7 +1,6 @@
 #include "analysis/prepare/design.h"
 
-#include "io/text/clean.h"
-#include "io/text/record.h"
+#include "analysis/prepare/labels.h"
 
 #include <math.h>
 
@@ -10,8 +9,8 @@ static kc_status add_term(kc_design *design, int32_t samples, double **column, k
 {
     if (design->terms == KC_MAX_DESIGN_TERMS)
         return kc_fail(error,
-                       "--batch and --protect have more than the limit of %d levels; is one of "
-                       "them a name for each sample?",
+                       "--batch, --covariates and --protect have more than the limit of %d levels; "
+                       "is one of them a name for each sample?",
                        KC_MAX_DESIGN_TERMS);
     KC_CHECK(kc_memory_reserve(&design->columns, &design->capacity,
                                (size_t)(design->terms + 1) * (size_t)samples, sizeof(double),
@@ -19,21 +18,6 @@ static kc_status add_term(kc_design *design, int32_t samples, double **column, k
     *column = design->columns + (size_t)design->terms++ * (size_t)samples;
     memset(*column, 0, (size_t)samples * sizeof **column);
     return KC_OK;
-}
-
-static kc_status find_complete(const kc_dataset *dataset, const char *name,
-                               const kc_annotation **annotation, kc_error *error)
-{
-    kc_name_list lacking = {0};
-    KC_CHECK(kc_annotations_find(&dataset->annotations, name, annotation, error));
-    for (int32_t i = 0; i < dataset->matrix.samples.count; i++)
-        if ((*annotation)->codes[i] == KC_ANNOTATION_MISSING)
-            kc_name_list_add(&lacking, kc_clean_span(&dataset->matrix.samples, i));
-    if (lacking.count == 0)
-        return KC_OK;
-    return kc_fail(error,
-                   "the annotation '%s' is missing for %s; fill it in, or leave those samples out",
-                   name, kc_name_list_text(&lacking));
 }
 
 /* Contrasts that sum to zero: a term for each level in use but the last, which is -1 in all. */
@@ -78,37 +62,34 @@ static kc_status add_covariate(kc_design *design, const kc_annotation *annotatio
     return KC_OK;
 }
 
-static kc_status add_protected(kc_design *design, const kc_dataset *dataset, const char *list,
-                               kc_error *error)
+static kc_status add_listed(kc_design *design, const kc_dataset *dataset, const char *list,
+                            kc_error *error)
 {
-    kc_status status = KC_OK;
-    kc_names names = {0};
-    kc_cells listed = kc_cells_of(kc_span_of(list), ',');
-    for (kc_cell cell; kc_cells_next(&listed, &cell);) {
-        const kc_annotation *annotation;
-        KC_TRY(kc_cell_append(cell, &names, error));
-        KC_TRY(find_complete(dataset, kc_names_get(&names, names.count - 1), &annotation, error));
-        KC_TRY((annotation->numbers ? add_covariate : add_levels)(
-            design, annotation, dataset->matrix.samples.count, error));
-    }
-cleanup:
-    kc_names_free(&names);
-    return status;
+    kc_column_list columns = {0};
+    KC_CHECK(kc_column_list_parse(&columns, &dataset->annotations, list, error));
+    KC_CHECK(kc_column_list_check_complete(&columns, &dataset->matrix.samples, error));
+    for (int i = 0; i < columns.count; i++)
+        KC_CHECK((columns.items[i]->numbers ? add_covariate : add_levels)(
+            design, columns.items[i], dataset->matrix.samples.count, error));
+    return KC_OK;
 }
 
 kc_status kc_design_build(kc_design *design, const kc_dataset *dataset,
                           const kc_prepare_params *params, kc_error *error)
 {
     int32_t samples = dataset->matrix.samples.count;
-    const kc_annotation *batch;
+    kc_column_list batch = {0};
     double *intercept;
     *design = (kc_design){0};
-    KC_CHECK(find_complete(dataset, params->batch, &batch, error));
+    if (params->batch)
+        KC_CHECK(kc_column_list_add(&batch, &dataset->annotations, params->batch, error));
+    KC_CHECK(kc_column_list_check_complete(&batch, &dataset->matrix.samples, error));
     KC_CHECK(add_term(design, samples, &intercept, error));
     for (int32_t i = 0; i < samples; i++)
         intercept[i] = 1;
-    if (params->protect)
-        KC_CHECK(add_protected(design, dataset, params->protect, error));
+    KC_CHECK(add_listed(design, dataset, params->protect, error));
     design->first_batch_term = design->terms;
-    return add_levels(design, batch, samples, error);
+    if (params->batch)
+        KC_CHECK(add_levels(design, batch.items[0], samples, error));
+    return add_listed(design, dataset, params->covariates, error);
 }

@@ -1,4 +1,5 @@
-/* The linear model of a batch effect: an intercept, the protected annotations, then the batches. */
+/* The linear model of a batch effect: an intercept, the protected annotations, then the batches
+ * and the covariates. */
 #ifndef KC_ANALYSIS_PREPARE_DESIGN_H
 #define KC_ANALYSIS_PREPARE_DESIGN_H
 

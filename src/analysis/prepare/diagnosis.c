@@ -1,6 +1,7 @@
 #include "analysis/prepare/diagnosis.h"
 
 #include "analysis/prepare/depth.h"
+#include "analysis/prepare/single_cells.h"
 #include "core/stats/elementary.h"
 
 #include <math.h>
@@ -191,6 +192,13 @@ kc_status kc_diagnose(kc_diagnosis *diagnosis, const kc_matrix *matrix, kc_value
     return KC_OK;
 }
 
+kc_diagnosis kc_diagnose_cells(int32_t samples, bool may_pool)
+{
+    int32_t size = may_pool ? kc_single_cells_pool_size(samples) : 1;
+    return (kc_diagnosis){KC_VALUES_OF_CELLS, .min_expression = 1,
+                          .min_samples = choose_min_samples(samples / size), .pools = size > 1};
+}
+
 void kc_diagnosis_apply(const kc_diagnosis *diagnosis, kc_prepare_params *params)
 {
     if (diagnosis->min_samples && !params->filter_expression) {
@@ -199,11 +207,12 @@ void kc_diagnosis_apply(const kc_diagnosis *diagnosis, kc_prepare_params *params
         params->min_samples = diagnosis->min_samples;
         params->min_peak = diagnosis->min_peak;
     }
-    if (diagnosis->kind != KC_VALUES_LOGGED && diagnosis->kind != KC_VALUES_SIGNED) {
+    if (diagnosis->kind != KC_VALUES_LOGGED && diagnosis->kind != KC_VALUES_SIGNED && diagnosis->kind != KC_VALUES_TO_POOL) {
         params->log2 = true;
         params->log2_alpha = 1;
     }
-    params->size_factors |= diagnosis->kind == KC_VALUES_COUNTS;
+    params->equal_depth |= diagnosis->kind == KC_VALUES_OF_CELLS;
+    params->size_factors |= diagnosis->kind == KC_VALUES_COUNTS && !params->equal_depth;
     params->remove_depth |=
         diagnosis->depth == KC_DEPTH_UNSCALED && !params->quantile && !params->size_factors;
 }
@@ -222,6 +231,8 @@ const char *kc_diagnosis_describe(const kc_diagnosis *diagnosis)
             WITH_DEPTH("are not raw counts, and cannot be logged, as some are negative"),
         [KC_VALUES_STRAY_NEGATIVE] = WITH_DEPTH("do not look logged, yet some are negative"),
         [KC_VALUES_LOGGED] = WITH_DEPTH("are not raw counts, and may be logged"),
+        [KC_VALUES_OF_CELLS] = WITH_DEPTH("are the counts of single cells, or lead back to them"),
+        [KC_VALUES_TO_POOL] = WITH_DEPTH("are of many samples, and are judged once those are pooled"),
     };
     return texts[diagnosis->kind][diagnosis->depth];
 }
@@ -236,7 +247,7 @@ void kc_diagnosis_flags(const kc_diagnosis *diagnosis, char *text, size_t size)
                  steps.min_expression, steps.min_samples);
     if (steps.min_peak > 0)
         snprintf(peak, sizeof peak, " --min-peak %.9g", steps.min_peak);
-    snprintf(text, size, "%s%s%s%s%s", filter, peak, steps.size_factors ? " --size-factors" : "",
+    snprintf(text, size, "%s%s%s%s%s%s%s", diagnosis->pools ? " --pool auto" : "", filter, peak, steps.equal_depth ? " --equal-depth" : "", steps.size_factors ? " --size-factors" : "",
              steps.log2 ? " --log2 --log2-alpha 1" : "",
              steps.remove_depth ? " --remove-depth" : "");
 }

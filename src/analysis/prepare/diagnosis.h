@@ -13,6 +13,8 @@ typedef enum {
     KC_VALUES_STRAY_NEGATIVE, /* a few are, or they need scaling: the user must say what they mean
                                */
     KC_VALUES_LOGGED,         /* or too small to tell */
+    KC_VALUES_OF_CELLS,       /* their counts, or values from which those can be had */
+    KC_VALUES_TO_POOL,        /* other values of many cells, which are judged once pooled */
 } kc_values_kind;
 
 typedef enum {
@@ -28,12 +30,16 @@ typedef struct {
     /* The filter of genes, if min_samples is not 0. */
     double min_expression, min_peak;
     int32_t min_samples;
+    bool pools; /* cells, first of all */
 } kc_diagnosis;
 
 kc_values_kind kc_values_kind_of(const kc_matrix *matrix, const kc_matrix_summary *summary);
 
 kc_status kc_diagnose(kc_diagnosis *diagnosis, const kc_matrix *matrix, kc_values_kind kind,
                       int threads, kc_error *error) KC_MUST_USE;
+
+/* For so many cells, or pools of them, whose counts can be had. */
+kc_diagnosis kc_diagnose_cells(int32_t samples, bool may_pool);
 
 /* Adds the steps that it calls for, as if the depth in doubt were even. A filter that is set stays.
  */

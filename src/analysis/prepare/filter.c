@@ -2,6 +2,7 @@
 #include "analysis/prepare/steps.h"
 
 #include "core/log.h"
+#include "io/matrix/samples.h"
 #include "io/matrix/subset.h"
 
 #include <math.h>
@@ -34,15 +35,61 @@ static kc_status filter(kc_dataset *dataset, gene_test *passes, const kc_prepare
     return apply(dataset, keep, flag, reason, error);
 }
 
+typedef struct {
+    int32_t reaching, peaks;
+} expression;
+
 /* The bound is rounded as the values were, so that 0.7 reaches 0.7. */
+static void tally_value(expression *gene, float value, const kc_prepare_params *params)
+{
+    gene->reaching += value >= (float)params->min_expression;
+    gene->peaks += value >= (float)params->min_peak;
+}
+
+static bool is_enough(expression gene, const kc_prepare_params *params)
+{
+    return gene.reaching >= params->min_samples || (params->min_peak > 0 && gene.peaks >= 2);
+}
+
 static bool is_expressed(const float *row, int32_t samples, const kc_prepare_params *params)
 {
-    int32_t reaching = 0, peaks = 0;
-    for (int32_t i = 0; i < samples; i++) {
-        reaching += row[i] >= (float)params->min_expression;
-        peaks += row[i] >= (float)params->min_peak;
-    }
-    return reaching >= params->min_samples || (params->min_peak > 0 && peaks >= 2);
+    expression gene = {0};
+    for (int32_t i = 0; i < samples; i++)
+        tally_value(&gene, row[i], params);
+    return is_enough(gene, params);
+}
+
+typedef struct {
+    const kc_prepare_params *params;
+    expression *genes;
+} sparse_tally;
+
+static kc_status tally_sample(void *context, int32_t sample, kc_sparse_entry *entries,
+                              int32_t count, kc_error *error)
+{
+    (void)sample, (void)error;
+    const sparse_tally *tally = context;
+    for (int32_t i = 0; i < count; i++)
+        tally_value(&tally->genes[entries[i].gene], entries[i].value, tally->params);
+    return KC_OK;
+}
+
+/* For a bound above 0. */
+static kc_status filter_sparse(kc_dataset *dataset, const kc_prepare_params *params,
+                               const char *reason, kc_error *error)
+{
+    kc_status status;
+    sparse_tally tally = {params, NULL};
+    bool *keep;
+    KC_TRY(KC_ALLOCATE(tally.genes, dataset->matrix.genes.count, error));
+    KC_TRY(kc_dataset_visit(dataset, NULL, tally_sample, &tally, error));
+    KC_TRY(KC_ALLOCATE(keep, dataset->matrix.genes.count, error));
+    for (int32_t gene = 0; gene < dataset->matrix.genes.count; gene++)
+        keep[gene] = is_enough(tally.genes[gene], params);
+    KC_TRY(apply(dataset, keep, "--min-expression", reason, error));
+cleanup:
+    free(tally.genes);
+    return status;
 }
 
 static bool is_complete_enough(const float *row, int32_t samples, const kc_prepare_params *params)
@@ -84,6 +131,9 @@ kc_status kc_prepare_filter_expression(kc_dataset *dataset, const kc_prepare_par
              params->min_peak > 0 ? "it reaches %g in fewer than %d samples, and %g in fewer than 2"
                                   : "it reaches %g in fewer than %d samples",
              params->min_expression, params->min_samples, params->min_peak);
+    if (dataset->sparse && (float)params->min_expression > 0)
+        return filter_sparse(dataset, params, reason, error);
+    KC_CHECK(kc_dataset_make_dense(dataset, error));
     return filter(dataset, is_expressed, params, "--min-expression", reason, error);
 }
 

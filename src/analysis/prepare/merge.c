@@ -1,10 +1,13 @@
 /* Merges samples: near copies, or those that share their labels. */
 #include "analysis/prepare/copies.h"
+#include "analysis/prepare/labels.h"
+#include "analysis/prepare/single_cells.h"
 #include "analysis/prepare/steps.h"
 
 #include "core/log.h"
+#include "io/matrix/samples.h"
 #include "io/matrix/subset.h"
-#include "io/text/record.h"
+#include "io/text/clean.h"
 
 #include <float.h>
 #include <math.h>
@@ -17,42 +20,14 @@ typedef struct {
     kc_names labels;  /* with --merge-by COLUMN: each sample's, which name its group */
 } merge_job;
 
-static kc_status label_samples(merge_job *job, const char *list, kc_error *error)
-{
-    kc_status status = KC_OK;
-    const kc_dataset *dataset = job->dataset;
-    kc_names columns = {0};
-    kc_bytes label = {0};
-    kc_cells cells = kc_cells_of(kc_span_of(list), ',');
-    for (kc_cell cell; kc_cells_next(&cells, &cell);)
-        KC_TRY(kc_cell_append(cell, &columns, error));
-    for (int32_t i = 0; i < dataset->matrix.samples.count; i++, label.length = 0) {
-        for (int32_t k = 0; k < columns.count; k++) {
-            const kc_annotation *column;
-            KC_TRY(kc_annotations_find(&dataset->annotations, kc_names_get(&columns, k), &column,
-                                       error));
-            const char *text = kc_annotation_text(column, i);
-            if (!text)
-                KC_TRY(kc_fail(
-                    error,
-                    "--merge-by: the sample '%s' has no %s; fill it in, or leave the sample out",
-                    kc_names_get(&dataset->matrix.samples, i), kc_names_get(&columns, k)));
-            KC_TRY(kc_bytes_append(&label, "\t", k > 0, error));
-            KC_TRY(kc_bytes_append(&label, text, strlen(text), error));
-        }
-        KC_TRY(kc_names_add(&job->labels, (const char *)label.data, label.length, error));
-    }
-cleanup:
-    kc_names_free(&columns);
-    kc_bytes_free(&label);
-    return status;
-}
-
 /* Sets `*first` to a new array, with each sample's first of its group. */
 static kc_status group_by_labels(merge_job *job, const char *list, int32_t **first, kc_error *error)
 {
     int32_t samples = job->dataset->matrix.samples.count, repeats;
-    KC_CHECK(label_samples(job, list, error));
+    kc_column_list columns = {0};
+    KC_CHECK(kc_column_list_parse(&columns, &job->dataset->annotations, list, error));
+    KC_CHECK(kc_column_list_check_complete(&columns, &job->dataset->matrix.samples, error));
+    KC_CHECK(kc_column_list_label(&columns, samples, &job->labels, error));
     KC_CHECK(kc_clean_find_repeats(&job->labels, first, &repeats, error));
     for (size_t i = 0; i < job->labels.text.length; i++)
         job->labels.text.data[i] =
@@ -146,7 +121,39 @@ static kc_status combine_values(const merge_job *job, bool adds_up, kc_error *er
     return KC_OK;
 }
 
-/* A merged sample keeps what its members agree on. */
+/* Into a new matrix, with a column for each leader. */
+static kc_status combine_sparse(const merge_job *job, bool adds_up, float **values, kc_error *error)
+{
+    int32_t samples = job->dataset->matrix.samples.count, groups = 0, *group_of;
+    KC_CHECK(KC_ALLOCATE(group_of, samples, error));
+    for (int32_t i = 0; i < samples; i++)
+        if (job->leaders[i] == i)
+            group_of[i] = groups++;
+    for (int32_t i = 0; i < samples; i++)
+        group_of[i] = group_of[job->leaders[i]];
+    kc_status status =
+        kc_dataset_sum_groups(job->dataset, group_of, groups, !adds_up, values, error);
+    free(group_of);
+    return status;
+}
+
+/* Sparse values stay so, unless the work needs them dense. */
+static kc_status tell_counts(kc_dataset *dataset, bool finds_copies, kc_matrix_summary *summary,
+                             bool *are_counts, kc_error *error)
+{
+    kc_single_cells found = {0};
+    KC_CHECK(kc_dataset_summarise(dataset, summary, error));
+    if (finds_copies || summary->missing)
+        KC_CHECK(kc_dataset_make_dense(dataset, error));
+    if (dataset->sparse)
+        KC_CHECK(kc_single_cells_examine(&found, dataset, error));
+    *are_counts = dataset->sparse ? found.counts == KC_COUNTS_PLAIN
+                                  : kc_values_kind_of(&dataset->matrix, summary) == KC_VALUES_COUNTS;
+    return KC_OK;
+}
+
+/* A merged sample keeps what its members agree on. Cells that are merged by their labels make
+ * samples like any other. */
 static kc_status combine_annotations(const merge_job *job, kc_error *error)
 {
     kc_annotations *annotations = &job->dataset->annotations;
@@ -155,7 +162,9 @@ static kc_status combine_annotations(const merge_job *job, kc_error *error)
     KC_CHECK(KC_ALLOCATE(differs, samples, error));
     for (int32_t k = 0; k < annotations->names.count; k++) {
         int32_t *codes = annotations->columns[k].codes;
-        memset(differs, 0, (size_t)samples);
+        bool is_void = job->labels.count &&
+                       strcmp(kc_names_get(&annotations->names, k), KC_POOLED_CELLS) == 0;
+        memset(differs, is_void, (size_t)samples);
         for (int32_t i = 0; i < samples; i++) {
             int32_t *shared = &codes[job->leaders[i]];
             *shared = *shared == KC_ANNOTATION_MISSING ? codes[i] : *shared;
@@ -205,9 +214,10 @@ kc_status kc_prepare_merge(kc_dataset *dataset, const kc_prepare_params *params,
     int32_t samples = dataset->matrix.samples.count, *first = NULL;
     merge_job job = {.dataset = dataset};
     kc_name_list copies = {0};
-    kc_matrix_summary summary = kc_matrix_summarise(&dataset->matrix);
-    bool adds_up = kc_values_kind_of(&dataset->matrix, &summary) == KC_VALUES_COUNTS;
-    bool finds_copies = strcmp(params->merge_by, "auto") == 0;
+    kc_matrix_summary summary;
+    float *merged = NULL;
+    bool adds_up, finds_copies = strcmp(params->merge_by, "auto") == 0;
+    KC_TRY(tell_counts(dataset, finds_copies, &summary, &adds_up, error));
     KC_TRY(kc_names_sort(&dataset->matrix.samples, &job.by_name, error));
     KC_TRY(KC_ALLOCATE(job.leaders, samples, error));
     KC_TRY(finds_copies ? KC_ALLOCATE(first, samples, error)
@@ -223,13 +233,18 @@ kc_status kc_prepare_merge(kc_dataset *dataset, const kc_prepare_params *params,
         goto cleanup;
     if (finds_copies)
         KC_TRY(check_conditions(&job, error));
-    KC_TRY(combine_values(&job, adds_up, error));
+    KC_TRY(dataset->sparse ? combine_sparse(&job, adds_up, &merged, error)
+ : combine_values(&job, adds_up, error));
     KC_TRY(combine_annotations(&job, error));
     KC_TRY(keep_leaders(&job, error));
+    if (merged)
+        kc_dataset_replace_values(dataset, merged);
+    merged = NULL;
     kc_log_info("%s %d samples into %d%s%s", adds_up ? "summed" : "averaged", samples,
                 dataset->matrix.samples.count, finds_copies ? "; the near copies were " : "",
                 finds_copies ? kc_name_list_text(&copies) : "");
 cleanup:
+    free(merged);
     free(first);
     free(job.by_name);
     free(job.leaders);

@@ -2,7 +2,7 @@
 #ifndef KC_ANALYSIS_PREPARE_SUMMARY_H
 #define KC_ANALYSIS_PREPARE_SUMMARY_H
 
-#include "core/model/matrix.h"
+#include "io/matrix/read.h"
 
 #include <stdbool.h>
 
@@ -14,5 +14,9 @@ typedef struct {
 } kc_matrix_summary;
 
 kc_matrix_summary kc_matrix_summarise(const kc_matrix *matrix);
+
+/* The same, of dense or sparse values. */
+kc_status kc_dataset_summarise(const kc_dataset *dataset, kc_matrix_summary *summary,
+                               kc_error *error) KC_MUST_USE;
 
 #endif

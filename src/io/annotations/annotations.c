@@ -171,16 +171,38 @@ kc_status kc_annotations_find(const kc_annotations *annotations, const char *nam
         return kc_fail_usage(
             error, "the samples have no annotation '%s', nor any other; give a table with --amx",
             name);
-    kc_name_list known = {0};
     for (int32_t i = 0; i < annotations->names.count; i++) {
         const char *other = kc_names_get(&annotations->names, i);
         if (strcasecmp(name, other) == 0)
             return kc_fail_usage(error, "the samples have no annotation '%s'; did you mean '%s'?",
                                  name, other);
-        kc_name_list_add(&known, kc_span_of(other));
     }
     return kc_fail_usage(error, "the samples have no annotation '%s'; they have %s", name,
-                         kc_name_list_text(&known));
+                         kc_clean_list_choices(&annotations->names).text);
+}
+
+kc_status kc_annotation_check_complete(const kc_annotation *column, const char *name,
+                                       const kc_names *samples, kc_error *error)
+{
+    kc_name_list lacking = {0};
+    for (int32_t i = 0; i < samples->count; i++)
+        if (column->codes[i] == KC_ANNOTATION_MISSING)
+            kc_name_list_add(&lacking, kc_clean_span(samples, i));
+    if (lacking.count == 0)
+        return KC_OK;
+    return kc_fail(error,
+                   "the annotation '%s' is missing for %s; fill it in, or leave those samples out "
+                   "with --samples '%s!=NA'",
+                   name, kc_name_list_text(&lacking), name);
+}
+
+bool kc_annotations_mark_cells(const kc_annotations *annotations, int32_t samples)
+{
+    int32_t index = index_of(annotations, KC_POOLED_CELLS);
+    for (int32_t i = 0; index >= 0 && i < samples; i++)
+        if (annotations->columns[index].codes[i] != KC_ANNOTATION_MISSING)
+            return true;
+    return false;
 }
 
 void kc_annotations_keep(kc_annotations *annotations, const bool *keep, int32_t samples)

@@ -11,6 +11,10 @@ enum {
     KC_ANNOTATION_MISSING = -1
 };
 
+/* The column that marks samples as cells, or pools of them, and so as not independent. It says how
+ * many cells each has. */
+#define KC_POOLED_CELLS "pooled_cells"
+
 /* Every column has levels, so that batches numbered 1, 2, 3 can serve as categories. */
 typedef struct {
     kc_names levels; /* the distinct texts, in order of number if numeric, else of bytes */
@@ -44,6 +48,13 @@ kc_status kc_annotations_merge(kc_annotations *annotations, kc_annotations *from
 /* The column with this name, or a usage error that lists the columns. */
 kc_status kc_annotations_find(const kc_annotations *annotations, const char *name,
                               const kc_annotation **column, kc_error *error) KC_MUST_USE;
+
+/* Fails, naming them, if some samples have no value in it. */
+kc_status kc_annotation_check_complete(const kc_annotation *column, const char *name,
+                                       const kc_names *samples, kc_error *error) KC_MUST_USE;
+
+/* Whether some sample has a value in the column KC_POOLED_CELLS. */
+bool kc_annotations_mark_cells(const kc_annotations *annotations, int32_t samples);
 
 /* Keeps the samples whose flag is set. Levels stay, also where no sample has them any more. */
 void kc_annotations_keep(kc_annotations *annotations, const bool *keep, int32_t samples);

@@ -170,19 +170,88 @@ static kc_status read_values(hid_t values, kc_reading *reading, kc_error *error)
                                  : kc_h5_fail(values, "the sparse values", error);
 }
 
-kc_status kc_anndata_read(kc_reading *reading, hid_t file, kc_error *error)
+/* The best first. */
+typedef enum { STAGE_COUNTS, STAGE_LOGGED, STAGE_UNLOGGED, STAGE_SCALED, STAGE_NONE } stage;
+
+/* A NULL `layer` is X. */
+static hid_t open_values(hid_t file, hid_t layers, const char *layer)
 {
-    const char *layer = reading->options->layer;
+    if (layer && kc_h5_has(layers, layer))
+        return kc_h5_open(layers, layer);
+    return kc_h5_open(file, !layer ? "X" : kc_h5_has(file, "raw.X") ? "raw.X" : "raw/X");
+}
+
+static kc_status find_stage(hid_t file, hid_t layers, const char *layer, stage *found,
+                            kc_error *error)
+{
+    enum { LARGEST_LOG = 30 };
+    kc_h5_first_values first;
+    KC_H5_ID values = open_values(file, layers, layer);
+    KC_CHECK(kc_h5_probe(values, &first, error));
+    /* Small values that are mostly 1 may also be log2(count + 1). */
+    bool is_whole = first.most > LARGEST_LOG ? 2 * first.whole > first.count - first.zeros
+                                             : first.whole == first.count - first.zeros;
+    *found = first.least < 0              ? STAGE_SCALED
+             : first.most == 0            ? STAGE_NONE
+             : is_whole && first.most > 1 ? STAGE_COUNTS
+             : is_whole                   ? STAGE_NONE
+             : first.most > LARGEST_LOG   ? STAGE_UNLOGGED
+                                          : STAGE_LOGGED;
+    return KC_OK;
+}
+
+/* Layers that are called counts, raw, and then the other layers. Those of RNA velocity hold only a
+ * part of the counts. */
+static kc_status list_candidates(hid_t layers, bool has_raw, kc_names *candidates, kc_error *error)
+{
+    static const char *const parts[] = {"spliced", "unspliced", "ambiguous", "spanning",
+                                        "nascent", "mature",    "Ms",        "Mu",       NULL};
+    kc_status status;
+    kc_names names = {0};
+    KC_TRY(kc_h5_is_group(layers) ? kc_h5_list(layers, &names, error) : KC_OK);
+    for (int turn = 0; turn < 3; turn++) {
+        if (turn == 2 && has_raw)
+            KC_TRY(kc_names_add(candidates, "raw", 3, error));
+        for (int32_t i = 0; i < names.count; i++) {
+            kc_span name = kc_clean_span(&names, i);
+            int own = strcasecmp(name.data, "counts") == 0 ? 0 : strcasestr(name.data, "count") ? 1 : 2;
+            if (own == turn && !kc_span_among(name, parts))
+                KC_TRY(kc_names_add(candidates, name.data, name.length, error));
+        }
+    }
+cleanup:
+    kc_names_free(&names);
+    return status;
+}
+
+/* Counts, wherever they are; else X, unless it is scaled and the logs are there too. */
+static kc_status choose_layer(kc_dataset *dataset, hid_t file, hid_t layers,
+                              const kc_names *candidates, const char **layer, kc_error *error)
+{
+    static const char *const words[] = {"counts", "logged values", "unlogged values",
+                                        "values of either sign", "values"};
+    stage best, other;
+    KC_CHECK(find_stage(file, layers, NULL, &best, error));
+    for (int32_t i = 0; i < candidates->count && best != STAGE_COUNTS; i++) {
+        KC_CHECK(find_stage(file, layers, kc_names_get(candidates, i), &other, error));
+        if (other == STAGE_COUNTS || (other == STAGE_LOGGED && best == STAGE_SCALED)) {
+            best = other;
+            *layer = kc_names_get(candidates, i);
+        }
+    }
+    if (candidates->count)
+        snprintf(dataset->choice, sizeof dataset->choice, "the %s in %s%.*s", words[best],
+                 *layer && kc_h5_has(layers, *layer) ? "the layer " : "",
+                 KC_SHOW(kc_span_of(*layer ? *layer : "X")));
+    return KC_OK;
+}
+
+static kc_status read_layer(kc_reading *reading, hid_t file, hid_t layers, const char *layer,
+                            kc_error *error)
+{
     kc_matrix *matrix = &reading->dataset->matrix;
-    kc_reading_set_format(reading, "h5ad", "AnnData");
-    KC_H5_ID layers = kc_h5_open(file, "layers");
-    bool is_old_raw = kc_h5_has(file, "raw.X");
-    KC_CHECK(kc_h5_check_layer(reading, layers, is_old_raw || kc_h5_has(file, "raw/X"), error));
-    bool is_raw = layer && !kc_h5_has(layers, layer);
-    KC_H5_ID values = layer && !is_raw ? kc_h5_open(layers, layer)
-                                       : kc_h5_open(file, !is_raw      ? "X"
-                                                          : is_old_raw ? "raw.X"
-                                                                       : "raw/X");
+    bool is_raw = layer && !kc_h5_has(layers, layer), is_old_raw = kc_h5_has(file, "raw.X");
+    KC_H5_ID values = open_values(file, layers, layer);
     KC_H5_ID var = kc_h5_open(file, !is_raw ? "var" : is_old_raw ? "raw.var" : "raw/var");
     KC_H5_ID obs = kc_h5_open(file, "obs");
     if (values < 0)
@@ -194,4 +263,25 @@ kc_status kc_anndata_read(kc_reading *reading, hid_t file, kc_error *error)
     KC_CHECK(kc_reading_check_shape(reading, matrix->genes.count, matrix->samples.count, error));
     KC_CHECK(read_annotations(reading, file, obs, error));
     return read_values(values, reading, error);
+}
+
+kc_status kc_anndata_read(kc_reading *reading, hid_t file, kc_error *error)
+{
+    kc_status status;
+    const char *layer = reading->options->layer;
+    kc_names candidates = {0};
+    KC_H5_ID layers = kc_h5_open(file, "layers");
+    bool has_raw = kc_h5_has(file, "raw.X") || kc_h5_has(file, "raw/X");
+    kc_reading_set_format(reading, "h5ad", "AnnData");
+    if (!layer && reading->options->seeks_counts) {
+        KC_TRY(list_candidates(layers, has_raw, &candidates, error));
+        KC_TRY(choose_layer(reading->dataset, file, layers, &candidates, &layer, error));
+    } else if (layer && strcmp(layer, "X") == 0 && !kc_h5_has(layers, layer)) {
+        layer = NULL;
+    }
+    KC_TRY(kc_h5_check_layer(reading, layer, layers, has_raw, error));
+    KC_TRY(read_layer(reading, file, layers, layer, error));
+cleanup:
+    kc_names_free(&candidates);
+    return status;
 }

@@ -1,6 +1,7 @@
 /* The steps after any format's reader: orientation, and names that are present, clean and unique.
  */
 #include "io/matrix/reading.h"
+#include "io/matrix/samples.h"
 #include "io/matrix/subset.h"
 
 #include <fnmatch.h>
@@ -14,9 +15,10 @@ static kc_status transpose(kc_reading *reading, kc_error *error)
     kc_dataset *dataset = reading->dataset;
     kc_matrix old = dataset->matrix;
     size_t rows = (size_t)old.genes.count, columns = (size_t)old.samples.count;
-    float *values;
-    KC_CHECK(KC_ALLOCATE(values, rows * columns, error));
-    for (size_t first = 0; first < rows; first += TILE)
+    float *values = NULL;
+    if (!dataset->sparse) /* which was turned on the way in */
+        KC_CHECK(KC_ALLOCATE(values, rows * columns, error));
+    for (size_t first = 0; values && first < rows; first += TILE)
         for (size_t column = 0; column < columns; column++)
             for (size_t row = first; row < KC_MIN(first + TILE, rows); row++)
                 values[column * rows + row] = old.values[row * columns + column];
@@ -64,7 +66,7 @@ static void remark_on_genes(kc_reading *reading)
     kc_name_list dates = {0}, empty = {0};
     for (int32_t i = 0; i < matrix->genes.count; i++) {
         kc_span name = kc_clean_span(&matrix->genes, i);
-        if (!has_values(matrix, i))
+        if (matrix->values && !has_values(matrix, i))
             kc_name_list_add(&empty, name);
         if (is_date(name.data))
             kc_name_list_add(&dates, name);
@@ -94,11 +96,37 @@ static void combine_chain(kc_matrix *matrix, int32_t first, const int32_t *next,
     }
 }
 
+typedef struct {
+    const int32_t *first, *next;
+    bool mean;
+    kc_matrix column; /* of one sample; zeros between visits */
+} chains;
+
+/* A chain's result goes into the first entry that the sample has of it. */
+static kc_status combine_in_sample(void *context, int32_t sample, kc_sparse_entry *entries,
+                                   int32_t count, kc_error *error)
+{
+    (void)sample, (void)error;
+    chains *self = context;
+    float *values = self->column.values;
+    for (int32_t i = 0; i < count; i++)
+        values[entries[i].gene] = entries[i].value;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t first = self->first[entries[i].gene];
+        combine_chain(&self->column, first, self->next, self->mean);
+        entries[i] = (kc_sparse_entry){first, values[first]};
+        for (int32_t gene = first; gene >= 0; gene = self->next[gene] ? self->next[gene] : -1)
+            values[gene] = 0;
+    }
+    return KC_OK;
+}
+
 static kc_status merge_genes(kc_dataset *dataset, const int32_t *first, int32_t rule,
                              kc_error *error)
 {
     kc_status status;
     int32_t genes = dataset->matrix.genes.count, *next = NULL;
+    chains sparse = {.first = first, .mean = rule == KC_DUPLICATES_MEAN, .column.samples.count = 1};
     bool *keep = NULL;
     KC_TRY(KC_ALLOCATE(next, genes, error));
     KC_TRY(KC_ALLOCATE(keep, genes, error));
@@ -107,13 +135,19 @@ static kc_status merge_genes(kc_dataset *dataset, const int32_t *first, int32_t 
         if (!keep[gene]) {
             next[gene] = next[first[gene]];
             next[first[gene]] = gene;
-        } else if (next[gene] && rule != KC_DUPLICATES_FIRST) {
-            combine_chain(&dataset->matrix, gene, next, rule == KC_DUPLICATES_MEAN);
+        } else if (next[gene] && rule != KC_DUPLICATES_FIRST && !dataset->sparse) {
+            combine_chain(&dataset->matrix, gene, next, sparse.mean);
         }
+    }
+    if (dataset->sparse && rule != KC_DUPLICATES_FIRST) {
+        sparse.next = next;
+        KC_TRY(KC_ALLOCATE(sparse.column.values, genes, error));
+        KC_TRY(kc_dataset_make_sparse(dataset, combine_in_sample, &sparse, error));
     }
     status =
         kc_dataset_keep_genes(dataset, keep, "an earlier row has its name (--duplicates)", error);
 cleanup:
+    free(sparse.column.values);
     free(next);
     free(keep);
     return status;
@@ -150,7 +184,10 @@ static kc_status make_unique(kc_reading *reading, bool of_genes, kc_error *error
 kc_status kc_reading_finish(kc_reading *reading, kc_error *error)
 {
     kc_matrix *matrix = &reading->dataset->matrix;
-    if (!reading->is_free_form) /* a table is turned before its columns are read */
+    /* Tables and sparse values are turned before they are read. */
+    if (reading->dataset->sparse)
+        KC_CHECK(kc_sparse_finish(reading->dataset->sparse, error));
+    else if (!reading->is_free_form)
         KC_CHECK(kc_reading_orient(reading, &matrix->genes, &matrix->samples, error));
     if (reading->transpose)
         KC_CHECK(transpose(reading, error));

@@ -121,9 +121,8 @@ bool kc_h5_read_range(hid_t dataset, hid_t type, int64_t first, int64_t count, v
            H5Dread(dataset, type, memory, stored, H5P_DEFAULT, items) >= 0;
 }
 
-kc_status kc_h5_check_layer(kc_reading *reading, hid_t layers, bool has_raw, kc_error *error)
+kc_status kc_h5_check_layer(kc_reading *reading, const char *asked, hid_t layers, bool has_raw, kc_error *error)
 {
-    const char *asked = reading->options->layer;
     kc_names names = {0};
     kc_name_list others = {0};
     bool found = false;
@@ -200,6 +199,7 @@ kc_status kc_hdf5_read(kc_reading *reading, kc_stream *stream, kc_error *error)
                                 .filter = unpack_lzf});
     KC_H5_ID file = H5I_INVALID_HID;
     KC_CHECK(open_file(reading, stream, &file, error));
+    reading->may_stream = reading->options->streams;
     if (kc_h5_has(file, "obs") && kc_h5_has(file, "var"))
         return kc_anndata_read(reading, file, error);
     if (kc_h5_has(file, "matrix/barcodes"))

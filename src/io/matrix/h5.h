@@ -52,8 +52,16 @@ kc_status kc_h5_read_dense(hid_t dataset, bool by_sample, kc_reading *reading,
 kc_status kc_h5_read_sparse(hid_t group, bool by_sample, kc_reading *reading,
                             kc_error *error) KC_MUST_USE;
 
-/* Notes the layers in `layers` (a group, or negative), or fails if --layer is not among them. */
-kc_status kc_h5_check_layer(kc_reading *reading, hid_t layers, bool has_raw,
+typedef struct {
+    int64_t count, zeros, whole; /* the last are above 0 */
+    double least, most;          /* of them and 0 */
+} kc_h5_first_values;
+
+/* Looks at the first million values of a dense dataset or a sparse group; none if it is neither. */
+kc_status kc_h5_probe(hid_t values, kc_h5_first_values *found, kc_error *error) KC_MUST_USE;
+
+/* Notes the layers in `layers` (a group, or negative), or fails if `asked` is not among them. */
+kc_status kc_h5_check_layer(kc_reading *reading, const char *asked, hid_t layers, bool has_raw,
                             kc_error *error) KC_MUST_USE;
 
 kc_status kc_anndata_read(kc_reading *reading, hid_t file, kc_error *error) KC_MUST_USE;

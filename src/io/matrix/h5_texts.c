@@ -110,7 +110,7 @@ kc_status kc_h5_read_texts(hid_t dataset, const char *member, kc_names *texts, k
         (member && H5Tinsert(row, member, 0, item) < 0))
         return kc_h5_fail(dataset, "a list of names", error);
     if (count > KC_READ_MAX_GENES)
-        return kc_fail(error, "a list of names passes the limit of %d genes or %d samples",
+        return kc_fail(error, "a list of names passes the limit of %d genes or %d samples or cells",
                        KC_READ_MAX_GENES, KC_READ_MAX_SAMPLES);
     kc_status status = KC_OK;
     int64_t block = (int64_t)(BLOCK_BYTES / size);

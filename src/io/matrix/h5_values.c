@@ -15,24 +15,19 @@ static kc_status store(kc_reading *reading, bool by_sample, int64_t major, int64
     int32_t sample = (int32_t)(by_sample ? major : minor);
     if (gene < 0)
         return KC_OK;
-    float before = kc_matrix_row(matrix, gene)[sample];
-    value = before != 0 ? before + value : value;
-    float rounded = (float)value;
-    kc_matrix_row(matrix, gene)[sample] = isfinite(rounded) ? rounded : NAN;
-    if (isfinite(rounded) || !isfinite(value))
-        return KC_OK;
-    return kc_fail(
-        error,
-        "gene '%.*s', sample '%.*s': %g is too large: values are stored as float32, up to "
-        "3.4e38; rescale them",
-        KC_SHOW(kc_clean_span(&matrix->genes, gene)),
-        KC_SHOW(kc_clean_span(&matrix->samples, sample)), value);
-}
-
-static kc_status allocate_values(kc_matrix *matrix, kc_error *error)
-{
-    return KC_ALLOCATE(matrix->values, (size_t)matrix->genes.count * (size_t)matrix->samples.count,
-                       error);
+    float *cell = matrix->values ? &kc_matrix_row(matrix, gene)[sample] : NULL;
+    value = cell && *cell != 0 ? *cell + value : value;
+    float rounded = isfinite((float)value) ? (float)value : NAN;
+    if (isnan(rounded) && isfinite(value))
+        return kc_fail(error,
+                       "gene '%.*s', sample '%.*s': %g is too large: values are stored as float32, "
+                       "up to 3.4e38; rescale them",
+                       KC_SHOW(kc_clean_span(&matrix->genes, gene)),
+                       KC_SHOW(kc_clean_span(&matrix->samples, sample)), value);
+    if (!cell)
+        return kc_reading_add(reading, gene, sample, rounded, error);
+    *cell = rounded;
+    return KC_OK;
 }
 
 /* Whole chunks, so that none is unpacked twice. */
@@ -48,19 +43,60 @@ static void choose_tile(hid_t dataset, const int64_t *shape, hsize_t *tile)
     tile[1] = KC_MIN(KC_ROUND_UP(BLOCK_CELLS / tile[0] + 1, chunk[1]), (hsize_t)shape[1]);
 }
 
+static bool read_slab(hid_t dataset, const hsize_t *start, const hsize_t *count, double *block)
+{
+    KC_H5_ID stored = H5Dget_space(dataset);
+    KC_H5_ID memory = H5Screate_simple(2, count, NULL);
+    return H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, count, NULL) >= 0 &&
+           H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, stored, H5P_DEFAULT, block) >= 0;
+}
+
 static kc_status read_tile(hid_t dataset, bool by_sample, const hsize_t *start,
                            const hsize_t *count, double *block, kc_reading *reading,
                            kc_error *error)
 {
-    KC_H5_ID stored = H5Dget_space(dataset);
-    KC_H5_ID memory = H5Screate_simple(2, count, NULL);
-    if (H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, count, NULL) < 0 ||
-        H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, stored, H5P_DEFAULT, block) < 0)
+    bool skips_zeros = reading->dataset->sparse;
+    if (!read_slab(dataset, start, count, block))
         return kc_h5_fail(dataset, "the values", error);
     for (hsize_t column = 0; column < count[1]; column++)
         for (hsize_t row = 0; row < count[0]; row++)
-            KC_CHECK(store(reading, by_sample, (int64_t)(start[0] + row),
-                           (int64_t)(start[1] + column), block[row * count[1] + column], error));
+            if (!skips_zeros || block[row * count[1] + column] != 0)
+                KC_CHECK(store(reading, by_sample, (int64_t)(start[0] + row),
+                               (int64_t)(start[1] + column), block[row * count[1] + column],
+                               error));
+    return KC_OK;
+}
+
+/* Sets `*count` to how many there are; 0 if they cannot be read. */
+static void read_first(hid_t values, double *block, int64_t *count)
+{
+    int64_t shape[2];
+    KC_H5_ID data = kc_h5_is_group(values) ? kc_h5_open(values, "data") : H5I_INVALID_HID;
+    *count = 0;
+    if (kc_h5_shape(data, 1, shape)) {
+        if (kc_h5_read_range(data, H5T_NATIVE_DOUBLE, 0, KC_MIN(*shape, BLOCK_CELLS), block))
+            *count = KC_MIN(*shape, BLOCK_CELLS);
+    } else if (kc_h5_shape(values, 2, shape) && shape[1] > 0) {
+        int64_t columns = KC_MIN(shape[1], BLOCK_CELLS / LEAST_TILE_ROWS);
+        hsize_t size[] = {(hsize_t)KC_MIN(shape[0], BLOCK_CELLS / columns), (hsize_t)columns};
+        if (read_slab(values, (hsize_t[]){0, 0}, size, block))
+            *count = (int64_t)(size[0] * size[1]);
+    }
+}
+
+kc_status kc_h5_probe(hid_t values, kc_h5_first_values *found, kc_error *error)
+{
+    double *block;
+    *found = (kc_h5_first_values){0};
+    KC_CHECK(KC_ALLOCATE(block, BLOCK_CELLS, error));
+    read_first(values, block, &found->count);
+    for (int64_t i = 0; i < found->count; i++) {
+        found->zeros += block[i] == 0;
+        found->whole += block[i] > 0 && block[i] == rint(block[i]);
+        found->least = fmin(found->least, block[i]);
+        found->most = fmax(found->most, block[i]);
+    }
+    free(block);
     return KC_OK;
 }
 
@@ -80,7 +116,10 @@ kc_status kc_h5_read_dense(hid_t dataset, bool by_sample, kc_reading *reading, k
                        "%d and %d; save the file again",
                        shape[by_sample], shape[!by_sample], features, matrix->samples.count);
     choose_tile(dataset, shape, tile);
-    KC_CHECK(allocate_values(matrix, error));
+    kc_h5_first_values first = {0};
+    if (reading->may_stream)
+        KC_CHECK(kc_h5_probe(dataset, &first, error));
+    KC_CHECK(kc_reading_start_values(reading, 2 * first.zeros > first.count, false, error));
     KC_CHECK(KC_ALLOCATE(block, tile[0] * tile[1], error));
     for (start[0] = 0; start[0] < (hsize_t)shape[0]; start[0] += tile[0])
         for (start[1] = 0; start[1] < (hsize_t)shape[1]; start[1] += tile[1]) {
@@ -120,7 +159,7 @@ kc_status kc_h5_read_sparse(hid_t group, bool by_sample, kc_reading *reading, kc
         !rises_to(starts, majors, total))
         KC_TRY(kc_h5_fail(pointers, "the sparse values", error));
     total = starts[majors];
-    KC_TRY(allocate_values(matrix, error));
+    KC_TRY(kc_reading_start_values(reading, true, false, error));
     KC_TRY(KC_ALLOCATE(positions, KC_MIN(total, BLOCK_CELLS), error));
     KC_TRY(KC_ALLOCATE(values, KC_MIN(total, BLOCK_CELLS), error));
     for (int64_t entry = 0, major = 0; entry < total; entry++) {

@@ -132,7 +132,7 @@ kc_status kc_loom_read(kc_reading *reading, hid_t file, kc_error *error)
     KC_H5_ID layers = kc_h5_open(file, "layers");
     KC_H5_ID rows = kc_h5_open(file, "row_attrs");
     KC_H5_ID columns = kc_h5_open(file, "col_attrs");
-    KC_CHECK(kc_h5_check_layer(reading, layers, false, error));
+    KC_CHECK(kc_h5_check_layer(reading, layer, layers, false, error));
     KC_H5_ID values = layer ? kc_h5_open(layers, layer) : kc_h5_open(file, "matrix");
     if (!kc_h5_shape(values, 2, shape))
         return kc_h5_fail(values, "the values", error);

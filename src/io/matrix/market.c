@@ -205,7 +205,7 @@ static kc_status fit_names(kc_reading *reading, market_shape *shape, const kc_na
     KC_CHECK(kc_reading_check_shape(reading, rows, columns, error));
     KC_CHECK(kc_reading_number(&matrix->genes, rows, error));
     KC_CHECK(kc_reading_number(&matrix->samples, columns, error));
-    return KC_ALLOCATE(matrix->values, rows * columns, error);
+    return kc_reading_start_values(reading, !shape->is_dense, true, error);
 }
 
 static kc_status place_entry(kc_reading *reading, const market_shape *shape, kc_span line,
@@ -231,8 +231,10 @@ static kc_status place_entry(kc_reading *reading, const market_shape *shape, kc_
     int32_t gene = kc_reading_gene_of(reading, (shape->is_swapped ? column : row) - 1);
     if (gene < 0)
         return KC_OK;
-    float *cell =
-        &kc_matrix_row(&reading->dataset->matrix, gene)[(shape->is_swapped ? row : column) - 1];
+    int32_t sample = (int32_t)(shape->is_swapped ? row : column) - 1;
+    if (reading->dataset->sparse)
+        return kc_reading_add(reading, gene, sample, value, error);
+    float *cell = &kc_matrix_row(&reading->dataset->matrix, gene)[sample];
     if (*cell != 0)
         return kc_fail(error, "gives a cell for the second time; add up the repeated entries");
     *cell = value;
@@ -264,6 +266,7 @@ kc_status kc_market_read(kc_reading *reading, kc_stream *stream, kc_error *error
     market_shape shape;
     kc_names types = {0};
     kc_reading_set_format(reading, "mtx", "MatrixMarket");
+    reading->may_stream = reading->options->streams;
     KC_TRY(read_shape(stream, &shape, error));
     KC_TRY(name_axis(reading, false, &types, error));
     kc_names_free(&types);

@@ -131,7 +131,7 @@ kc_status kc_dataset_read(kc_dataset *dataset, const char *path, const kc_read_o
 {
     kc_status status;
     kc_sample_sheet sheet = {0};
-    *dataset = (kc_dataset){0};
+    *dataset = (kc_dataset){.max_memory = options->max_memory};
     if (join)
         KC_TRY(kc_sample_sheet_open(&sheet, join, error));
     KC_TRY(read_file(dataset, path, options, &sheet, error));
@@ -143,14 +143,31 @@ cleanup:
     return status;
 }
 
-void kc_dataset_free(kc_dataset *dataset)
+void kc_dataset_replace_values(kc_dataset *dataset, float *values)
 {
+    kc_sparse_free(dataset->sparse);
+    free(dataset->matrix.values);
+    dataset->sparse = NULL;
+    dataset->matrix.values = values;
+}
+
+static void free_own(kc_dataset *dataset)
+{
+    kc_sparse_free(dataset->sparse);
     kc_names_free(&dataset->omissions.names);
     kc_names_free(&dataset->omissions.reasons);
     free(dataset->omissions.items);
     kc_matrix_free(&dataset->matrix);
     kc_annotations_free(&dataset->annotations);
     kc_gene_info_free(&dataset->gene_info);
+}
+
+void kc_dataset_free(kc_dataset *dataset)
+{
+    if (dataset->cells)
+        free_own(dataset->cells);
+    free(dataset->cells);
+    free_own(dataset);
     *dataset = (kc_dataset){0};
 }
 

@@ -1,6 +1,7 @@
 #include "io/matrix/reading.h"
 
 #include "io/matrix/subset.h"
+#include "kernels/spec.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -46,9 +47,11 @@ kc_status kc_reading_check_limits(const kc_reading *reading, int64_t rows, int64
         return kc_fail(error, "it has more than the limit of %d genes; use a part of it",
                        KC_READ_MAX_GENES);
     if (samples > KC_READ_MAX_SAMPLES)
-        return kc_fail(error, "it has more than the limit of %d samples; use a part of it",
+        return kc_fail(error,
+                       "it has more than the limit of %d samples or cells; save a part of it, such "
+                       "as the barcodes that are cells",
                        KC_READ_MAX_SAMPLES);
-    if (genes * samples > KC_READ_MAX_CELLS)
+    if (genes * samples > KC_READ_MAX_CELLS && !reading->may_stream)
         return kc_fail(error,
                        "%" PRId64 " genes by %" PRId64
                        " samples are more than the limit of %" PRId64 " values; use a part of it",
@@ -67,7 +70,7 @@ kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_
 {
     const kc_read_options *options = reading->options;
     KC_CHECK(kc_reading_check_limits(reading, rows, columns, error));
-    if (kc_reading_has_room(reading, rows, columns))
+    if (reading->may_stream || kc_reading_has_room(reading, rows, columns))
         return KC_OK;
     if (options->outgrown) {
         options->outgrown[0] = reading->transpose ? columns : rows;
@@ -77,6 +80,23 @@ kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_
                    "its values need more than the %zu MiB that the run may use; raise "
                    "--max-memory, or use fewer genes",
                    options->max_memory >> 20);
+}
+
+kc_status kc_reading_start_values(kc_reading *reading, bool is_sparse, bool refuses_repeats,
+                                  kc_error *error)
+{
+    enum { LEAST_STREAMED = 1 << 20 };
+    kc_matrix *matrix = &reading->dataset->matrix;
+    int64_t rows = matrix->genes.count, columns = matrix->samples.count;
+    reading->may_stream &=
+        (is_sparse || columns > KC_MAX_SAMPLES) && rows * columns >= LEAST_STREAMED;
+    KC_CHECK(kc_reading_check_shape(reading, rows, columns, error));
+    if (!reading->may_stream)
+        return KC_ALLOCATE(matrix->values, rows * columns, error);
+    KC_CHECK(kc_reading_orient(reading, &matrix->genes, &matrix->samples, error));
+    return kc_sparse_create(
+        &reading->dataset->sparse, reading->transpose ? &matrix->samples : &matrix->genes,
+        reading->transpose ? &matrix->genes : &matrix->samples, refuses_repeats, error);
 }
 
 kc_status kc_reading_number(kc_names *names, int64_t count, kc_error *error)

@@ -15,6 +15,7 @@ typedef struct {
     bool is_free_form;              /* a table of no fixed layout, to which users add things */
     bool transpose;                 /* the file's rows are samples */
     bool is_oriented;               /* by its names, or by a flag */
+    bool may_stream;                /* so that the size of a dense matrix is no limit */
     kc_annotations row_annotations; /* theirs, if so */
     int32_t features;               /* in the file, if some are no genes */
     int32_t *gene_of;               /* each one's row, or -1; NULL if all are genes */
@@ -39,6 +40,19 @@ kc_status kc_reading_check_shape(const kc_reading *reading, int64_t rows, int64_
 kc_status kc_reading_check_limits(const kc_reading *reading, int64_t rows, int64_t columns,
                                   kc_error *error) KC_MUST_USE;
 bool kc_reading_has_room(const kc_reading *reading, int64_t rows, int64_t columns);
+
+/* Makes room for the values of a matrix that has its names: sparse, if the options allow and it
+ * pays, or else dense and zeroed. */
+kc_status kc_reading_start_values(kc_reading *reading, bool is_sparse, bool refuses_repeats,
+                                  kc_error *error) KC_MUST_USE;
+
+/* For sparse values, at a row and a column as kc_reading_start_values had their names. */
+static inline kc_status kc_reading_add(kc_reading *reading, int32_t row, int32_t column,
+                                       float value, kc_error *error)
+{
+    return kc_sparse_add(reading->dataset->sparse, reading->transpose ? column : row,
+                         reading->transpose ? row : column, value, error);
+}
 
 /* Appends the names 1, 2, 3 and so on until there are `count`. */
 kc_status kc_reading_number(kc_names *names, int64_t count, kc_error *error) KC_MUST_USE;

@@ -32,7 +32,7 @@ kc_status kc_tenx_read(kc_reading *reading, hid_t file, kc_error *error)
     if (asked && (strcmp(asked, "1") == 0 || strcmp(asked, "2") == 0))
         asked = *asked == '1' ? "id" : "name"; /* as in features.tsv */
     kc_reading_set_format(reading, "10x", "10x HDF5");
-    KC_CHECK(kc_h5_check_layer(reading, H5I_INVALID_HID, false, error));
+    KC_CHECK(kc_h5_check_layer(reading, reading->options->layer, H5I_INVALID_HID, false, error));
     KC_H5_ID group = kc_h5_open(file, "matrix");
     KC_H5_ID features = kc_h5_open(group, "features");
     KC_H5_ID genes = kc_h5_open(features, asked ? asked : "id");

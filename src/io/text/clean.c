@@ -102,3 +102,17 @@ const char *kc_name_list_text(kc_name_list *list)
         sprintf(list->text + list->length, " and %" PRId64 " more", list->count - LISTED_NAMES);
     return list->text;
 }
+
+kc_choice_list kc_clean_list_choices(const kc_names *names)
+{
+    enum { ROOM_FOR_THE_END = 96 };
+    kc_choice_list list = {"none"};
+    int32_t listed = 0;
+    size_t length = 0;
+    for (; listed < names->count && length + ROOM_FOR_THE_END < sizeof list.text; listed++)
+        length += (size_t)sprintf(list.text + length, "%s%.*s", listed ? ", " : "",
+                                  KC_SHOW(kc_clean_span(names, listed)));
+    if (listed < names->count)
+        sprintf(list.text + length, " and %d more", names->count - listed);
+    return list;
+}

@@ -41,4 +41,11 @@ void kc_name_list_add(kc_name_list *list, kc_span name);
 /* Such as "a, b, c, d, e, f and 20 more". */
 const char *kc_name_list_text(kc_name_list *list);
 
+typedef struct {
+    char text[1536];
+} kc_choice_list;
+
+/* As many names as a message has room for, where the user must choose among them. */
+kc_choice_list kc_clean_list_choices(const kc_names *names);
+
 #endif

@@ -4,6 +4,7 @@
 #include "analysis/conditions/catalogue.h"
 #include "analysis/contrast/contrast.h"
 #include "analysis/contrast/split.h"
+#include "analysis/prepare/single_cells.h"
 #include "core/log.h"
 #include "core/units.h"
 #include "core/wording.h"
@@ -15,7 +16,9 @@
 enum { SHOWN_GENES = 10, MOST_LABELS_UNASKED = 6 };
 
 typedef struct {
-    const char *groups, *output, *nodes;
+    const char *groups, *donor, *output, *nodes;
+    const kc_annotation *donors;
+    bool lacks_donors;
     kc_contrast_options contrast;
     kc_contrast_plan plan;
     char *made_text; /* for `nodes` or `groups` */
@@ -29,6 +32,8 @@ static const kc_option options[] = {
     {.name = "groups", .kind = KC_OPTION_TEXT, FIELD(groups), .placeholder = "COLUMN[,A,B]",
      .required = true, .help = "an annotation, and two labels for changes from A to B; without them, "
                                "each label is compared with the rest"},
+    {.name = "donor", .kind = KC_OPTION_TEXT, FIELD(donor), .placeholder = "COLUMN",
+     .help = "the annotation that tells whose each cell or sample is; the test is then across donors"},
     {.name = "output", .kind = KC_OPTION_OUTPUT, FIELD(output), .placeholder = "FILE",
      .initial = "-", .help = "the table of changed links: gzip if it ends in .gz, stdout if it is -"},
     {.name = "nodes", .kind = KC_OPTION_OUTPUT, FIELD(nodes), .placeholder = "FILE",
@@ -61,6 +66,7 @@ static const kc_option network_options[] = {
 };
 
 static const kc_option borrowed_options[] = {
+    {.name = "donor", .kind = KC_OPTION_TEXT, FIELD(donor)},
     {.name = "max-q", .kind = KC_OPTION_REAL, FIELD(contrast.max_q), .max = 1},
     {.name = "corrmethod", .kind = KC_OPTION_CHOICE, PARAM(corrmethod), .choices = kc_corrmethod_names},
     {.name = "minexpr", .kind = KC_OPTION_REAL, PARAM(minexpr), .min = -INFINITY, .max = INFINITY},
@@ -108,11 +114,28 @@ static kc_status settle(kc_step_call *call, kc_error *error)
     return workflow->is_alone && !settings->nodes ? name_nodes(settings, error) : KC_OK;
 }
 
+static kc_status find_donors(contrast_settings *settings, const kc_workflow *workflow,
+                             kc_error *error)
+{
+    const kc_dataset *dataset = &workflow->dataset;
+    kc_single_cells found = {.are_cells = workflow->features.donors.are_unknown};
+    if (settings->donor)
+        return kc_donors_find_column(&dataset->annotations, &dataset->matrix.samples,
+                                     settings->donor, &settings->donors, error);
+    if (workflow->is_alone)
+        KC_CHECK(kc_single_cells_examine(&found, dataset, error));
+    if (found.are_cells && workflow->is_alone)
+        kc_log_warning("%s", KC_DONORS_UNKNOWN);
+    settings->lacks_donors = found.are_cells;
+    return KC_OK;
+}
+
 static kc_status check(kc_step_call *call, kc_error *error)
 {
     contrast_settings *settings = call->settings;
     const kc_workflow *workflow = call->workflow;
     const kc_params *params = &settings->contrast.params;
+    KC_CHECK(find_donors(settings, workflow, error));
     if (!workflow->is_alone && strcmp(settings->groups, "auto") == 0)
         return KC_OK;
     kc_contrast_plan *plan = &settings->plan;
@@ -269,8 +292,8 @@ static void report(const contrast_settings *settings, const kc_contrast_outcome 
         "from %s to %s: of %s pairs, %s are links in either group; %s of those could not be tested",
         kc_groups_label(groups, 0), kc_groups_label(groups, 1), kc_units_count(outcome->pairs).text,
         kc_units_count(outcome->candidates).text, kc_units_count(outcome->untested).text);
-    kc_log_info("at q <= %g, %s links are gained, %s lost and %s reversed%s",
-                settings->contrast.max_q, kc_units_count(changes[KC_LINK_GAINED]).text,
+    kc_log_info("%s q <= %g, %s links are gained, %s lost and %s reversed%s",
+ settings->lacks_donors ? "were the cells independent, then at" : "at",                settings->contrast.max_q, kc_units_count(changes[KC_LINK_GAINED]).text,
                 kc_units_count(changes[KC_LINK_LOST]).text,
                 kc_units_count(changes[KC_LINK_REVERSED]).text,
                 !is_alone             ? ""
@@ -285,7 +308,7 @@ static kc_status run(kc_step_call *call, kc_error *error)
     contrast_settings *settings = call->settings;
     const kc_workflow *workflow = call->workflow;
     kc_contrast_plan *plan = &settings->plan;
-    kc_contrast_data data = {&workflow->dataset.matrix, &workflow->dataset.gene_info, plan,
+    kc_contrast_data data = {&workflow->dataset.matrix, &workflow->dataset.gene_info, plan, settings->donors, settings->lacks_donors,
                              &call->files[0], call->files[1].stream ? &call->files[1] : NULL};
     kc_contrast_outcome *outcomes;
     if (plan->passed_over.count > 0)
@@ -309,6 +332,11 @@ static kc_status describe(kc_step_call *call, kc_error *error)
     const contrast_settings *settings = call->settings;
     kc_workflow *workflow = call->workflow;
     const kc_groups *groups = settings->plan.items;
+    if (settings->lacks_donors)
+        return kc_workflow_describe(workflow, error,
+                                    "The links that differ most between the groups of %s were "
+                                    "listed, with no test.",
+                                    groups->name);
     if (settings->plan.count > 1)
         return kc_workflow_describe(
             workflow, error,

@@ -86,6 +86,18 @@ static kc_status write_samples(kc_step_call *call, kc_error *error)
     return kc_dataset_write_annotations(&call->workflow->dataset, false, call->files, error);
 }
 
+static kc_status check_pools(kc_step_call *call, kc_error *error)
+{
+    (void)error;
+    call->is_left_out = !call->workflow->dataset.cells;
+    return KC_OK;
+}
+
+static kc_status write_pools(kc_step_call *call, kc_error *error)
+{
+    return kc_dataset_write_annotations(call->workflow->dataset.cells, false, call->files, error);
+}
+
 static bool holds(const kc_workflow *workflow, const char *name)
 {
     return access(kc_workflow_path_of(workflow, name).text, F_OK) == 0;
@@ -152,4 +164,12 @@ const kc_step kc_samples_step = {
     .files = {{"samples.tsv", "the samples used, with their annotations", NULL}},
     .check = check_samples,
     .run = write_samples,
+};
+
+const kc_step kc_pools_step = {
+    .name = "pools",
+    .traits = KC_READS_ANNOTATIONS,
+    .files = {{"pools.tsv", "each cell, with its pool", NULL}},
+    .check = check_pools,
+    .run = write_pools,
 };

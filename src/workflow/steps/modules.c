@@ -176,6 +176,7 @@ static kc_status run(kc_step_call *call, kc_error *error)
                              folder.text);
     KC_TRY(
         kc_module_results_run(found, &call->workflow->network, &call->workflow->features, error));
+    found->cells = call->workflow->dataset.cells;
     KC_TRY(kc_module_results_write(found, folder.text, error));
     if (call->workflow->is_alone)
         kc_log_info("wrote the tables to %s", folder.text);
@@ -228,6 +229,7 @@ const kc_step kc_modules_step = {
     .files = {{"modules/modules.tsv", "each module, with its hubs", NULL},
               {"modules/membership.tsv", "each gene's module, and its place in it", NULL},
               {"modules/eigengenes.tsv", "each module's eigengene", NULL},
+              {"modules/cell_eigengenes.tsv", "and its value in each cell", NULL},
               {"modules/associations.tsv", "the eigengenes against the annotations", NULL},
               {"modules/significance.tsv", "the genes against the annotations", NULL},
               {"modules/enrichment.tsv", "the modules against the gene sets", NULL}},

@@ -5,13 +5,14 @@
 #include "core/json.h"
 #include "core/units.h"
 #include "core/wording.h"
-#include "workflow/steps/prepare_options.h"
+#include "io/matrix/samples.h"
+#include "workflow/steps/prepare_samples.h"
 
-#include <string.h>
+#include <malloc.h>
 
 typedef struct {
     kc_matrix_output output;
-    kc_prepare_params params;
+    kc_prepare_options steps;
     int32_t preparation;
 } prepare_settings;
 
@@ -23,8 +24,19 @@ static const char *const preparations[] = {"auto", "none", NULL};
 /* clang-format off */
 static const kc_option network_options[] = {
     {.name = "prepare", .kind = KC_OPTION_CHOICE, FIELD(preparation), .choices = preparations,
-     .initial = "auto", .help = "auto merges near copies, filters genes, and scales and logs "
-                                "values that need it; none does only the steps that are named"},
+     .initial = "auto", .help = "auto merges near copies, pools cells, filters genes, and scales and "
+                                "logs values that need it; none does only the steps that are named"},
+    {0},
+};
+
+static const kc_option donor_option[] = {
+    {.name = "donor", .kind = KC_OPTION_TEXT, FIELD(steps.params.donor), .placeholder = "COLUMN",
+     .help = "the annotation that tells whose each cell is; pools keep within it"},
+    {0},
+};
+
+static const kc_option borrowed_options[] = {
+    {.name = "groups", .kind = KC_OPTION_TEXT, FIELD(steps.params.groups)},
     {0},
 };
 /* clang-format on */
@@ -32,7 +44,9 @@ static const kc_option network_options[] = {
 static const kc_option_group groups[] = {
     {"Options", kc_matrix_output_table, .use = KC_ONLY_ALONE},
     {"Options", network_options, .use = KC_ONLY_IN_NETWORK},
-    {"Preparation, in the order in which it is done", kc_prepare_option_table, FIELD(params)},
+    {"Preparation, in the order in which it is done", kc_prepare_option_table, FIELD(steps)},
+    {"Preparation, in the order in which it is done", donor_option, .use = KC_ONLY_ALONE},
+    {NULL, borrowed_options, .use = KC_ONLY_IN_NETWORK},
     {0},
 };
 
@@ -40,12 +54,17 @@ static kc_status settle(kc_step_call *call, kc_error *error)
 {
     prepare_settings *settings = call->settings;
     const kc_arguments *arguments = call->workflow->arguments;
-    KC_CHECK(kc_prepare_options_settle(&settings->params, arguments, error));
-    if (!call->workflow->is_alone) {
-        if (settings->preparation == PREPARE_AUTO && !kc_options_given(arguments, "merge-by"))
-            settings->params.merge_by = "auto";
+    const kc_prepare_params *params = &settings->steps.params;
+    kc_read_options *read = &call->workflow->settings->read;
+    KC_CHECK(kc_prepare_options_settle(&settings->steps, arguments, error));
+    read->streams = true;
+    read->seeks_counts = !call->workflow->is_alone && settings->preparation == PREPARE_AUTO;
+    if ((params->pool_within || params->donor) && !params->pool &&
+        (call->workflow->is_alone || settings->steps.pool))
+        return kc_fail_usage(error, "--%s needs --pool N or --pool auto",
+                             params->donor ? "donor" : "pool-within");
+    if (!call->workflow->is_alone)
         return KC_OK;
-    }
     for (const kc_option *step = kc_prepare_option_table; step->name; step++)
         if (kc_options_given(arguments, step->name))
             return kc_matrix_output_settle(call, error);
@@ -67,37 +86,25 @@ static kc_status record_input(kc_workflow *workflow, const kc_matrix_summary *su
     /* clang-format on */
 }
 
-static kc_status merge_samples(kc_workflow *workflow, prepare_settings *settings, kc_error *error)
+static kc_status explain_scale(kc_workflow *workflow, kc_prepare_params *steps,
+                               const kc_diagnosis *diagnosis, kc_error *error)
 {
-    const char *by = settings->params.merge_by;
-    int32_t before = workflow->dataset.matrix.samples.count;
-    KC_CHECK(kc_prepare(&workflow->dataset, &(kc_prepare_params){.merge_by = by},
-                        workflow->settings->resources.threads, error));
-    settings->params.merge_by = NULL;
-    int32_t after = workflow->dataset.matrix.samples.count;
-    if (by && strcmp(by, "auto") != 0)
-        return kc_workflow_describe(workflow, error, "Samples were merged by %s, into %d.", by,
-                                    after);
-    if (after == before)
-        return KC_OK;
-    KC_CHECK(kc_workflow_describe(
-        workflow, error, "Near copies of a sample were merged, which left %d samples.", after));
-    return kc_workflow_explain(
-        workflow, error,
-        "Some samples are near copies of others, as lanes and reruns are, so "
-        "they count once: %d remain of %d. --merge-by none keeps them.",
-        after, before);
+    char flags[256];
+    kc_diagnosis_flags(diagnosis, flags, sizeof flags);
+    kc_diagnosis_apply(diagnosis, steps);
+    return kc_workflow_explain(workflow, error, "The values %s, so they %s%s%s.",
+                               kc_diagnosis_describe(diagnosis),
+                               *flags ? "are prepared as by" : "are used as they are", flags,
+                               *flags ? ". --prepare none leaves them as they are" : "");
 }
 
 static kc_status choose_scale(kc_workflow *workflow, prepare_settings *settings,
                               const kc_matrix_summary *summary, kc_error *error)
 {
-    kc_prepare_params *steps = &settings->params;
+    kc_prepare_params *steps = &settings->steps.params;
     const kc_matrix *matrix = &workflow->dataset.matrix;
     kc_diagnosis diagnosis;
     char flags[256];
-    if (steps->cpm || steps->log2)
-        return KC_OK;
     KC_CHECK(kc_diagnose(&diagnosis, matrix, kc_values_kind_of(matrix, summary),
                          workflow->settings->resources.threads, error));
     kc_diagnosis_flags(&diagnosis, flags, sizeof flags);
@@ -115,21 +122,19 @@ static kc_status choose_scale(kc_workflow *workflow, prepare_settings *settings,
             "readings. If the samples were never scaled for depth, add --remove-depth; if "
             "the genes were chosen as one pathway or response, add --prepare none%s",
             workflow->settings->input, 100 * diagnosis.following, flags);
-    kc_diagnosis_apply(&diagnosis, steps);
-    return kc_workflow_explain(workflow, error, "The values %s, so they %s%s%s.",
-                               kc_diagnosis_describe(&diagnosis),
-                               *flags ? "are prepared as by" : "are used as they are", flags,
-                               *flags ? ". --prepare none leaves them as they are" : "");
+    return explain_scale(workflow, steps, &diagnosis, error);
 }
 
 static kc_status choose_preparation(kc_workflow *workflow, prepare_settings *settings,
-                                    const kc_matrix_summary *summary, kc_error *error)
+                                    const kc_matrix_summary *summary, bool has_cell_counts,
+                                    kc_error *error)
 {
-    kc_prepare_params *steps = &settings->params;
+    kc_prepare_params *steps = &settings->steps.params;
+    kc_diagnosis of_cells = kc_diagnose_cells(workflow->dataset.matrix.samples.count, false);
     int32_t flat = summary->constant_genes + summary->empty_genes;
-    if (settings->preparation == PREPARE_NONE)
-        return KC_OK;
-    KC_CHECK(choose_scale(workflow, settings, summary, error));
+    if (!steps->cpm && !steps->log2)
+        KC_CHECK(has_cell_counts ? explain_scale(workflow, steps, &of_cells, error)
+                                 : choose_scale(workflow, settings, summary, error));
     if (flat == 0 || steps->filter_variance || flat > workflow->dataset.matrix.genes.count - 2)
         return KC_OK;
     steps->filter_variance = true;
@@ -140,7 +145,7 @@ static kc_status choose_preparation(kc_workflow *workflow, prepare_settings *set
 static kc_status describe_preparation(kc_workflow *workflow, prepare_settings *settings,
                                       kc_error *error)
 {
-    const kc_prepare_params *steps = &settings->params;
+    const kc_prepare_params *steps = &settings->steps.params;
     if (steps->cpm)
         KC_CHECK(
             kc_workflow_describe(workflow, error, "Samples were scaled to counts per million."));
@@ -151,6 +156,10 @@ static kc_status describe_preparation(kc_workflow *workflow, prepare_settings *s
     if (steps->min_peak > 0)
         KC_CHECK(kc_workflow_describe(workflow, error, "Those that reach %g in two were kept too.",
                                       steps->min_peak));
+    if (steps->equal_depth)
+        KC_CHECK(kc_workflow_describe(workflow, error,
+                                      "Each count was moved to the same quantile of its gene's "
+                                      "negative binomial law at the mean depth."));
     if (steps->size_factors)
         KC_CHECK(kc_workflow_describe(workflow, error,
                                       "Counts were divided by each sample's size factor (the "
@@ -171,9 +180,11 @@ static kc_status describe_preparation(kc_workflow *workflow, prepare_settings *s
         KC_CHECK(kc_workflow_describe(workflow, error, "Samples were quantile-normalised."));
     if (steps->remove_depth)
         KC_CHECK(kc_workflow_describe(workflow, error, "Each sample's median offset was removed."));
-    if (steps->batch)
+    if (steps->batch || steps->covariates)
         KC_CHECK(kc_workflow_describe(
-            workflow, error, "The effect of %s was removed with a linear model%s%s.", steps->batch,
+            workflow, error, "The effect of %s%s%s was removed with a linear model%s%s.",
+            steps->batch ? steps->batch : "", steps->batch && steps->covariates ? "," : "",
+            steps->covariates ? steps->covariates : "",
             steps->protect ? " that kept those of " : "", steps->protect ? steps->protect : ""));
     if (steps->filter_variance)
         KC_CHECK(kc_workflow_describe(workflow, error,
@@ -185,30 +196,59 @@ static kc_status describe_preparation(kc_workflow *workflow, prepare_settings *s
     return KC_OK;
 }
 
+static kc_status read_matrix(kc_workflow *workflow, kc_matrix_summary *summary, kc_error *error)
+{
+    const kc_dataset *dataset = &workflow->dataset;
+    KC_CHECK(kc_workflow_read(workflow, error));
+    if (*dataset->choice)
+        KC_CHECK(kc_workflow_explain(workflow, error,
+                                     "Of the file's matrices, %s are taken. --layer names another, "
+                                     "or X.",
+                                     dataset->choice));
+    KC_CHECK(kc_dataset_summarise(dataset, summary, error));
+    KC_CHECK(record_input(workflow, summary, error));
+    return kc_workflow_describe(workflow, error, "The expression matrix had %s and %s.",
+                                kc_wording_count(dataset->matrix.genes.count, "gene").text,
+                                kc_wording_count(dataset->matrix.samples.count, "sample").text);
+}
+
+static kc_status take_steps(kc_workflow *workflow, const prepare_settings *settings,
+                            kc_error *error)
+{
+    KC_CHECK(kc_prepare(&workflow->dataset, &settings->steps.params,
+                        workflow->settings->resources.threads, error));
+    return kc_dataset_make_dense(&workflow->dataset, error);
+}
+
 /* In kincc network all its work is done here, as the other steps' checks need the matrix. */
 static kc_status check(kc_step_call *call, kc_error *error)
 {
     prepare_settings *settings = call->settings;
     kc_workflow *workflow = call->workflow;
     kc_dataset *dataset = &workflow->dataset;
+    kc_matrix_summary summary;
+    bool is_auto = settings->preparation == PREPARE_AUTO, has_cell_counts;
     if (workflow->is_alone)
-        return kc_prepare(dataset, &settings->params, workflow->settings->resources.threads, error);
+        return take_steps(workflow, settings, error);
     call->is_left_out = true;
-    KC_CHECK(kc_workflow_read(workflow, error));
-    kc_matrix_summary summary = kc_matrix_summarise(&dataset->matrix);
-    KC_CHECK(record_input(workflow, &summary, error));
-    KC_CHECK(kc_workflow_describe(workflow, error, "The expression matrix had %s and %s.",
-                                  kc_wording_count(dataset->matrix.genes.count, "gene").text,
-                                  kc_wording_count(dataset->matrix.samples.count, "sample").text));
+    KC_CHECK(read_matrix(workflow, &summary, error));
     int32_t samples = dataset->matrix.samples.count;
-    KC_CHECK(merge_samples(workflow, settings, error));
-    if (dataset->matrix.samples.count < samples)
-        summary = kc_matrix_summarise(&dataset->matrix);
-    KC_CHECK(choose_preparation(workflow, settings, &summary, error));
-    KC_CHECK(kc_prepare(dataset, &settings->params, workflow->settings->resources.threads, error));
+    KC_CHECK(kc_prepare_samples(workflow, &settings->steps, is_auto, &has_cell_counts, error));
+    if (dataset->matrix.samples.count < samples || settings->steps.params.equal_depth)
+        KC_CHECK(kc_dataset_summarise(dataset, &summary, error));
+    if (is_auto)
+        KC_CHECK(choose_preparation(workflow, settings, &summary, has_cell_counts, error));
+    KC_CHECK(take_steps(workflow, settings, error));
+    malloc_trim(0);
     KC_CHECK(describe_preparation(workflow, settings, error));
     KC_CHECK(kc_features_choose(&workflow->features, &dataset->annotations,
                                 &dataset->matrix.samples, &workflow->settings->features, error));
+    if (workflow->features.count && workflow->features.donors.are_unknown)
+        KC_CHECK(kc_workflow_explain(workflow, error, KC_DONORS_UNKNOWN));
+    if (workflow->features.count && workflow->features.donor)
+        KC_CHECK(kc_workflow_describe(workflow, error,
+                                      "Tests against annotations counted each of the %d donors (%s) once.",
+                                      workflow->features.donors.count, workflow->features.donor));
     if (workflow->settings->join.path && workflow->features.count == 0)
         KC_CHECK(
             kc_workflow_explain(workflow, error,

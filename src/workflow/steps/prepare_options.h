@@ -5,11 +5,16 @@
 #include "analysis/prepare/prepare.h"
 #include "core/options.h"
 
-/* Fills a kc_prepare_params, with kc_prepare_options_settle. */
+typedef struct {
+    kc_prepare_params params;
+    const char *pool; /* as it was typed */
+} kc_prepare_options;
+
+/* Fills a kc_prepare_options, with kc_prepare_options_settle. */
 extern const kc_option kc_prepare_option_table[];
 
 /* Checks that the flags agree, and turns on the filters that were given. */
-kc_status kc_prepare_options_settle(kc_prepare_params *params, const kc_arguments *arguments,
+kc_status kc_prepare_options_settle(kc_prepare_options *options, const kc_arguments *arguments,
                                     kc_error *error) KC_MUST_USE;
 
 #endif
