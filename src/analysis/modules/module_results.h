@@ -4,6 +4,7 @@
 
 #include "analysis/modules/associations.h"
 #include "analysis/modules/enrichment.h"
+#include "io/matrix/read.h"
 
 typedef struct {
     kc_module_options modules;

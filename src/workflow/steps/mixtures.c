@@ -63,6 +63,10 @@ static kc_status decide(kc_workflow *workflow, kc_params *params, kc_error *erro
     params->clusmethod = KC_CLUSTER_NONE;
     if (workflow->features.count == 0)
         return KC_OK;
+    if (kc_annotations_mark_cells(&workflow->dataset.annotations, workflow->features.samples))
+        return kc_workflow_explain(workflow, error,
+                                   "Pairs are not split into clusters, as those would form around "
+                                   "the small counts of cells (--clusmethod).");
     if (!has_two_large_labels(&workflow->features, params->minsamp))
         return kc_workflow_explain(workflow, error,
                                    "Pairs are not split into clusters, as no annotation has two "
