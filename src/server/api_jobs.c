@@ -7,7 +7,7 @@ static json_t *describe_option(const kc_option_group *group, const kc_option *op
     static const char *const types[] = {
         [KC_OPTION_SWITCH] = "boolean", [KC_OPTION_BOOL] = "boolean", [KC_OPTION_INT] = "integer",
         [KC_OPTION_LONG] = "integer",   [KC_OPTION_REAL] = "number",  [KC_OPTION_SIZE] = "text",
-        [KC_OPTION_CHOICE] = "choice",  [KC_OPTION_TEXT] = "text", [KC_OPTION_TEXTS] = "text"};
+        [KC_OPTION_CHOICE] = "choice",  [KC_OPTION_TEXT] = "text",    [KC_OPTION_TEXTS] = "text"};
     json_t *choices = json_array();
     for (int i = 0; option->choices && option->choices[i]; i++)
         kc_json_append(&choices, json_string(option->choices[i]));

@@ -66,8 +66,8 @@ kc_status kc_job_argv_add_options(kc_names *words, const kc_command *command, js
         const json_t *value = json_object_iter_value(at);
         bool is_list = option->kind == KC_OPTION_TEXTS && json_is_array(value);
         for (size_t i = 0; i < (is_list ? json_array_size(value) : 1); i++)
-            KC_CHECK(add_option(words, option->name, is_list ? json_array_get(value, i) : value,
-                                error));
+            KC_CHECK(
+                add_option(words, option->name, is_list ? json_array_get(value, i) : value, error));
     }
     return KC_OK;
 }

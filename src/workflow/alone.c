@@ -1,7 +1,6 @@
 /* A step as a command of its own. */
 #include "workflow/steps.h"
 
-#include "core/log.h"
 #include "engine/paths.h"
 
 #include <string.h>
@@ -68,12 +67,8 @@ static kc_status read_inputs(kc_workflow *workflow, unsigned traits, kc_error *e
         return KC_OK;
     const kc_names *samples = &workflow->network.info->samples;
     KC_CHECK(kc_annotations_join(&workflow->dataset.annotations, samples, &settings->join, error));
-    if (traits & KC_READS_FEATURES)
-        KC_CHECK(kc_features_choose(&workflow->features, &workflow->dataset.annotations, samples,
-                                    &settings->features, error));
-    if (workflow->features.donors.are_unknown)
-        kc_log_warning("%s", KC_DONORS_UNKNOWN);
-    return KC_OK;
+    return traits & KC_READS_FEATURES ? kc_workflow_choose_features(workflow, samples, error)
+                                      : KC_OK;
 }
 
 kc_status kc_step_run_alone(kc_step_call *call, const kc_option_group *groups, kc_error *error)

@@ -99,8 +99,7 @@ static kc_status start_from_network(kc_step_call *calls, kc_error *error)
     if (settings->join.path)
         KC_CHECK(
             kc_annotations_join(&dataset->annotations, &info->samples, &settings->join, error));
-    KC_CHECK(kc_features_choose(&workflow->features, &dataset->annotations, &info->samples,
-                                &settings->features, error));
+    KC_CHECK(kc_workflow_choose_features(workflow, &info->samples, error));
     KC_CHECK(kc_workflow_name_stage(workflow, error, "The network that was given"));
     return kc_workflow_describe(
         workflow, error,

@@ -79,6 +79,21 @@ json_t *kc_workflow_node_columns(const kc_workflow *workflow)
     return columns;
 }
 
+kc_status kc_workflow_choose_features(kc_workflow *workflow, const kc_names *samples,
+                                      kc_error *error)
+{
+    const kc_features *features = &workflow->features;
+    KC_CHECK(kc_features_choose(&workflow->features, &workflow->dataset.annotations, samples,
+                                &workflow->settings->features, error));
+    if (features->count && features->donors.are_unknown)
+        return kc_workflow_explain(workflow, error, KC_DONORS_UNKNOWN);
+    if (!features->count || !features->donor)
+        return KC_OK;
+    return kc_workflow_describe(
+        workflow, error, "Tests against annotations counted each of the %d donors (%s) once.",
+        features->donors.count, features->donor);
+}
+
 void kc_workflow_free(kc_workflow *workflow)
 {
     kc_pass_close(&workflow->whole);

@@ -71,6 +71,10 @@ kc_status kc_workflow_set_aside(kc_workflow *workflow, kc_error *error) KC_MUST_
  * kc_export takes. NULL if memory ran out. */
 json_t *kc_workflow_node_columns(const kc_workflow *workflow);
 
+/* Chooses the annotations to test, and says how donors count. */
+kc_status kc_workflow_choose_features(kc_workflow *workflow, const kc_names *samples,
+                                      kc_error *error) KC_MUST_USE;
+
 void kc_workflow_free(kc_workflow *workflow);
 
 /* Of a file in the folder. */

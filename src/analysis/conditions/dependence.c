@@ -217,7 +217,8 @@ kc_test_finding kc_dependence_test(const kc_points *points, const kc_feature *fe
     if (!isfinite(log_p))
         return untested;
     if (feature->donors->count) {
-        double of_donors = test_donors(&data, points, feature, (double[]){scale_x, scale_y}, r, spare);
+        double of_donors =
+            test_donors(&data, points, feature, (double[]){scale_x, scale_y}, r, spare);
         log_p = of_donors < log_p ? log_p : of_donors;
     }
     return (kc_test_finding){log_p, (float)(uz / sqrt(n * sums.zz)), (float)r_squared};

@@ -4,7 +4,7 @@
 
 #include "io/annotations/annotations.h"
 
-#define KC_DONORS_UNKNOWN \
+#define KC_DONORS_UNKNOWN                                                                          \
     "Cells of one donor are not independent, so tests against annotations give effects, but no p " \
     "or q. --donor COLUMN tests across donors."
 

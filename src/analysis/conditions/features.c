@@ -377,8 +377,10 @@ char *kc_features_describe(const kc_features *features, kc_error *error)
     const kc_donors *donors = &features->donors;
     if (stream && features->donor) {
         fprintf(stream, " --donor %s", features->donor);
-        digest = XXH3_64bits_withSeed(donors->places, (size_t)features->samples * sizeof(int32_t), digest);
-        digest = XXH3_64bits_withSeed(donors->starts, (size_t)donors->count * sizeof(int32_t), digest);
+        digest = XXH3_64bits_withSeed(donors->places, (size_t)features->samples * sizeof(int32_t),
+                                      digest);
+        digest =
+            XXH3_64bits_withSeed(donors->starts, (size_t)donors->count * sizeof(int32_t), digest);
     }
     digest += donors->are_unknown;
     if (stream)

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     kc_links links[2];
     kc_links others[2]; /* in each group, the r of the pairs that are links only in the other */
-    kc_donors donors; /* of group A's samples by name, and then of B's */
+    kc_donors donors;   /* of group A's samples by name, and then of B's */
     kc_scratch spool;   /* of kc_contrast_link */
     kc_contrast_block *blocks; /* in order */
     int64_t block_count;

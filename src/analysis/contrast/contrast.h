@@ -23,7 +23,7 @@ typedef struct {
     const kc_contrast_plan *plan;
     const kc_annotation *donor; /* or NULL */
     bool lacks_donors;          /* of cells, so links are listed with no p or q */
-    kc_output *pairs, *genes; /* open; `genes` may be NULL. A name in .gz gets gzip. */
+    kc_output *pairs, *genes;   /* open; `genes` may be NULL. A name in .gz gets gzip. */
 } kc_contrast_data;
 
 /* A pair in both groups. */

@@ -180,10 +180,10 @@ static double log_p_across_donors(const kc_difference *test, kc_pair pair, const
     double r = (a * halves[0].r + b * halves[1].r) / (a + b);
     for (int group = 0; group < 2; group++) {
         const kc_gene_table *table = test->tables[group];
-        const kc_word *has_x = KC_GENE_ARRAY(kc_word, kc_gene_table_gene(table, pair.source),
-                                             table->job.at_present);
-        const kc_word *has_y = KC_GENE_ARRAY(kc_word, kc_gene_table_gene(table, pair.target),
-                                             table->job.at_present);
+        const kc_word *has_x =
+            KC_GENE_ARRAY(kc_word, kc_gene_table_gene(table, pair.source), table->job.at_present);
+        const kc_word *has_y =
+            KC_GENE_ARRAY(kc_word, kc_gene_table_gene(table, pair.target), table->job.at_present);
         const double *x = halves[group].x->values, *y = halves[group].y->values;
         for (int32_t s = 0, row = 0; s < table->job.samples; s++) {
             bool has_both = (has_x[s / 32] & has_y[s / 32]) >> s % 32 & 1;
@@ -244,12 +244,13 @@ static kc_status make_space(thread_space *space, kc_gene_table *const tables[2],
     return KC_ALLOCATE(space->work, kc_moments_work_length(most), error);
 }
 
-kc_status kc_difference_create(kc_difference **made, kc_gene_table *const tables[2], const kc_donors *donors, int threads,
-                               kc_error *error)
+kc_status kc_difference_create(kc_difference **made, kc_gene_table *const tables[2],
+                               const kc_donors *donors, int threads, kc_error *error)
 {
     KC_CHECK(KC_ALLOCATE(*made, 1, error));
     kc_difference *test = *made;
-    *test = (kc_difference){.tables = {tables[0], tables[1]}, .donors = donors,
+    *test = (kc_difference){.tables = {tables[0], tables[1]},
+                            .donors = donors,
                             .by_rank = kc_measure_of(tables[0]->job.corrmethod)->is_of_ranks,
                             .threads = threads};
     int32_t in_a = kc_gene_table_samples(tables[0]), all = in_a + kc_gene_table_samples(tables[1]);

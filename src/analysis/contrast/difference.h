@@ -8,8 +8,8 @@
 typedef struct kc_difference kc_difference;
 
 /* The groups' tables and their donors must outlive it. Free it also after a failure. */
-kc_status kc_difference_create(kc_difference **test, kc_gene_table *const tables[2], const kc_donors *donors, int threads,
-                               kc_error *error) KC_MUST_USE;
+kc_status kc_difference_create(kc_difference **test, kc_gene_table *const tables[2],
+                               const kc_donors *donors, int threads, kc_error *error) KC_MUST_USE;
 
 /* Works out each gene's scores once, for the pairs that have all of its samples. It changes no
  * result, and pays if more pairs will be tested than there are genes. */

@@ -12,8 +12,8 @@ enum { LEAST_SIDE = 3 };
 
 static kc_association of_correlation(double r, int32_t samples)
 {
-    return (kc_association){samples, r, r * r, isnan(r) ? NAN : kc_tail_correlation(r, samples),
-                            NAN, false};
+    return (kc_association){samples, r,    r * r, isnan(r) ? NAN : kc_tail_correlation(r, samples),
+                            NAN,     false};
 }
 
 /* Student's t for each label, and one-way analysis of variance, both from the labels' means. */
@@ -104,7 +104,8 @@ void kc_association_fill_cells(kc_table_cell *cells, kc_trait trait, const kc_as
     const kc_table_cell filled[KC_ASSOCIATION_CELLS] = {
         KC_CELL_TEXT(trait.feature->name),
         KC_CELL_TEXT(has_label ? kc_names_get(&trait.feature->labels, trait.label) : ""),
-        KC_CELL_TEXT(found->is_paired ? "paired" : has_label              ? "t"
+        KC_CELL_TEXT(found->is_paired       ? "paired"
+                     : has_label            ? "t"
                      : trait.feature->codes ? "anova"
                                             : "pearson"),
         KC_CELL_COUNT(found->samples),

@@ -82,7 +82,8 @@ static kc_status remove_outdated(const char *path, const char *heading, kc_error
         return KC_OK;
     bool is_ours =
         fgets(start, sizeof start, file) && strncmp(start, heading, strlen(heading)) == 0 &&
-        (start[strlen(heading)] == '\n' || strncmp(start + strlen(heading), "\tsymbol", 7) == 0 || strncmp(start + strlen(heading), "\tmodule_1", 9) == 0);
+        (start[strlen(heading)] == '\n' || strncmp(start + strlen(heading), "\tsymbol", 7) == 0 ||
+         strncmp(start + strlen(heading), "\tmodule_1", 9) == 0);
     fclose(file);
     if (!is_ours)
         return KC_OK;

@@ -1,5 +1,5 @@
-/* Removes batches and covariates as limma's removeBatchEffect does: fits each gene by least squares on its
- * values that are not missing, and subtracts their part of the fit. */
+/* Removes batches and covariates as limma's removeBatchEffect does: fits each gene by least squares
+ * on its values that are not missing, and subtracts their part of the fit. */
 #include "analysis/prepare/batch.h"
 
 #include "analysis/prepare/design.h"
@@ -159,9 +159,9 @@ kc_status kc_batch_model_create(kc_batch_model **model, const kc_dataset *datase
              params->batch && params->covariates ? "," : "",
              params->covariates ? params->covariates : "");
     KC_TRY(fit_design(model, dataset, params, error));
-    KC_TRY(fit_design(&unprotected, dataset,
-                      &(kc_prepare_params){.batch = params->batch, .covariates = params->covariates},
-                      error));
+    KC_TRY(fit_design(
+        &unprotected, dataset,
+        &(kc_prepare_params){.batch = params->batch, .covariates = params->covariates}, error));
     int32_t removed = count_independent(*model, (*model)->design.first_batch_term);
     if (removed < count_independent(unprotected, 1))
         KC_TRY(kc_fail(error,

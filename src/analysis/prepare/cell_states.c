@@ -10,7 +10,7 @@
 #include <math.h>
 
 enum { MOST_CELLS = 30000, MOST_GENES = 2000, LEAST_DETECTED = 20, CLIP = 15 };
-#define ABOVE_NOISE 1.08 /* times the edge of Marchenko and Pastur's law */
+#define ABOVE_NOISE 1.08  /* times the edge of Marchenko and Pastur's law */
 #define CLEAR_LOADING 3.5 /* standard errors */
 
 /* In a cell of depth d, its mean is rate d, and its variance linear d + square d^2. */
@@ -234,8 +234,8 @@ kc_status kc_cell_states_find(kc_cell_states *states, const kc_dataset *dataset,
     if (states->axes == 0)
         goto cleanup;
     KC_TRY(KC_ALLOCATE(self.residuals, self.chosen, error));
-    KC_TRY(KC_ALLOCATE(states->scores,
-                       (size_t)dataset->matrix.samples.count * (size_t)states->axes, error));
+    KC_TRY(KC_ALLOCATE(states->scores, (size_t)dataset->matrix.samples.count * (size_t)states->axes,
+                       error));
     KC_TRY(kc_dataset_visit(dataset, NULL, score_cell, &self, error));
 cleanup:
     free(self.genes);

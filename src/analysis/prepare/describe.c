@@ -86,7 +86,8 @@ static json_t *preview(const kc_matrix *matrix, const float *corner)
 }
 
 static kc_status print_json(const kc_dataset *dataset, const kc_matrix_summary *summary,
-                            const kc_diagnosis *diagnosis, bool are_counts, FILE *stream, kc_error *error)
+                            const kc_diagnosis *diagnosis, bool are_counts, FILE *stream,
+                            kc_error *error)
 {
     float corner[SHOWN * SHOWN] = {0};
     KC_CHECK(find_corner(dataset, corner, error));
@@ -137,8 +138,8 @@ kc_status kc_matrix_describe(kc_dataset *dataset, bool json, FILE *stream, kc_er
         KC_CHECK(kc_diagnose(&diagnosis, &dataset->matrix,
                              kc_values_kind_of(&dataset->matrix, &summary), 0, error));
     }
-    bool are_counts = diagnosis.kind == KC_VALUES_COUNTS ||
-                      (cells.are_cells && cells.counts == KC_COUNTS_PLAIN);
+    bool are_counts =
+        diagnosis.kind == KC_VALUES_COUNTS || (cells.are_cells && cells.counts == KC_COUNTS_PLAIN);
     if (json)
         return print_json(dataset, &summary, &diagnosis, are_counts, stream, error);
     print_text(dataset, &summary, &diagnosis, stream);

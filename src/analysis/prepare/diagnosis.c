@@ -207,7 +207,8 @@ void kc_diagnosis_apply(const kc_diagnosis *diagnosis, kc_prepare_params *params
         params->min_samples = diagnosis->min_samples;
         params->min_peak = diagnosis->min_peak;
     }
-    if (diagnosis->kind != KC_VALUES_LOGGED && diagnosis->kind != KC_VALUES_SIGNED && diagnosis->kind != KC_VALUES_TO_POOL) {
+    if (diagnosis->kind != KC_VALUES_LOGGED && diagnosis->kind != KC_VALUES_SIGNED &&
+        diagnosis->kind != KC_VALUES_TO_POOL) {
         params->log2 = true;
         params->log2_alpha = 1;
     }
@@ -232,7 +233,8 @@ const char *kc_diagnosis_describe(const kc_diagnosis *diagnosis)
         [KC_VALUES_STRAY_NEGATIVE] = WITH_DEPTH("do not look logged, yet some are negative"),
         [KC_VALUES_LOGGED] = WITH_DEPTH("are not raw counts, and may be logged"),
         [KC_VALUES_OF_CELLS] = WITH_DEPTH("are the counts of single cells, or lead back to them"),
-        [KC_VALUES_TO_POOL] = WITH_DEPTH("are of many samples, and are judged once those are pooled"),
+        [KC_VALUES_TO_POOL] =
+            WITH_DEPTH("are of many samples, and are judged once those are pooled"),
     };
     return texts[diagnosis->kind][diagnosis->depth];
 }
@@ -247,7 +249,8 @@ void kc_diagnosis_flags(const kc_diagnosis *diagnosis, char *text, size_t size)
                  steps.min_expression, steps.min_samples);
     if (steps.min_peak > 0)
         snprintf(peak, sizeof peak, " --min-peak %.9g", steps.min_peak);
-    snprintf(text, size, "%s%s%s%s%s%s%s", diagnosis->pools ? " --pool auto" : "", filter, peak, steps.equal_depth ? " --equal-depth" : "", steps.size_factors ? " --size-factors" : "",
+    snprintf(text, size, "%s%s%s%s%s%s%s", diagnosis->pools ? " --pool auto" : "", filter, peak,
+             steps.equal_depth ? " --equal-depth" : "", steps.size_factors ? " --size-factors" : "",
              steps.log2 ? " --log2 --log2-alpha 1" : "",
              steps.remove_depth ? " --remove-depth" : "");
 }

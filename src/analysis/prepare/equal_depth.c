@@ -107,7 +107,8 @@ static kc_status weigh_gene(void *context, int64_t gene, int thread, kc_error *e
     const equaliser *self = context;
     const float *row = kc_matrix_row(self->matrix, (int32_t)gene);
     double mean = mean_of(self, row);
-    self->weights[gene] = mean > 0 ? 1 / (1 + mean * dispersion_of(self, row, mean, self->depths)) : 0;
+    self->weights[gene] =
+        mean > 0 ? 1 / (1 + mean * dispersion_of(self, row, mean, self->depths)) : 0;
     return KC_OK;
 }
 

@@ -38,7 +38,8 @@ kc_status kc_column_list_check_complete(const kc_column_list *columns, const kc_
                                         kc_error *error)
 {
     for (int k = 0; k < columns->count; k++)
-        KC_CHECK(kc_annotation_check_complete(columns->items[k], columns->names[k], samples, error));
+        KC_CHECK(
+            kc_annotation_check_complete(columns->items[k], columns->names[k], samples, error));
     return KC_OK;
 }
 

@@ -147,8 +147,9 @@ static kc_status tell_counts(kc_dataset *dataset, bool finds_copies, kc_matrix_s
         KC_CHECK(kc_dataset_make_dense(dataset, error));
     if (dataset->sparse)
         KC_CHECK(kc_single_cells_examine(&found, dataset, error));
-    *are_counts = dataset->sparse ? found.counts == KC_COUNTS_PLAIN
-                                  : kc_values_kind_of(&dataset->matrix, summary) == KC_VALUES_COUNTS;
+    *are_counts = dataset->sparse
+                      ? found.counts == KC_COUNTS_PLAIN
+                      : kc_values_kind_of(&dataset->matrix, summary) == KC_VALUES_COUNTS;
     return KC_OK;
 }
 
@@ -162,8 +163,8 @@ static kc_status combine_annotations(const merge_job *job, kc_error *error)
     KC_CHECK(KC_ALLOCATE(differs, samples, error));
     for (int32_t k = 0; k < annotations->names.count; k++) {
         int32_t *codes = annotations->columns[k].codes;
-        bool is_void = job->labels.count &&
-                       strcmp(kc_names_get(&annotations->names, k), KC_POOLED_CELLS) == 0;
+        bool is_void =
+            job->labels.count && strcmp(kc_names_get(&annotations->names, k), KC_POOLED_CELLS) == 0;
         memset(differs, is_void, (size_t)samples);
         for (int32_t i = 0; i < samples; i++) {
             int32_t *shared = &codes[job->leaders[i]];
@@ -234,7 +235,7 @@ kc_status kc_prepare_merge(kc_dataset *dataset, const kc_prepare_params *params,
     if (finds_copies)
         KC_TRY(check_conditions(&job, error));
     KC_TRY(dataset->sparse ? combine_sparse(&job, adds_up, &merged, error)
- : combine_values(&job, adds_up, error));
+                           : combine_values(&job, adds_up, error));
     KC_TRY(combine_annotations(&job, error));
     KC_TRY(keep_leaders(&job, error));
     if (merged)

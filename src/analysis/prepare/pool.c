@@ -170,7 +170,8 @@ static kc_status form_pools(pooler *self, const kc_dataset *dataset, const kc_co
         self->pools.cells[i] = self->members[i].cell;
     return self->pools.count >= 2
                ? KC_OK
-               : kc_fail(error, "--pool %d would leave one pool of %d cells; lower it", size, cells);
+               : kc_fail(error, "--pool %d would leave one pool of %d cells; lower it", size,
+                         cells);
 }
 
 /* Fills `pooled`, but for its genes, and gives the cells their pools as their one annotation. */

@@ -12,7 +12,7 @@ enum { KC_POOL_NONE = 0, KC_POOL_AUTO = -1 };
 typedef struct {
     kc_option_texts samples; /* conditions, such as COLUMN=LABEL, that all must hold */
     bool recover_counts;     /* from scaled or logged ones; `pool` and `equal_depth` imply it */
-    const char *merge_by; /* auto for near copies, or annotations joined by commas; or NULL */
+    const char *merge_by;    /* auto for near copies, or annotations joined by commas; or NULL */
     int32_t pool;            /* the least cells in one, or KC_POOL_* */
     const char *pool_within; /* annotations joined by commas, or NULL */
     const char *donor;       /* an annotation, or NULL */
@@ -21,7 +21,7 @@ typedef struct {
     bool filter_expression; /* keeps genes that reach min_expression in min_samples samples */
     double min_expression;
     int32_t min_samples;
-    double min_peak; /* unless 0: or that reach this in two */
+    double min_peak;  /* unless 0: or that reach this in two */
     bool equal_depth; /* which also removes the batches and covariates */
     bool size_factors;
     bool log2;
@@ -32,9 +32,9 @@ typedef struct {
     double max_missing;
     bool quantile;
     bool remove_depth;
-    const char *batch;   /* an annotation, or NULL */
+    const char *batch;      /* an annotation, or NULL */
     const char *covariates; /* more of them, joined by commas; or NULL */
-    const char *protect; /* those whose effects stay, likewise */
+    const char *protect;    /* those whose effects stay, likewise */
     bool filter_variance;
     double min_variance;
     int32_t top_variance; /* 0: all */

@@ -92,7 +92,8 @@ static kc_status match_labels(const condition *self, kc_error *error)
             break;
         rest = kc_span_after(rest, label.length + 1);
     }
-    for (int32_t level = 0; self->relation == DIFFERS && level < self->column->levels.count; level++)
+    for (int32_t level = 0; self->relation == DIFFERS && level < self->column->levels.count;
+         level++)
         self->matches[level] = !self->matches[level];
     self->matches[KC_ANNOTATION_MISSING] &= self->relation != DIFFERS;
     return KC_OK;

@@ -241,8 +241,8 @@ kc_status kc_prepare_drop_empty_cells(kc_dataset *dataset, const kc_prepare_para
     for (int32_t i = 0; i < cells; i++)
         kept += keep[i] = EMPTY_SHARE * self.totals[i] > usual;
     if (kept < 2)
-        KC_TRY(kc_fail(error, "all but %d of the %d cells are all but empty; check the matrix", kept,
-                       cells));
+        KC_TRY(kc_fail(error, "all but %d of the %d cells are all but empty; check the matrix",
+                       kept, cells));
     if (kept == cells)
         goto cleanup;
     snprintf(reason, sizeof reason, "it is all but empty, with at most %.0f %s",

@@ -165,7 +165,7 @@ kc_status kc_params_check_shape(const kc_params *params, int64_t genes, int64_t 
         return kc_fail(error,
                        "too many samples: %" PRId64 ", and the limit is %d; check that genes are "
                        "in rows (or use --transpose), or take fewer with --samples, --merge-by or "
- "--pool of kincc prepare",
+                       "--pool of kincc prepare",
                        samples, KC_MAX_SAMPLES);
     if (samples < 2)
         return kc_fail(error,

@@ -204,8 +204,8 @@ static kc_status find_stage(hid_t file, hid_t layers, const char *layer, stage *
  * part of the counts. */
 static kc_status list_candidates(hid_t layers, bool has_raw, kc_names *candidates, kc_error *error)
 {
-    static const char *const parts[] = {"spliced", "unspliced", "ambiguous", "spanning",
-                                        "nascent", "mature",    "Ms",        "Mu",       NULL};
+    static const char *const parts[] = {"spliced", "unspliced", "ambiguous", "spanning", "nascent",
+                                        "mature",  "Ms",        "Mu",        NULL};
     kc_status status;
     kc_names names = {0};
     KC_TRY(kc_h5_is_group(layers) ? kc_h5_list(layers, &names, error) : KC_OK);
@@ -214,7 +214,9 @@ static kc_status list_candidates(hid_t layers, bool has_raw, kc_names *candidate
             KC_TRY(kc_names_add(candidates, "raw", 3, error));
         for (int32_t i = 0; i < names.count; i++) {
             kc_span name = kc_clean_span(&names, i);
-            int own = strcasecmp(name.data, "counts") == 0 ? 0 : strcasestr(name.data, "count") ? 1 : 2;
+            int own = strcasecmp(name.data, "counts") == 0 ? 0
+                      : strcasestr(name.data, "count")     ? 1
+                                                           : 2;
             if (own == turn && !kc_span_among(name, parts))
                 KC_TRY(kc_names_add(candidates, name.data, name.length, error));
         }

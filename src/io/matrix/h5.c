@@ -121,7 +121,8 @@ bool kc_h5_read_range(hid_t dataset, hid_t type, int64_t first, int64_t count, v
            H5Dread(dataset, type, memory, stored, H5P_DEFAULT, items) >= 0;
 }
 
-kc_status kc_h5_check_layer(kc_reading *reading, const char *asked, hid_t layers, bool has_raw, kc_error *error)
+kc_status kc_h5_check_layer(kc_reading *reading, const char *asked, hid_t layers, bool has_raw,
+                            kc_error *error)
 {
     kc_names names = {0};
     kc_name_list others = {0};

@@ -40,7 +40,8 @@ kc_status kc_dataset_visit(const kc_dataset *dataset, const bool *wanted, kc_sam
         int32_t width = KC_MIN(TILE, count - first), counts[TILE] = {0};
         gather_columns(matrix, genes, samples + first, width, entries, counts);
         for (int32_t i = 0; i < width; i++)
-            KC_TRY(visit(context, samples[first + i], entries + (size_t)i * room, counts[i], error));
+            KC_TRY(
+                visit(context, samples[first + i], entries + (size_t)i * room, counts[i], error));
     }
 cleanup:
     free(genes);
@@ -132,8 +133,8 @@ kc_status kc_dataset_make_dense(kc_dataset *dataset, kc_error *error)
     if (!dataset->sparse)
         return KC_OK;
     KC_CHECK(kc_dataset_check_room(dataset, dense.samples.count, sizeof(float), error));
-    KC_CHECK(KC_ALLOCATE(dense.values, (size_t)dense.genes.count * (size_t)dense.samples.count,
-                         error));
+    KC_CHECK(
+        KC_ALLOCATE(dense.values, (size_t)dense.genes.count * (size_t)dense.samples.count, error));
     kc_status status = kc_dataset_visit(dataset, NULL, fill_column, &dense, error);
     kc_dataset_replace_values(dataset, dense.values);
     return status;

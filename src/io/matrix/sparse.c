@@ -142,8 +142,8 @@ static kc_status load_block(visitor *self, const block *own, kc_error *error)
 {
     size_t total = (size_t)own->count, kept = 0;
     bool is_sorted = true;
-    KC_CHECK(kc_memory_reserve(&self->room, &self->capacity, 2 * total + 1, sizeof *self->room,
-                               error));
+    KC_CHECK(
+        kc_memory_reserve(&self->room, &self->capacity, 2 * total + 1, sizeof *self->room, error));
     stored_entry *room = self->room;
     for (size_t first = 0; first < total; first += CHUNK_ENTRIES) {
         size_t end = kept + KC_MIN(total - first, CHUNK_ENTRIES);
@@ -173,8 +173,9 @@ static kc_status take_sample(visitor *self, uint32_t place, int32_t *count, kc_e
         kc_sparse_entry entry = {gene_at[key % (1 << GENE_BITS)], next->value};
         while (++next < self->end && next->key == key) {
             if (self->sparse->refuses_repeats)
-                return kc_fail(error, "the matrix file gives a cell for the second time; add up the "
-                                      "repeated entries");
+                return kc_fail(error,
+                               "the matrix file gives a cell for the second time; add up the "
+                               "repeated entries");
             entry.value = isinf(entry.value + next->value) ? NAN : entry.value + next->value;
         }
         if (entry.gene >= 0 && entry.value != 0)

@@ -122,8 +122,9 @@ static kc_status describe(kc_step_call *call, kc_error *error)
                                     drops ? "Only clusters that are tied to a condition"
                                           : "Tests of conditions, which drop none"));
     if (workflow->features.donors.are_unknown)
-        return kc_workflow_describe(workflow, error,
-                                    "Each edge's change with the annotations was measured, but not tested.");
+        return kc_workflow_describe(
+            workflow, error,
+            "Each edge's change with the annotations was measured, but not tested.");
     return kc_workflow_describe(
         workflow, error,
         "Each edge was tested for a change of its correlation with each numeric annotation%s. In "

@@ -293,7 +293,8 @@ static void report(const contrast_settings *settings, const kc_contrast_outcome 
         kc_groups_label(groups, 0), kc_groups_label(groups, 1), kc_units_count(outcome->pairs).text,
         kc_units_count(outcome->candidates).text, kc_units_count(outcome->untested).text);
     kc_log_info("%s q <= %g, %s links are gained, %s lost and %s reversed%s",
- settings->lacks_donors ? "were the cells independent, then at" : "at",                settings->contrast.max_q, kc_units_count(changes[KC_LINK_GAINED]).text,
+                settings->lacks_donors ? "were the cells independent, then at" : "at",
+                settings->contrast.max_q, kc_units_count(changes[KC_LINK_GAINED]).text,
                 kc_units_count(changes[KC_LINK_LOST]).text,
                 kc_units_count(changes[KC_LINK_REVERSED]).text,
                 !is_alone             ? ""
@@ -308,8 +309,13 @@ static kc_status run(kc_step_call *call, kc_error *error)
     contrast_settings *settings = call->settings;
     const kc_workflow *workflow = call->workflow;
     kc_contrast_plan *plan = &settings->plan;
-    kc_contrast_data data = {&workflow->dataset.matrix, &workflow->dataset.gene_info, plan, settings->donors, settings->lacks_donors,
-                             &call->files[0], call->files[1].stream ? &call->files[1] : NULL};
+    kc_contrast_data data = {&workflow->dataset.matrix,
+                             &workflow->dataset.gene_info,
+                             plan,
+                             settings->donors,
+                             settings->lacks_donors,
+                             &call->files[0],
+                             call->files[1].stream ? &call->files[1] : NULL};
     kc_contrast_outcome *outcomes;
     if (plan->passed_over.count > 0)
         kc_log_warning("%s: not compared, as under 2 genes vary over %d samples of each group: %s",

@@ -66,7 +66,8 @@ static kc_status record_traits(const kc_associations *all, int32_t modules, json
         for (int32_t m = 0; m < modules; m++) {
             const kc_association *found = kc_associations_at(all, m, t);
             if (!isnan(found->r)) /* those with no p follow, by their r */
-                least[t] = fmin(least[t], isnan(found->log_p) ? 1 - found->r_squared : found->log_p);
+                least[t] =
+                    fmin(least[t], isnan(found->log_p) ? 1 - found->r_squared : found->log_p);
         }
     }
     for (int32_t t = 0; t < all->trait_count; t++) {

@@ -35,6 +35,7 @@ static const kc_option donor_option[] = {
     {0},
 };
 
+/* It reaches the later steps' keys through the pools. */
 static const kc_option borrowed_options[] = {
     {.name = "groups", .kind = KC_OPTION_TEXT, FIELD(steps.params.groups)},
     {0},
@@ -46,7 +47,7 @@ static const kc_option_group groups[] = {
     {"Options", network_options, .use = KC_ONLY_IN_NETWORK},
     {"Preparation, in the order in which it is done", kc_prepare_option_table, FIELD(steps)},
     {"Preparation, in the order in which it is done", donor_option, .use = KC_ONLY_ALONE},
-    {NULL, borrowed_options, .use = KC_ONLY_IN_NETWORK},
+    {NULL, borrowed_options, .use = KC_ONLY_IN_NETWORK | KC_NO_EFFECT},
     {0},
 };
 
@@ -241,14 +242,7 @@ static kc_status check(kc_step_call *call, kc_error *error)
     KC_CHECK(take_steps(workflow, settings, error));
     malloc_trim(0);
     KC_CHECK(describe_preparation(workflow, settings, error));
-    KC_CHECK(kc_features_choose(&workflow->features, &dataset->annotations,
-                                &dataset->matrix.samples, &workflow->settings->features, error));
-    if (workflow->features.count && workflow->features.donors.are_unknown)
-        KC_CHECK(kc_workflow_explain(workflow, error, KC_DONORS_UNKNOWN));
-    if (workflow->features.count && workflow->features.donor)
-        KC_CHECK(kc_workflow_describe(workflow, error,
-                                      "Tests against annotations counted each of the %d donors (%s) once.",
-                                      workflow->features.donors.count, workflow->features.donor));
+    KC_CHECK(kc_workflow_choose_features(workflow, &dataset->matrix.samples, error));
     if (workflow->settings->join.path && workflow->features.count == 0)
         KC_CHECK(
             kc_workflow_explain(workflow, error,

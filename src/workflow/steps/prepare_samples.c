@@ -16,7 +16,8 @@ static kc_status select_samples(kc_workflow *workflow, kc_option_texts samples, 
 {
     KC_CHECK(take_steps(workflow, (kc_prepare_params){.samples = samples}, error));
     for (int i = 0; i < samples.count; i++)
-        KC_CHECK(kc_workflow_describe(workflow, error, "Samples had to match %s.", samples.items[i]));
+        KC_CHECK(
+            kc_workflow_describe(workflow, error, "Samples had to match %s.", samples.items[i]));
     return KC_OK;
 }
 
@@ -43,9 +44,12 @@ static kc_status pool_cells(kc_workflow *workflow, const kc_prepare_params *aske
                             bool has_counts, kc_error *error)
 {
     const kc_dataset *dataset = &workflow->dataset;
-    kc_prepare_params steps = {.pool = pool, .pool_within = asked->pool_within,
-                               .donor = workflow->settings->features.donor, .groups = asked->groups,
-                               .batch = asked->batch, .covariates = asked->covariates,
+    kc_prepare_params steps = {.pool = pool,
+                               .pool_within = asked->pool_within,
+                               .donor = workflow->settings->features.donor,
+                               .groups = asked->groups,
+                               .batch = asked->batch,
+                               .covariates = asked->covariates,
                                .protect = asked->protect};
     KC_CHECK(kc_prepare_until_pooled(&workflow->dataset, &steps,
                                      workflow->settings->resources.threads, error));
@@ -56,7 +60,8 @@ static kc_status pool_cells(kc_workflow *workflow, const kc_prepare_params *aske
     bool is_bounded = steps.donor || steps.pool_within;
     KC_CHECK(kc_workflow_describe(
         workflow, error,
-        "The %s were divided into %s of similar ones%s%s%s%s, by halving them again and again along "
+        "The %s were divided into %s of similar ones%s%s%s%s, by halving them again and again "
+        "along "
         "their principal components above noise, and their %s.",
         cells.text, pools.text, is_bounded ? " within " : "", steps.donor ? steps.donor : "",
         steps.donor && steps.pool_within ? "," : "", steps.pool_within ? steps.pool_within : "",
@@ -88,10 +93,12 @@ static kc_status take_cells(kc_workflow *workflow, const kc_prepare_options *opt
 {
     const kc_dataset *dataset = &workflow->dataset;
     const kc_prepare_params *asked = &options->params;
-    bool are_pools = kc_annotations_mark_cells(&dataset->annotations, dataset->matrix.samples.count);
-    int32_t pool = asked->pool                                      ? asked->pool
-                   : !options->pool && (asked->pool_within || (is_auto && !are_pools)) ? KC_POOL_AUTO
-                                                                    : 1;
+    bool are_pools =
+        kc_annotations_mark_cells(&dataset->annotations, dataset->matrix.samples.count);
+    int32_t pool = asked->pool ? asked->pool
+                   : !options->pool && (asked->pool_within || (is_auto && !are_pools))
+                       ? KC_POOL_AUTO
+                       : 1;
     if (pool == 1)
         KC_CHECK(check_count(workflow, error));
     if (pool == 1 && !is_auto)
@@ -113,7 +120,8 @@ kc_status kc_prepare_samples(kc_workflow *workflow, kc_prepare_options *options,
     KC_CHECK(select_samples(workflow, asked->samples, error));
     KC_CHECK(kc_single_cells_examine(&found, &workflow->dataset, error));
     bool are_cells = found.are_cells || asked->pool || asked->pool_within;
-    if (found.counts == KC_COUNTS_SCALED && (asked->equal_depth || (are_cells && is_auto) || asked->pool > 1)) {
+    if (found.counts == KC_COUNTS_SCALED &&
+        (asked->equal_depth || (are_cells && is_auto) || asked->pool > 1)) {
         KC_CHECK(take_steps(workflow, (kc_prepare_params){.recover_counts = true}, error));
         KC_CHECK(kc_workflow_describe(workflow, error,
                                       "Counts were recovered from the scaled values, taking each "
