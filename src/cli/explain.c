@@ -10,7 +10,7 @@ typedef struct {
 
 static const kc_option options[] = {
     {"plot", KC_OPTION_TEXT, offsetof(explain_settings, plot), "FILE",
-     .help = "Draw the samples, coloured by cluster, to FILE.png or FILE.svg."},
+     .help = "Draw the samples, coloured by cluster, to FILE.png, FILE.svg or FILE.pdf."},
     {"all-samples", KC_OPTION_SWITCH, offsetof(explain_settings, all_samples),
      .help = "List every sample, also those that were used."},
     {"json", KC_OPTION_SWITCH, offsetof(explain_settings, json),

@@ -48,6 +48,7 @@ static const struct {
     {NULL, "rank", NULL},
     {NULL, "contrast", NULL},
     {"Get answers from a network", "modules", NULL},
+    {NULL, "preserve", NULL},
     {NULL, "propagate", NULL},
     {"Share a machine with a lab", NULL, &kc_serve_command},
     {NULL, NULL, &kc_submit_command},

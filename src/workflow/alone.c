@@ -4,6 +4,7 @@
 #include "engine/paths.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static kc_status check_stdin_is_read_once(const kc_workflow *workflow,
                                           const kc_option_group *groups, kc_error *error)
@@ -53,9 +54,23 @@ cleanup:
     return status;
 }
 
+static kc_status open_folder(kc_workflow *workflow, kc_error *error)
+{
+    const kc_workflow_settings *settings = workflow->settings;
+    char *path = workflow->network_path.text;
+    snprintf(path, PATH_MAX, "%s/network.h5", settings->input);
+    if (access(path, F_OK) != 0)
+        return kc_fail(error,
+                       "%s: this is no folder with a network.h5; give the --output of kincc network",
+                       settings->input);
+    return kc_pass_open(&workflow->network, path, settings->resources.threads, error);
+}
+
 static kc_status read_inputs(kc_workflow *workflow, unsigned traits, kc_error *error)
 {
     const kc_workflow_settings *settings = workflow->settings;
+    if (traits & KC_READS_FOLDER)
+        return open_folder(workflow, error);
     if (traits & KC_READS_MATRIX) {
         if (workflow->engine)
             kc_engine_start_devices(workflow->engine);

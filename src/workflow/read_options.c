@@ -5,6 +5,7 @@ static const char *const marks[] = {"auto", "point", "comma", NULL};
 static const char *const answers[] = {"auto", "yes", "no", NULL};
 
 #define READ(field) .offset = offsetof(kc_read_options, field)
+#define FEATURES(field) .offset = offsetof(kc_feature_options, field)
 #define JOIN(field) .offset = offsetof(kc_join_options, field)
 
 /* clang-format off */
@@ -52,6 +53,18 @@ const kc_option kc_join_option_table[] = {
      .help = "the table's sheet in a workbook (default: the first)"},
     {.name = "amx-missing", .kind = KC_OPTION_TEXT, JOIN(missing), .placeholder = "TEXT",
      .help = "one more spelling of a missing annotation"},
+    {0},
+};
+
+const kc_option kc_feature_option_table[] = {
+    {.name = "feat-tests", .kind = KC_OPTION_TEXT, FEATURES(tests), .placeholder = "COLUMN,...",
+     .help = "the annotations to test (default: all that can be tested)"},
+    {.name = "feat-types", .kind = KC_OPTION_TEXT, FEATURES(types),
+     .placeholder = "COLUMN:TYPE,...",
+     .help = "categorical, quantitative or ordinal (default: quantitative for amounts with over "
+             "two values, else categorical)"},
+    {.name = "donor", .kind = KC_OPTION_TEXT, FEATURES(donor), .placeholder = "COLUMN",
+     .help = "the annotation that tells whose each cell or sample is; tests are then across donors"},
     {0},
 };
 /* clang-format on */

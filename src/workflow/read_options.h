@@ -2,6 +2,7 @@
 #ifndef KC_WORKFLOW_READ_OPTIONS_H
 #define KC_WORKFLOW_READ_OPTIONS_H
 
+#include "analysis/conditions/features.h"
 #include "core/options.h"
 #include "io/annotations/join.h"
 #include "io/matrix/read.h"
@@ -11,5 +12,8 @@ extern const kc_option kc_read_option_table[];
 
 /* Fills a kc_join_options. */
 extern const kc_option kc_join_option_table[];
+
+/* Fills a kc_feature_options. */
+extern const kc_option kc_feature_option_table[];
 
 #endif

@@ -54,6 +54,15 @@ static json_t *read_record(const kc_workflow *workflow, const char *step)
     return NULL;
 }
 
+json_t *kc_record_read_fact(const char *folder, const char *step, const char *name)
+{
+    kc_workflow workflow = {.settings = &(kc_workflow_settings){.output = folder}};
+    json_t *record = read_record(&workflow, step);
+    json_t *fact = json_incref(json_object_get(json_object_get(record, "facts"), name));
+    json_decref(record);
+    return fact;
+}
+
 static bool is_finished(const kc_workflow *workflow, json_t *record, uint64_t key)
 {
     const char *name;
@@ -80,6 +89,35 @@ static kc_status note_file(const kc_workflow *workflow, json_t *record, const ch
                                 json_string(checksum_of(workflow, name).text), error);
 }
 
+static bool is_figure(const char *name)
+{
+    return strrchr(name, '/') && kc_span_equals((kc_span){name, (size_t)(strrchr(name, '/') - name)},
+                                                KC_FIGURES_FOLDER);
+}
+
+/* Which figures a step saves depends on what it finds, so those of its last run may be outdated. */
+static kc_status run_with_figures(kc_step_call *call, json_t *record, kc_error *error)
+{
+    kc_status status;
+    const kc_workflow *workflow = call->workflow;
+    const char *name;
+    kc_names figures = {0};
+    json_t *sum, *last = read_record(workflow, call->step->name);
+    call->figures = &figures;
+    KC_TRY(kc_step_run(call, error));
+    for (int32_t i = 0; i < figures.count; i++)
+        KC_TRY(note_file(workflow, record, kc_names_get(&figures, i), error));
+    json_object_foreach (json_object_get(last, "files"), name, sum)
+        if (is_figure(name) && !json_object_get(json_object_get(record, "files"), name) &&
+            says(sum, checksum_of(workflow, name).text))
+            unlink(kc_workflow_path_of(workflow, name).text);
+cleanup:
+    call->figures = NULL;
+    kc_names_free(&figures);
+    json_decref(last);
+    return status;
+}
+
 static kc_status run_and_record(kc_step_call *call, const kc_option_group *groups, json_t *record,
                                 kc_error *error)
 {
@@ -97,7 +135,7 @@ static kc_status run_and_record(kc_step_call *call, const kc_option_group *group
         else
             KC_CHECK(kc_output_open(
                 &call->files[i], kc_workflow_path_of(workflow, step->files[i].name).text, error));
-    KC_CHECK(kc_step_run(call, error));
+    KC_CHECK(run_with_figures(call, record, error));
     for (int i = 0; i < KC_STEP_MOST_FILES && step->files[i].name; i++)
         if (inode_of(workflow, step->files[i].name) != before[i])
             KC_CHECK(note_file(workflow, record, step->files[i].name, error));

@@ -13,4 +13,7 @@ kc_status kc_record_do_step(kc_step_call *call, const kc_option_group *groups,
 /* Removes the files of earlier runs' steps that this run did not take, unless they were changed. */
 void kc_record_clear_stale(const kc_workflow *workflow, const kc_option_group *groups);
 
+/* A new reference to a fact that a step recorded in a folder of results; NULL if there is none. */
+json_t *kc_record_read_fact(const char *folder, const char *step, const char *name);
+
 #endif

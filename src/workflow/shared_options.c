@@ -19,6 +19,12 @@ static const kc_option network_input[] = {
     {0},
 };
 
+static const kc_option folder_input[] = {
+    {.name = "input", .kind = KC_OPTION_INPUT, FIELD(input), .placeholder = "DIR",
+     .required = true, .help = "a folder of results from kincc network"},
+    {0},
+};
+
 static const kc_option network_output[] = {
     {.name = "output", .kind = KC_OPTION_OUTPUT, FIELD(output), .placeholder = "NET.h5",
      .help = "the network to write"},
@@ -28,18 +34,6 @@ static const kc_option network_output[] = {
 static const kc_option folder_output[] = {
     {.name = "output", .kind = KC_OPTION_OUTPUT, FIELD(output), .placeholder = "DIR",
      .help = "the folder for the results; it is made if need be"},
-    {0},
-};
-
-static const kc_option feature_options[] = {
-    {.name = "feat-tests", .kind = KC_OPTION_TEXT, FIELD(features.tests), .placeholder = "COLUMN,...",
-     .help = "the annotations to test (default: all that can be tested)"},
-    {.name = "feat-types", .kind = KC_OPTION_TEXT, FIELD(features.types),
-     .placeholder = "COLUMN:TYPE,...",
-     .help = "categorical, quantitative or ordinal (default: quantitative for amounts with over "
-             "two values, else categorical)"},
-    {.name = "donor", .kind = KC_OPTION_TEXT, FIELD(features.donor), .placeholder = "COLUMN",
-     .help = "the annotation that tells whose each cell or sample is; tests are then across donors"},
     {0},
 };
 
@@ -79,7 +73,7 @@ static const kc_option engine_options[] = {
 
 kc_option_group *kc_shared_options_of_files(kc_option_group *end, unsigned traits)
 {
-    *end++ = (kc_option_group){"Options", traits & KC_READS_NETWORK ? network_input : matrix_input,
+    *end++ = (kc_option_group){"Options", traits & KC_READS_FOLDER ? folder_input : traits & KC_READS_NETWORK ? network_input : matrix_input,
                                .use = 0};
     if (traits & KC_WRITES_NETWORK || !traits)
         *end++ = (kc_option_group){"Options", traits ? network_output : folder_output, .use = 0};
@@ -98,7 +92,7 @@ kc_option_group *kc_shared_options_of_the_rest(kc_option_group *end, unsigned tr
     if (traits & (KC_READS_ANNOTATIONS | KC_READS_FEATURES))
         *end++ = (kc_option_group){"Sample annotations", kc_join_option_table, .offset = AT(join)};
     if (traits & KC_READS_FEATURES)
-        *end++ = (kc_option_group){"Tests of the annotations", feature_options,
+        *end++ = (kc_option_group){"Tests of the annotations", kc_feature_option_table, .offset = AT(features),
                                    .needs = traits & KC_READS_MATRIX ? NULL : "amx"};
     return end;
 }

@@ -23,6 +23,7 @@ enum {
     KC_GROWS_WITH_PAIRS = 1 << 11,   /* its time and its files do, for a dry run */
     KC_STARTS_FROM_MATRIX = 1 << 12, /* so it is left out where --input is a network */
     KC_READS_GENE_INFO = 1 << 13,
+    KC_READS_FOLDER = 1 << 17, /* as a command, its input is the folder that holds the network */
 };
 
 /* The `use` of a group of options. Where a group is absent, its fields get their defaults. */
@@ -53,6 +54,7 @@ typedef struct {
     /* For `run`. */
     const char *network;                 /* to write; or NULL */
     kc_output files[KC_STEP_MOST_FILES]; /* open if they are wanted, and committed afterwards */
+    kc_names *figures;                   /* in kincc network: gets the names of those it saves */
     json_t *facts;                       /* for the report, also when the step is skipped */
 } kc_step_call;
 

@@ -11,7 +11,7 @@
     STEP(prepare) STEP(similarity) STEP(symbols) STEP(fdr) STEP(rmt) STEP(powerlaw)                \
     STEP(mixtures) STEP(join) STEP(filter_bias) STEP(cond_test) STEP(contrast) STEP(modules)       \
     STEP(copy) STEP(tables) STEP(edge_conditions) STEP(graphml) STEP(left_out) STEP(samples)       \
-    STEP(pools) STEP(propagate) STEP(report)
+    STEP(pools) STEP(preserve) STEP(propagate) STEP(report)
 #define KC_OTHER_STEPS(STEP) STEP(convert) STEP(corrpower) STEP(rank)
 /* clang-format on */
 

@@ -156,6 +156,30 @@ cleanup:
     return status;
 }
 
+kc_trait_name kc_trait_title(kc_trait trait)
+{
+    kc_trait_name name;
+    const char *label =
+        trait.label == KC_WHOLE_FEATURE ? "" : kc_names_get(&trait.feature->labels, trait.label);
+    snprintf(name.text, sizeof name.text, "%.*s%s%.*s", KC_SHOW(kc_span_of(trait.feature->name)),
+             *label ? " = " : "", KC_SHOW(kc_span_of(label)));
+    return name;
+}
+
+int32_t kc_associations_best(const kc_associations *associations, int32_t module,
+                             const kc_feature *feature)
+{
+    const kc_association *row = kc_associations_at(associations, module, 0);
+    int32_t best = -1;
+    for (int32_t t = 0; t < associations->trait_count; t++) {
+        const kc_feature *own = associations->traits[t].feature;
+        if ((!feature || own == feature) && !isnan(row[t].r) && !isnan(row[t].log_p) &&
+            (own->labels.count != 2 || row[t].r >= 0) && (best < 0 || row[t].log_p < row[best].log_p))
+            best = t;
+    }
+    return best;
+}
+
 void kc_associations_print(const kc_associations *associations, kc_table *table)
 {
     for (int32_t m = 0; m < associations->modules; m++)

@@ -26,6 +26,13 @@ static inline kc_trait kc_trait_of(const kc_feature *feature, int32_t index)
     return (kc_trait){feature, index + feature->labels.count - kc_trait_count(feature)};
 }
 
+/* "Treatment = heat", or "Weight". */
+typedef struct {
+    char text[256];
+} kc_trait_name;
+
+kc_trait_name kc_trait_title(kc_trait trait);
+
 /* NaN stands for no result. */
 typedef struct {
     int32_t samples;
@@ -60,6 +67,11 @@ static inline kc_association *kc_associations_at(const kc_associations *associat
 /* Of a row for each module. Free them also after a failure. */
 kc_status kc_associations_test(kc_associations *associations, const kc_profiles *eigengenes,
                                const kc_features *features, kc_error *error) KC_MUST_USE;
+
+/* The trait with an r that has the least p for a module, among a feature's or, with NULL, among all;
+ * -1 if there is none. Of two labels it is the one in which the eigengene is higher. */
+int32_t kc_associations_best(const kc_associations *associations, int32_t module,
+                             const kc_feature *feature);
 
 /* The rows, which start with the module. */
 void kc_associations_print(const kc_associations *associations, kc_table *table);

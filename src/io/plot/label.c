@@ -9,6 +9,7 @@
 #define ELLIPSIS "\xe2\x80\xa6"
 #define REPLACEMENT "\xef\xbf\xbd"
 #define LEAST_SCALE 0.75
+#define LEAST_SIZE 9 /* that can be read in print */
 
 static bool is_continuation(char byte)
 {
@@ -72,8 +73,9 @@ kc_label kc_label_fit(const char *text, double size, double room)
     copy_printable(text, label.text, sizeof label.text - sizeof ELLIPSIS);
     double width = kc_label_width(label.text, size);
     if (room > 0 && width > room) {
-        label.size = size * KC_MAX(room / width, LEAST_SCALE);
-        if (room / width < LEAST_SCALE)
+        double least = KC_MAX(size * LEAST_SCALE, KC_MIN(size, LEAST_SIZE));
+        label.size = KC_MAX(size * room / width, least);
+        if (size * room / width < least)
             drop_middle(&label, room);
     }
     return label;

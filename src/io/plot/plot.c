@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-const char *const kc_plot_format_names[] = {"png", "svg", NULL};
+const char *const kc_plot_format_names[] = {"png", "svg", "pdf", NULL};
 
 /* The layout, in points. */
 enum {
@@ -15,10 +15,13 @@ enum {
     FRAME_WIDTH = 420,
     NARROW_FRAME_WIDTH = 240,
     FRAME_HEIGHT = 360,
-    LOW_FRAME_HEIGHT = 240,
+    COLUMN_FRAME_HEIGHT = 210,
+    COLUMN_MARGIN = 10,
+    SLANTED_ROOM = 96, /* for the names on an x axis that are too long to lie flat */
+    MOST_NOTES = 64,
     PANEL_GAP = 28,
-    BELOW_FRAME = 54, /* for the ticks' labels and the axis's */
-    LEGEND_ROW = 19,
+    BELOW_FRAME = 46, /* for the ticks' labels and the axis's */
+    LEGEND_ROW = 17,
     TICK_FONT = 11,
     TEXT_FONT = 12,
 };
@@ -29,6 +32,7 @@ enum { GRID_COLOUR = 0xebebeb, MUTED_INK = 0x555555 };
 typedef struct {
     double left, top, width, height;
     double gutter; /* left of the frame, for the y axis's text */
+    double slant;  /* the further room under it that slanted names take */
     kc_axis x, y;
     size_t points;
 } frame;
@@ -46,15 +50,10 @@ static bool is_drawable(kc_canvas_point point)
     return isfinite(point.x) && isfinite(point.y);
 }
 
-static double frame_height(const kc_plot_figure *figure)
+static frame make_frame(const kc_plot_figure *figure, const kc_plot_panel *panel, double left, double top)
 {
-    return figure->low ? LOW_FRAME_HEIGHT : FRAME_HEIGHT;
-}
-
-static frame make_frame(const kc_plot_panel *panel, double left, double top, double height)
-{
-    frame f = {
-        .top = top, .width = panel->narrow ? NARROW_FRAME_WIDTH : FRAME_WIDTH, .height = height};
+    frame f = {.top = top, .width = panel->narrow ? NARROW_FRAME_WIDTH : FRAME_WIDTH,
+               .height = figure->is_column ? COLUMN_FRAME_HEIGHT : FRAME_HEIGHT};
     kc_canvas_point least = {INFINITY, INFINITY}, greatest = {-INFINITY, -INFINITY};
     for (size_t s = 0; s < panel->series_count; s++) {
         for (size_t i = 0; i < panel->series[s].count; i++) {
@@ -71,8 +70,17 @@ static frame make_frame(const kc_plot_panel *panel, double left, double top, dou
     f.y = panel->log_y ? kc_axis_make_log(least.y, greatest.y)
                        : kc_axis_make(least.y, greatest.y, false);
     for (int i = 0; i < f.y.tick_count; i++)
-        f.gutter = fmax(f.gutter, ceil(kc_label_width(f.y.labels[i], TICK_FONT)) + 34);
+        f.gutter = fmax(f.gutter, ceil(kc_label_width(f.y.labels[i], TICK_FONT)) + 30);
     f.left = left + f.gutter;
+    if (figure->is_column)
+        f.width = KC_COLUMN_WIDTH - COLUMN_MARGIN - f.left;
+    if (panel->x_name_count > 0)
+        f.x = (kc_axis){.low = -0.5, .high = panel->x_name_count - 0.5};
+    double longest = 0;
+    for (int i = 0; i < panel->x_name_count; i++)
+        longest = fmax(longest, kc_label_width(panel->x_names[i], TICK_FONT));
+    if (longest * panel->x_name_count > f.width)
+        f.slant = ceil(0.64 * fmin(longest, SLANTED_ROOM));
     return f;
 }
 
@@ -80,12 +88,6 @@ static kc_canvas_point place(const frame *f, kc_canvas_point p)
 {
     return (kc_canvas_point){f->left + f->width * (p.x - f->x.low) / (f->x.high - f->x.low),
                              f->top + f->height * (f->y.high - p.y) / (f->y.high - f->y.low)};
-}
-
-static void draw_segment(kc_canvas *canvas, double x1, double y1, double x2, double y2,
-                         kc_canvas_pen pen)
-{
-    kc_canvas_path(canvas, (kc_canvas_point[]){{x1, y1}, {x2, y2}}, 2, pen);
 }
 
 static void draw_polygon(kc_canvas *canvas, kc_canvas_point at, double radius, int corners,
@@ -120,12 +122,12 @@ static void draw_marker(kc_canvas *canvas, kc_canvas_point at, kc_plot_style sty
                      pen);
         break;
     case KC_MARKER_CROSS:
-        draw_segment(canvas, at.x - arm, at.y - arm, at.x + arm, at.y + arm, stroke);
-        draw_segment(canvas, at.x - arm, at.y + arm, at.x + arm, at.y - arm, stroke);
+        kc_canvas_line(canvas, at.x - arm, at.y - arm, at.x + arm, at.y + arm, stroke);
+        kc_canvas_line(canvas, at.x - arm, at.y + arm, at.x + arm, at.y - arm, stroke);
         break;
     case KC_MARKER_PLUS:
-        draw_segment(canvas, at.x - 1.3 * arm, at.y, at.x + 1.3 * arm, at.y, stroke);
-        draw_segment(canvas, at.x, at.y - 1.3 * arm, at.x, at.y + 1.3 * arm, stroke);
+        kc_canvas_line(canvas, at.x - 1.3 * arm, at.y, at.x + 1.3 * arm, at.y, stroke);
+        kc_canvas_line(canvas, at.x, at.y - 1.3 * arm, at.x, at.y + 1.3 * arm, stroke);
         break;
     case KC_MARKER_RING:
         kc_canvas_circle(canvas, at, 2 * radius, stroke);
@@ -141,14 +143,14 @@ static kc_canvas_pen line_pen(kc_plot_style style)
 static void draw_series(kc_canvas *canvas, const frame *f, const kc_plot_series *series)
 {
     /* Markers shrink in a crowd, so that it stays readable. */
-    double radius = fmax(1.5, fmin(MARKER_RADIUS, MARKER_RADIUS * pow(150.0 / f->points, 0.3)));
+    double radius = fmax(1.5, fmin(MARKER_RADIUS, MARKER_RADIUS * pow(f->height * f->width / 1000 / (double)f->points, 0.3)));
     for (size_t i = 0; i < series->count; i++) {
         if (!is_drawable(series->points[i]))
             continue;
         kc_canvas_point at = place(f, series->points[i]);
         if (series->style.line != KC_LINE_NONE && i > 0 && is_drawable(series->points[i - 1])) {
             kc_canvas_point from = place(f, series->points[i - 1]);
-            draw_segment(canvas, from.x, from.y, at.x, at.y, line_pen(series->style));
+            kc_canvas_line(canvas, from.x, from.y, at.x, at.y, line_pen(series->style));
         }
         draw_marker(canvas, at, series->style, radius);
     }
@@ -162,102 +164,160 @@ static void draw_axes(kc_canvas *canvas, const frame *f)
     for (int i = 0; i < f->x.tick_count; i++) {
         double x = place(f, (kc_canvas_point){f->x.ticks[i], 0}).x;
         double half = kc_label_width(f->x.labels[i], TICK_FONT) / 2;
-        draw_segment(canvas, x, f->top, x, bottom, grid);
-        draw_segment(canvas, x, bottom, x, bottom + 4, rule);
-        if (x - half < free_from || x + half > right + MARGIN)
+        kc_canvas_line(canvas, x, f->top, x, bottom, grid);
+        kc_canvas_line(canvas, x, bottom, x, bottom + 4, rule);
+        if (x - half < free_from || x + half > right + COLUMN_MARGIN)
             continue;
-        kc_canvas_text(canvas, (kc_canvas_point){x, bottom + 18}, f->x.labels[i], font);
+        kc_canvas_text(canvas, (kc_canvas_point){x, bottom + 17}, f->x.labels[i], font);
         free_from = x + half + 8;
     }
     font.anchor = KC_ANCHOR_END;
     for (int i = 0; i < f->y.tick_count; i++) {
         double y = place(f, (kc_canvas_point){0, f->y.ticks[i]}).y;
-        draw_segment(canvas, f->left, y, right, y, grid);
-        draw_segment(canvas, f->left - 4, y, f->left, y, rule);
+        kc_canvas_line(canvas, f->left, y, right, y, grid);
+        kc_canvas_line(canvas, f->left - 4, y, f->left, y, rule);
         kc_canvas_text(canvas, (kc_canvas_point){f->left - 8, y + 4}, f->y.labels[i], font);
     }
     kc_canvas_point corner[] = {{f->left, f->top}, {f->left, bottom}, {right, bottom}};
     kc_canvas_path(canvas, corner, KC_COUNT_OF(corner), rule);
 }
 
+static void draw_names(kc_canvas *canvas, const frame *f, const kc_plot_panel *panel)
+{
+    kc_canvas_font flat = {TICK_FONT, KC_PLOT_INK, KC_ANCHOR_MIDDLE, .bold = false};
+    kc_canvas_font slanted = {TICK_FONT, KC_PLOT_INK, KC_ANCHOR_END, .turn = 45};
+    for (int i = 0; i < panel->x_name_count; i++) {
+        double x = place(f, (kc_canvas_point){i, 0}).x + (f->slant > 0 ? 4 : 0);
+        slanted.room = fmin(SLANTED_ROOM, 1.4 * x);
+        kc_canvas_text(canvas, (kc_canvas_point){x, f->top + f->height + (f->slant > 0 ? 12 : 17)},
+                       panel->x_names[i], f->slant > 0 ? slanted : flat);
+    }
+}
+
+/* Each takes the first side of its point that is free. */
+static void draw_notes(kc_canvas *canvas, const frame *f, const kc_plot_panel *panel)
+{
+    enum { FONT = 10, ROOM = 110 };
+    static const kc_canvas_point sides[] = {{1, 0}, {-1, 0}, {0, -1}, {0, 1}};
+    struct {
+        kc_canvas_point centre;
+        double half;
+    } drawn[MOST_NOTES];
+    size_t count = 0;
+    for (size_t i = 0; i < panel->note_count && count < MOST_NOTES; i++) {
+        kc_canvas_point at = place(f, panel->notes[i].at);
+        double half = fmin(kc_label_width(panel->notes[i].text, FONT), ROOM) / 2;
+        bool is_free = false;
+        for (size_t side = 0; side < KC_COUNT_OF(sides) && !is_free && is_drawable(at); side++) {
+            kc_canvas_point centre = {at.x + sides[side].x * (half + 5), at.y + sides[side].y * FONT};
+            is_free = centre.x - half > f->left && centre.x + half < f->left + f->width + COLUMN_MARGIN;
+            for (size_t k = 0; k < count; k++)
+                is_free &= fabs(centre.x - drawn[k].centre.x) > half + drawn[k].half + 1 ||
+                           fabs(centre.y - drawn[k].centre.y) > FONT;
+            if (!is_free)
+                continue;
+            kc_canvas_anchor anchor = (kc_canvas_anchor)(KC_ANCHOR_MIDDLE - (int)sides[side].x);
+            kc_canvas_text(canvas, (kc_canvas_point){at.x + 5 * sides[side].x, centre.y + 3.5},
+                           panel->notes[i].text,
+                           (kc_canvas_font){FONT, KC_PLOT_INK, anchor, .room = ROOM});
+            drawn[count].centre = centre;
+            drawn[count++].half = half;
+        }
+    }
+}
+
 static void draw_captions(kc_canvas *canvas, const frame *f, const kc_plot_panel *panel)
 {
-    kc_canvas_font font = {TEXT_FONT + 1, KC_PLOT_INK, KC_ANCHOR_MIDDLE, .room = f->width};
-    kc_canvas_text(canvas, (kc_canvas_point){f->left + f->width / 2, f->top + f->height + 39},
+    kc_canvas_font font = {TEXT_FONT, KC_PLOT_INK, KC_ANCHOR_MIDDLE, .room = f->width};
+    double left = f->left - f->gutter;
+    kc_canvas_text(canvas,
+                   (kc_canvas_point){f->left + f->width / 2, f->top + f->height + f->slant + 35},
                    panel->x_label, font);
-    font.upwards = true;
-    font.room = f->height;
-    kc_canvas_text(canvas, (kc_canvas_point){f->left - f->gutter + 12, f->top + f->height / 2},
-                   panel->y_label, font);
-    font = (kc_canvas_font){TEXT_FONT, KC_PLOT_INK, .bold = true, .room = f->width};
-    kc_canvas_text(canvas, (kc_canvas_point){f->left, f->top - 10}, panel->title, font);
+    font.turn = 90;
+    font.room = f->height + TEXT_FONT;
+    kc_canvas_text(canvas, (kc_canvas_point){left + 12, f->top + f->height / 2}, panel->y_label,
+                   font);
+    font = (kc_canvas_font){TEXT_FONT, KC_PLOT_INK, .bold = true, .room = f->gutter + f->width};
+    kc_canvas_text(canvas, (kc_canvas_point){left + 2, f->top - 12}, panel->title, font);
 }
 
-static void draw_legend(kc_canvas *canvas, const frame *f, const kc_plot_panel *panel)
+/* In rows, as many to a row as fit. Returns its height; with no canvas it only measures. */
+static double draw_legend(kc_canvas *canvas, const frame *f, const kc_plot_panel *panel)
 {
-    kc_canvas_font font = {TEXT_FONT, KC_PLOT_INK, .room = f->width - 12};
-    kc_canvas_point at = {f->left + 2, f->top + f->height + BELOW_FRAME + LEGEND_ROW / 2.0};
-    for (size_t s = 0; s < panel->series_count; s++) {
-        const kc_plot_series *series = &panel->series[s];
+    enum { KEY = 28, GAP = 8 };
+    double left = f->left - f->gutter, room = f->gutter + f->width, used = room, height = 0;
+    for (const kc_plot_series *series = panel->series; series < panel->series + panel->series_count;
+         series++) {
         if (!series->label)
             continue;
+        double width = KEY + kc_label_width(series->label, TICK_FONT);
+        if (used + width > room) {
+            used = 0;
+            height += LEGEND_ROW;
+        }
+        kc_canvas_point at = {left + used + 12,
+                              f->top + f->height + f->slant + BELOW_FRAME + height - LEGEND_ROW / 2.0};
+        used += width + GAP;
+        if (!canvas)
+            continue;
         if (series->style.line != KC_LINE_NONE)
-            draw_segment(canvas, at.x - 11, at.y, at.x + 11, at.y, line_pen(series->style));
+            kc_canvas_line(canvas, at.x - 11, at.y, at.x + 11, at.y, line_pen(series->style));
         draw_marker(canvas, at, series->style, MARKER_RADIUS);
-        kc_canvas_text(canvas, (kc_canvas_point){at.x + 17, at.y + 4}, series->label, font);
-        at.y += LEGEND_ROW;
+        kc_canvas_text(canvas,
+                       (kc_canvas_point){at.x + (series->style.line ? 15 : 10), at.y + 4},
+                       series->label, (kc_canvas_font){TICK_FONT, KC_PLOT_INK, .room = room - KEY});
     }
+    return height;
 }
 
-static double frames_top(const kc_plot_figure *figure)
+/* Returns the page's size; with no canvas it only measures. */
+static kc_canvas_point draw_panels(kc_canvas *canvas, const kc_plot_figure *figure)
 {
-    bool has_panel_titles = false;
+    bool has_titles = false;
     for (size_t p = 0; p < figure->panel_count; p++)
-        has_panel_titles |= figure->panels[p].title != NULL;
-    return MARGIN + (figure->title ? 26 : 0) + (figure->subtitle ? 22 : 0) +
-           (has_panel_titles ? 26 : 4);
-}
-
-static kc_canvas_point page_size(const kc_plot_figure *figure)
-{
-    double left = MARGIN, top = frames_top(figure);
-    int most_rows = 0;
+        has_titles |= figure->panels[p].title != NULL;
+    double top = (figure->is_column ? 4 : MARGIN) + (figure->title ? 26 : 0) +
+                 (figure->subtitle ? 22 : 0) + (has_titles ? 26 : 4);
+    kc_canvas_point size = {figure->is_column ? 2 : MARGIN, 0};
     for (size_t p = 0; p < figure->panel_count; p++) {
         const kc_plot_panel *panel = &figure->panels[p];
-        frame f = make_frame(panel, left, top, frame_height(figure));
-        left = f.left + f.width + PANEL_GAP;
-        int rows = 0;
+        frame f = make_frame(figure, panel, size.x, top);
+        size.x = f.left + f.width + (figure->is_column ? COLUMN_MARGIN : PANEL_GAP);
+        size.y = fmax(size.y, top + f.height + f.slant + BELOW_FRAME +
+                                  draw_legend(canvas, &f, panel) + (figure->is_column ? 2 : 14));
+        if (!canvas)
+            continue;
+        draw_axes(canvas, &f);
+        draw_names(canvas, &f, panel);
         for (size_t s = 0; s < panel->series_count; s++)
-            rows += panel->series[s].label != NULL;
-        most_rows = KC_MAX(most_rows, rows);
+            draw_series(canvas, &f, &panel->series[s]);
+        draw_notes(canvas, &f, panel);
+        draw_captions(canvas, &f, panel);
     }
-    return (kc_canvas_point){left, top + frame_height(figure) + BELOW_FRAME +
-                                       most_rows * LEGEND_ROW + 14};
+    return size;
+}
+
+static void draw_figure(kc_canvas *canvas, const void *context)
+{
+    const kc_plot_figure *figure = context;
+    double room = draw_panels(canvas, figure).x - 2 * MARGIN;
+    kc_canvas_text(canvas, (kc_canvas_point){MARGIN, MARGIN + 13}, figure->title,
+                   (kc_canvas_font){16, KC_PLOT_INK, .bold = true, .room = room});
+    kc_canvas_text(canvas, (kc_canvas_point){MARGIN, MARGIN + (figure->title ? 35 : 10)},
+                   figure->subtitle, (kc_canvas_font){TEXT_FONT, MUTED_INK, .room = room});
+}
+
+kc_drawing kc_plot_drawing(const kc_plot_figure *figure)
+{
+    kc_canvas_point size = draw_panels(NULL, figure);
+    return (kc_drawing){size.x, size.y, draw_figure, figure};
 }
 
 kc_status kc_plot_render(const kc_plot_figure *figure, kc_plot_format format, kc_bytes *image,
                          kc_error *error)
 {
-    kc_canvas *canvas;
-    kc_canvas_point size = page_size(figure);
-    KC_CHECK(kc_canvas_open(&canvas, format, size.x, size.y, error));
-
-    double room = size.x - 2 * MARGIN, left = MARGIN;
-    kc_canvas_text(canvas, (kc_canvas_point){MARGIN, MARGIN + 13}, figure->title,
-                   (kc_canvas_font){16, KC_PLOT_INK, .bold = true, .room = room});
-    kc_canvas_text(canvas, (kc_canvas_point){MARGIN, MARGIN + (figure->title ? 35 : 10)},
-                   figure->subtitle, (kc_canvas_font){TEXT_FONT, MUTED_INK, .room = room});
-    for (size_t p = 0; p < figure->panel_count; p++) {
-        const kc_plot_panel *panel = &figure->panels[p];
-        frame f = make_frame(panel, left, frames_top(figure), frame_height(figure));
-        draw_axes(canvas, &f);
-        for (size_t s = 0; s < panel->series_count; s++)
-            draw_series(canvas, &f, &panel->series[s]);
-        draw_captions(canvas, &f, panel);
-        draw_legend(canvas, &f, panel);
-        left = f.left + f.width + PANEL_GAP;
-    }
-    return kc_canvas_finish(canvas, image, error);
+    kc_drawing drawing = kc_plot_drawing(figure);
+    return kc_drawing_render(&drawing, format, image, error);
 }
 
 kc_status kc_plot_format_of(const char *path, kc_plot_format *format, kc_error *error)
@@ -269,7 +329,7 @@ kc_status kc_plot_format_of(const char *path, kc_plot_format *format, kc_error *
             return KC_OK;
         }
     }
-    return kc_fail_usage(error, "%s: the name of a plot must end in .png or .svg", path);
+    return kc_fail_usage(error, "%s: the name of a plot must end in .png, .svg or .pdf", path);
 }
 
 kc_status kc_plot_save(const kc_plot_figure *figure, const char *path, kc_error *error)

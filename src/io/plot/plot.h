@@ -41,6 +41,12 @@ typedef struct {
     size_t count;
 } kc_plot_series;
 
+/* A name beside a point. It is left out where it would cover an earlier one. */
+typedef struct {
+    kc_canvas_point at;
+    const char *text;
+} kc_plot_note;
+
 typedef struct {
     const char *title, *x_label, *y_label;
     bool whole_x;                 /* ticks only at whole numbers */
@@ -48,6 +54,10 @@ typedef struct {
     const kc_plot_series *series; /* later ones are drawn on top */
     size_t series_count;
     bool log_x, log_y; /* the points are logarithms to base 10, and the ticks show their powers */
+    const char *const *x_names; /* in place of numbers, at 0, 1, 2 and so on */
+    int x_name_count;
+    const kc_plot_note *notes;
+    size_t note_count;
 } kc_plot_panel;
 
 /* Panels stand side by side, each above its legend. */
@@ -55,14 +65,17 @@ typedef struct {
     const char *title, *subtitle;
     const kc_plot_panel *panels;
     size_t panel_count;
-    bool low; /* for a page of many figures */
+    bool is_column; /* one panel, as wide as a journal's column */
 } kc_plot_figure;
 
-/* Appends the image. An SVG is one element with no ids, so several can stand in one HTML page. */
+/* The figure must outlive it. */
+kc_drawing kc_plot_drawing(const kc_plot_figure *figure);
+
+/* Appends the image. */
 kc_status kc_plot_render(const kc_plot_figure *figure, kc_plot_format format, kc_bytes *image,
                          kc_error *error) KC_MUST_USE;
 
-/* A usage error unless the path ends in .png or .svg. */
+/* A usage error unless the path ends in .png, .svg or .pdf. */
 kc_status kc_plot_format_of(const char *path, kc_plot_format *format, kc_error *error) KC_MUST_USE;
 
 /* In the format that the path's ending names. The file appears whole or not at all. */
