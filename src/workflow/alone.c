@@ -60,9 +60,9 @@ static kc_status open_folder(kc_workflow *workflow, kc_error *error)
     char *path = workflow->network_path.text;
     snprintf(path, PATH_MAX, "%s/network.h5", settings->input);
     if (access(path, F_OK) != 0)
-        return kc_fail(error,
-                       "%s: this is no folder with a network.h5; give the --output of kincc network",
-                       settings->input);
+        return kc_fail(
+            error, "%s: this is no folder with a network.h5; give the --output of kincc network",
+            settings->input);
     return kc_pass_open(&workflow->network, path, settings->resources.threads, error);
 }
 

@@ -91,8 +91,8 @@ static kc_status note_file(const kc_workflow *workflow, json_t *record, const ch
 
 static bool is_figure(const char *name)
 {
-    return strrchr(name, '/') && kc_span_equals((kc_span){name, (size_t)(strrchr(name, '/') - name)},
-                                                KC_FIGURES_FOLDER);
+    return strrchr(name, '/') &&
+           kc_span_equals((kc_span){name, (size_t)(strrchr(name, '/') - name)}, KC_FIGURES_FOLDER);
 }
 
 /* Which figures a step saves depends on what it finds, so those of its last run may be outdated. */

@@ -73,7 +73,10 @@ static const kc_option engine_options[] = {
 
 kc_option_group *kc_shared_options_of_files(kc_option_group *end, unsigned traits)
 {
-    *end++ = (kc_option_group){"Options", traits & KC_READS_FOLDER ? folder_input : traits & KC_READS_NETWORK ? network_input : matrix_input,
+    *end++ = (kc_option_group){"Options",
+                               traits & KC_READS_FOLDER    ? folder_input
+                               : traits & KC_READS_NETWORK ? network_input
+                                                           : matrix_input,
                                .use = 0};
     if (traits & KC_WRITES_NETWORK || !traits)
         *end++ = (kc_option_group){"Options", traits ? network_output : folder_output, .use = 0};
@@ -92,7 +95,8 @@ kc_option_group *kc_shared_options_of_the_rest(kc_option_group *end, unsigned tr
     if (traits & (KC_READS_ANNOTATIONS | KC_READS_FEATURES))
         *end++ = (kc_option_group){"Sample annotations", kc_join_option_table, .offset = AT(join)};
     if (traits & KC_READS_FEATURES)
-        *end++ = (kc_option_group){"Tests of the annotations", kc_feature_option_table, .offset = AT(features),
+        *end++ = (kc_option_group){"Tests of the annotations", kc_feature_option_table,
+                                   .offset = AT(features),
                                    .needs = traits & KC_READS_MATRIX ? NULL : "amx"};
     return end;
 }

@@ -42,7 +42,10 @@ kc_status kc_workflow_read_gene_info(kc_workflow *workflow, kc_error *error)
         dataset->matrix.genes.count ? &dataset->matrix.genes : &workflow->network.info->genes;
     return settings->gene_info
                ? kc_gene_info_read(&dataset->gene_info, settings->gene_info, genes, error)
-               : kc_gene_info_read_beside(&dataset->gene_info, workflow->network.path ? workflow->network.path : settings->input, genes, error);
+               : kc_gene_info_read_beside(&dataset->gene_info,
+                                          workflow->network.path ? workflow->network.path
+                                                                 : settings->input,
+                                          genes, error);
 }
 
 static kc_status open_network(kc_workflow *workflow, kc_pass_input *network, kc_workflow_path *kept,

@@ -10,7 +10,7 @@ typedef enum { KC_LINK_GAINED, KC_LINK_LOST, KC_LINK_REVERSED, KC_LINK_CHANGES }
 
 extern const char *const kc_link_change_names[KC_LINK_CHANGES];
 
-enum { KC_CONTRAST_LEAST_SAMPLES = 5, KC_CONTRAST_BINS = 100, KC_CONTRAST_BEST = 3 };
+enum { KC_CONTRAST_LEAST_SAMPLES = 5, KC_CONTRAST_BINS = 50, KC_CONTRAST_BEST = 2 };
 
 typedef struct {
     kc_params params; /* without mixtures; a negative mincorr is chosen from the groups' sizes */

@@ -174,7 +174,8 @@ int32_t kc_associations_best(const kc_associations *associations, int32_t module
     for (int32_t t = 0; t < associations->trait_count; t++) {
         const kc_feature *own = associations->traits[t].feature;
         if ((!feature || own == feature) && !isnan(row[t].r) && !isnan(row[t].log_p) &&
-            (own->labels.count != 2 || row[t].r >= 0) && (best < 0 || row[t].log_p < row[best].log_p))
+            (own->labels.count != 2 || row[t].r >= 0) &&
+            (best < 0 || row[t].log_p < row[best].log_p))
             best = t;
     }
     return best;

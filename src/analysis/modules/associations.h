@@ -68,8 +68,8 @@ static inline kc_association *kc_associations_at(const kc_associations *associat
 kc_status kc_associations_test(kc_associations *associations, const kc_profiles *eigengenes,
                                const kc_features *features, kc_error *error) KC_MUST_USE;
 
-/* The trait with an r that has the least p for a module, among a feature's or, with NULL, among all;
- * -1 if there is none. Of two labels it is the one in which the eigengene is higher. */
+/* The trait with an r that has the least p for a module, among a feature's or, with NULL, among
+ * all; -1 if there is none. Of two labels it is the one in which the eigengene is higher. */
 int32_t kc_associations_best(const kc_associations *associations, int32_t module,
                              const kc_feature *feature);
 

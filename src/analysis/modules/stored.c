@@ -11,8 +11,8 @@ enum { MOST_COLUMNS = 4 };
 /* Gets the cells of the columns that were asked for. */
 typedef kc_status row_taker(void *context, const kc_cell *cells, kc_error *error);
 
-static kc_status find_columns(kc_span header, const char *const *headings,
-                              int32_t *columns, kc_error *error)
+static kc_status find_columns(kc_span header, const char *const *headings, int32_t *columns,
+                              kc_error *error)
 {
     for (int i = 0; headings[i]; i++) {
         kc_cells cells = kc_cells_of(header, '\t');

@@ -2,8 +2,8 @@
 #ifndef KC_ANALYSIS_PRESERVE_COHORTS_H
 #define KC_ANALYSIS_PRESERVE_COHORTS_H
 
-#include "io/annotations/gene_info.h"
 #include "core/model/matrix.h"
+#include "io/annotations/gene_info.h"
 
 enum { KC_FIRST_COHORT, KC_SECOND_COHORT, KC_COHORTS };
 

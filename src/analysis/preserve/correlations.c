@@ -1,5 +1,6 @@
 #include "analysis/preserve/correlations.h"
 
+#include "core/allowance.h"
 #include "core/parallel.h"
 #include "core/wide.h"
 #include "kernels/product.h"
@@ -16,7 +17,9 @@ typedef struct {
 
 kc_status kc_correlations_create(kc_correlations *correlations, int32_t genes, kc_error *error)
 {
-    *correlations = (kc_correlations){genes, KC_ROUND_UP((size_t)genes, KC_CORRELATION_LANES), NULL};
+    *correlations =
+        (kc_correlations){genes, KC_ROUND_UP((size_t)genes, KC_CORRELATION_LANES), NULL};
+    KC_CHECK(kc_allowance_require((size_t)genes * correlations->stride * sizeof(float), error));
     return KC_ALLOCATE(correlations->values, (size_t)genes * correlations->stride, error);
 }
 

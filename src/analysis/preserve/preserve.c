@@ -178,7 +178,8 @@ static void score(const tester *self, int32_t module)
 }
 
 kc_status kc_preserve(kc_preservation *found, const kc_stored_modules *modules,
-                      const kc_cohorts *cohorts, const kc_preserve_options *options, kc_error *error)
+                      const kc_cohorts *cohorts, const kc_preserve_options *options,
+                      kc_error *error)
 {
     kc_status status;
     tester self = {found, modules, cohorts, options, .largest = 0};

@@ -64,8 +64,8 @@ typedef struct {
 } pair_sums;
 
 /* Over both halves of the matrix. A gene's connectivity is the sum of its r to the sixth. */
-KC_ALSO_WIDE static pair_sums sum_pairs(const kc_correlations *pattern, const kc_correlations *other,
-                                        double *connectivities)
+KC_ALSO_WIDE static pair_sums sum_pairs(const kc_correlations *pattern,
+                                        const kc_correlations *other, double *connectivities)
 {
     float inside[ROOM] = {0};
     pair_sums all = {0};

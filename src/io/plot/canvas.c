@@ -1,5 +1,5 @@
-/* cairo draws the PNG and the PDF. The SVG is written here: cairo's turns text into outlines, which cannot be
- * searched or edited, under ids that collide when two figures share a page. */
+/* cairo draws the PNG and the PDF. The SVG is written here: cairo's turns text into outlines, which
+ * cannot be searched or edited, under ids that collide when two figures share a page. */
 #include "io/plot/canvas.h"
 
 #include "io/plot/label.h"
@@ -15,7 +15,7 @@
 
 struct kc_canvas {
     cairo_t *cairo; /* NULL for an SVG */
-    FILE *svg;       /* NULL for the others */
+    FILE *svg;      /* NULL for the others */
 };
 
 static const double dashes[] = {5, 4};
@@ -67,7 +67,8 @@ void kc_canvas_path(kc_canvas *canvas, const kc_canvas_point *points, size_t cou
     end_svg_shape(canvas->svg, pen);
 }
 
-void kc_canvas_line(kc_canvas *canvas, double x1, double y1, double x2, double y2, kc_canvas_pen pen)
+void kc_canvas_line(kc_canvas *canvas, double x1, double y1, double x2, double y2,
+                    kc_canvas_pen pen)
 {
     kc_canvas_path(canvas, (kc_canvas_point[]){{x1, y1}, {x2, y2}}, 2, pen);
 }
@@ -76,7 +77,8 @@ void kc_canvas_box(kc_canvas *canvas, kc_canvas_point corner, double width, doub
                    kc_canvas_pen pen)
 {
     double right = corner.x + width, bottom = corner.y + height;
-    kc_canvas_point outline[] = {corner, {right, corner.y}, {right, bottom}, {corner.x, bottom}, corner};
+    kc_canvas_point outline[] = {
+        corner, {right, corner.y}, {right, bottom}, {corner.x, bottom}, corner};
     kc_canvas_path(canvas, outline, KC_COUNT_OF(outline), pen);
 }
 
@@ -92,7 +94,7 @@ void kc_canvas_circle(kc_canvas *canvas, kc_canvas_point centre, double radius, 
 }
 
 static void draw_cairo_text(cairo_t *cairo, kc_canvas_point at, const kc_label *label,
-                             kc_canvas_font font)
+                            kc_canvas_font font)
 {
     cairo_text_extents_t extents;
     cairo_save(cairo);
@@ -166,10 +168,10 @@ static kc_status render_with_cairo(const kc_drawing *drawing, bool is_pdf, kc_by
     cairo_surface_finish(surface);
     result = result == CAIRO_STATUS_SUCCESS ? cairo_surface_status(surface) : result;
     cairo_surface_destroy(surface);
-    return result == CAIRO_STATUS_SUCCESS ? KC_OK
-                                          : kc_fail(error, "cannot draw a %s: %s",
-                                                    is_pdf ? "PDF" : "PNG",
-                                                    cairo_status_to_string(result));
+    return result == CAIRO_STATUS_SUCCESS
+               ? KC_OK
+               : kc_fail(error, "cannot draw a %s: %s", is_pdf ? "PDF" : "PNG",
+                         cairo_status_to_string(result));
 }
 
 static kc_status render_svg(const kc_drawing *drawing, kc_bytes *image, kc_error *error)

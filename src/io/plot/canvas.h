@@ -48,8 +48,10 @@ kc_status kc_drawing_render(const kc_drawing *drawing, kc_plot_format format, kc
 
 void kc_canvas_path(kc_canvas *canvas, const kc_canvas_point *points, size_t count,
                     kc_canvas_pen pen);
-void kc_canvas_line(kc_canvas *canvas, double x1, double y1, double x2, double y2, kc_canvas_pen pen);
-void kc_canvas_box(kc_canvas *canvas, kc_canvas_point corner, double width, double height, kc_canvas_pen pen);
+void kc_canvas_line(kc_canvas *canvas, double x1, double y1, double x2, double y2,
+                    kc_canvas_pen pen);
+void kc_canvas_box(kc_canvas *canvas, kc_canvas_point corner, double width, double height,
+                   kc_canvas_pen pen);
 void kc_canvas_circle(kc_canvas *canvas, kc_canvas_point centre, double radius, kc_canvas_pen pen);
 
 /* `at` is on the baseline. Any bytes will do: they are shown as text, never read as markup. */

@@ -50,9 +50,11 @@ static bool is_drawable(kc_canvas_point point)
     return isfinite(point.x) && isfinite(point.y);
 }
 
-static frame make_frame(const kc_plot_figure *figure, const kc_plot_panel *panel, double left, double top)
+static frame make_frame(const kc_plot_figure *figure, const kc_plot_panel *panel, double left,
+                        double top)
 {
-    frame f = {.top = top, .width = panel->narrow ? NARROW_FRAME_WIDTH : FRAME_WIDTH,
+    frame f = {.top = top,
+               .width = panel->narrow ? NARROW_FRAME_WIDTH : FRAME_WIDTH,
                .height = figure->is_column ? COLUMN_FRAME_HEIGHT : FRAME_HEIGHT};
     kc_canvas_point least = {INFINITY, INFINITY}, greatest = {-INFINITY, -INFINITY};
     for (size_t s = 0; s < panel->series_count; s++) {
@@ -143,7 +145,9 @@ static kc_canvas_pen line_pen(kc_plot_style style)
 static void draw_series(kc_canvas *canvas, const frame *f, const kc_plot_series *series)
 {
     /* Markers shrink in a crowd, so that it stays readable. */
-    double radius = fmax(1.5, fmin(MARKER_RADIUS, MARKER_RADIUS * pow(f->height * f->width / 1000 / (double)f->points, 0.3)));
+    double radius =
+        fmax(1.5, fmin(MARKER_RADIUS,
+                       MARKER_RADIUS * pow(f->height * f->width / 1000 / (double)f->points, 0.3)));
     for (size_t i = 0; i < series->count; i++) {
         if (!is_drawable(series->points[i]))
             continue;
@@ -209,8 +213,10 @@ static void draw_notes(kc_canvas *canvas, const frame *f, const kc_plot_panel *p
         double half = fmin(kc_label_width(panel->notes[i].text, FONT), ROOM) / 2;
         bool is_free = false;
         for (size_t side = 0; side < KC_COUNT_OF(sides) && !is_free && is_drawable(at); side++) {
-            kc_canvas_point centre = {at.x + sides[side].x * (half + 5), at.y + sides[side].y * FONT};
-            is_free = centre.x - half > f->left && centre.x + half < f->left + f->width + COLUMN_MARGIN;
+            kc_canvas_point centre = {at.x + sides[side].x * (half + 5),
+                                      at.y + sides[side].y * FONT};
+            is_free =
+                centre.x - half > f->left && centre.x + half < f->left + f->width + COLUMN_MARGIN;
             for (size_t k = 0; k < count; k++)
                 is_free &= fabs(centre.x - drawn[k].centre.x) > half + drawn[k].half + 1 ||
                            fabs(centre.y - drawn[k].centre.y) > FONT;
@@ -255,16 +261,15 @@ static double draw_legend(kc_canvas *canvas, const frame *f, const kc_plot_panel
             used = 0;
             height += LEGEND_ROW;
         }
-        kc_canvas_point at = {left + used + 12,
-                              f->top + f->height + f->slant + BELOW_FRAME + height - LEGEND_ROW / 2.0};
+        kc_canvas_point at = {left + used + 12, f->top + f->height + f->slant + BELOW_FRAME +
+                                                    height - LEGEND_ROW / 2.0};
         used += width + GAP;
         if (!canvas)
             continue;
         if (series->style.line != KC_LINE_NONE)
             kc_canvas_line(canvas, at.x - 11, at.y, at.x + 11, at.y, line_pen(series->style));
         draw_marker(canvas, at, series->style, MARKER_RADIUS);
-        kc_canvas_text(canvas,
-                       (kc_canvas_point){at.x + (series->style.line ? 15 : 10), at.y + 4},
+        kc_canvas_text(canvas, (kc_canvas_point){at.x + (series->style.line ? 15 : 10), at.y + 4},
                        series->label, (kc_canvas_font){TICK_FONT, KC_PLOT_INK, .room = room - KEY});
     }
     return height;

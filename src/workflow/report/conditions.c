@@ -2,46 +2,57 @@
 #include "workflow/report/sections.h"
 
 #include "analysis/conditions/cond_test.h"
+#include "core/wording.h"
 
-enum { MOST_ROWS = 30 };
+enum { MOST_ROWS = 15 };
+
+static void list_tests(kc_report *report, int32_t rows)
+{
+    const kc_highlights *found = &report->highlights;
+    kc_page *page = report->page;
+    bool has_untested = false;
+    for (int32_t place = 0; place < rows; place++)
+        has_untested |= found->totals[place].untested > 0;
+    kc_page_table(page, has_untested ? "Condition|>Edges||>Not testable" : "Condition|>Edges|");
+    for (int32_t place = 0; place < rows; place++) {
+        kc_page_cell(page, "%s", kc_highlights_title(found, place).text);
+        kc_page_count(page, found->totals[place].significant);
+        kc_page_bar(page, (double)found->totals[place].significant,
+                    (double)found->totals[0].significant, KC_REPORT_BLUE);
+        if (has_untested)
+            kc_page_count(page, found->totals[place].untested);
+    }
+    kc_page_end_table(page);
+}
 
 kc_status kc_section_conditions(kc_report *report, kc_error *error)
 {
     const kc_highlights *found = &report->highlights;
+    const kc_features *features = &report->workflow->features;
     kc_page *page = report->page;
-    bool has_labels = false;
+    bool has_clusters = kc_network_has_mixtures(report->workflow->network.info), has_labels = false;
+    int32_t tests = found->catalogue.count, rows = 0;
     (void)error;
-    if (found->catalogue.count == 0 || found->linked_genes == 0) {
-        kc_page_paragraph(
-            page, "%s",
-            found->catalogue.count
-                ? "There are no edges to test."
-                : "There are no sample annotations to test. Give a table of them with --amx.");
-        return KC_OK;
-    }
-    kc_page_paragraph(
-        page,
-        "An edge counts for a label if its cluster of samples is enriched in it, and for a number "
-        "if its correlation changes with it, at q \u2264 %g. It may count for several.",
-        KC_COND_TEST_LEVEL);
-    for (int32_t t = 0; t < found->catalogue.count; t++)
-        has_labels |= found->catalogue.tests[t].label != NULL;
-    if (has_labels && !kc_network_has_mixtures(report->workflow->network.info))
-        kc_page_warning(page, "The pairs were not split into clusters, so no label can be "
-                              "enriched. --clusmethod gmm splits them.");
-    kc_page_table(page, "Condition|Kind|>Edges||>Not testable");
-    for (int32_t place = 0; place < KC_MIN(found->catalogue.count, MOST_ROWS); place++) {
-        kc_page_cell(page, "%s", kc_highlights_title(found, place).text);
-        kc_page_cell(page, "%s", kc_highlights_test(found, place)->label ? "label" : "number");
-        kc_page_count(page, found->totals[place].significant);
-        kc_page_bar(page, (double)found->totals[place].significant,
-                    (double)found->totals[0].significant,
-                    place < found->leading ? kc_plot_group_style(place).colour : KC_PLOT_GREY);
-        kc_page_count(page, found->totals[place].untested);
-    }
-    kc_page_end_table(page);
-    if (found->catalogue.count > MOST_ROWS)
-        kc_page_caption(page, "These are the first %d of %d tests; conditions.tsv has them all.",
-                        MOST_ROWS, found->catalogue.count);
+    while (rows < tests && found->totals[rows].significant > 0)
+        rows++;
+    for (int32_t f = 0; f < features->count; f++)
+        has_labels |= features->items[f].codes != NULL;
+    kc_page_paragraph(page,
+                      "An edge counts for a number if its correlation changes with it%s, at q "
+                      "\u2264 %g. %s",
+                      has_clusters ? ", and for a label if its cluster of samples is enriched in it"
+                                   : "",
+                      KC_COND_TEST_LEVEL,
+                      rows ? "It may count for several."
+                           : "None does: such a change takes many more samples to show than an "
+                             "edge does.");
+    if (rows > 0)
+        list_tests(report, KC_MIN(rows, MOST_ROWS));
+    if (rows > 0 && KC_MIN(rows, MOST_ROWS) < tests)
+        kc_page_caption(page, "%d of the %s found edges; conditions.tsv has them all.", rows,
+                        kc_wording_count(tests, "test").text);
+    if (has_labels && !has_clusters)
+        kc_page_caption(page, "The pairs were not split into clusters, so no edge is tied to a "
+                              "label. --clusmethod gmm splits them.");
     return KC_OK;
 }

@@ -1,8 +1,9 @@
-/* The links that differ between two groups of samples. */
+/* The links that differ between groups of samples. */
 #include "workflow/report/sections.h"
 
 #include "analysis/contrast/contrast.h"
 #include "analysis/inspect/scatter.h"
+#include "core/json.h"
 #include "core/units.h"
 
 #include <string.h>
@@ -37,8 +38,9 @@ static group_name name_of(const kc_report *report, size_t group)
 {
     const char *column = json_string_value(fact(report, "column"));
     group_name name;
-    snprintf(name.text, sizeof name.text, "%.100s %.100s", column ? column : "",
-             kc_report_text(fact(report, "labels"), group));
+    bool is_rest = group == 0 && json_array_size(fact(report, "against_rest")) > 0;
+    snprintf(name.text, sizeof name.text, "%.100s%s%.100s", column && !is_rest ? column : "",
+             is_rest ? "" : " ", kc_report_text(fact(report, "labels"), group));
     return name;
 }
 
@@ -68,7 +70,7 @@ static kc_status draw_changes(const kc_report *report, pictures *made, kc_plot_p
                  kc_units_count(count_at(fact(report, "changes"), change)).text,
                  kc_link_change_names[change]);
         made->series[1 + change] = (kc_plot_series){
-            made->legends[change], kc_plot_group_style((int)change), points, count};
+            count ? made->legends[change] : NULL, kc_plot_group_style((int)change), points, count};
     }
     for (size_t group = 0; group < 2; group++)
         snprintf(made->axes[group], sizeof made->axes[group], "r in %s",
@@ -112,7 +114,7 @@ static kc_status draw_link(const kc_report *report, pictures *made, size_t index
                                 name_of(report, (size_t)group).text, error));
     snprintf(made->titles[index], sizeof made->titles[index], "r goes from %.2f to %.2f",
              kc_report_number(link, 2), kc_report_number(link, 3));
-    *panel = kc_scatter_panel(scatter, made->titles[index]);
+    *panel = kc_report_scatter(report, scatter, made->titles[index]);
     return KC_OK;
 }
 
@@ -126,9 +128,9 @@ static kc_status show_pictures(kc_report *report, kc_error *error)
     KC_TRY(mark_groups(report, &made, error));
     for (size_t i = 0; i < links; i++)
         KC_TRY(draw_link(report, &made, i, &panels[1 + i], error));
-    KC_TRY(kc_page_panels(report->page, panels, 1 + links, error));
+    KC_TRY(kc_page_panels(report->page, "contrast", panels, 1 + links, error));
     kc_page_caption(report->page,
-                    "In the first picture, one mark stands for all links within 0.01 "
+                    "In the first picture, one mark stands for all links within 0.02 "
                     "of it. The others show the samples of the links with the least p.");
 cleanup:
     for (size_t i = 0; i < links; i++)
@@ -146,7 +148,7 @@ static void list_genes(kc_report *report)
     kc_page_table(page, "Gene|>Gained|>Lost|>Reversed|>Rewiring|");
     for (size_t i = 0; i < json_array_size(genes); i++) {
         const json_t *gene = json_array_get(genes, i);
-        kc_page_cell(page, "%s", kc_report_text(gene, 0));
+        kc_page_cell(page, "%s", kc_report_label(report, kc_report_text(gene, 0)));
         for (size_t change = 0; change < KC_LINK_CHANGES; change++)
             kc_page_count(page, count_at(gene, 2 + change));
         kc_page_number(page, "%.1f", kc_report_number(gene, 1));
@@ -157,17 +159,46 @@ static void list_genes(kc_report *report)
     kc_page_caption(page, "Rewiring is the sum of the changes in r over a gene's changed links.");
 }
 
+static void list_labels(kc_report *report, const json_t *labels)
+{
+    kc_page *page = report->page;
+    kc_page_paragraph(
+        page, "Each label of %s was compared with the rest.",
+        kc_json_get_text(json_object_get(report->workflow->facts, "contrast"), "column"));
+    if (json_integer_value(fact(report, "changed")) == 0)
+        return;
+    kc_page_table(page, "Label|>Samples|>Links gained|>Lost|>Reversed");
+    for (size_t i = 0; i < json_array_size(labels); i++) {
+        const json_t *row = json_array_get(labels, i);
+        if (count_at(row, 2) + count_at(row, 3) + count_at(row, 4) == 0)
+            continue;
+        kc_page_cell(page, "%s", kc_report_text(row, 0));
+        for (size_t column = 1; column < 2 + KC_LINK_CHANGES; column++)
+            kc_page_count(page, count_at(row, column));
+    }
+    kc_page_end_table(page);
+    kc_page_caption(page, "A label that is not listed changed no link. What follows is of the one "
+                          "that changed most.");
+}
+
 kc_status kc_section_contrast(kc_report *report, kc_error *error)
 {
     const json_t *sizes = fact(report, "sizes");
     int64_t changed = json_integer_value(fact(report, "changed"));
+    if (json_array_size(fact(report, "against_rest")) > 1) {
+        list_labels(report, fact(report, "against_rest"));
+        if (changed == 0) {
+            kc_page_paragraph(report->page, "No link changed more than chance allows for.");
+            return KC_OK;
+        }
+    }
     kc_page_paragraph(report->page,
                       "From %s (%s samples) to %s (%s), %s of all pairs of genes changed their "
                       "correlation at q \u2264 %g. This does not depend on the network's edges.",
                       name_of(report, 0).text, kc_units_count(count_at(sizes, 0)).text,
                       name_of(report, 1).text, kc_units_count(count_at(sizes, 1)).text,
                       changed ? kc_units_count(changed).text : "none",
-                      json_number_value(kc_workflow_fact(report->workflow, "fdr", "max_q")));
+                      json_number_value(fact(report, "max_q")));
     if (changed == 0)
         return KC_OK;
     KC_CHECK(show_pictures(report, error));

@@ -37,11 +37,6 @@ kc_status kc_section_degrees(kc_report *report, kc_error *error)
     int32_t count = report->highlights.linked_genes;
     ranked_gene *ranked;
     kc_canvas_point points[MOST_POINTS];
-    kc_bytes svg = {0};
-    if (count == 0) {
-        kc_page_paragraph(page, "No gene has an edge.");
-        return KC_OK;
-    }
     KC_CHECK(KC_ALLOCATE(ranked, count, error));
     for (int32_t i = 0; i < count; i++) {
         int32_t gene = report->highlights.genes[i];
@@ -50,32 +45,29 @@ kc_status kc_section_degrees(kc_report *report, kc_error *error)
     qsort(ranked, (size_t)count, sizeof *ranked, compare_genes);
     kc_page_paragraph(page,
                       "A gene's degree is its number of edges. Among the %s genes that have any, "
-                      "the median is %s. Of the edges, %.0f%% are negative.",
-                      kc_units_count(count).text, kc_units_count(ranked[count / 2].degree).text,
-                      100.0 * (double)report->highlights.negative / (double)network->info->edges);
+                      "the median is %s.",
+                      kc_units_count(count).text, kc_units_count(ranked[count / 2].degree).text);
+    if (report->highlights.negative > 0)
+        kc_page_paragraph(page, "Of the edges, %s are negative.",
+                          kc_units_count(report->highlights.negative).text);
     kc_plot_series series = {NULL, kc_plot_group_style(0), points, trace(ranked, count, points)};
     kc_plot_panel panel = {"Distribution of degrees",
                            "Degree",
-                           "Genes with this degree or more",
+                           "Genes with this or more",
                            .series = &series,
                            .series_count = 1,
                            .log_x = true,
                            .log_y = true};
-    kc_status status =
-        kc_plot_render(&(kc_plot_figure){.panels = &panel, .panel_count = 1, .low = true},
-                       KC_PLOT_SVG, &svg, error);
-    kc_page_markup(page, "<div class=panels>");
-    if (status == KC_OK)
-        kc_page_image(page, &svg, panel.title);
-    kc_page_table(page, "Hub|>Degree|");
+    kc_page_begin_figures(page, 2);
+    kc_status status = kc_page_panel(page, "degrees", 0, &panel, error);
+    kc_page_table(page, "Most linked|>Degree|");
     for (int32_t i = 0; i < KC_MIN(count, HUBS); i++) {
-        kc_page_cell(page, "%s", kc_names_get(&network->info->genes, ranked[i].gene));
+        kc_page_cell(page, "%s", kc_report_label_of(report, ranked[i].gene));
         kc_page_count(page, ranked[i].degree);
         kc_page_bar(page, (double)ranked[i].degree, (double)ranked[0].degree, KC_REPORT_BLUE);
     }
     kc_page_end_table(page);
-    kc_page_markup(page, "</div>");
-    kc_bytes_free(&svg);
+    kc_page_end_figures(page);
     free(ranked);
     return status;
 }

@@ -133,5 +133,5 @@ kc_status kc_section_chance(kc_report *report, kc_error *error)
     size_t count = strength.totals[REAL] + strength.totals[BY_CHANCE] == 0 ? 1
                    : by_shuffles                                           ? 3
                                                                            : 2;
-    return kc_page_panels(report->page, panels, count, error);
+    return kc_page_panels(report->page, "chance", panels, count, error);
 }

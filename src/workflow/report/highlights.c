@@ -34,12 +34,8 @@ static bool is_stronger(const kc_edge *edge, const kc_edge *other)
 
 static void offer(kc_highlight *best, const kc_highlight *candidate)
 {
-    int place = KC_HIGHLIGHTS_A_GENE;
-    for (; place > 0 && is_stronger(&candidate->edge, &best[place - 1].edge); place--)
-        if (place < KC_HIGHLIGHTS_A_GENE)
-            best[place] = best[place - 1];
-    if (place < KC_HIGHLIGHTS_A_GENE)
-        best[place] = *candidate;
+    if (is_stronger(&candidate->edge, &best->edge))
+        *best = *candidate;
 }
 
 static kc_status look(void *context, kc_pass_batch *batch, kc_error *error)
@@ -59,8 +55,8 @@ static kc_status look(void *context, kc_pass_batch *batch, kc_error *error)
                 (log10_q == best->log10_q && is_stronger(&seen.edge, &best->edge)))
                 *best = (kc_highlight){seen.edge, seen.row, t, log10_q};
         }
-        offer(found->of_gene[seen.edge.source], &seen);
-        offer(found->of_gene[seen.edge.target], &seen);
+        offer(&found->of_gene[seen.edge.source], &seen);
+        offer(&found->of_gene[seen.edge.target], &seen);
         found->negative += seen.edge.r < 0;
     }
     (void)error;
@@ -71,7 +67,7 @@ static int compare_genes(const void *a, const void *b, void *context)
 {
     const kc_highlights *found = context;
     int32_t x = *(const int32_t *)a, y = *(const int32_t *)b;
-    float first = fabsf(found->of_gene[x][0].edge.r), second = fabsf(found->of_gene[y][0].edge.r);
+    float first = fabsf(found->of_gene[x].edge.r), second = fabsf(found->of_gene[y].edge.r);
     return first == second ? x - y : first > second ? -1 : 1;
 }
 
@@ -87,7 +83,7 @@ kc_status kc_highlights_find(kc_highlights *found, kc_workflow *workflow, kc_err
     kc_edge_pass pass = {found, .in_order = look, .reads = columns, .read_count = found->leading};
     KC_CHECK(kc_pass_scan(&workflow->network, &pass, error));
     for (int32_t gene = 0; gene < genes; gene++)
-        if (found->of_gene[gene][0].edge.size > 0)
+        if (found->of_gene[gene].edge.size > 0)
             found->genes[found->linked_genes++] = gene;
     qsort_r(found->genes, (size_t)found->linked_genes, sizeof *found->genes, compare_genes, found);
     return KC_OK;

@@ -6,7 +6,7 @@
 #include "analysis/conditions/catalogue.h"
 #include "workflow/workflow.h"
 
-enum { KC_HIGHLIGHTS_A_GENE = 4, KC_HIGHLIGHTS_TESTS = 6 };
+enum { KC_HIGHLIGHTS_TESTS = 6 };
 
 typedef struct {
     kc_edge edge; /* size 0: none */
@@ -26,9 +26,9 @@ typedef struct {
     kc_test_total *totals; /* by falling number of significant edges */
     int32_t leading;       /* the first of them, which have some */
     kc_highlight of_test[KC_HIGHLIGHTS_TESTS];
-    kc_highlight (*of_gene)[KC_HIGHLIGHTS_A_GENE]; /* strongest first */
-    int32_t *genes, linked_genes;                  /* those with an edge, strongest first */
-    int64_t negative;                              /* edges */
+    kc_highlight *of_gene;        /* its strongest */
+    int32_t *genes, linked_genes; /* those with an edge, strongest first */
+    int64_t negative;             /* edges */
 } kc_highlights;
 
 kc_status kc_highlights_find(kc_highlights *found, kc_workflow *workflow,

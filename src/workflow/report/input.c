@@ -1,8 +1,9 @@
 /* The input's quality: the matrix as it was read, and its samples as they were scored. */
-#include "workflow/report/sections.h"
+#include "workflow/report/figures.h"
 
 #include "core/stats/sort.h"
 #include "core/units.h"
+#include "core/wording.h"
 
 enum { LOWER, MEDIAN, UPPER, MISSING, ZERO, MEASURES };
 enum { MOST_DRAWN = 600, MOST_GENES_READ = 4000, MOST_NAMED = 8 };
@@ -18,6 +19,8 @@ static void write_facts(kc_report *report)
     kc_page *page = report->page;
     int64_t genes = kc_workflow_count(workflow, "input", "genes"),
             samples = kc_workflow_count(workflow, "input", "samples");
+    if (!json_object_get(workflow->facts, "input")) /* the input was a network */
+        return;
     kc_page_paragraph(page,
                       "The matrix has %s genes and %s samples, with values from %.5g to %.5g. "
                       "After preparation, %s genes and %s samples were scored.",
@@ -26,15 +29,37 @@ static void write_facts(kc_report *report)
                       json_number_value(kc_workflow_fact(workflow, "input", "most")),
                       kc_units_count(workflow->dataset.matrix.genes.count).text,
                       kc_units_count(workflow->dataset.matrix.samples.count).text);
-    kc_page_table(page, "As read|>Count|>Share");
+    bool has_rows = false;
     for (size_t i = 0; i < KC_COUNT_OF(rows); i++) {
         int64_t count = kc_workflow_count(workflow, "input", rows[i][1]);
+        double share = 100.0 * (double)count / (double)(i < 2 ? genes * samples : genes);
+        if (count == 0)
+            continue;
+        if (!has_rows)
+            kc_page_table(page, "As read|>Count|>Share");
+        has_rows = true;
         kc_page_cell(page, "%s", rows[i][0]);
         kc_page_count(page, count);
-        kc_page_number(page, "%.1f%%",
-                       100.0 * (double)count / (double)(i < 2 ? genes * samples : genes));
+        kc_page_number(page, share < 0.05 ? "under 0.1%%" : "%.1f%%", share);
     }
-    kc_page_end_table(page);
+    if (has_rows)
+        kc_page_end_table(page);
+}
+
+static void list_untested(kc_report *report)
+{
+    const kc_names *untested = &report->workflow->features.untested;
+    if (untested->count == 0)
+        return;
+    kc_page_markup(report->page, "<details>");
+    kc_page_element(report->page, "summary", "Not tested: %s",
+                    kc_wording_count(untested->count, "annotation").text);
+    kc_page_markup(report->page, "<ul>");
+    for (int32_t i = 0; i < untested->count; i++)
+        kc_page_element(report->page, "li", "%s.", kc_names_get(untested, i));
+    kc_page_markup(report->page, "</ul>");
+    kc_page_caption(report->page, "--feat-tests tests the columns that it names all the same.");
+    kc_page_markup(report->page, "</details>");
 }
 
 /* Over evenly spaced genes. `values` is scratch space. */
@@ -105,7 +130,7 @@ static kc_status name_odd_samples(kc_report *report, kc_canvas_point *const *ser
     return KC_OK;
 }
 
-static kc_status draw_samples(kc_page *page, kc_canvas_point *const *series, int32_t samples,
+static kc_status draw_samples(kc_report *report, kc_canvas_point *const *series, int32_t samples,
                               kc_error *error)
 {
     int32_t stride = KC_DIVIDE_UP(samples, MOST_DRAWN);
@@ -122,15 +147,23 @@ static kc_status draw_samples(kc_page *page, kc_canvas_point *const *series, int
                                    {"Zero", kc_plot_group_style(2), series[ZERO], count}};
     bool has_gaps = false;
     for (size_t i = 0; i < count; i++)
-        has_gaps |= series[MISSING][i].y + series[ZERO][i].y > 0;
+        has_gaps |= series[MISSING][i].y + series[ZERO][i].y >= 1;
     const char *axis = stride > 1 ? "Sample (an evenly spaced selection)" : "Sample";
     const kc_plot_panel panels[] = {
-        {"Expression in each sample, as scored", axis, "Value", true, false, levels,
-         KC_COUNT_OF(levels), false, false},
-        {"Gaps in each sample", axis, "Share of genes (%)", true, false, gaps, KC_COUNT_OF(gaps),
-         false, false},
+        {"Expression in each sample, as scored", axis, "Value", true, .series = levels,
+         .series_count = KC_COUNT_OF(levels)},
+        {"Gaps in each sample", axis, "Share of genes (%)", true, .series = gaps,
+         .series_count = KC_COUNT_OF(gaps)},
     };
-    return kc_page_panels(page, panels, has_gaps ? 2 : 1, error);
+    kc_page_begin_figures(report->page, 2 + has_gaps);
+    KC_CHECK(kc_figure_sample_components(report, error));
+    KC_CHECK(kc_page_panel(report->page, "sample-values", 0, &panels[0], error));
+    if (has_gaps)
+        KC_CHECK(kc_page_panel(report->page, "sample-gaps", 0, &panels[1], error));
+    kc_page_end_figures(report->page);
+    kc_page_caption(report->page, "The components are those of the genes that vary most, up to "
+                                  "500, after preparation. Samples far from the rest are named.");
+    return KC_OK;
 }
 
 kc_status kc_section_input(kc_report *report, kc_error *error)
@@ -148,7 +181,8 @@ kc_status kc_section_input(kc_report *report, kc_error *error)
     for (int32_t sample = 0; sample < samples; sample++)
         KC_TRY(measure_sample(matrix, sample, values, series, error));
     KC_TRY(name_odd_samples(report, series, values, error));
-    KC_TRY(draw_samples(report->page, series, samples, error));
+    KC_TRY(draw_samples(report, series, samples, error));
+    list_untested(report);
 cleanup:
     free(points);
     free(values);

@@ -8,7 +8,7 @@ enum { ROUNDS = 300 };
 
 /* Lengths are in units of a link at rest. Gravity keeps separate components together. */
 #define GRAVITY 0.6
-#define LONGEST_UNIT 60.0
+#define LONGEST_UNIT 80.0
 #define MOST_STRETCH 1.4
 
 static void add_force(kc_canvas_point *forces, int32_t a, int32_t b, double dx, double dy,
@@ -77,4 +77,27 @@ kc_status kc_layout_graph(kc_canvas_point *points, int32_t vertices, const kc_pa
     fit_to_page(points, vertices, corner);
     free(forces);
     return KC_OK;
+}
+
+void kc_layout_separate(kc_canvas_point *points, const double *radii, int32_t count, double gap,
+                        kc_canvas_point corner)
+{
+    bool touches = true;
+    for (int round = 0; round < 5 * ROUNDS && touches; round++) {
+        touches = false;
+        for (int32_t a = 0; a < count; a++) {
+            double margin = radii[a] + gap;
+            points[a].x = fmin(fmax(points[a].x, margin), corner.x - margin);
+            points[a].y = fmin(fmax(points[a].y, margin), corner.y - margin);
+            for (int32_t b = 0; b < a; b++) {
+                /* The nudge parts discs that a corner has put on one spot. */
+                double dx = points[a].x - points[b].x + 1e-3, dy = points[a].y - points[b].y + 1e-3;
+                double wanted = margin + radii[b], squared = dx * dx + dy * dy;
+                if (squared >= wanted * wanted)
+                    continue;
+                add_force(points, a, b, dx, dy, ((wanted + 0.2) / sqrt(squared) - 1) / 2);
+                touches = true;
+            }
+        }
+    }
 }

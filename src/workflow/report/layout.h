@@ -11,4 +11,9 @@
 kc_status kc_layout_graph(kc_canvas_point *points, int32_t vertices, const kc_pair *links,
                           size_t link_count, kc_canvas_point corner, kc_error *error) KC_MUST_USE;
 
+/* Moves discs apart until `gap` lies between any two, and between each and the page's edge. They
+ * should cover under half of it. */
+void kc_layout_separate(kc_canvas_point *points, const double *radii, int32_t count, double gap,
+                        kc_canvas_point corner);
+
 #endif

@@ -1,136 +1,165 @@
-/* The network's modules, and the annotations that they go with. */
-#include "workflow/report/picture.h"
+/* The network's modules: what each goes with, and its hubs. */
+#include "workflow/report/figures.h"
 
-#include "analysis/modules/module_results.h"
+#include "core/stats/elementary.h"
 #include "core/units.h"
-#include "core/wording.h"
+#include "workflow/report/numbers.h"
 
-enum { WIDTH = 1000, NAMES_WIDTH = 250, ROW_HEIGHT = 26, TOP = 36, FONT = 13 };
-enum { OTHER_GENES = 0xc4c4c4 };
-
-static uint32_t colour_of(size_t module)
-{
-    static const uint32_t colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9,
-                                       0x332288, 0x882255, 0x999933, 0x000000, 0x8c510a, 0xaa44ee};
-    return colours[module % KC_COUNT_OF(colours)];
-}
+enum { LEADING_ROWS = 12, MOST_ROWS = 500, HUBS = 4, TRAITS = 2 };
 
 static const json_t *fact(const kc_report *report, const char *name)
 {
     return kc_workflow_fact(report->workflow, "modules", name);
 }
 
-static void list_modules(kc_report *report)
+/* The two annotations with the least p. */
+static void name_traits(kc_report *report, int32_t module)
 {
-    const json_t *modules = fact(report, "largest");
+    const kc_associations *all = &report->view.associations;
+    const kc_association *row = kc_associations_at(all, module, 0);
+    const kc_features *features = &report->workflow->features;
+    int32_t best[TRAITS + 1], count = 0;
+    char text[TRAITS * 400] = "", *end = text;
+    for (const kc_feature *each = features->items; each < features->items + features->count;
+         each++) {
+        int32_t trait = kc_associations_best(all, module, each), place = count;
+        if (trait < 0 || row[trait].log_q > kc_stats_log(KC_MODULE_LEVEL))
+            continue;
+        for (; place > 0 && row[trait].log_p < row[best[place - 1]].log_p; place--)
+            best[place] = best[place - 1];
+        best[place] = trait;
+        count = KC_MIN(count + 1, TRAITS);
+    }
+    for (int32_t i = 0; i < count; i++)
+        end += sprintf(end, "%s%s (r\u00a0%s, q\u00a0%s)", i ? "; " : "",
+                       kc_trait_title(all->traits[best[i]]).text, kc_report_r(row[best[i]].r).text,
+                       kc_report_q(row[best[i]].log_q).text);
+    kc_page_cell(report->page, "%s", text);
+}
+
+static void name_sets(kc_report *report, int32_t module)
+{
+    const json_t *sets = json_array_get(fact(report, "sets"), (size_t)module);
+    char text[TRAITS * 400] = "", *end = text;
+    for (size_t i = 0; i < KC_MIN(json_array_size(sets), TRAITS); i++) {
+        const json_t *set = json_array_get(sets, i);
+        kc_span about = kc_span_of(kc_report_text(set, 3));
+        end += sprintf(end, "%s%.*s%s%.*s (%s, q\u00a0%s)", i ? "; " : "",
+                       KC_SHOW(kc_span_of(kc_report_text(set, 0))), about.length ? ", " : "",
+                       KC_SHOW(about),
+                       kc_wording_count(json_integer_value(json_array_get(set, 1)), "gene").text,
+                       kc_report_q(kc_report_number(set, 2)).text);
+    }
+    kc_page_cell(report->page, "%s", text);
+}
+
+static void name_hubs(kc_report *report, int32_t module)
+{
+    const kc_stored_modules *modules = &report->view.modules;
+    char text[HUBS * 64] = "", *end = text;
+    for (int32_t i = 0; i < KC_MIN(kc_stored_size(modules, module), HUBS); i++) {
+        const char *hub = kc_report_label_of(report, kc_stored_members(modules, module)[i].gene);
+        end += sprintf(end, "%s%.*s", i ? ", " : "", KC_SHOW(kc_span_of(hub)));
+    }
+    kc_page_cell(report->page, "%s", text);
+}
+
+static void list_modules(kc_report *report, int32_t first, int32_t end)
+{
+    const kc_module_view *view = &report->view;
+    const json_t *tested = kc_workflow_fact(report->workflow, "preserve", "modules");
     kc_page *page = report->page;
-    bool has_sets = json_is_true(kc_workflow_fact(report->workflow, "modules", "has_sets"));
-    kc_page_table(page, has_sets ? ">Module|>Genes||>Explained|Hubs|Most enriched set"
-                                 : ">Module|>Genes||>Explained|Hubs");
-    for (size_t m = 0; m < json_array_size(modules); m++) {
-        const json_t *row = json_array_get(modules, m);
-        const json_t *hubs = json_array_get(row, 2), *set = json_array_get(row, 3);
-        kc_page_count(page, (int64_t)m + 1);
-        kc_page_count(page, json_integer_value(json_array_get(row, 0)));
-        kc_page_bar(page, kc_report_number(row, 0), kc_report_number(json_array_get(modules, 0), 0),
-                    colour_of(m));
-        kc_page_number(page, "%.0f%%", 100 * kc_report_number(row, 1));
-        kc_page_cell(page, "%s, %s, %s", kc_report_text(hubs, 0), kc_report_text(hubs, 1),
-                     kc_report_text(hubs, 2));
-        if (json_array_size(set) > 0)
-            kc_page_cell(page, "%s (%.0f shared, \u2212log\u2081\u2080 q = %.1f)",
-                         kc_report_text(set, 0), kc_report_number(set, 1),
-                         -kc_report_number(set, 2));
-        else if (has_sets)
-            kc_page_cell(page, "none at q \u2264 %g", KC_MODULE_LEVEL);
+    char headings[128];
+    snprintf(headings, sizeof headings, ">Module|>Genes%s%s%s|Hubs", tested ? "|>Z summary" : "",
+             view->with_trait ? "|Goes with" : "", view->with_set ? "|Enriched in" : "");
+    kc_page_stacked_table(page, headings);
+    for (const int32_t *module = view->leading + first; module < view->leading + end; module++) {
+        double z = kc_report_number(json_array_get(tested, (size_t)*module), 2);
+        kc_page_swatch(page, *module + 1, kc_module_tree_colour(&view->tree, *module));
+        kc_page_count(page, kc_stored_size(&view->modules, *module));
+        if (tested)
+            kc_page_number(page, isnan(z) ? "NA" : "%.1f", z);
+        if (view->with_trait)
+            name_traits(report, *module);
+        if (view->with_set)
+            name_sets(report, *module);
+        name_hubs(report, *module);
     }
     kc_page_end_table(page);
-    kc_page_caption(page, "The largest modules. Explained is the share of the genes' variance that "
-                          "the eigengene has. The drawing uses the bars' colours, and grey for "
-                          "other genes.");
 }
 
-static kc_status draw_network(kc_report *report, kc_error *error)
+/* "none is", "1 is", "12 are". */
+static kc_phrase count_of(int32_t count, const char *singular, const char *plural)
 {
-    const json_t *members = fact(report, "members");
-    uint32_t *colours = kc_report_colours(report, OTHER_GENES, error);
-    if (!colours)
-        return KC_FAILED;
-    for (size_t m = 0; m < json_array_size(members); m++)
-        for (size_t i = 0; i < json_array_size(json_array_get(members, m)); i++)
-            colours[kc_report_gene(report, json_array_get(members, m), i)] = colour_of(m);
-    kc_status status = kc_report_picture(report, colours, error);
-    free(colours);
-    return status;
+    kc_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%s %s", count ? kc_units_count(count).text : "none",
+             count > 1 ? plural : singular);
+    return phrase;
 }
 
-static void draw_cell(kc_canvas *canvas, kc_canvas_point at, double width, const json_t *cell)
+static void summarise(kc_report *report)
 {
-    double r = kc_report_number(cell, 0), right = at.x + width - 2, bottom = at.y + ROW_HEIGHT - 2;
-    bool is_significant = json_is_true(json_array_get(cell, 1));
-    char text[32];
-    if (isnan(r))
-        return;
-    kc_canvas_path(
-        canvas, (kc_canvas_point[]){at, {right, at.y}, {right, bottom}, {at.x, bottom}}, 4,
-        (kc_canvas_pen){r > 0 ? KC_REPORT_RED : KC_REPORT_BLUE, 0.7 * fabs(r), 0, false});
-    snprintf(text, sizeof text, "%.2f%s", fabs(r) < 0.005 ? 0 : r, is_significant ? "*" : "");
-    kc_canvas_text(canvas, (kc_canvas_point){at.x + width / 2, bottom - 7}, text,
-                   (kc_canvas_font){FONT, KC_PLOT_INK, KC_ANCHOR_MIDDLE, .bold = is_significant});
+    const kc_module_view *view = &report->view;
+    const kc_stored_modules *modules = &view->modules;
+    char traits[256] = "Give --amx to see which annotations of the samples they go with.";
+    char sets[256] = "Give --gene-sets to see what they are enriched in.";
+    if (view->associations.trait_count > 0)
+        snprintf(traits, sizeof traits, "At q \u2264 %g, %s with an annotation of the samples.",
+                 KC_MODULE_LEVEL, count_of(view->with_trait, "goes", "go").text);
+    else if (report->workflow->dataset.annotations.names.count > 0)
+        strcpy(traits, "No annotation can be tested; see Input.");
+    if (json_is_true(fact(report, "has_sets")))
+        snprintf(sets, sizeof sets, "At q \u2264 %g, %s enriched in a gene set.", KC_MODULE_LEVEL,
+                 count_of(view->with_set, "is", "are").text);
+    kc_page_paragraph(
+        report->page,
+        modules->count > 1 ? "There are %s, numbered by size, from %s down to %s. %s %s"
+                           : "There is %s, of %s%.0s. %s %s",
+        kc_wording_count(modules->count, "module").text,
+        kc_wording_count(kc_stored_size(modules, 0), "gene").text,
+        kc_units_count(kc_stored_size(modules, modules->count - 1)).text, traits, sets);
 }
 
-static kc_status draw_associations(kc_report *report, kc_error *error)
+static kc_status draw(kc_report *report, kc_error *error)
 {
-    const json_t *traits = fact(report, "traits");
-    size_t rows = json_array_size(traits), modules = json_array_size(fact(report, "largest"));
-    double width = fmin(120, (WIDTH - NAMES_WIDTH) / (double)modules);
-    kc_canvas_font heading = {FONT, KC_PLOT_INK, KC_ANCHOR_MIDDLE, .bold = true};
-    kc_canvas_font name = {FONT, KC_PLOT_INK, KC_ANCHOR_END, .room = NAMES_WIDTH - 12};
-    kc_canvas *canvas;
-    kc_bytes svg = {0};
-    KC_CHECK(kc_canvas_open(&canvas, KC_PLOT_SVG, WIDTH, TOP + (double)rows * ROW_HEIGHT, error));
-    kc_canvas_text(canvas, (kc_canvas_point){NAMES_WIDTH - 36, TOP - 14}, "Module", heading);
-    for (size_t m = 0; m < modules; m++) {
-        double x = NAMES_WIDTH + (double)m * width;
-        kc_canvas_text(canvas, (kc_canvas_point){x + width / 2, TOP - 14},
-                       kc_units_count((int64_t)m + 1).text, heading);
-        kc_canvas_path(canvas, (kc_canvas_point[]){{x + 2, TOP - 7}, {x + width - 4, TOP - 7}}, 2,
-                       (kc_canvas_pen){colour_of(m), 1, 4, false});
-    }
-    for (size_t row = 0; row < rows; row++) {
-        const json_t *trait = json_array_get(traits, row);
-        double y = TOP + (double)row * ROW_HEIGHT;
-        kc_canvas_text(canvas, (kc_canvas_point){NAMES_WIDTH - 8, y + ROW_HEIGHT - 9},
-                       kc_report_text(trait, 0), name);
-        for (size_t m = 0; m < modules; m++)
-            draw_cell(canvas, (kc_canvas_point){NAMES_WIDTH + (double)m * width, y}, width,
-                      json_array_get(trait, m + 1));
-    }
-    kc_status status = kc_canvas_finish(canvas, &svg, error);
-    kc_page_heading(report->page, "Modules and annotations");
-    kc_page_image(report->page, &svg, "The correlation of each eigengene with each annotation");
-    kc_page_caption(report->page,
-                    "Each eigengene's r with the numbers and labels that go most with these "
-                    "modules. A star marks q \u2264 %g; modules/associations.tsv has every test.",
-                    KC_MODULE_LEVEL);
-    kc_bytes_free(&svg);
-    return status;
+    const kc_module_view *view = &report->view;
+    kc_page *page = report->page;
+    kc_page_heading(page, "How the modules are related");
+    kc_page_begin_figures(page, 1 + kc_figure_module_tree_parts(&view->tree));
+    KC_CHECK(kc_figure_module_map(report, error));
+    KC_CHECK(kc_figure_module_tree(report, error));
+    kc_page_end_figures(page);
+    kc_page_caption(
+        page,
+        "On the map, a larger disc has more genes, and lines lead from each module to the two that "
+        "it is most densely linked to. The tree joins modules by the average r of their "
+        "eigengenes, "
+        "and names a hub of each; its main branches give the colours.%s",
+        view->tree.count < view->modules.count ? " Both show the table's first 150 modules." : "");
+    return KC_OK;
 }
 
 kc_status kc_section_modules(kc_report *report, kc_error *error)
 {
-    if (json_array_size(fact(report, "largest")) == 0) {
-        kc_page_paragraph(report->page, "No group of linked genes is large enough for a module.");
+    const kc_module_view *view = &report->view;
+    kc_page *page = report->page;
+    int32_t count = view->modules.count, listed = KC_MIN(count, MOST_ROWS);
+    int32_t leading = count <= LEADING_ROWS + 3 ? count : LEADING_ROWS;
+    if (count == 0) {
+        kc_page_paragraph(page, "No group of linked genes is large and close enough for a module.");
         return KC_OK;
     }
-    kc_page_paragraph(report->page,
-                      "Of the %s genes with an edge, %s fall into %s, with a modularity of %.2f. "
-                      "Raising --resolution gives more and smaller ones.",
-                      kc_units_count(json_integer_value(fact(report, "linked"))).text,
-                      kc_units_count(json_integer_value(fact(report, "placed"))).text,
-                      kc_wording_count(json_integer_value(fact(report, "count")), "module").text,
-                      json_number_value(fact(report, "modularity")));
-    list_modules(report);
-    KC_CHECK(draw_network(report, error));
-    return json_array_size(fact(report, "traits")) ? draw_associations(report, error) : KC_OK;
+    summarise(report);
+    list_modules(report, 0, leading);
+    if (leading < count) {
+        kc_page_markup(page, "<details>");
+        kc_page_element(page, "summary", "The next %d modules", listed - leading);
+        list_modules(report, leading, listed);
+        kc_page_markup(page, "</details>");
+    }
+    kc_page_caption(page,
+                    "%sA hub has the strongest links within its module. The folder modules/ has "
+                    "every gene and test; raising --resolution gives more and smaller modules.",
+                    view->with_either ? "The most significant come first. " : "");
+    return count > 1 ? draw(report, error) : KC_OK;
 }

@@ -1,8 +1,7 @@
 /* The page's frame, and the sections that only list what the steps recorded. */
-#include "config.h"
-
 #include "core/units.h"
 #include "workflow/steps.h"
+#include "workflow/steps/second_cohort.h"
 
 #include <string.h>
 
@@ -34,50 +33,6 @@ static kc_status steps(kc_report *report, kc_error *error)
     return KC_OK;
 }
 
-/* The command line, quoted so that a shell reads it back. */
-static kc_status quote_command(const kc_arguments *arguments, kc_bytes *command, kc_error *error)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
-    KC_CHECK(kc_bytes_append(command, "kincc", 5, error));
-    for (int i = 1; i < arguments->argc; i++) {
-        const char *word = arguments->argv[i];
-        bool is_plain = *word && !word[strspn(word, plain)];
-        KC_CHECK(kc_bytes_append(command, " '", 2 - is_plain, error));
-        for (; *word; word++)
-            KC_CHECK(kc_bytes_append(command, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1,
-                                     error));
-        KC_CHECK(kc_bytes_append(command, "'", !is_plain, error));
-    }
-    return kc_bytes_append(command, "", 1, error);
-}
-
-static kc_status print_command(kc_page *page, const kc_arguments *arguments, kc_error *error)
-{
-    kc_bytes command = {0};
-    kc_status status = quote_command(arguments, &command, error);
-    if (status == KC_OK)
-        kc_page_element(page, "pre", "%s", (const char *)command.data);
-    kc_bytes_free(&command);
-    return status;
-}
-
-static kc_status methods(kc_report *report, kc_error *error)
-{
-    const kc_workflow *workflow = report->workflow;
-    kc_page *page = report->page;
-    kc_page_markup(page, "<p>The network was built with kincc " PACKAGE_VERSION ".");
-    for (int32_t i = 0; i < workflow->methods.count; i++)
-        kc_page_element(page, "span", "%s", kc_names_get(&workflow->methods, i));
-    kc_page_markup(page, "</p>");
-    KC_CHECK(print_command(page, workflow->arguments, error));
-    kc_page_caption(
-        page,
-        "The network's digest is %s. The same input, options and version give it on any machine.",
-        workflow->network.info->digest);
-    return KC_OK;
-}
-
 static kc_status files(kc_report *report, kc_error *error)
 {
     kc_page_table(report->page, "Beside this report|Content");
@@ -85,18 +40,20 @@ static kc_status files(kc_report *report, kc_error *error)
         for (size_t column = 0; column < 2; column++)
             kc_page_cell(report->page, "%s",
                          kc_report_text(json_array_get(report->workflow->files, i), column));
+    kc_page_cell(report->page, KC_FIGURES_FOLDER "/");
+    kc_page_cell(report->page, "each figure of this report, as SVG and PDF, one column wide");
     kc_page_end_table(report->page);
     (void)error;
     return KC_OK;
 }
 
 static const kc_report_section own_sections[] = {
-    {"picture", "The network", kc_section_picture, 10},
-    {"input", "Input", kc_section_input, 20},
-    {"steps", "Steps", steps, 30},
+    {"traits", "Modules and annotations", kc_section_traits, 12},
+    {"top-edges", "Top edges", kc_section_top_edges, 24},
+    {"input", "Input", kc_section_input, 30},
+    {"steps", "Steps", steps, 35},
     {"degrees", "Degrees", kc_section_degrees, 60},
-    {"top-edges", "Top edges", kc_section_top_edges, 110},
-    {"methods", "Methods", methods, 120},
+    {"methods", "Methods", kc_section_methods, 120},
     {"files", "Files", files, 130},
 };
 
@@ -110,13 +67,26 @@ static int compare_places(const void *a, const void *b)
     return ((const kc_report_section *)a)->place - ((const kc_report_section *)b)->place;
 }
 
-/* The report's own, and those of the steps that were taken. */
-static section_list list_sections(const kc_workflow *workflow)
+static bool has_content(const kc_report *report, kc_section *section)
 {
-    section_list list = {.count = KC_COUNT_OF(own_sections)};
-    memcpy(list.items, own_sections, sizeof own_sections);
+    if (section == kc_section_traits)
+        return report->view.associations.trait_count > 0;
+    bool needs_edges = section == kc_section_modules || section == kc_section_preservation ||
+                       section == kc_section_conditions || section == kc_section_top_edges ||
+                       section == kc_section_degrees;
+    return section && (!needs_edges || report->workflow->network.info->edges > 0);
+}
+
+/* The report's own, and those of the steps that were taken. */
+static section_list list_sections(const kc_report *report)
+{
+    section_list list = {0};
+    for (size_t i = 0; i < KC_COUNT_OF(own_sections); i++)
+        if (has_content(report, own_sections[i].write))
+            list.items[list.count++] = own_sections[i];
     for (int i = 0; i < KC_NETWORK_STEP_COUNT; i++)
-        if (kc_steps[i]->section.write && json_object_get(workflow->facts, kc_steps[i]->name))
+        if (has_content(report, kc_steps[i]->section.write) &&
+            json_object_get(report->workflow->facts, kc_steps[i]->name))
             list.items[list.count++] = kc_steps[i]->section;
     qsort(list.items, list.count, sizeof *list.items, compare_places);
     return list;
@@ -124,6 +94,8 @@ static section_list list_sections(const kc_workflow *workflow)
 
 static void write_tile(kc_page *page, int64_t count, const char *label)
 {
+    if (count == 0)
+        return;
     kc_page_markup(page, "<div>");
     kc_page_element(page, "b", "%s", kc_units_count(count).text);
     kc_page_element(page, "span", "%s", label);
@@ -149,17 +121,15 @@ static void write_top(kc_report *report, const section_list *sections)
     const kc_network_info *info = workflow->network.info;
     kc_page *page = report->page;
     kc_page_element(page, "h1", "Co-expression network");
-    kc_page_caption(page, "From %s",
-                    strcmp(workflow->settings->input, "-") ? basename(workflow->settings->input)
-                                                           : "standard input");
+    kc_page_caption(page, "From %s", kc_workflow_file_name(workflow->settings->input));
     kc_page_markup(page, "<div class=tiles>");
-    write_tile(page, info->edges, "edges");
-    write_tile(page, report->highlights.linked_genes, "genes with an edge");
+    write_tile(page, report->view.modules.count,
+               report->view.modules.count > 1 ? "modules" : "module");
+    write_tile(page, kc_workflow_count(workflow, "modules", "placed"), "genes in modules");
     write_tile(page, info->genes.count, "genes scored");
     write_tile(page, info->samples.count, "samples");
-    if (workflow->features.count)
-        write_tile(page, kc_workflow_count(workflow, "cond-test", "significant"),
-                   "condition edges");
+    write_tile(page, info->edges, info->edges > 1 ? "edges" : "edge");
+    write_tile(page, kc_workflow_count(workflow, "cond-test", "significant"), "condition edges");
     kc_page_markup(page, "</div>");
     if (info->edges == 0)
         explain_emptiness(report);
@@ -173,10 +143,15 @@ static void write_top(kc_report *report, const section_list *sections)
 static kc_status write_report(kc_step_call *call, kc_error *error)
 {
     kc_status status;
-    kc_page page = {.stream = call->files->stream};
+    kc_page page = {call->files->stream, call->workflow->settings->output,
+                    .figures = call->figures};
     kc_report report = {.page = &page, .workflow = call->workflow};
-    section_list sections = list_sections(call->workflow);
     KC_TRY(kc_highlights_find(&report.highlights, call->workflow, error));
+    KC_TRY(kc_module_view_read(&report.view, call->workflow, error));
+    /* For kincc preserve. */
+    KC_TRY(kc_workflow_set_fact(call->facts, "preparation",
+                                kc_second_cohort_flags(call->workflow->arguments), error));
+    section_list sections = list_sections(&report);
     kc_page_begin(&page, "kincc: co-expression network");
     write_top(&report, &sections);
     for (const kc_report_section *each = sections.items; each < sections.items + sections.count;
@@ -188,12 +163,13 @@ static kc_status write_report(kc_step_call *call, kc_error *error)
     KC_TRY(kc_page_end(&page, error));
 cleanup:
     kc_highlights_free(&report.highlights);
+    kc_module_view_free(&report.view);
     return status;
 }
 
 const kc_step kc_report_step = {
     .name = "report",
-    .traits = KC_READS_NETWORK | KC_READS_RESULTS,
+    .traits = KC_READS_NETWORK | KC_READS_GENE_INFO | KC_READS_RESULTS,
     .files = {{"report.html", "the report", NULL}},
     .run = write_report,
 };

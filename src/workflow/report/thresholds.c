@@ -31,10 +31,11 @@ kc_status kc_section_threshold(kc_report *report, kc_error *error)
          kc_report_line(KC_PLOT_GREY, KC_LINE_DASHED), rule, 2},
         {"Chosen", {KC_REPORT_RED, .marker = KC_MARKER_RING}, &chosen, 1}};
     kc_plot_panel panel = {"The scan", "Threshold on |r|",
-                           is_rmt ? "Chi-square of the eigenvalues' spacings"
+                           is_rmt ? "Chi-square of the spacings"
                                   : "R\u00b2 of the degrees' power law",
                            .series = series, .series_count = KC_COUNT_OF(series)};
-    kc_status status = count < 2 ? KC_OK : kc_page_panels(report->page, &panel, 1, error);
+    kc_status status =
+        count < 2 ? KC_OK : kc_page_panels(report->page, "threshold", &panel, 1, error);
     free(points);
     return status;
 }

@@ -3,11 +3,12 @@
 
 #include "analysis/inspect/scatter.h"
 #include "core/model/exact.h"
-#include "core/wording.h"
+#include "core/stats/elementary.h"
+#include "workflow/report/numbers.h"
 
 #include <string.h>
 
-enum { MOST_PLOTS = 4 };
+enum { MOST_PLOTS = 3 };
 #define NEAR_COPY 0.99
 
 /* The marks of a sample in an edge, for a condition: those that have the label, or the lower half
@@ -18,7 +19,7 @@ enum { MARK_FIRST = 'a', MARK_SECOND = 'b' };
 typedef struct {
     kc_matrix genes; /* the two */
     kc_scatter scatter;
-    char title[384];
+    char title[512];
 } plot;
 
 static kc_status find_codes(kc_pass_input *network, const kc_highlight *shown, plot *made,
@@ -106,9 +107,10 @@ static kc_status make_plot(kc_report *report, const kc_highlight *shown, bool by
     if (by_condition) {
         KC_CHECK(add_by_condition(report->workflow, kc_highlights_test(found, shown->test), codes,
                                   made, error));
-        snprintf(made->title, sizeof made->title, "%s (q = %.1g): r = %.2f",
+        snprintf(made->title, sizeof made->title, "%s (q = %s): r = %s",
                  kc_highlights_title(found, shown->test).text,
-                 pow(10, KC_MAX(shown->log10_q, -300)), shown->edge.r);
+                 kc_report_q(shown->log10_q * KC_STATS_LN_10).text,
+                 kc_report_r(shown->edge.r).text);
     }
     KC_CHECK(kc_scatter_add(&made->scatter, codes, KC_CODE_MEMBER,
                             kc_plot_group_style(by_condition ? 2 : 0),
@@ -125,9 +127,10 @@ static kc_status show(kc_report *report, const kc_highlight *shown, int32_t coun
     memset(plots, 0, sizeof plots);
     for (int32_t i = 0; i < count; i++) {
         KC_TRY(make_plot(report, &shown[i], by_condition, &plots[i], error));
-        panels[i] = kc_scatter_panel(&plots[i].scatter, plots[i].title);
+        panels[i] = kc_report_scatter(report, &plots[i].scatter, plots[i].title);
     }
-    KC_TRY(kc_page_panels(report->page, panels, (size_t)count, error));
+    KC_TRY(kc_page_panels(report->page, by_condition ? "condition-edge" : "edge", panels,
+                          (size_t)count, error));
 cleanup:
     for (int32_t i = 0; i < count; i++) {
         kc_scatter_free(&plots[i].scatter);
@@ -155,7 +158,7 @@ kc_status kc_section_top_edges(kc_report *report, kc_error *error)
     int32_t count = 0;
     int32_t copies = 0;
     while (copies < found->linked_genes &&
-           fabsf(found->of_gene[found->genes[copies]][0].edge.r) >= NEAR_COPY)
+           fabsf(found->of_gene[found->genes[copies]].edge.r) >= NEAR_COPY)
         copies++;
     if (copies > 0)
         kc_page_warning(report->page,
@@ -163,16 +166,15 @@ kc_status kc_section_top_edges(kc_report *report, kc_error *error)
                         "transcript counted twice, so others are drawn first.",
                         copies, NEAR_COPY);
     for (int32_t i = 0; i < found->linked_genes; i++)
-        pick(shown, &count, &found->of_gene[found->genes[(copies + i) % found->linked_genes]][0]);
-    kc_page_paragraph(report->page, "%s",
-                      count ? "The strongest edges, with no gene twice. Each point is a sample; "
-                              "kincc explain draws any pair."
-                            : "There are no edges to draw.");
+        pick(shown, &count, &found->of_gene[found->genes[(copies + i) % found->linked_genes]]);
+    kc_page_paragraph(report->page, "The strongest edges, with no gene twice. Each point is a "
+                                    "sample; kincc explain draws any pair.");
     KC_CHECK(show(report, shown, count, false, error));
     count = 0;
     for (int32_t t = 0; t < found->leading; t++)
         pick(shown, &count, &found->of_test[t]);
-    if (count > 0)
-        kc_page_heading(report->page, "The most significant edges of the leading conditions");
+    if (count == 0)
+        return KC_OK;
+    kc_page_heading(report->page, "The most significant edges of the leading conditions");
     return show(report, shown, count, true, error);
 }

@@ -154,5 +154,5 @@ const kc_step kc_cond_test_step = {
     .choose = choose,
     .run = run,
     .describe = describe,
-    .section = {"conditions", "Edges by condition", kc_section_conditions, 70},
+    .section = {"conditions", "Edges by condition", kc_section_conditions, 20},
 };

@@ -325,6 +325,7 @@ static kc_status run(kc_step_call *call, kc_error *error)
     KC_TRY(kc_contrast(workflow->engine, &settings->contrast, &data, outcomes, error));
     for (int32_t i = 0; i < plan->count; i++)
         report(settings, &outcomes[i], &plan->items[i], workflow->is_alone);
+    KC_TRY(kc_workflow_set_fact(call->facts, "max_q", json_real(settings->contrast.max_q), error));
     KC_TRY(record_all(outcomes, plan, call->facts, error));
 cleanup:
     for (int32_t i = 0; i < plan->count; i++)
@@ -388,5 +389,5 @@ const kc_step kc_contrast_step = {
     .run = run,
     .describe = describe,
     .release = release,
-    .section = {"contrast", "Between groups", kc_section_contrast, 80},
+    .section = {"contrast", "Between groups", kc_section_contrast, 22},
 };

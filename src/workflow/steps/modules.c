@@ -204,13 +204,20 @@ static kc_status describe(kc_step_call *call, kc_error *error)
         json_number_value(kc_workflow_fact(workflow, "modules", "resolution")), KC_MERGE_PLAIN,
         KC_MERGE_BALANCED, KC_MODULE_LEAST_LINKS,
         kc_wording_count(kc_workflow_count(workflow, "modules", "count"), "module").text));
+    if (workflow->features.count > 0)
+        KC_CHECK(kc_workflow_describe(
+            workflow, error,
+            "Eigengenes and genes were tested against %s, by Pearson's r for numbers and Student's "
+            "t "
+            "for each label against the rest, with Benjamini and Hochberg's correction.",
+            kc_wording_count(workflow->features.count, "annotation").text));
     if (!wanted->sets.file.path)
         return KC_OK;
     return kc_workflow_describe(
         workflow, error,
-        "Gene sets were tested hypergeometrically among the %s%s genes, with "
+        "The gene sets of %s were tested hypergeometrically among the %s%s genes, with "
         "Benjamini and Hochberg's correction.",
-        kc_background_names[wanted->sets.background],
+        kc_workflow_file_name(wanted->sets.file.path), kc_background_names[wanted->sets.background],
         wanted->sets.annotated_only ? " and annotated" : "");
 }
 
@@ -238,5 +245,5 @@ const kc_step kc_modules_step = {
     .run = run,
     .describe = describe,
     .release = release,
-    .section = {"modules", "Modules", kc_section_modules, 90},
+    .section = {"modules", "Modules", kc_section_modules, 10},
 };

@@ -80,7 +80,8 @@ static const kc_option_group groups[] = {
     {NULL, borrowed_options, .use = KC_ONLY_IN_NETWORK},
     {"Reading the matrix", kc_read_option_table, AT(second.settings.read), .use = KC_ONLY_ALONE},
     {"Its annotations", kc_join_option_table, AT(second.settings.join), .use = KC_ONLY_ALONE},
-    {"Its annotations", kc_feature_option_table, AT(second.settings.features), .use = KC_ONLY_ALONE},
+    {"Its annotations", kc_feature_option_table, AT(second.settings.features),
+     .use = KC_ONLY_ALONE},
     {0},
 };
 
@@ -110,8 +111,9 @@ static kc_status settle(kc_step_call *call, kc_error *error)
     if (!call->workflow->is_alone)
         return KC_OK;
     name_files(settings);
-    return settings->paths[PLOT] ? kc_plot_format_of(settings->paths[PLOT], &settings->format, error)
-                                 : KC_OK;
+    return settings->paths[PLOT]
+               ? kc_plot_format_of(settings->paths[PLOT], &settings->format, error)
+               : KC_OK;
 }
 
 static kc_workflow_path path_in_folder(const kc_workflow *workflow, const char *name)
@@ -183,7 +185,8 @@ static kc_status check(kc_step_call *call, kc_error *error)
 {
     preserve_settings *settings = call->settings;
     kc_workflow *workflow = call->workflow;
-    const kc_matrix *first = workflow->is_alone ? &workflow->network.matrix : &workflow->dataset.matrix;
+    const kc_matrix *first =
+        workflow->is_alone ? &workflow->network.matrix : &workflow->dataset.matrix;
     const kc_matrix *second = &settings->second.workflow.dataset.matrix;
     const char *name = kc_stream_name(settings->second.settings.input);
     if ((call->is_left_out = workflow->is_dry_run))
@@ -233,20 +236,20 @@ static kc_status record(const kc_step_call *call, const kc_preservation *found,
     for (int32_t m = 0; m < count; m++) {
         strong += found[m].z_summary > KC_PRESERVED_STRONGLY;
         weak += found[m].z_summary > KC_PRESERVED_WEAKLY;
-        kc_json_append(&rows, json_pack("[iiooo]", found[m].genes, found[m].shared,
-                                        kc_json_real(found[m].z_summary),
-                                        kc_json_real(found[m].log_q),
-                                        best_association(associations, m)));
+        kc_json_append(&rows,
+                       json_pack("[iiooo]", found[m].genes, found[m].shared,
+                                 kc_json_real(found[m].z_summary),
+                                 kc_json_real(found[m].log_q < -1e300 ? -1e300 : found[m].log_q),
+                                 best_association(associations, m)));
     }
     kc_log_info("of %s, %d hold strongly (Z summary over %d), and %d weakly (over %d)",
                 kc_wording_count(count, "module").text, strong, KC_PRESERVED_STRONGLY,
                 weak - strong, KC_PRESERVED_WEAKLY);
     json_t *facts =
-        json_pack("{so so si si si si sb}", "modules", rows, "name",
+        json_pack("{so so si si si si}", "modules", rows, "name",
                   kc_json_text(kc_workflow_file_name(settings->second.settings.input)), "samples",
                   settings->cohorts.matrices[KC_SECOND_COHORT]->samples.count, "shared",
-                  settings->cohorts.shared, "strong", strong, "weak", weak - strong, "has_traits",
-                  associations->trait_count > 0);
+                  settings->cohorts.shared, "strong", strong, "weak", weak - strong);
     return json_object_update_new(call->facts, facts) ? kc_fail(error, "out of memory") : KC_OK;
 }
 
@@ -307,18 +310,18 @@ static kc_status describe(kc_step_call *call, kc_error *error)
     const kc_second_cohort *second = &settings->second;
     const char *table = second->settings.join.path;
     kc_workflow *workflow = call->workflow;
-    KC_CHECK(kc_workflow_describe(workflow, error,
-                                  "The modules were then tested in a second cohort, %s%s%s.",
-                                  kc_workflow_file_name(second->settings.input),
-                                  table ? ", annotated by " : "",
-                                  table ? kc_workflow_file_name(table) : ""));
+    KC_CHECK(kc_workflow_describe(
+        workflow, error, "The modules were then tested in a second cohort, %s%s%s.",
+        kc_workflow_file_name(second->settings.input), table ? ", annotated by " : "",
+        table ? kc_workflow_file_name(table) : ""));
     for (int32_t i = 0; i < second->workflow.methods.count; i++)
         KC_CHECK(kc_workflow_describe(workflow, error, "%s",
                                       kc_names_get(&second->workflow.methods, i)));
     return kc_workflow_describe(
         workflow, error,
         "Over the %s that the cohorts share, each module's density and connectivity were compared "
-        "with those of %d random modules, and summed up as Z summary (Langfelder and others, 2011).",
+        "with those of %d random modules, and summed up as Z summary (Langfelder and others, "
+        "2011).",
         kc_wording_count(settings->cohorts.shared, "gene").text, settings->preserve.permutations);
 }
 
@@ -351,5 +354,5 @@ const kc_step kc_preserve_step = {
     .run = run,
     .describe = describe,
     .release = release,
-    .section = {"preservation", "In another cohort", kc_section_preservation, 30},
+    .section = {"preservation", "In another cohort", kc_section_preservation, 14},
 };

@@ -146,5 +146,5 @@ const kc_step kc_propagate_step = {
     .check = check,
     .run = run,
     .describe = describe,
-    .section = {"candidates", "Candidate genes", kc_section_candidates, 100},
+    .section = {"candidates", "Candidate genes", kc_section_candidates, 16},
 };

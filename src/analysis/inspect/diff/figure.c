@@ -202,7 +202,8 @@ kc_status kc_diff_plot(kc_diff *diff, const kc_pair_outcome *outcome, kc_error *
         panels[i] = kc_scatter_panel(&views[i].scatter, views[i].title);
     }
     write_causes(outcome, causes, sizeof causes);
-    KC_TRY(kc_plot_save(&(kc_plot_figure){title, causes, panels, 2, .is_column = false}, path, error));
+    KC_TRY(
+        kc_plot_save(&(kc_plot_figure){title, causes, panels, 2, .is_column = false}, path, error));
 cleanup:
     for (int i = 0; i < 2; i++) {
         kc_scatter_free(&views[i].scatter);

@@ -97,7 +97,7 @@ kc_status kc_explain_plot(const kc_explanation *explanation, const char *path, k
             {"How many clusters?", "Clusters (K)", criterion, .whole_x = true, .narrow = true,
              .series = choice, .series_count = KC_COUNT_OF(choice)},
         };
-        kc_plot_figure figure = {title, rule, panels, had_choice ? 2 : 1, .low = false};
+        kc_plot_figure figure = {title, rule, panels, had_choice ? 2 : 1, .is_column = false};
         status = kc_plot_save(&figure, path, error);
     }
     kc_scatter_free(&scatter);
