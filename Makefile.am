@@ -41,6 +41,7 @@ dist_man_MANS = \
 	man/kincc-network.5 \
 	man/kincc-powerlaw.1 \
 	man/kincc-prepare.1 \
+	man/kincc-preserve.1 \
 	man/kincc-propagate.1 \
 	man/kincc-rank.1 \
 	man/kincc-rmt.1 \

@@ -156,6 +156,17 @@ cleanup:
     return status;
 }
 
+double kc_association_rank_key(const kc_association *found)
+{
+    return isnan(found->r) ? INFINITY : isnan(found->log_p) ? 1 - found->r_squared : found->log_p;
+}
+
+bool kc_association_is_notable(const kc_association *found)
+{
+    return isnan(found->log_p) ? fabs(found->r) >= KC_NOTABLE_R
+                               : found->log_q <= kc_stats_log(KC_MODULE_LEVEL);
+}
+
 kc_trait_name kc_trait_title(kc_trait trait)
 {
     kc_trait_name name;
@@ -173,9 +184,9 @@ int32_t kc_associations_best(const kc_associations *associations, int32_t module
     int32_t best = -1;
     for (int32_t t = 0; t < associations->trait_count; t++) {
         const kc_feature *own = associations->traits[t].feature;
-        if ((!feature || own == feature) && !isnan(row[t].r) && !isnan(row[t].log_p) &&
+        if ((!feature || own == feature) && !isnan(row[t].r) &&
             (own->labels.count != 2 || row[t].r >= 0) &&
-            (best < 0 || row[t].log_p < row[best].log_p))
+            (best < 0 || kc_association_rank_key(&row[t]) < kc_association_rank_key(&row[best])))
             best = t;
     }
     return best;

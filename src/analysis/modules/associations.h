@@ -41,6 +41,13 @@ typedef struct {
     bool is_paired; /* the p is of each donor's own slope */
 } kc_association;
 
+/* For ranking, the strongest lowest: log p; after those, for cells with no donors, by r. */
+double kc_association_rank_key(const kc_association *found);
+
+/* Whether it is worth naming: significant or, where there can be no p, with a large r. */
+#define KC_NOTABLE_R 0.5
+bool kc_association_is_notable(const kc_association *found);
+
 /* Tests values, with samples in order of name, against each of a feature's traits; it gives no q.
  * `scratch` holds three numbers for each sample. */
 void kc_association_test(const double *values, int32_t samples, const kc_feature *feature,
@@ -68,7 +75,7 @@ static inline kc_association *kc_associations_at(const kc_associations *associat
 kc_status kc_associations_test(kc_associations *associations, const kc_profiles *eigengenes,
                                const kc_features *features, kc_error *error) KC_MUST_USE;
 
-/* The trait with an r that has the least p for a module, among a feature's or, with NULL, among
+/* The trait with an r that is strongest for a module, among a feature's or, with NULL, among
  * all; -1 if there is none. Of two labels it is the one in which the eigengene is higher. */
 int32_t kc_associations_best(const kc_associations *associations, int32_t module,
                              const kc_feature *feature);

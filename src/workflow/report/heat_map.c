@@ -26,13 +26,13 @@ static uint32_t colour_of(double r)
     return colour;
 }
 
-static double least_p(const heat_map *self, int32_t trait)
+static double strongest(const heat_map *self, int32_t trait)
 {
     double least = INFINITY;
     for (int32_t row = 0; row < self->rows; row++) {
         const kc_association *found = kc_associations_at(
             &self->view->associations, self->view->tree.modules[self->leaves[row]], trait);
-        least = isnan(found->r) ? least : fmin(least, found->log_p);
+        least = fmin(least, kc_association_rank_key(found));
     }
     return least;
 }
@@ -50,7 +50,7 @@ static int32_t choose(heat_map *self, double *keys)
     for (int32_t t = 0; t < traits; t++) {
         kc_trait trait = view->associations.traits[t];
         keys[t] =
-            trait.feature->labels.count == 2 && trait.label == 0 ? INFINITY : least_p(self, t);
+            trait.feature->labels.count == 2 && trait.label == 0 ? INFINITY : strongest(self, t);
         candidates += keys[t] < INFINITY;
     }
     for (int32_t t = 0; t < traits; t++) {
@@ -92,15 +92,18 @@ static void draw_cell(kc_canvas *canvas, kc_canvas_point at, double width,
         return;
     kc_canvas_box(canvas, at, width - 1, ROW - 1,
                   (kc_canvas_pen){colour_of(found->r), 1, 0, false});
-    kc_canvas_text(canvas, (kc_canvas_point){at.x + width / 2, at.y + 10},
+    kc_canvas_text(canvas,
+                   (kc_canvas_point){at.x + width / 2, at.y + (isnan(found->log_q) ? 15 : 10)},
                    kc_report_r(found->r).text, font);
+    if (isnan(found->log_q))
+        return;
     font.size = FONT - 1;
     font.bold = false;
     kc_canvas_text(canvas, (kc_canvas_point){at.x + width / 2, at.y + 19.5},
                    kc_report_q(found->log_q).text, font);
 }
 
-static void draw_scale(kc_canvas *canvas, double top)
+static void draw_scale(kc_canvas *canvas, double top, bool has_q)
 {
     enum { STEPS = 10, STEP = 7, MIDDLE = LEFT + STEPS * STEP };
     kc_canvas_font font = {FONT, KC_PLOT_INK, KC_ANCHOR_MIDDLE, .bold = false};
@@ -112,6 +115,8 @@ static void draw_scale(kc_canvas *canvas, double top)
                        (const char *[]){"\u22121", "0", "1"}[r + 1], font);
     font.anchor = KC_ANCHOR_END;
     kc_canvas_text(canvas, (kc_canvas_point){LEFT - 6, top + 8}, "r", font);
+    if (!has_q)
+        return;
     kc_canvas_text(canvas, (kc_canvas_point){KC_COLUMN_WIDTH - RIGHT, top + 8},
                    "Each cell has r over q", font);
     kc_canvas_text(canvas, (kc_canvas_point){KC_COLUMN_WIDTH - RIGHT, top + 21},
@@ -148,7 +153,8 @@ static void draw(kc_canvas *canvas, const void *context)
                        (kc_canvas_point){x + 4 * is_slanted, bottom + (is_slanted ? 8 : 13)},
                        name_of(self, column).text, is_slanted ? slanted : flat);
     }
-    draw_scale(canvas, bottom + self->names_height + 16);
+    draw_scale(canvas, bottom + self->names_height + 16,
+               !view->associations.traits->feature->donors->are_unknown);
 }
 
 kc_status kc_figure_heat_map(kc_report *report, kc_error *error)
@@ -173,7 +179,7 @@ kc_status kc_figure_heat_map(kc_report *report, kc_error *error)
                     "For a label, r is above 0 if the eigengene is higher with it.%s "
                     "modules/associations.tsv has every test.",
                     self.rows < self.view->modules.count || self.columns < candidates
-                        ? " These are the modules and annotations with the least p;"
+                        ? " These are the modules and annotations that go together most;"
                         : "");
     return KC_OK;
 }

@@ -1,7 +1,5 @@
 #include "workflow/report/module_view.h"
 
-#include "core/stats/elementary.h"
-
 #include <math.h>
 
 static int compare_keys(const void *left, const void *right, void *keys)
@@ -30,8 +28,8 @@ static kc_status rank_modules(kc_module_view *view, const json_t *sets, kc_error
         int32_t trait = kc_associations_best(&view->associations, m, NULL);
         const kc_association *best =
             trait < 0 ? NULL : kc_associations_at(&view->associations, m, trait);
-        keys[m] = best ? best->log_p : INFINITY;
-        view->with_trait += best && best->log_q <= kc_stats_log(KC_MODULE_LEVEL);
+        keys[m] = best ? kc_association_rank_key(best) : INFINITY;
+        view->with_trait += best && kc_association_is_notable(best);
     }
     sort_modules(view->by_trait, count, keys);
     for (int32_t m = 0; m < count; m++) {

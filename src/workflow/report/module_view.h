@@ -16,7 +16,7 @@ typedef struct {
     kc_associations associations;
     int32_t *by_trait; /* the modules, by their least p with any trait */
     int32_t *leading;  /* first those that go with a trait or a set, in turns; then by size */
-    int32_t with_trait, with_set, with_either; /* at KC_MODULE_LEVEL */
+    int32_t with_trait, with_set, with_either; /* that is notable */
     kc_module_tree tree;
 } kc_module_view;
 

@@ -1,7 +1,6 @@
 /* The network's modules: what each goes with, and its hubs. */
 #include "workflow/report/figures.h"
 
-#include "core/stats/elementary.h"
 #include "core/units.h"
 #include "workflow/report/numbers.h"
 
@@ -23,17 +22,18 @@ static void name_traits(kc_report *report, int32_t module)
     for (const kc_feature *each = features->items; each < features->items + features->count;
          each++) {
         int32_t trait = kc_associations_best(all, module, each), place = count;
-        if (trait < 0 || row[trait].log_q > kc_stats_log(KC_MODULE_LEVEL))
+        if (trait < 0 || !kc_association_is_notable(&row[trait]))
             continue;
-        for (; place > 0 && row[trait].log_p < row[best[place - 1]].log_p; place--)
+        for (; place > 0 && kc_association_rank_key(&row[trait]) <
+                                kc_association_rank_key(&row[best[place - 1]]);
+             place--)
             best[place] = best[place - 1];
         best[place] = trait;
         count = KC_MIN(count + 1, TRAITS);
     }
     for (int32_t i = 0; i < count; i++)
-        end += sprintf(end, "%s%s (r\u00a0%s, q\u00a0%s)", i ? "; " : "",
-                       kc_trait_title(all->traits[best[i]]).text, kc_report_r(row[best[i]].r).text,
-                       kc_report_q(row[best[i]].log_q).text);
+        end += sprintf(end, "%s%s (%s)", i ? "; " : "", kc_trait_title(all->traits[best[i]]).text,
+                       kc_report_r_and_q(row[best[i]].r, row[best[i]].log_q).text);
     kc_page_cell(report->page, "%s", text);
 }
 
@@ -44,7 +44,7 @@ static void name_sets(kc_report *report, int32_t module)
     for (size_t i = 0; i < KC_MIN(json_array_size(sets), TRAITS); i++) {
         const json_t *set = json_array_get(sets, i);
         kc_span about = kc_span_of(kc_report_text(set, 3));
-        end += sprintf(end, "%s%.*s%s%.*s (%s, q\u00a0%s)", i ? "; " : "",
+        end += sprintf(end, "%s%.*s%s%.*s (%s, q\u00a0=\u00a0%s)", i ? "; " : "",
                        KC_SHOW(kc_span_of(kc_report_text(set, 0))), about.length ? ", " : "",
                        KC_SHOW(about),
                        kc_wording_count(json_integer_value(json_array_get(set, 1)), "gene").text,
@@ -103,7 +103,11 @@ static void summarise(kc_report *report)
     const kc_stored_modules *modules = &view->modules;
     char traits[256] = "Give --amx to see which annotations of the samples they go with.";
     char sets[256] = "Give --gene-sets to see what they are enriched in.";
-    if (view->associations.trait_count > 0)
+    if (view->associations.trait_count > 0 && report->workflow->features.donors.are_unknown)
+        snprintf(traits, sizeof traits,
+                 "At |r| \u2265 %g, %s with an annotation; for q, give --donor.", KC_NOTABLE_R,
+                 count_of(view->with_trait, "goes", "go").text);
+    else if (view->associations.trait_count > 0)
         snprintf(traits, sizeof traits, "At q \u2264 %g, %s with an annotation of the samples.",
                  KC_MODULE_LEVEL, count_of(view->with_trait, "goes", "go").text);
     else if (report->workflow->dataset.annotations.names.count > 0)
@@ -160,6 +164,6 @@ kc_status kc_section_modules(kc_report *report, kc_error *error)
     kc_page_caption(page,
                     "%sA hub has the strongest links within its module. The folder modules/ has "
                     "every gene and test; raising --resolution gives more and smaller modules.",
-                    view->with_either ? "The most significant come first. " : "");
+                    view->with_either ? "The strongest findings come first. " : "");
     return count > 1 ? draw(report, error) : KC_OK;
 }

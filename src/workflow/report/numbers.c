@@ -27,3 +27,12 @@ kc_phrase kc_report_q(double log_q)
         phrase = (kc_phrase){"0"};
     return phrase;
 }
+
+kc_phrase kc_report_r_and_q(double r, double log_q)
+{
+    kc_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text,
+             isnan(log_q) ? "r\u00a0=\u00a0%.20s" : "r\u00a0=\u00a0%.20s, q\u00a0=\u00a0%.20s",
+             kc_report_r(r).text, kc_report_q(log_q).text);
+    return phrase;
+}

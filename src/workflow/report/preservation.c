@@ -93,9 +93,8 @@ static void name_association(kc_page *page, const json_t *best)
     if (json_array_size(best) == 0)
         kc_page_cell(page, "%s", "");
     else
-        kc_page_cell(page, "%s (r\u00a0%s, q\u00a0%s)", kc_report_text(best, 0),
-                     kc_report_r(kc_report_number(best, 1)).text,
-                     kc_report_q(kc_report_number(best, 2)).text);
+        kc_page_cell(page, "%s (%s)", kc_report_text(best, 0),
+                     kc_report_r_and_q(kc_report_number(best, 1), kc_report_number(best, 2)).text);
 }
 
 static void list_modules(kc_report *report, const json_t *modules)

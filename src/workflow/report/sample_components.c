@@ -21,7 +21,7 @@ typedef struct {
     kc_component_table table;
     kc_components components;
     double total;   /* of the table's squares */
-    double *scores; /* on one component, for all samples in order of name */
+    double *scores; /* on one component, for all samples in order of name; then scratch */
     kc_canvas_point *points;
 } chart;
 
@@ -88,7 +88,7 @@ static kc_canvas_point point_of(const chart *self, int32_t place)
 static const kc_feature *choose_feature(chart *self, const kc_features *features)
 {
     const kc_feature *best = NULL;
-    double least = INFINITY, scratch[2 * MOST_GROUPS];
+    double least = INFINITY;
     kc_association found[MOST_GROUPS + 1];
     for (int component = 0; component < 2; component++) {
         for (int32_t s = 0; s < features->samples; s++)
@@ -98,7 +98,10 @@ static const kc_feature *choose_feature(chart *self, const kc_features *features
              each++) {
             if (!each->codes || each->labels.count > MOST_GROUPS)
                 continue;
-            kc_association_test(self->scores, features->samples, each, scratch, found);
+            kc_feature plain = {
+                .labels = each->labels, .codes = each->codes, .donors = &(kc_donors){0}};
+            kc_association_test(self->scores, features->samples, &plain,
+                                self->scores + features->samples, found);
             if (found->log_p < least) {
                 least = found->log_p;
                 best = each;
@@ -165,7 +168,7 @@ kc_status kc_figure_sample_components(kc_report *report, kc_error *error)
     chart self = {matrix, .stride = KC_DIVIDE_UP(matrix->samples.count, MOST_SAMPLES),
                   .genes = KC_MIN(matrix->genes.count, MOST_GENES)};
     self.samples = KC_DIVIDE_UP(matrix->samples.count, self.stride);
-    KC_TRY(KC_ALLOCATE(self.scores, matrix->samples.count, error));
+    KC_TRY(KC_ALLOCATE(self.scores, 4 * matrix->samples.count, error));
     KC_TRY(KC_ALLOCATE(self.points, self.samples, error));
     KC_TRY(find_components(&self, report->workflow->network.threads, error));
     if (self.total > 0)

@@ -1,7 +1,6 @@
 /* The annotations that modules go with: all at a glance, and the strongest ties in detail. */
 #include "workflow/report/figures.h"
 
-#include "core/stats/elementary.h"
 #include "core/stats/sort.h"
 #include "workflow/report/numbers.h"
 
@@ -140,8 +139,8 @@ static kc_status draw_eigengene(panel_maker *self, kc_error *error)
 {
     char axis[64];
     snprintf(axis, sizeof axis, "Eigengene of module %d", self->module + 1);
-    snprintf(self->title, sizeof self->title, "Module %d: r = %s, q = %s", self->module + 1,
-             kc_report_r(self->found->r).text, kc_report_q(self->found->log_q).text);
+    snprintf(self->title, sizeof self->title, "Module %d: %s", self->module + 1,
+             kc_report_r_and_q(self->found->r, self->found->log_q).text);
     return (self->trait.feature->codes ? by_group : against_number)(
         self, (kc_plot_panel){.title = self->title, .y_label = axis}, error);
 }
@@ -220,7 +219,9 @@ kc_status kc_section_traits(kc_report *report, kc_error *error)
     tie ties[MOST_TIES];
     int32_t count = choose_ties(report, ties);
     kc_page_paragraph(page, "A module's eigengene sums up its genes in each sample.%s",
-                      count ? "" : " None goes with an annotation more than chance allows for.");
+                      count || report->workflow->features.donors.are_unknown
+                          ? ""
+                          : " None goes with an annotation more than chance allows for.");
     KC_CHECK(kc_figure_heat_map(report, error));
     if (count == 0)
         return KC_OK;

@@ -5,7 +5,6 @@
 #include "analysis/preserve/preserve.h"
 #include "core/json.h"
 #include "core/log.h"
-#include "core/stats/elementary.h"
 #include "core/units.h"
 #include "core/wording.h"
 #include "workflow/read_options.h"
@@ -166,8 +165,10 @@ static kc_status read_second(kc_step_call *call, kc_error *error)
     kc_second_cohort *second = &settings->second;
     json_t *flags = choose_flags(workflow, settings->preparation);
     second->settings.resources = workflow->settings->resources;
-    if (!workflow->is_alone)
+    if (!workflow->is_alone) {
         second->settings.read.duplicates = workflow->settings->read.duplicates;
+        second->settings.features.donor = workflow->settings->features.donor;
+    }
     kc_status status =
         flags ? kc_second_cohort_read(second, flags, error) : kc_fail(error, "out of memory");
     json_decref(flags);
@@ -220,10 +221,10 @@ static json_t *best_association(const kc_associations *all, int32_t module)
 {
     int32_t best = kc_associations_best(all, module, NULL);
     const kc_association *found = best < 0 ? NULL : kc_associations_at(all, module, best);
-    if (!found || found->log_q > kc_stats_log(KC_MODULE_LEVEL))
+    if (!found || !kc_association_is_notable(found))
         return json_array();
     return json_pack("[soo]", kc_trait_title(all->traits[best]).text, kc_json_real(found->r),
-                     kc_json_real(fmax(found->log_q, -1e300)));
+                     kc_json_real(found->log_q < -1e300 ? -1e300 : found->log_q));
 }
 
 /* "modules" has [genes, shared, Z summary, log q, best association] for each. */
