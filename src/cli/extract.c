@@ -227,6 +227,7 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
     kc_output edges = {0}, nodes = {0};
     bool *marks = NULL;
     kc_gene_info symbols = {0};
+    json_t *node_columns = NULL;
     kc_test_filter tests = {0};
     int64_t exported;
     KC_TRY(settle(settings, arguments, error));
@@ -248,12 +249,16 @@ static kc_status run(void *context, const kc_arguments *arguments, kc_error *err
     KC_TRY(open_nodes(&nodes, &edges, settings, error));
     warn_of_limits(settings, arguments, info);
 
+    node_columns = kc_export_symbol_columns(&symbols, &info->genes);
+    KC_TRY(node_columns ? KC_OK : kc_fail(error, "out of memory"));
     kc_export_request request = {.format = (kc_export_format)settings->format,
                                  .filter = settings->filter,
                                  .guard_formulas = settings->guard_formulas,
                                  .threads = settings->threads,
                                  .edges = &edges,
-                                 .nodes = nodes.stream ? &nodes : NULL};
+                                 .nodes = nodes.stream ? &nodes : NULL,
+                                 .node_columns = node_columns,
+                                 .gene_info = &symbols};
     KC_TRY(kc_export(reader, &request, &exported, error));
     KC_TRY(kc_output_commit(&edges, error));
     if (request.nodes)
@@ -267,6 +272,7 @@ cleanup:
     kc_test_filter_free(&tests);
     free(marks);
     kc_gene_info_free(&symbols);
+    json_decref(node_columns);
     return status;
 }
 

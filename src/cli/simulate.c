@@ -46,6 +46,12 @@ static const kc_option options[] = {
      .initial = "0", .max = 1, .help = "share of the cells that are NA"},
     {.name = "outliers", .kind = KC_OPTION_REAL, FIELD(params.outliers), .placeholder = "SHARE",
      .initial = "0", .max = 1, .help = "share of the cells moved by 12 standard deviations"},
+    {.name = "counts", .kind = KC_OPTION_SWITCH, FIELD(params.counts),
+     .help = "write read counts at uneven depths, in place of logs"},
+    {.name = "traits", .kind = KC_OPTION_INT, FIELD(params.traits), .placeholder = "N",
+     .max = 1000, .help = "annotate the samples with a number for each of the first N modules"},
+    {.name = "cohort", .kind = KC_OPTION_INT, FIELD(params.cohort), .placeholder = "N",
+     .initial = "1", .min = 1, .max = INFINITY, .help = "each has other samples of the same genes and modules"},
     {.name = "seed", .kind = KC_OPTION_LONG, FIELD(params.seed), .placeholder = "N",
      .initial = "1", .max = INFINITY, .help = "one seed gives the same text on any machine"},
     {.name = "threads", .kind = KC_OPTION_INT, FIELD(threads), .placeholder = "N",
@@ -73,6 +79,9 @@ static kc_status settle(kc_simulation_params *params, const kc_arguments *argume
                              params->modules, params->module_size, params->genes);
     if (params->specific > params->modules)
         return kc_fail_usage(error, "--specific %d is more than --modules %d", params->specific,
+                             params->modules);
+    if (params->traits > params->modules)
+        return kc_fail_usage(error, "--traits %d is more than --modules %d", params->traits,
                              params->modules);
     if (params->specific > 0 && params->conditions == 1)
         return kc_fail_usage(error, "--specific needs --conditions of 2 or more");

@@ -15,6 +15,7 @@ typedef struct {
     kc_export_view view;
     const kc_export_request *request;
     kc_export_columns columns;
+    kc_names symbols; /* escaped; empty if the lines have none */
     size_t line_room; /* enough for any edge or node */
     bool counts_while_writing;
     _Atomic int64_t exported;
@@ -75,6 +76,15 @@ static inline void end_line(kc_bytes *text, const char *end)
     text->length = (size_t)(end - (char *)text->data);
 }
 
+static inline char *put_symbols(const exporter *self, char *end, const kc_edge *edge)
+{
+    for (int i = 0; i < 2 && self->symbols.count > 0; i++) {
+        const char *symbol = kc_names_get(&self->symbols, i ? edge->target : edge->source);
+        end = kc_export_add_cell(end, self->style, 0, symbol, strlen(symbol));
+    }
+    return end;
+}
+
 static kc_status print_with_columns(const exporter *self, const kc_pass_batch *batch,
                                     kc_bytes *text, kc_error *error)
 {
@@ -90,7 +100,8 @@ static kc_status print_with_columns(const exporter *self, const kc_pass_batch *b
             if (!out)
                 return KC_FAILED;
             out = self->style->put_edge(out, &self->view, &edges->items[i], batch->labels[i]);
-            end_line(text, kc_export_columns_put(out, columns, line, values, edges->count));
+            out = kc_export_columns_put(out, columns, line, values, edges->count);
+            end_line(text, put_symbols(self, out, &edges->items[i]));
         }
     }
     return KC_OK;
@@ -110,8 +121,8 @@ static kc_status print_edges(exporter *self, kc_pass_batch *batch, kc_bytes *tex
         char *line = start_line(self, text, error);
         if (!line)
             return KC_FAILED;
-        end_line(text,
-                 self->style->put_edge(line, &self->view, &edges->items[i], batch->labels[i]));
+        line = self->style->put_edge(line, &self->view, &edges->items[i], batch->labels[i]);
+        end_line(text, put_symbols(self, line, &edges->items[i]));
     }
     return KC_OK;
 }
@@ -142,6 +153,11 @@ static kc_status print_head(const exporter *self, kc_bytes *text, kc_error *erro
     char *line;
     KC_CHECK(kc_export_append_head(text, style, &self->columns.headings,
                                    self->request->guard_formulas, error));
+    if (self->symbols.count > 0) {
+        static const char headings[] = "\tSource_Symbol\tTarget_Symbol\n";
+        text->length--;
+        KC_CHECK(kc_bytes_append(text, headings, sizeof headings - 1, error));
+    }
     if (style->put_sizes) {
         if (!(line = start_line(self, text, error)))
             return KC_FAILED;
@@ -181,6 +197,28 @@ static kc_status write_nodes(exporter *self, const kc_names *genes, kc_error *er
     return kc_output_flush(self->request->nodes, error);
 }
 
+/* Only in the tables for spreadsheets; KINC's formats keep their columns. */
+static kc_status escape_symbols(exporter *self, const kc_names *genes, kc_error *error)
+{
+    kc_status status = KC_OK;
+    const kc_gene_info *info = self->request->gene_info;
+    kc_names labels = {0};
+    size_t longest = 0;
+    if (!info || !kc_gene_info_has(info, KC_GENE_SYMBOL) || self->style->separator != '\t' ||
+        self->style->escape != KC_ESCAPE_TSV)
+        return KC_OK;
+    for (int32_t gene = 0; gene < genes->count; gene++) {
+        const char *label = kc_gene_info_label(info, kc_names_get(genes, gene));
+        KC_TRY(kc_names_add(&labels, label, strlen(label), error));
+    }
+    KC_TRY(kc_escape_names(&self->symbols, &labels, KC_ESCAPE_TSV, self->request->guard_formulas,
+                           &longest, error));
+    self->line_room += 2 * (longest + KC_EXPORT_CELL_ROOM);
+cleanup:
+    kc_names_free(&labels);
+    return status;
+}
+
 static kc_status escape_names(exporter *self, const kc_names *genes, bool guard, kc_error *error)
 {
     size_t longest = 0;
@@ -188,7 +226,7 @@ static kc_status escape_names(exporter *self, const kc_names *genes, bool guard,
         kc_escape_names(&self->view.names, genes, self->style->escape, guard, &longest, error));
     self->line_room =
         KC_EXPORT_EDGE_ROOM + self->columns.room + 2 * longest + (size_t)self->view.samples;
-    return KC_OK;
+    return escape_symbols(self, genes, error);
 }
 
 kc_status kc_export(kc_network_reader *reader, const kc_export_request *request, int64_t *exported,
@@ -222,6 +260,7 @@ cleanup:
     kc_feed_close(feed);
     kc_export_columns_free(&self.columns);
     kc_names_free(&self.view.names);
+    kc_names_free(&self.symbols);
     free((void *)self.view.counts.degrees);
     free((void *)self.view.counts.neighbours);
     return status;

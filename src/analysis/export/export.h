@@ -4,6 +4,7 @@
 
 #include "analysis/export/formats.h"
 #include "core/output.h"
+#include "io/annotations/gene_info.h"
 
 #include <jansson.h>
 
@@ -16,7 +17,11 @@ typedef struct {
     /* NULL, or a list of [heading, type, values]. The type is GraphML's: int, double or string.
      * Each gene of the network has a value, or null. */
     const json_t *node_columns;
+    const kc_gene_info *gene_info; /* NULL, or gives a table of edges its last two columns */
 } kc_export_request;
+
+/* A new list of node columns, of those texts that any gene has. NULL if memory ran out. */
+json_t *kc_export_symbol_columns(const kc_gene_info *info, const kc_names *genes);
 
 /* Leaves the outputs flushed, for the caller to commit. `*exported` counts the edges that passed.
  */

@@ -1,9 +1,27 @@
 #include "analysis/export/nodes.h"
 
+#include "core/json.h"
 #include "io/text/digits.h"
 #include "io/text/print_number.h"
 
 enum { HEADING, TYPE, VALUES };
+
+json_t *kc_export_symbol_columns(const kc_gene_info *info, const kc_names *genes)
+{
+    static const char *const headings[KC_GENE_TEXTS] = {"Symbol", "Description"};
+    json_t *columns = json_array();
+    for (int text = 0; text < KC_GENE_TEXTS; text++) {
+        if (!kc_gene_info_has(info, text))
+            continue;
+        json_t *cells = json_array();
+        for (int32_t gene = 0; gene < genes->count; gene++) {
+            const char *cell = kc_gene_info_cell(info, text, kc_names_get(genes, gene));
+            kc_json_append(&cells, kc_json_text(*cell ? cell : NULL));
+        }
+        kc_json_append(&columns, json_pack("[sso]", headings[text], "string", cells));
+    }
+    return columns;
+}
 
 static kc_status put(kc_bytes *text, const char *more, kc_error *error)
 {

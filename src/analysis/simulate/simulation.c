@@ -1,6 +1,7 @@
 #include "analysis/simulate/simulation.h"
 
 #include "core/memory.h"
+#include "core/stats/elementary.h"
 #include "core/stats/normal.h"
 
 #include <math.h>
@@ -10,12 +11,28 @@ static const double LOWEST_SCALE = 0.5, SCALE_RANGE = 1;
 static const double REPRESSED_SHARE = 0.25;
 static const double OUTLIER_DISTANCE = 12; /* in standard deviations */
 
-typedef enum { PLACEMENT, ACTIVITY, BATCH, SIGN, EXPRESSION, DAMAGE } stream_kind;
+static const double DEPTH_SPREAD = 0.5; /* in log2 */
+static const double MOST_COUNT = 1e9;
+
+typedef enum {
+    PLACEMENT,
+    ACTIVITY,
+    BATCH,
+    SIGN,
+    EXPRESSION,
+    DAMAGE,
+    NOISE,
+    TRAIT,
+    DEPTH,
+    READS
+} stream_kind;
 
 /* Each purpose has its own stream, so that asking for gaps, say, changes no other cell. */
 static kc_random stream(const kc_simulation *simulation, stream_kind kind, int64_t index)
 {
     kc_random seed = {(uint64_t)simulation->params.seed};
+    if (kind != PLACEMENT && kind != SIGN && kind != EXPRESSION && simulation->params.cohort > 1)
+        seed.state = kc_random_next(&seed) + (uint64_t)simulation->params.cohort;
     kc_random purpose = {kc_random_next(&seed) ^ ((uint64_t)kind << 56) ^ (uint64_t)index};
     return (kc_random){kc_random_next(&purpose)};
 }
@@ -24,6 +41,14 @@ static double draw(const kc_simulation *simulation, stream_kind kind, int64_t in
 {
     kc_random random = stream(simulation, kind, index);
     return kc_random_unit(&random);
+}
+
+static double draw_normal(const kc_simulation *simulation, stream_kind kind, int64_t index)
+{
+    kc_random random = stream(simulation, kind, index);
+    double value;
+    kc_normal_fill(&random, &value, 1);
+    return value;
 }
 
 /* Deals the modules' places to the genes, shuffling as it goes (Fisher and Yates). */
@@ -78,6 +103,12 @@ int kc_simulation_batch(const kc_simulation *simulation, int32_t sample)
     return draw(simulation, BATCH, sample) < 0.5;
 }
 
+double kc_simulation_trait(const kc_simulation *simulation, int32_t module, int32_t sample)
+{
+    int64_t index = (int64_t)module * simulation->params.samples + sample;
+    return (simulation->activity[index] + draw_normal(simulation, TRAIT, index)) / sqrt(2);
+}
+
 bool kc_simulation_is_repressed(const kc_simulation *simulation, int32_t gene)
 {
     return draw(simulation, SIGN, gene) < REPRESSED_SHARE;
@@ -112,6 +143,17 @@ static void add_module(const kc_simulation *simulation, int32_t gene, double *va
             values[sample] = sign * (shared * activity[sample] + shift) + own * values[sample];
 }
 
+/* With Poisson's variance, which at these means is all but normal. */
+static double count_reads(const kc_simulation *simulation, int32_t gene, int32_t sample,
+                          double value)
+{
+    double depth = DEPTH_SPREAD * draw_normal(simulation, DEPTH, sample);
+    double mean = fmin(kc_stats_exp((value + depth) * KC_STATS_LN_2), MOST_COUNT);
+    double noise =
+        draw_normal(simulation, READS, (int64_t)gene * simulation->params.samples + sample);
+    return fmax(0, floor(mean + sqrt(mean) * noise + 0.5));
+}
+
 void kc_simulation_row(const kc_simulation *simulation, int32_t gene, double *values)
 {
     static const double damage[] = {
@@ -119,11 +161,15 @@ void kc_simulation_row(const kc_simulation *simulation, int32_t gene, double *va
     kc_random random = stream(simulation, EXPRESSION, gene);
     double baseline = LOWEST_BASELINE + BASELINE_RANGE * kc_random_unit(&random);
     double scale = LOWEST_SCALE + SCALE_RANGE * kc_random_unit(&random);
+    if (simulation->params.cohort > 1)
+        random = stream(simulation, NOISE, gene);
     kc_normal_fill(&random, values, simulation->params.samples);
     if (simulation->module_of[gene] != KC_SIMULATION_NONE)
         add_module(simulation, gene, values);
     for (int32_t sample = 0; sample < simulation->params.samples; sample++) {
         double moved = OUTLIER_DISTANCE * damage[kc_simulation_cell(simulation, gene, sample)];
         values[sample] = baseline + scale * (values[sample] + moved);
+        if (simulation->params.counts && !isnan(values[sample]))
+            values[sample] = count_reads(simulation, gene, sample, values[sample]);
     }
 }

@@ -16,6 +16,9 @@ typedef struct {
     double correlation, shift;
     double missing, outliers; /* shares of the cells */
     int64_t seed;
+    int32_t cohort; /* from 1; each has other samples of the same genes */
+    int32_t traits; /* how many of the modules a number follows */
+    bool counts;
 } kc_simulation_params;
 
 /* A zeroed one may be freed. */
@@ -39,6 +42,9 @@ int32_t kc_simulation_module_condition(const kc_simulation *simulation, int32_t 
 
 /* 0 or 1: a label that has no effect on expression. */
 int kc_simulation_batch(const kc_simulation *simulation, int32_t sample);
+
+/* A number that goes with a module's activity. */
+double kc_simulation_trait(const kc_simulation *simulation, int32_t module, int32_t sample);
 
 /* Whether the gene falls as its module's activity rises. */
 bool kc_simulation_is_repressed(const kc_simulation *simulation, int32_t gene);

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "io/text/blocks.h"
+#include "io/text/digits.h"
 #include "io/text/table.h"
 #include "kernels/spec.h"
 
@@ -46,12 +47,15 @@ static char *put_header(char *text, int32_t samples)
     return stpcpy(text, "\n");
 }
 
-static char *put_row(char *text, int32_t gene, const double *values, int32_t samples)
+static char *put_row(char *text, int32_t gene, const double *values,
+                     const kc_simulation_params *params)
 {
     text += snprintf(text, FIELD_BYTES, GENE_NAME, gene + 1);
-    for (int32_t sample = 0; sample < samples; sample++) {
+    for (int32_t sample = 0; sample < params->samples; sample++) {
         *text++ = '\t';
-        text = put_value(text, values[sample]);
+        text = params->counts && !isnan(values[sample])
+                   ? kc_digits_count(text, (uint64_t)values[sample])
+                   : put_value(text, values[sample]);
     }
     return stpcpy(text, "\n");
 }
@@ -76,7 +80,7 @@ static kc_status make_block(const void *context, int64_t index, kc_bytes *block,
         text = put_header(text, params->samples);
     for (int32_t gene = (int32_t)first; gene < end; gene++) {
         kc_simulation_row(simulation, gene, values);
-        text = put_row(text, gene, values, params->samples);
+        text = put_row(text, gene, values, params);
     }
     free(values);
     block->length = (size_t)(text - (char *)block->data);
@@ -137,12 +141,15 @@ void kc_tables_print_truth(const kc_simulation *simulation, FILE *stream)
 
 void kc_tables_print_annotations(const kc_simulation *simulation, FILE *stream)
 {
-    kc_table table = {.stream = stream};
-    kc_table_put(&table, "sample\tcondition\tbatch\n");
-    for (int32_t sample = 0; sample < simulation->params.samples; sample++)
-        KC_TABLE_ROW(
-            &table, KC_CELL_TEXT(name_of(SAMPLE_NAME, sample).text),
-            KC_CELL_TEXT(
-                name_of(CONDITION_NAME, kc_simulation_sample_condition(simulation, sample)).text),
-            KC_CELL_TEXT(name_of("batch%d", kc_simulation_batch(simulation, sample)).text));
+    fputs("sample\tcondition\tbatch", stream);
+    for (int32_t trait = 0; trait < simulation->params.traits; trait++)
+        fprintf(stream, "\ttrait%d", trait + 1);
+    for (int32_t sample = 0; sample < simulation->params.samples; sample++) {
+        fprintf(stream, "\n" SAMPLE_NAME "\t" CONDITION_NAME "\tbatch%d", sample + 1,
+                kc_simulation_sample_condition(simulation, sample) + 1,
+                kc_simulation_batch(simulation, sample) + 1);
+        for (int32_t trait = 0; trait < simulation->params.traits; trait++)
+            fprintf(stream, "\t%.3f", kc_simulation_trait(simulation, trait, sample));
+    }
+    fputc('\n', stream);
 }

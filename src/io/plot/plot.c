@@ -148,6 +148,7 @@ static void draw_series(kc_canvas *canvas, const frame *f, const kc_plot_series 
     double radius =
         fmax(1.5, fmin(MARKER_RADIUS,
                        MARKER_RADIUS * pow(f->height * f->width / 1000 / (double)f->points, 0.3)));
+    radius = series->count == 1 ? MARKER_RADIUS : radius;
     for (size_t i = 0; i < series->count; i++) {
         if (!is_drawable(series->points[i]))
             continue;

@@ -5,6 +5,7 @@
 #include "analysis/inspect/scatter.h"
 #include "core/json.h"
 #include "core/units.h"
+#include "workflow/report/numbers.h"
 
 #include <string.h>
 
@@ -40,7 +41,7 @@ static group_name name_of(const kc_report *report, size_t group)
     group_name name;
     bool is_rest = group == 0 && json_array_size(fact(report, "against_rest")) > 0;
     snprintf(name.text, sizeof name.text, "%.100s%s%.100s", column && !is_rest ? column : "",
-             is_rest ? "" : " ", kc_report_text(fact(report, "labels"), group));
+             is_rest ? "" : " = ", kc_report_text(fact(report, "labels"), group));
     return name;
 }
 
@@ -112,8 +113,9 @@ static kc_status draw_link(const kc_report *report, pictures *made, size_t index
         KC_CHECK(kc_scatter_add(scatter, made->marks, 1 + group,
                                 kc_plot_group_style(KC_LINK_CHANGES + group),
                                 name_of(report, (size_t)group).text, error));
-    snprintf(made->titles[index], sizeof made->titles[index], "r goes from %.2f to %.2f",
-             kc_report_number(link, 2), kc_report_number(link, 3));
+    snprintf(made->titles[index], sizeof made->titles[index], "r goes from %s to %s",
+             kc_report_r(kc_report_number(link, 2)).text,
+             kc_report_r(kc_report_number(link, 3)).text);
     *panel = kc_report_scatter(report, scatter, made->titles[index]);
     return KC_OK;
 }
@@ -145,12 +147,19 @@ static void list_genes(kc_report *report)
     const json_t *genes = fact(report, "genes");
     kc_page *page = report->page;
     kc_page_heading(page, "The most rewired genes");
-    kc_page_table(page, "Gene|>Gained|>Lost|>Reversed|>Rewiring|");
+    const json_t *changes = fact(report, "changes");
+    char headings[64];
+    snprintf(headings, sizeof headings, "Gene%s%s%s|>Rewiring|",
+             count_at(changes, KC_LINK_GAINED) ? "|>Gained" : "",
+             count_at(changes, KC_LINK_LOST) ? "|>Lost" : "",
+             count_at(changes, KC_LINK_REVERSED) ? "|>Reversed" : "");
+    kc_page_table(page, headings);
     for (size_t i = 0; i < json_array_size(genes); i++) {
         const json_t *gene = json_array_get(genes, i);
         kc_page_cell(page, "%s", kc_report_label(report, kc_report_text(gene, 0)));
         for (size_t change = 0; change < KC_LINK_CHANGES; change++)
-            kc_page_count(page, count_at(gene, 2 + change));
+            if (count_at(changes, change) > 0)
+                kc_page_count(page, count_at(gene, 2 + change));
         kc_page_number(page, "%.1f", kc_report_number(gene, 1));
         kc_page_bar(page, kc_report_number(gene, 1), kc_report_number(json_array_get(genes, 0), 1),
                     KC_REPORT_BLUE);

@@ -58,7 +58,7 @@ kc_status kc_section_degrees(kc_report *report, kc_error *error)
                            .series_count = 1,
                            .log_x = true,
                            .log_y = true};
-    kc_page_begin_figures(page, 2);
+    kc_page_begin_figures(page, false);
     kc_status status = kc_page_panel(page, "degrees", 0, &panel, error);
     kc_page_table(page, "Most linked|>Degree|");
     for (int32_t i = 0; i < KC_MIN(count, HUBS); i++) {

@@ -86,7 +86,7 @@ static void draw_cell(kc_canvas *canvas, kc_canvas_point at, double width,
                       const kc_association *found)
 {
     bool is_significant = found->log_q <= kc_stats_log(KC_MODULE_LEVEL);
-    kc_canvas_font font = {FONT, is_significant ? 0 : 0x555555, KC_ANCHOR_MIDDLE,
+    kc_canvas_font font = {FONT, is_significant ? 0 : 0x333333, KC_ANCHOR_MIDDLE,
                            .bold = is_significant};
     if (isnan(found->r))
         return;
@@ -164,7 +164,7 @@ kc_status kc_figure_heat_map(kc_report *report, kc_error *error)
     KC_CHECK(KC_ALLOCATE(keys, self.view->associations.trait_count, error));
     int32_t candidates = choose(&self, keys), parts = KC_DIVIDE_UP(self.columns, COLUMNS);
     free(keys);
-    kc_page_begin_figures(report->page, (size_t)parts);
+    kc_page_begin_figures(report->page, false);
     for (int32_t i = 0; i < parts; i++) {
         self.first = self.columns * i / parts;
         self.end = self.columns * (i + 1) / parts;

@@ -22,7 +22,7 @@ static void write_facts(kc_report *report)
     if (!json_object_get(workflow->facts, "input")) /* the input was a network */
         return;
     kc_page_paragraph(page,
-                      "The matrix has %s genes and %s samples, with values from %.5g to %.5g. "
+                      "The matrix has %s genes and %s samples, with values from %.6g to %.7g. "
                       "After preparation, %s genes and %s samples were scored.",
                       kc_units_count(genes).text, kc_units_count(samples).text,
                       json_number_value(kc_workflow_fact(workflow, "input", "least")),
@@ -155,7 +155,7 @@ static kc_status draw_samples(kc_report *report, kc_canvas_point *const *series,
         {"Gaps in each sample", axis, "Share of genes (%)", true, .series = gaps,
          .series_count = KC_COUNT_OF(gaps)},
     };
-    kc_page_begin_figures(report->page, 2 + has_gaps);
+    kc_page_begin_figures(report->page, false);
     KC_CHECK(kc_figure_sample_components(report, error));
     KC_CHECK(kc_page_panel(report->page, "sample-values", 0, &panels[0], error));
     if (has_gaps)

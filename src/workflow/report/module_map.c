@@ -7,9 +7,9 @@
 #include "workflow/report/layout.h"
 
 enum { MOST = KC_TREE_MOST_LEAVES, LINES_A_MODULE = 2, WIDTH = KC_COLUMN_WIDTH, TOP = 22, GAP = 3 };
-enum { FONT = 9, LARGEST_RADIUS = 46, LINE_COLOUR = 0x999999 };
+enum { FONT = 9, LARGEST_RADIUS = 46, CROWD = 70, LINE_COLOUR = 0x999999 };
 
-#define FILLED_SHARE 0.4
+#define FILLED_SHARE 0.33
 
 /* By leaf of the tree. */
 typedef struct {
@@ -132,7 +132,16 @@ static kc_status lay_out(map *self, kc_pass_input *network, kc_error *error)
     kc_canvas_point corner = {WIDTH, self->height};
     KC_CHECK(
         kc_layout_graph(self->points, self->count, self->links, self->link_count, corner, error));
-    kc_layout_separate(self->points, self->radii, self->count, GAP, corner);
+    kc_layout_separate(self->points, self->radii, self->count,
+                       self->count > CROWD ? GAP : 2.5 * GAP, corner);
+    double top = self->height, bottom = 0;
+    for (int32_t leaf = 0; leaf < self->count; leaf++) {
+        top = fmin(top, floor(self->points[leaf].y - self->radii[leaf] - GAP));
+        bottom = fmax(bottom, ceil(self->points[leaf].y + self->radii[leaf] + GAP));
+    }
+    for (int32_t leaf = 0; leaf < self->count; leaf++)
+        self->points[leaf].y -= top;
+    self->height = bottom - top;
     return KC_OK;
 }
 

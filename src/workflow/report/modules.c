@@ -18,7 +18,8 @@ static void name_traits(kc_report *report, int32_t module)
     const kc_association *row = kc_associations_at(all, module, 0);
     const kc_features *features = &report->workflow->features;
     int32_t best[TRAITS + 1], count = 0;
-    char text[TRAITS * 400] = "", *end = text;
+    kc_names lines = {0};
+    kc_error error;
     for (const kc_feature *each = features->items; each < features->items + features->count;
          each++) {
         int32_t trait = kc_associations_best(all, module, each), place = count;
@@ -32,25 +33,30 @@ static void name_traits(kc_report *report, int32_t module)
         count = KC_MIN(count + 1, TRAITS);
     }
     for (int32_t i = 0; i < count; i++)
-        end += sprintf(end, "%s%s (%s)", i ? "; " : "", kc_trait_title(all->traits[best[i]]).text,
-                       kc_report_r_and_q(row[best[i]].r, row[best[i]].log_q).text);
-    kc_page_cell(report->page, "%s", text);
+        report->page->is_out_of_memory |=
+            kc_names_printf(&lines, &error, "%s (%s)", kc_trait_title(all->traits[best[i]]).text,
+                            kc_report_r_and_q(row[best[i]].r, row[best[i]].log_q).text) != KC_OK;
+    kc_page_lines(report->page, &lines);
+    kc_names_free(&lines);
 }
 
 static void name_sets(kc_report *report, int32_t module)
 {
     const json_t *sets = json_array_get(fact(report, "sets"), (size_t)module);
-    char text[TRAITS * 400] = "", *end = text;
-    for (size_t i = 0; i < KC_MIN(json_array_size(sets), TRAITS); i++) {
+    kc_names lines = {0};
+    kc_error error;
+    for (size_t i = 0; i < json_array_size(sets); i++) {
         const json_t *set = json_array_get(sets, i);
         kc_span about = kc_span_of(kc_report_text(set, 3));
-        end += sprintf(end, "%s%.*s%s%.*s (%s, q\u00a0=\u00a0%s)", i ? "; " : "",
-                       KC_SHOW(kc_span_of(kc_report_text(set, 0))), about.length ? ", " : "",
-                       KC_SHOW(about),
-                       kc_wording_count(json_integer_value(json_array_get(set, 1)), "gene").text,
-                       kc_report_q(kc_report_number(set, 2)).text);
+        report->page->is_out_of_memory |=
+            kc_names_printf(
+                &lines, &error, "%s%s%.*s (%s, q\u00a0=\u00a0%s)", kc_report_text(set, 0),
+                about.length ? ", " : "", KC_SHOW(about),
+                kc_wording_count(json_integer_value(json_array_get(set, 1)), "gene").text,
+                kc_report_q(kc_report_number(set, 2)).text) != KC_OK;
     }
-    kc_page_cell(report->page, "%s", text);
+    kc_page_lines(report->page, &lines);
+    kc_names_free(&lines);
 }
 
 static void name_hubs(kc_report *report, int32_t module)
@@ -129,7 +135,7 @@ static kc_status draw(kc_report *report, kc_error *error)
     const kc_module_view *view = &report->view;
     kc_page *page = report->page;
     kc_page_heading(page, "How the modules are related");
-    kc_page_begin_figures(page, 1 + kc_figure_module_tree_parts(&view->tree));
+    kc_page_begin_figures(page, kc_figure_module_tree_parts(&view->tree) == 1);
     KC_CHECK(kc_figure_module_map(report, error));
     KC_CHECK(kc_figure_module_tree(report, error));
     kc_page_end_figures(page);

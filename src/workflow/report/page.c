@@ -32,7 +32,7 @@ static const char style[] =
     "div{height:.8rem;margin-top:.3rem;print-color-adjust:exact}\n"
     ".panels{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(21rem,100%),1fr));"
     "gap:1rem 1.5rem;align-items:start;margin:.8rem 0}\n"
-    ".few{grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr))}\n"
+    ".large{grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr))}\n"
     "figure{margin:0;break-inside:avoid;max-width:31rem}svg{display:block;width:100%;height:auto}\n"
     "figcaption{color:#666;font-size:.75rem;text-align:right}summary{cursor:pointer;color:#0062a0}"
     "\n"
@@ -168,6 +168,19 @@ void kc_page_bar(kc_page *page, double part, double whole, uint32_t colour)
     end_cell(page);
 }
 
+void kc_page_lines(kc_page *page, const kc_names *lines)
+{
+    fprintf(page->stream, "<%s>", start_cell(page, "td").text);
+    for (int32_t i = 0; i < lines->count; i++) {
+        const char *line = kc_names_get(lines, i);
+        fputs(i ? "<div>" : "", page->stream);
+        kc_escape_print_markup(page->stream, line, strlen(line), true);
+        fputs(i ? "</div>" : "", page->stream);
+    }
+    fputs("</td>\n", page->stream);
+    end_cell(page);
+}
+
 void kc_page_swatch(kc_page *page, int64_t number, uint32_t colour)
 {
     fprintf(page->stream, "<%s><span class=swatch style=\"background:#%06x\">%s</span></td>",
@@ -180,9 +193,9 @@ void kc_page_end_table(kc_page *page)
     kc_page_markup(page, "</table></div>");
 }
 
-void kc_page_begin_figures(kc_page *page, size_t count)
+void kc_page_begin_figures(kc_page *page, bool are_large)
 {
-    kc_page_markup(page, count <= 2 ? "<div class=\"panels few\">" : "<div class=panels>");
+    kc_page_markup(page, are_large ? "<div class=\"panels large\">" : "<div class=panels>");
 }
 
 void kc_page_end_figures(kc_page *page)
@@ -244,7 +257,7 @@ kc_status kc_page_panel(kc_page *page, const char *name, size_t number, const kc
 kc_status kc_page_panels(kc_page *page, const char *name, const kc_plot_panel *panels, size_t count,
                          kc_error *error)
 {
-    kc_page_begin_figures(page, count);
+    kc_page_begin_figures(page, false);
     for (size_t i = 0; i < count; i++)
         KC_CHECK(kc_page_panel(page, name, count > 1 ? i + 1 : 0, &panels[i], error));
     kc_page_end_figures(page);

@@ -39,6 +39,7 @@ void kc_page_markup(kc_page *page, const char *markup);
  * rows from left to right. */
 void kc_page_table(kc_page *page, const char *headings);
 void kc_page_stacked_table(kc_page *page, const char *headings); /* for cells of much text */
+void kc_page_lines(kc_page *page, const kc_names *lines);        /* one cell */
 void kc_page_swatch(kc_page *page, int64_t number, uint32_t colour);
 void kc_page_cell(kc_page *page, const char *format, ...) KC_PRINTF(2);
 void kc_page_number(kc_page *page, const char *format, ...) KC_PRINTF(2);
@@ -46,9 +47,9 @@ void kc_page_count(kc_page *page, int64_t count);
 void kc_page_bar(kc_page *page, double part, double whole, uint32_t colour);
 void kc_page_end_table(kc_page *page);
 
-/* Figures between these stand in rows, as far as the window is wide enough; larger if they are few.
- */
-void kc_page_begin_figures(kc_page *page, size_t count);
+/* Figures between these stand in rows, as far as the window is wide enough; of two if they are
+ * large, else of three. */
+void kc_page_begin_figures(kc_page *page, bool are_large);
 void kc_page_end_figures(kc_page *page);
 
 /* Shows a drawing, and saves it as figures/NAME.svg and .pdf, or NAME-NUMBER unless that is 0.

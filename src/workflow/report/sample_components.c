@@ -5,7 +5,8 @@
 
 enum { MOST_GENES = 500, MOST_SAMPLES = 1200, MOST_GROUPS = 6, MOST_NAMED = 5 };
 
-#define FAR 3.5 /* standard deviations, past which a sample is named */
+/* In standard deviations: about as far as one in ten data sets has a sample by chance. */
+#define FAR(samples) ((samples) < 50 ? 2.9 : (samples) < 400 ? 3.4 : 3.9)
 
 typedef struct {
     double mean, variance;
@@ -117,7 +118,7 @@ static size_t name_far_samples(const chart *self, kc_plot_note *notes)
     for (int32_t s = 0; s < self->samples && count < MOST_NAMED; s++)
         for (int component = 0; component < 2; component++)
             if (fabsf(self->components.scores[s][component]) >
-                FAR * sqrt(self->components.squares[component] / self->samples)) {
+                FAR(self->samples) * sqrt(self->components.squares[component] / self->samples)) {
                 notes[count++] = (kc_plot_note){
                     point_of(self, s),
                     kc_names_get(&self->matrix->samples, self->by_name[s * self->stride])};

@@ -128,6 +128,10 @@ static kc_status show(kc_report *report, const kc_highlight *shown, int32_t coun
     for (int32_t i = 0; i < count; i++) {
         KC_TRY(make_plot(report, &shown[i], by_condition, &plots[i], error));
         panels[i] = kc_report_scatter(report, &plots[i].scatter, plots[i].title);
+        if (plots[i].scatter.count == 1) { /* which needs no legend */
+            free((void *)plots[i].scatter.series->label);
+            plots[i].scatter.series->label = NULL;
+        }
     }
     KC_TRY(kc_page_panels(report->page, by_condition ? "condition-edge" : "edge", panels,
                           (size_t)count, error));

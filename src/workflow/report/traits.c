@@ -197,7 +197,7 @@ static kc_status draw_ties(kc_report *report, const tie *ties, int32_t count,
     KC_TRY(
         KC_ALLOCATE(self.points, self.samples + view->modules.starts[view->modules.count], error));
     KC_TRY(KC_ALLOCATE(self.values, 2 * self.samples, error));
-    kc_page_begin_figures(report->page, (size_t)count);
+    kc_page_begin_figures(report->page, false);
     for (int32_t i = 0; i < count; i++) {
         self.number = (size_t)i + 1;
         self.module = ties[i].module;

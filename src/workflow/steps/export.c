@@ -36,7 +36,8 @@ static kc_status export_as(kc_step_call *call, kc_export_format format, const kc
                                  .threads = call->workflow->network.threads,
                                  .edges = &call->files[0],
                                  .nodes = call->files[1].stream ? &call->files[1] : NULL,
-                                 .node_columns = node_columns};
+                                 .node_columns = node_columns,
+                                 .gene_info = &call->workflow->dataset.gene_info};
     request.filter.tests = tests;
     kc_status status = node_columns
                            ? kc_export(call->workflow->network.reader, &request, &exported, error)
@@ -138,7 +139,7 @@ const kc_step kc_tables_step = {
 
 const kc_step kc_edge_conditions_step = {
     .name = "edge_conditions",
-    .traits = KC_READS_NETWORK,
+    .traits = KC_READS_NETWORK | KC_READS_GENE_INFO,
     .files = {{"edge_conditions.tsv", "a row for each test that an edge passes", NULL}},
     .choose = choose_tests,
     .run = write_tests,

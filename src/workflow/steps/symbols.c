@@ -1,7 +1,7 @@
 /* The step of kincc network that keeps the genes' symbols in the folder, for later commands. */
 #include "workflow/step.h"
 
-#include "core/json.h"
+#include "analysis/export/export.h"
 
 #include <unistd.h>
 
@@ -23,27 +23,13 @@ static kc_status check(kc_step_call *call, kc_error *error)
                          path.text);
 }
 
-/* As a column of the tables of nodes. */
-static json_t *list_texts(const kc_dataset *dataset, int text)
-{
-    json_t *cells = json_array();
-    for (int32_t gene = 0; gene < dataset->matrix.genes.count; gene++) {
-        const char *cell = kc_gene_info_cell(&dataset->gene_info, text,
-                                             kc_names_get(&dataset->matrix.genes, gene));
-        kc_json_append(&cells, kc_json_text(*cell ? cell : NULL));
-    }
-    return json_pack("[sso]", text == KC_GENE_SYMBOL ? "Symbol" : "Description", "string", cells);
-}
-
 static kc_status run(kc_step_call *call, kc_error *error)
 {
     const kc_dataset *dataset = &call->workflow->dataset;
-    json_t *columns = json_array();
     kc_gene_info_print(&dataset->gene_info, &dataset->matrix.genes, call->files->stream);
-    for (int text = 0; text < KC_GENE_TEXTS; text++)
-        if (kc_gene_info_has(&dataset->gene_info, text))
-            kc_json_append(&columns, list_texts(dataset, text));
-    return kc_workflow_set_fact(call->facts, "nodes", columns, error);
+    return kc_workflow_set_fact(
+        call->facts, "nodes", kc_export_symbol_columns(&dataset->gene_info, &dataset->matrix.genes),
+        error);
 }
 
 const kc_step kc_symbols_step = {
