@@ -1,7 +1,7 @@
 # For rattler-build, with conda-forge. scripts/make-conda builds it.
 package:
   name: kincc
-  version: 0.1.0
+  version: ${{ env.get("KINCC_VERSION") }}
 
 source:
   path: ../..
@@ -14,11 +14,13 @@ build:
   script:
     env:
       CUDA_ARCHS: ${{ env.get("CUDA_ARCHS", default="") }}
+      # For npm, at sites with a certificate authority of their own.
+      NODE_EXTRA_CA_CERTS: ${{ env.get("NODE_EXTRA_CA_CERTS", default="") }}
     content: |
       autoreconf --install
       ./configure --prefix="$PREFIX" --with-cuda="$BUILD_PREFIX" --with-opencl NVCCFLAGS="-ccbin $CXX"
+      make web/dist/index.html # which `make` alone would go on without
       make -j "$CPU_COUNT" install
-      test -s "$PREFIX/share/kincc/web/index.html"
 
 requirements:
   build:

@@ -110,7 +110,7 @@ def test_auto_goes_on_with_lapack_where_cusolver_fails(nvidia, tmp_path, full, c
     values = np.random.default_rng(1).normal(size=(1600, 12))
     network = tmp_path / "net.h5"
     matrix = write_matrix(tmp_path / "m.tsv", values)
-    kincc("similarity", "--input", matrix, "--output", network, "--minsamp=10", "--backend=cpu")
+    kincc("similarity", "--input", matrix, "--output", network, "--minsamp=10", "--preout=false")
 
     def scan(solver):
         words = "rmt", "--input", network, "--log=-", "--tstart=0.7", "--tstep=0.05", "--tstop=0.62"
