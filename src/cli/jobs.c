@@ -21,7 +21,7 @@ static const kc_option options[] = {
     {.name = "cancel", .kind = KC_OPTION_TEXT, FIELD(cancel), .placeholder = "ID",
      .help = "stop it, or take it out of the queue"},
     {.name = "delete", .kind = KC_OPTION_TEXT, FIELD(erase), .placeholder = "ID",
-     .help = "delete it from the server, with its results"},
+     .help = "delete it from the server, with its inputs and results"},
     {.name = "fetch", .kind = KC_OPTION_TEXT, FIELD(fetch), .placeholder = "ID",
      .help = "download its network to --output"},
     {.name = "output", .kind = KC_OPTION_TEXT, FIELD(output), .placeholder = "FILE",

@@ -3,6 +3,8 @@
 
 #include "server/server.h"
 
+#include <xxhash.h>
+
 typedef struct {
     kc_server_options server;
     bool no_browser;
@@ -50,7 +52,7 @@ static const kc_option view_options[] = {
     {.name = "modules", .kind = KC_OPTION_TEXT, FIELD(modules), .placeholder = "TABLE",
      .help = "the membership.tsv of kincc modules, to colour genes by"},
     {.name = "port", .kind = KC_OPTION_INT, FIELD(port), .placeholder = "N", .max = 65535,
-     .help = "the port (default: a free one)"},
+     .help = "the port; 0 takes a free one (default: the same for the same path)"},
     {.name = "no-browser", .kind = KC_OPTION_SWITCH, .offset = offsetof(server_settings, no_browser),
      .help = "only print the address"},
     {0},
@@ -69,11 +71,24 @@ static kc_status serve(void *untyped, const kc_arguments *arguments, kc_error *e
     return kc_server_run(&settings->server, error);
 }
 
+/* So that links work again in the next run. Linux hands out none of these ports by itself. */
+static int32_t port_of(const char *path)
+{
+    enum { FIRST = 20000, COUNT = 12000 };
+    kc_path absolute;
+    if (realpath(path, absolute.text))
+        path = absolute.text;
+    return FIRST + (int32_t)(XXH3_64bits(path, strlen(path)) % COUNT);
+}
+
 static kc_status view(void *untyped, const kc_arguments *arguments, kc_error *error)
 {
     server_settings *settings = untyped;
     settings->server.address = "127.0.0.1";
     settings->server.max_connections = 256;
+    settings->server.is_port_a_wish = !kc_options_given(arguments, "port");
+    if (settings->server.is_port_a_wish)
+        settings->server.port = port_of(arguments->operands[0]);
     settings->server.open_browser =
         !settings->no_browser && (getenv("DISPLAY") || getenv("WAYLAND_DISPLAY"));
     return serve(settings, arguments, error);

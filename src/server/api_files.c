@@ -1,6 +1,8 @@
 /* A job's files. One in a folder of the results is listed as FOLDER--NAME. */
 #include "server/guard.h"
 
+#include "io/journal/journal.h"
+
 #include <dirent.h>
 #include <sys/stat.h>
 
@@ -16,43 +18,55 @@ static kc_path path_of(const char *job, const char *name)
     return kc_path_of("jobs/%s/%s%s", job, strcmp(name, LOG) == 0 ? "" : "results/", name);
 }
 
-static void add_file(json_t **files, const char *job, const char *name)
+/* False if it is no file. */
+static bool add_file(json_t **files, const char *job, const char *name)
 {
     struct stat facts;
     kc_path path = path_of(job, name);
-    if (lstat(path.text, &facts) == 0 && S_ISREG(facts.st_mode))
-        kc_json_append(files,
-                       json_pack("{ss sI}", "name", name, "bytes", (json_int_t)facts.st_size));
+    if (lstat(path.text, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return false;
+    kc_json_append(files, json_pack("{ss sI}", "name", name, "bytes", (json_int_t)facts.st_size));
+    return true;
 }
 
-static void add_folder(json_t **files, const char *job, const char *folder)
+/* A file that is being written has a hidden name, so all the others are whole. */
+static int is_result(const struct dirent *entry)
+{
+    return kc_files_is_plain_name(entry->d_name) && strcmp(entry->d_name, "steps") != 0 &&
+           !strstr(entry->d_name, KC_JOURNAL_SUFFIX);
+}
+
+/* Adds the names of its folders to `folders`, unless that is NULL. */
+static void add_folder(json_t **files, const char *job, const char *folder, json_t *folders)
 {
     struct dirent **entries;
     kc_path path = kc_path_of("jobs/%s/results/%s", job, folder);
-    int count = scandir(path.text, &entries, NULL, alphasort);
+    int count = scandir(path.text, &entries, is_result, alphasort);
     for (int i = 0; i < count; i++) {
         kc_path name = kc_path_of("%s%s%s", folder, *folder ? FOLDER_MARK : "", entries[i]->d_name);
-        if (kc_files_is_plain_name(entries[i]->d_name))
-            add_file(files, job, name.text);
+        if (!add_file(files, job, name.text) && folders)
+            json_array_append_new(folders, json_string(name.text));
         free(entries[i]);
     }
     if (count >= 0)
         free(entries);
 }
 
-/* `*is_done` says whether its results are among them. */
+/* A job's results are among them once it has ended. */
 static kc_status list_files(kc_call *call, const char *id, json_t **files, bool *is_done)
 {
     json_t *job;
     KC_CHECK(kc_api_find_job(call, id, &job));
+    json_t *folders = json_array();
     *is_done = kc_json_get_text(job, "network") != NULL;
-    json_decref(job);
     *files = json_array();
-    if (*is_done) {
-        add_folder(files, id, "");
-        add_folder(files, id, "modules");
-    }
+    if (kc_json_get_text(job, "finished"))
+        add_folder(files, id, "", folders);
+    for (size_t i = 0; i < json_array_size(folders); i++)
+        add_folder(files, id, json_string_value(json_array_get(folders, i)), NULL);
     add_file(files, id, LOG);
+    json_decref(folders);
+    json_decref(job);
     return *files ? KC_OK : kc_fail(&call->error, "out of memory");
 }
 
@@ -68,7 +82,7 @@ static kc_status require_listed(kc_call *call, const char *job, const char *name
         return KC_OK;
     if (is_done)
         return kc_refuse(call, 404, "job %s has no file called '%s'", job, name);
-    return kc_refuse(call, 409, "job %s is not done, so it has no results", job);
+    return kc_refuse(call, 409, "job %s is not done, and has no file called '%s'", job, name);
 }
 
 kc_status kc_api_list_files(kc_call *call)

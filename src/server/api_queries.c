@@ -5,14 +5,6 @@
 
 enum { MOST_GENES = 10000, DEEPEST_SUBGRAPH_PAGE = 200000 };
 
-typedef struct {
-    kc_edge_filter filter;
-    kc_paging page;
-    const int32_t *genes;
-    int32_t count;
-    json_t *unknown;
-} graph_query;
-
 static kc_status find_gene(kc_call *call, const char *argument, int32_t *gene)
 {
     const char *name = kc_call_argument(call, argument);
@@ -34,23 +26,27 @@ static kc_status find_module(kc_call *call, const char *text, const kc_browser_m
     return KC_OK;
 }
 
-static kc_status read_query(kc_call *call, graph_query *query)
+static kc_status read_query(kc_call *call, kc_graph_query *query)
 {
     static const char *const signs[] = {"any", "positive", "negative", NULL};
     const kc_adjacency *adjacency = &call->browser->adjacency;
-    const char *sign = kc_call_argument(call, "sign");
+    const char *sign = kc_call_argument(call, "sign"), *order = kc_call_argument(call, "order");
     const char *condition = kc_call_argument(call, "condition");
     kc_edge_filter *filter = &query->filter;
-    *query = (graph_query){.filter = {.max_r = 1, .max_q = INFINITY, .condition = -1}};
+    *query = (kc_graph_query){.filter = {.max_r = 1, .max_q = INFINITY, .condition = -1}};
     KC_CHECK(kc_call_page(call, &query->page));
     KC_CHECK(kc_call_real(call, "min_r", 0, 1, &filter->min_r));
     KC_CHECK(kc_call_real(call, "max_r", 0, 1, &filter->max_r));
     KC_CHECK(kc_call_real(call, "max_q", 0, 1, &filter->max_q));
     if (sign && kc_options_choose("sign", signs, sign, &filter->sign, &call->error) != KC_OK)
         return kc_fail_usage(&call->error, "sign: '%s' is not any, positive or negative", sign);
+    KC_CHECK(kc_call_integer(call, "max_rank", 1, INT32_MAX, &filter->max_rank));
+    if (order && strcmp(order, "r") != 0 && !(query->by_score = strcmp(order, "score") == 0))
+        return kc_fail_usage(&call->error, "order: '%s' is not r or score", order);
     if (isfinite(filter->max_q) && adjacency->q_column < 0)
-        return kc_fail_usage(&call->error,
-                             "max_q: this network has no q-values; kincc fdr adds them");
+        return kc_fail_usage(&call->error, "this network has no q-values to filter by");
+    if ((filter->max_rank || query->by_score) && adjacency->score_column < 0)
+        return kc_fail_usage(&call->error, "this network has no scores or ranks to go by");
     for (int32_t test = 0; condition && test < adjacency->conditions.count; test++)
         if (strcmp(adjacency->conditions.tests[test].name, condition) == 0)
             filter->condition = test;
@@ -71,16 +67,14 @@ kc_status kc_api_genes(kc_call *call)
                          kc_browser_search(call->browser, text ? text : "", module, page));
 }
 
-static kc_status print_neighbours(kc_call *call, const void *context, FILE *stream)
+static kc_status print_neighbours(kc_call *call, const void *query, FILE *stream)
 {
-    const graph_query *query = context;
-    return kc_browser_neighbours(call->browser, query->genes[0], &query->filter, query->page,
-                                 stream, &call->error);
+    return kc_browser_neighbours(call->browser, query, stream, &call->error);
 }
 
 kc_status kc_api_neighbours(kc_call *call)
 {
-    graph_query query;
+    kc_graph_query query;
     int32_t gene;
     KC_CHECK(read_query(call, &query));
     KC_CHECK(find_gene(call, "gene", &gene));
@@ -90,42 +84,54 @@ kc_status kc_api_neighbours(kc_call *call)
 
 static kc_status print_subgraph(kc_call *call, const void *context, FILE *stream)
 {
-    const graph_query *query = context;
+    const kc_graph_query *query = context;
     if (query->page.offset > DEEPEST_SUBGRAPH_PAGE)
         return kc_fail_usage(&call->error,
                              "offset: a subgraph's pages start at %d at most; go on with max_r, or "
                              "use kincc extract",
                              DEEPEST_SUBGRAPH_PAGE);
-    return kc_browser_subgraph(call->browser, query->genes, query->count, query->unknown,
-                               &query->filter, query->page, stream, &call->error);
+    return kc_browser_subgraph(call->browser, query, stream, &call->error);
+}
+
+/* Adds the genes of a list in the body to `genes`, and the other names to `unknown`. */
+static kc_status read_genes(kc_call *call, const char *key, int32_t *genes, int32_t *count,
+                            json_t *unknown)
+{
+    const json_t *names = json_object_get(call->body, key);
+    if (!json_is_array(names) || json_array_size(names) > MOST_GENES)
+        return kc_fail_usage(&call->error, "\"%s\" must be a list of up to %d names", key,
+                             MOST_GENES);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        json_t *name = json_array_get(names, i);
+        if (!json_is_string(name))
+            return kc_fail_usage(&call->error, "item %zu of \"%s\" is not a string", i + 1, key);
+        int32_t gene = kc_network_reader_find_gene(call->browser->reader, json_string_value(name));
+        if (gene >= 0)
+            genes[(*count)++] = gene;
+        else if (json_array_append(unknown, name) != 0)
+            return kc_fail(&call->error, "out of memory");
+    }
+    return KC_OK;
 }
 
 kc_status kc_api_subgraph(kc_call *call)
 {
     kc_status status;
-    graph_query query;
-    int32_t genes[MOST_GENES];
-    const json_t *names = json_object_get(call->body, "genes");
-    KC_CHECK(kc_call_allow_keys(call, (const char *[]){"genes", NULL}));
+    kc_graph_query query;
+    int32_t genes[2 * MOST_GENES];
+    KC_CHECK(kc_call_allow_keys(call, (const char *[]){"genes", "centres", NULL}));
     KC_CHECK(read_query(call, &query));
-    if (!json_is_array(names) || json_array_size(names) > MOST_GENES)
-        return kc_fail_usage(&call->error, "\"genes\" must be a list of up to %d names",
-                             MOST_GENES);
+    json_t *unknown = json_array();
     query.genes = genes;
-    query.unknown = json_array();
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        json_t *name = json_array_get(names, i);
-        if (!json_is_string(name))
-            KC_TRY(kc_fail_usage(&call->error, "item %zu of \"genes\" is not a string", i + 1));
-        int32_t gene = kc_network_reader_find_gene(call->browser->reader, json_string_value(name));
-        if (gene >= 0)
-            genes[query.count++] = gene;
-        else if (json_array_append(query.unknown, name) != 0)
-            KC_TRY(kc_fail(&call->error, "out of memory"));
-    }
+    query.unknown = unknown;
+    query.is_spread = json_object_get(call->body, "centres") != NULL;
+    if (query.is_spread)
+        KC_TRY(read_genes(call, "centres", genes, &query.count, unknown));
+    query.centres = query.count;
+    KC_TRY(read_genes(call, "genes", genes, &query.count, unknown));
     status = kc_reply_printed(call, "application/json", print_subgraph, &query);
 cleanup:
-    json_decref(query.unknown);
+    json_decref(unknown);
     return status;
 }
 
@@ -138,15 +144,23 @@ kc_status kc_api_list_modules(kc_call *call)
 
 kc_status kc_api_module(kc_call *call)
 {
-    graph_query query;
+    kc_graph_query query;
     const kc_browser_module *module;
     int64_t most = 1000;
+    int32_t genes[MOST_GENES];
     KC_CHECK(read_query(call, &query));
     KC_CHECK(kc_call_integer(call, "max_genes", 1, MOST_GENES, &most));
     KC_CHECK(find_module(call, call->item, &module));
-    query.genes = module->members;
-    query.count = (int32_t)KC_MIN(most, module->genes);
+    for (query.genes = genes; query.count < KC_MIN(most, module->genes); query.count++)
+        genes[query.count] = module->members[query.count].gene;
     return kc_reply_printed(call, "application/json", print_subgraph, &query);
+}
+
+kc_status kc_api_module_details(kc_call *call)
+{
+    const kc_browser_module *module;
+    KC_CHECK(find_module(call, call->item, &module));
+    return kc_reply_json(call, 200, kc_browser_describe_module(call->browser, module));
 }
 
 kc_status kc_api_pair(kc_call *call)

@@ -6,8 +6,6 @@
 
 #include <poll.h>
 
-extern const kc_command kc_info_command;
-
 enum { MOST_TRIALS = 4, MOST_NOTES = 100, LONGEST_SECONDS = 1800 };
 
 typedef struct {
@@ -80,10 +78,9 @@ kc_status kc_api_reading(kc_call *call)
     kc_job_request order;
     trial t;
     KC_CHECK(kc_job_request_take(call, &order));
-    const char *words[] = {"info", "matrix", "--json",
-                           order.annotations ? "--amx=annotations" : NULL, NULL};
-    KC_TRY(begin(&t, call, words));
-    KC_TRY(kc_job_argv_add_options(&t.words, &kc_info_command, order.options, &call->error));
+    KC_TRY(begin(&t, call, (const char *[]){NULL}));
+    KC_TRY(kc_job_argv_add_reading(&t.words, order.options, order.folder.text, &call->error));
+    KC_TRY(kc_job_argv_add(&t.words, (const char *[]){"--json", NULL}, &call->error));
     KC_TRY(run(&t, order.folder.text));
     if (!json_object_get(t.output, "preview"))
         KC_TRY(kc_refuse(call, 422, "this file is a network, not a matrix; add it as a network"));
@@ -138,17 +135,25 @@ cleanup:
     return status;
 }
 
-kc_status kc_api_vet_network(kc_call *call, const char *folder)
+kc_status kc_api_vet_network(kc_call *call, const char *folder, const char *path)
 {
     kc_status status;
     trial t;
-    KC_TRY(begin(&t, call, (const char *[]){"info", "network.h5", "--json", NULL}));
+    KC_TRY(begin(&t, call, (const char *[]){"info", path, "--json", NULL}));
     KC_TRY(run(&t, folder));
     if (!json_object_get(t.output, "digest"))
         status = kc_refuse(call, 422, "this file is a matrix, not a network; submit it as a job");
 cleanup:
     end(&t);
     return status;
+}
+
+/* For a command in a network's folder. A NULL path adds nothing. */
+static kc_status add_stored_path(trial *t, const char *option, const char *path)
+{
+    return path ? kc_names_printf(&t->words, &t->call->error, "--%s=%s%s", option,
+                                  *path == '/' ? "" : "../../", path)
+                : KC_OK;
 }
 
 kc_status kc_api_find_modules(kc_call *call)
@@ -162,13 +167,12 @@ kc_status kc_api_find_modules(kc_call *call)
     kc_path folder = kc_path_of("networks/%s", call->id);
     kc_path table = kc_path_of("%s/" KC_WORKFLOW_MODULES, folder.text);
     KC_TRY(begin(&t, call, (const char *[]){"modules", "--output=modules", NULL}));
-    KC_TRY(kc_database_row(server->database, "SELECT path FROM networks WHERE id = ?", call->id,
+    KC_TRY(kc_database_row(server->database, "SELECT * FROM networks WHERE id = ?", call->id,
                            &row, &call->error));
     if (!row)
         KC_TRY(kc_refuse(call, 404, "network %s has been deleted", call->id));
-    const char *path = kc_json_get_text(row, "path");
-    kc_path input = kc_path_of("--input=%s%s", *path == '/' ? "" : "../../", path);
-    KC_TRY(kc_job_argv_add(&t.words, (const char *[]){input.text, NULL}, &call->error));
+    KC_TRY(add_stored_path(&t, "input", kc_json_get_text(row, "path")));
+    KC_TRY(add_stored_path(&t, "amx", kc_json_get_text(row, "annotations")));
     KC_TRY(run(&t, folder.text));
     KC_TRY(kc_database_run(server->database, NULL, &call->error,
                            "UPDATE networks SET modules = ? WHERE id = ?", "ss", table.text,

@@ -6,7 +6,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define COLUMNS "id, name, bytes, created"
+#define COLUMNS \
+    "id, name, bytes, created, (SELECT count(DISTINCT owner) FROM inputs WHERE upload = id) AS uses"
 enum { LONGEST_NAME = 1024, DISK_RESERVE = 64 << 20 };
 
 static kc_status check_name(kc_call *call, const char *name)
@@ -24,10 +25,9 @@ kc_status kc_api_choose_name(kc_call *call, const char *upload, char **name)
     KC_CHECK(check_name(call, chosen));
     KC_CHECK(kc_database_row(call->server->database, "SELECT name FROM uploads WHERE id = ?",
                              upload, &row, &call->error));
-    if (!row)
-        return kc_fail_usage(&call->error, "no upload has the id '%s'; upload the file first",
-                             upload);
-    *name = kc_memory_printf(&call->error, "%s", chosen ? chosen : kc_json_get_text(row, "name"));
+    if (!chosen)
+        chosen = row ? kc_json_get_text(row, "name") : upload;
+    *name = kc_memory_printf(&call->error, "%s", chosen);
     json_decref(row);
     return *name ? KC_OK : KC_FAILED;
 }
@@ -41,7 +41,7 @@ static kc_status fail_to_write(kc_call *call, int cause)
 {
     if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
         return kc_refuse(call, 507,
-                         "the server's disk has no room for this upload; delete old jobs");
+                         "the server's disk has no room for this upload; delete old jobs or uploads");
     return kc_output_fail("uploads", cause, &call->error);
 }
 
@@ -79,7 +79,7 @@ kc_status kc_api_create_upload(kc_call *call)
     const char *name = kc_call_argument(call, "name");
     json_t *row;
     if (call->received == 0)
-        return kc_fail_usage(&call->error, "the upload is empty; send the file as the body");
+        return kc_fail_usage(&call->error, "the file is empty");
     if (fflush(call->upload.file) != 0 || fsync(fileno(call->upload.file)) != 0)
         return fail_to_write(call, errno);
     KC_CHECK(kc_files_sync_folder("uploads", &call->error));

@@ -1,6 +1,8 @@
 #include "server/call.h"
 
 #include "core/log.h"
+#include "io/text/escape.h"
+#include "server/routes.h"
 
 kc_status kc_reply(kc_call *call, unsigned code, struct MHD_Response *response, const char *type)
 {
@@ -69,14 +71,51 @@ static const char *name_of(unsigned code)
     return "internal";
 }
 
+static kc_status print_error_page(kc_call *call, const void *untyped, FILE *stream)
+{
+    const char *cause = untyped;
+    fputs("<!doctype html><meta name=viewport content='width=device-width'><title>kincc</title>"
+          "<h1>This cannot be shown</h1><p>",
+          stream);
+    kc_escape_print_markup(stream, cause, strlen(cause), false);
+    fprintf(stream, "<p><a href='%s'>Go to the first page</a>\n", call->root);
+    return KC_OK;
+}
+
+/* A browser sends no token when it goes to an address, so the explorer fetches a file for it. */
+static kc_status reply_to_person(kc_call *call, unsigned code)
+{
+    const char *cause = call->lacks_token ? "Only the explorer and programs with the token can "
+                                            "open this address."
+                                          : call->error.message;
+    KC_CHECK(kc_reply_printed(call, "text/html; charset=utf-8", print_error_page, cause));
+    MHD_add_response_header(call->response, "Content-Security-Policy",
+                            "default-src 'none'; frame-ancestors 'none'");
+    call->code = code;
+    if (call->lacks_token && call->route && call->route->traits & KC_ROUTE_TICKET) {
+        kc_path page = kc_path_of("%s#job=%s&file=%s", call->root, call->id, call->item);
+        MHD_add_response_header(call->response, "Location", page.text);
+        call->code = 303;
+    }
+    return KC_OK;
+}
+
+static kc_status reply_to_program(kc_call *call, unsigned code)
+{
+    return kc_reply_json(call, code,
+                         json_pack("{s{si ss so}}", "error", "status", (int)code, "code",
+                                   name_of(code), "cause", kc_json_text(call->error.message)));
+}
+
 void kc_reply_error(kc_call *call, kc_status status)
 {
     unsigned code = call->code ? call->code : status == KC_USAGE ? 400 : 500;
+    const char *accepted = kc_call_header(call, "Accept");
+    bool is_person =
+        accepted && strstr(accepted, "text/html") && !kc_call_header(call, "Authorization");
     if (code == 500)
         kc_log_error("%s", call->error.message);
-    json_t *answer = json_pack("{s{si ss so}}", "error", "status", (int)code, "code", name_of(code),
-                               "cause", kc_json_text(call->error.message));
-    if (kc_reply_json(call, code, answer) != KC_OK)
+    if ((is_person ? reply_to_person : reply_to_program)(call, code) != KC_OK)
         return;
     if (code == 401)
         MHD_add_response_header(call->response, "WWW-Authenticate", "Bearer realm=\"kincc\"");

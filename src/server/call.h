@@ -14,6 +14,8 @@ typedef struct {
     struct MHD_Connection *connection;
     const struct kc_route *route;
     char id[64], item[NAME_MAX + 1]; /* the first and second variable parts of the path */
+    char root[64]; /* the way from the path to the first page, also under a proxy's prefix */
+    bool lacks_token;
     double started_at;
     kc_bytes text;
     json_t *body; /* an object, for routes that take one */
@@ -49,7 +51,7 @@ kc_status kc_reply_printed(kc_call *call, const char *type,
                            kc_status (*write)(kc_call *call, const void *context, FILE *stream),
                            const void *context);
 
-/* Turns a handler's failure into its answer. */
+/* Turns a handler's failure into its answer: JSON, or a page if a browser went to the address. */
 void kc_reply_error(kc_call *call, kc_status status);
 
 /* NULL if absent. */

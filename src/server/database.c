@@ -2,8 +2,13 @@
 
 #include "core/json.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <stdarg.h>
+#include <unistd.h>
+
+#define SPARE_FILE "spare"
+enum { SPARE_BYTES = 1 << 20 };
 
 /* Entry N takes the state from version N to N + 1. Add entries; never change one. */
 static const char *const migrations[] = {
@@ -20,6 +25,16 @@ static const char *const migrations[] = {
     "  created TEXT DEFAULT (" KC_SQL_NOW "), number INTEGER PRIMARY KEY);"
     "CREATE TRIGGER finish_job AFTER INSERT ON networks BEGIN"
     "  UPDATE jobs SET state = 'done', finished = " KC_SQL_NOW " WHERE id = new.job; END;",
+
+    "CREATE TABLE inputs (owner TEXT NOT NULL, key TEXT NOT NULL, upload TEXT NOT NULL,"
+    "  name TEXT NOT NULL, bytes INTEGER NOT NULL, PRIMARY KEY (owner, key));"
+    "CREATE INDEX inputs_by_upload ON inputs (upload);"
+    "CREATE TRIGGER forget_job AFTER DELETE ON jobs BEGIN"
+    "  DELETE FROM inputs WHERE owner = old.id; END;"
+    "CREATE TRIGGER forget_network AFTER DELETE ON networks WHEN old.job IS NULL BEGIN"
+    "  DELETE FROM inputs WHERE owner = old.id; END;"
+    "ALTER TABLE jobs ADD COLUMN milliseconds INTEGER;"
+    "UPDATE jobs SET milliseconds = 1000 * (strftime('%s', finished) - strftime('%s', started));",
 };
 
 static kc_status fail_with_cause(kc_database *database, kc_error *error)
@@ -62,19 +77,47 @@ void kc_database_close(kc_database *database)
     sqlite3_close(database);
 }
 
+void kc_database_keep_room(void)
+{
+    int file = open(SPARE_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (file >= 0) {
+        posix_fallocate(file, 0, SPARE_BYTES);
+        close(file);
+    }
+}
+
+static json_t *read_value(sqlite3_stmt *statement, int column)
+{
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_INTEGER:
+        return json_integer(sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT:
+        return json_real(sqlite3_column_double(statement, column));
+    default:
+        return kc_json_text((const char *)sqlite3_column_text(statement, column));
+    }
+}
+
 static json_t *read_row(sqlite3_stmt *statement)
 {
     json_t *row = json_object();
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
-        json_t *value = sqlite3_column_type(statement, i) == SQLITE_INTEGER
-                            ? json_integer(sqlite3_column_int64(statement, i))
-                            : kc_json_text((const char *)sqlite3_column_text(statement, i));
+        json_t *value = read_value(statement, i);
         if (json_object_set_new(row, sqlite3_column_name(statement, i), value) != 0) {
             json_decref(row);
             return NULL;
         }
     }
     return row;
+}
+
+static int read_rows(sqlite3_stmt *statement, json_t **rows)
+{
+    int code;
+    json_array_clear(*rows);
+    while ((code = sqlite3_step(statement)) == SQLITE_ROW)
+        kc_json_append(rows, read_row(statement));
+    return code;
 }
 
 static kc_status run(kc_database *database, json_t **rows, int *changed, kc_error *error,
@@ -89,8 +132,10 @@ static kc_status run(kc_database *database, json_t **rows, int *changed, kc_erro
                                : sqlite3_bind_text(statement, i + 1, va_arg(values, const char *),
                                                    -1, SQLITE_STATIC);
     if (code == SQLITE_OK)
-        while ((code = sqlite3_step(statement)) == SQLITE_ROW)
-            kc_json_append(&found, read_row(statement));
+        code = read_rows(statement, &found);
+    /* A quota that is used up gives the second. */
+    if ((code == SQLITE_FULL || code == SQLITE_IOERR) && unlink(SPARE_FILE) == 0)
+        code = read_rows(statement, &found);
     kc_status status = code != SQLITE_DONE ? fail_with_cause(database, error)
                        : found             ? KC_OK
                                            : kc_fail(error, "out of memory");

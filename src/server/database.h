@@ -15,6 +15,10 @@ typedef struct sqlite3 kc_database;
 kc_status kc_database_open(kc_database **database, const char *path, kc_error *error) KC_MUST_USE;
 void kc_database_close(kc_database *database);
 
+/* Sets some of the disk aside, as far as it can, for a statement that finds it full. So a job that
+ * fills the disk can still fail, and be deleted. */
+void kc_database_keep_room(void);
+
 /* Runs a statement. Its parameters follow, as `types` says: s for a string or NULL, and i for an
  * int64_t. Unless `rows` is NULL, it gets a new list of objects, also after a failure. */
 kc_status kc_database_run(kc_database *database, json_t **rows, kc_error *error, const char *sql,

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <ftw.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -57,17 +58,6 @@ kc_status kc_files_make_folder(const char *path, kc_error *error)
     return mkdir(path, 0700) == 0 || errno == EEXIST ? KC_OK : kc_output_fail(path, errno, error);
 }
 
-kc_status kc_files_take_upload(const char *upload, const char *folder, const char *name,
-                               kc_error *error)
-{
-    kc_path from = kc_path_of("uploads/%s", upload), to = kc_path_of("%s/%s", folder, name);
-    if (kc_files_is_plain_name(upload) && link(from.text, to.text) == 0)
-        return KC_OK;
-    if (!kc_files_is_plain_name(upload) || errno == ENOENT)
-        return kc_fail_usage(error, "no upload has the id '%s'; upload the file first", upload);
-    return kc_output_fail(to.text, errno, error);
-}
-
 kc_status kc_files_sync_folder(const char *path, kc_error *error)
 {
     for (int level = 0; level < 2; level++) {
@@ -80,6 +70,18 @@ kc_status kc_files_sync_folder(const char *path, kc_error *error)
             return kc_output_fail(path, refusal, error);
     }
     return KC_OK;
+}
+
+int64_t kc_files_count_bytes(const char *folder)
+{
+    int64_t bytes = 0;
+    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    for (FTSENT *entry; walk && (entry = fts_read(walk));)
+        if (entry->fts_info == FTS_F)
+            bytes += entry->fts_statp->st_size;
+    if (walk)
+        fts_close(walk);
+    return bytes;
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Both are returned by value. */
 typedef struct {
@@ -31,12 +32,11 @@ bool kc_files_is_plain_name(const char *name);
 /* Harmless if it is there. */
 kc_status kc_files_make_folder(const char *path, kc_error *error) KC_MUST_USE;
 
-/* Gives an upload a second name, so that it outlives the first. */
-kc_status kc_files_take_upload(const char *upload, const char *folder, const char *name,
-                               kc_error *error) KC_MUST_USE;
-
 /* Makes a folder's entries, and its own entry in its parent, survive a power cut. */
 kc_status kc_files_sync_folder(const char *path, kc_error *error) KC_MUST_USE;
+
+/* Of all the files in a folder and below; 0 if it is absent. */
+int64_t kc_files_count_bytes(const char *folder);
 
 /* A file or a whole folder. What cannot be removed is left for the next start. */
 void kc_files_remove(const char *path);

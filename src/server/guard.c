@@ -104,13 +104,16 @@ kc_status kc_guard_admit(kc_call *call, const char *path)
                          "can add names with --hosts");
     if (call->route && call->route->traits & KC_ROUTE_PUBLIC)
         return KC_OK;
+    call->lacks_token = true;
     if (is_cross_site(call, host))
         return kc_refuse(call, 403, "requests from the pages of other sites are refused");
     const char *offered = kc_call_header(call, "Authorization");
     if ((offered && strncasecmp(offered, scheme, strlen(scheme)) == 0 &&
          is_secret(offered + strlen(scheme), call->server->token)) ||
-        has_ticket(call, path))
+        has_ticket(call, path)) {
+        call->lacks_token = false;
         return KC_OK;
+    }
     call->header = NULL;
     return kc_refuse(call, 401, "the token is %s; send the server's as Authorization: Bearer TOKEN",
                      offered ? "wrong" : "missing");

@@ -61,8 +61,17 @@ static enum MHD_Result check_argument(void *untyped, enum MHD_ValueKind kind, co
     return MHD_NO;
 }
 
+static void find_root(kc_call *call, const char *path)
+{
+    char *end = stpcpy(call->root, "./");
+    for (const char *c = path + (*path == '/'); *c; c++)
+        if (*c == '/' && end + sizeof "../" <= call->root + sizeof call->root)
+            end = stpcpy(end, "../");
+}
+
 static kc_status begin(kc_call *call, const char *method, const char *path)
 {
+    find_root(call, path);
     /* Without the token, nobody learns which routes exist. */
     kc_status found = kc_routes_find(call, method, path);
     KC_CHECK(kc_guard_admit(call, path));

@@ -1,13 +1,15 @@
 #include "server/job.h"
 
+#include "core/clock.h"
 #include "core/json.h"
+#include "core/log.h"
 #include "core/output.h"
 #include "server/child.h"
 #include "server/job_argv.h"
 
 #include <errno.h>
 
-enum { MOST_LOG_BYTES = 16 << 20 };
+enum { MOST_LOG_BYTES = 16 << 20, COUNT_EVERY_SECONDS = 5 };
 
 /* A status is a bar, as in "[###---] scored 12.5%, 3 s left". */
 static void hear(void *context, const char *line, bool is_status)
@@ -27,9 +29,24 @@ static void hear(void *context, const char *line, bool is_status)
     }
 }
 
+/* As it goes, so that a crash loses little of it, and the time until the next start is not in it. */
+static void count_time(kc_server_job *job)
+{
+    kc_error error;
+    double since = job->counted_until;
+    job->counted_until = kc_clock_now();
+    if (kc_database_run(job->server->database, NULL, &error,
+                        "UPDATE jobs SET milliseconds = coalesce(milliseconds, 0) + ? WHERE id = ?",
+                        "is", (int64_t)(1000 * (job->counted_until - since)),
+                        job->id.text) != KC_OK)
+        kc_log_warning("%s", error.message);
+}
+
 static bool should_stop(void *context)
 {
     kc_server_job *job = context;
+    if (kc_clock_now() - job->counted_until > COUNT_EVERY_SECONDS)
+        count_time(job);
     return job->is_cancelled || job->server->is_stopping;
 }
 
@@ -37,19 +54,12 @@ static bool should_stop(void *context)
 static kc_status write_annotations(const kc_server_job *job, kc_child child, json_t *options,
                                    kc_error *error)
 {
-    extern const kc_command kc_info_command;
     kc_status status;
     kc_names words = {0};
-    kc_path table = kc_path_of("%s/annotations", child.folder);
     const char *output = "--output-amx=results/" KC_WORKFLOW_ANNOTATIONS;
-    const char *start[] = {job->server->program.text,
-                           "info",
-                           "matrix",
-                           output,
-                           kc_path_if_present(&table) ? "--amx=annotations" : NULL,
-                           NULL};
-    KC_TRY(kc_job_argv_add(&words, start, error));
-    KC_TRY(kc_job_argv_add_options(&words, &kc_info_command, options, error));
+    KC_TRY(kc_job_argv_add(&words, (const char *[]){job->server->program.text, NULL}, error));
+    KC_TRY(kc_job_argv_add_reading(&words, options, child.folder, error));
+    KC_TRY(kc_job_argv_add(&words, (const char *[]){output, NULL}, error));
     child.words = &words;
     child.output = "/dev/null";
     child.is_launcher = false;
@@ -78,6 +88,7 @@ kc_status kc_job_run(kc_server_job *job, const json_t *row, kc_error *error)
     KC_CHECK(kc_files_make_folder(results.text, error));
     if (!(job->log = fopen(log.text, "ae")))
         return kc_output_fail(log.text, errno, error);
+    job->counted_until = kc_clock_now();
     json_t *options = json_loads(kc_json_get_text(row, "options"), 0, NULL);
     if (!options)
         KC_TRY(kc_fail(error, "its stored options cannot be read; submit it again"));
@@ -93,6 +104,7 @@ kc_status kc_job_run(kc_server_job *job, const json_t *row, kc_error *error)
     KC_TRY(kc_child_run(&child, error));
     KC_TRY(kc_files_sync_folder(results.text, error));
 cleanup:
+    count_time(job);
     fclose(job->log);
     json_decref(options);
     kc_names_free(&words);

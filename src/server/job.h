@@ -15,6 +15,7 @@ typedef struct {
     double progress;      /* NaN if unknown */
     char message[256];
     FILE *log;
+    double counted_until; /* the time up to which the database has its running time */
 } kc_server_job;
 
 /* `row` is the job's in the database. */

@@ -2,8 +2,11 @@
 
 #include "core/json.h"
 #include "io/text/number.h"
-#include "server/files.h"
+#include "server/inputs.h"
+#include "workflow/read_options.h"
 #include "workflow/steps.h"
+
+extern const kc_command kc_info_command;
 
 kc_status kc_job_argv_find(const char *kind, const kc_command **command, kc_error *error)
 {
@@ -11,6 +14,19 @@ kc_status kc_job_argv_find(const char *kind, const kc_command **command, kc_erro
     if (strcmp(kind, "similarity") == 0 || strcmp(kind, "network") == 0)
         return KC_OK;
     return kc_fail_usage(error, "'%s' is not a kind of job; give similarity or network", kind);
+}
+
+const kc_option_group *kc_job_argv_further_groups(const kc_command *command)
+{
+    static const kc_option_group groups[] = {
+        {"Sample annotations", kc_join_option_table, .offset = 0}, {0}};
+    return kc_options_find(command->groups, "amx") ? NULL : groups;
+}
+
+bool kc_job_argv_is_for_reading(const kc_option *option)
+{
+    return kc_options_find(kc_info_command.groups, option->name) &&
+           strcmp(option->name, "threads") != 0;
 }
 
 bool kc_job_argv_allows(const kc_option *option)
@@ -56,7 +72,8 @@ static kc_status add_option(kc_names *words, const char *name, const json_t *val
     return kc_names_printf(words, error, "--%s=%s", name, text);
 }
 
-kc_status kc_job_argv_add_options(kc_names *words, const kc_command *command, json_t *options,
+/* Those that the command has. */
+static kc_status add_options(kc_names *words, const kc_command *command, json_t *options,
                                   kc_error *error)
 {
     for (void *at = json_object_iter(options); at; at = json_object_iter_next(options, at)) {
@@ -72,17 +89,42 @@ kc_status kc_job_argv_add_options(kc_names *words, const kc_command *command, js
     return KC_OK;
 }
 
-/* A job runs in the folder that holds its uploads, under their names. */
+/* `uploads` has each input's path by its key. */
 static kc_status add_inputs(kc_names *words, const kc_command *command, const json_t *uploads,
                             kc_error *error)
 {
     KC_FOR_OPTIONS (group, option, command->groups) {
-        kc_upload_name name = kc_job_argv_upload_name(option);
-        kc_path word = kc_path_of("--%s=%s", option->name, name.text);
-        if (option->kind == KC_OPTION_INPUT && json_is_string(json_object_get(uploads, name.text)))
-            KC_CHECK(kc_job_argv_add(words, (const char *[]){word.text, NULL}, error));
+        const char *path = kc_json_get_text(uploads, kc_job_argv_upload_name(option).text);
+        if (option->kind == KC_OPTION_INPUT && path && group->title)
+            KC_CHECK(kc_names_printf(words, error, "--%s=%s", option->name, path));
     }
     return KC_OK;
+}
+
+/* A job runs in the folder that holds its inputs. */
+static json_t *find_inputs(const kc_command *command, const char *folder)
+{
+    json_t *uploads = json_object();
+    KC_FOR_OPTIONS (group, option, command->groups) {
+        kc_upload_name key = kc_job_argv_upload_name(option);
+        kc_path path = option->kind == KC_OPTION_INPUT ? kc_inputs_find(folder, key.text)
+                                                       : (kc_path){""};
+        if (*path.text)
+            json_object_set_new(uploads, key.text, json_string_nocheck(path.text));
+    }
+    return uploads;
+}
+
+kc_status kc_job_argv_add_reading(kc_names *words, json_t *options, const char *folder,
+                                  kc_error *error)
+{
+    kc_path matrix = kc_inputs_find(folder, "matrix");
+    KC_CHECK(kc_job_argv_add(words, (const char *[]){"info", matrix.text, NULL}, error));
+    json_t *uploads = find_inputs(&kc_info_command, folder);
+    kc_status status = add_inputs(words, &kc_info_command, uploads, error);
+    json_decref(uploads);
+    KC_CHECK(status);
+    return add_options(words, &kc_info_command, options, error);
 }
 
 /* Parses the words as the command will. A new `*settings` is left for the caller to free. */
@@ -114,7 +156,7 @@ static kc_status read_wishes(const kc_command *command, json_t *options, const j
     void *settings = NULL;
     KC_TRY(kc_job_argv_add(&words, (const char *[]){"", "", NULL}, error));
     KC_TRY(add_inputs(&words, command, uploads, error));
-    KC_TRY(kc_job_argv_add_options(&words, command, options, error));
+    KC_TRY(add_options(&words, command, options, error));
     KC_TRY(parse(command, &words, &settings, error));
     wished->threads = *(const int32_t *)kc_options_value(command->groups, settings, "threads");
     wished->memory = *(const size_t *)kc_options_value(command->groups, settings, "max-memory");
@@ -138,6 +180,8 @@ kc_status kc_job_argv_check(const kc_command *command, json_t *options, const js
     for (void *at = json_object_iter(options); at; at = json_object_iter_next(options, at)) {
         const char *name = json_object_iter_key(at);
         const kc_option *option = kc_options_find(command->groups, name);
+        if (!option && kc_job_argv_further_groups(command))
+            option = kc_options_find(kc_job_argv_further_groups(command), name);
         if (!option)
             return kc_fail_usage(error, "a %s job has no option '%s'", command->name, name);
         if (option->kind == KC_OPTION_INPUT)
@@ -165,7 +209,7 @@ static kc_status add_job(kc_names *words, const kc_command *command, json_t *opt
     KC_CHECK(read_wishes(command, options, uploads, &wished, error));
     KC_CHECK(kc_job_argv_add(words, (const char *[]){command->name, NULL}, error));
     KC_CHECK(add_inputs(words, command, uploads, error));
-    KC_CHECK(kc_job_argv_add_options(words, command, options, error));
+    KC_CHECK(add_options(words, command, options, error));
 
     /* The last value counts, so these hold the job to its slot. A launcher deals out the cores. */
     snprintf(backend, sizeof backend, "--backend=%s", kc_backend_names[slot->backend]);
@@ -184,13 +228,7 @@ kc_status kc_job_argv_add_job(kc_names *words, const kc_command *command, json_t
                               const char *folder, const kc_job_slot *slot, bool has_launcher,
                               kc_error *error)
 {
-    json_t *uploads = json_object();
-    KC_FOR_OPTIONS (group, option, command->groups) {
-        kc_upload_name name = kc_job_argv_upload_name(option);
-        kc_path file = kc_path_of("%s/%s", folder, name.text);
-        if (option->kind == KC_OPTION_INPUT && kc_path_if_present(&file))
-            json_object_set_new(uploads, name.text, json_string(file.text));
-    }
+    json_t *uploads = find_inputs(command, folder);
     kc_status status = add_job(words, command, options, uploads, slot, has_launcher, error);
     json_decref(uploads);
     return status;

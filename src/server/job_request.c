@@ -1,5 +1,6 @@
 #include "server/job_request.h"
 
+#include "server/inputs.h"
 #include "server/queue.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ static kc_status take_uploads(kc_call *call, const kc_job_request *order)
             return kc_fail_usage(&call->error, "the body has an unknown key, \"%s\"", key);
         KC_CHECK(kc_call_body_text(call, key, false, &upload));
         if (upload)
-            KC_CHECK(kc_files_take_upload(upload, order->folder.text, key, &call->error));
+            KC_CHECK(kc_inputs_take(call->server->database, upload, order->folder.text, key, &call->error));
     }
     return KC_OK;
 }
@@ -37,7 +38,6 @@ kc_status kc_job_request_take(kc_call *call, kc_job_request *order)
     *order = (kc_job_request){.id = kc_id_make()};
     KC_CHECK(kc_call_body_text(call, "kind", false, &kind));
     KC_CHECK(kc_call_body_text(call, "matrix", true, &order->matrix));
-    KC_CHECK(kc_call_body_text(call, "annotations", false, &order->annotations));
     KC_CHECK(kc_job_argv_find(kind, &order->command, error));
     if (!json_object_get(call->body, "options"))
         json_object_set_new(call->body, "options", json_object());
@@ -45,7 +45,7 @@ kc_status kc_job_request_take(kc_call *call, kc_job_request *order)
         return kc_fail_usage(error, "the body's \"options\" must be an object");
     KC_CHECK(kc_job_argv_check(order->command, order->options, call->body, &order->backend, error));
     if (!(order->slot = kc_queue_find_slot(call->server->queue, order->backend)))
-        return kc_fail_usage(error, "this server has no CUDA device; leave out --backend");
+        return kc_fail_usage(error, "--backend: this server has no CUDA device");
 
     order->folder = kc_path_of("jobs/%s", order->id.text);
     KC_CHECK(kc_files_make_folder(order->folder.text, error));

@@ -8,7 +8,7 @@
 /* It points into the call's body. */
 typedef struct {
     const kc_command *command;
-    const char *matrix, *annotations; /* uploads */
+    const char *matrix; /* an upload */
     json_t *options;
     kc_backend_kind backend;
     const kc_job_slot *slot; /* one that can run it */

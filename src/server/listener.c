@@ -71,7 +71,15 @@ kc_status kc_listener_open(kc_listener *listener, const kc_server_options *optio
                              options->address, gai_strerror(refusal));
     kc_status status = listen_at(listener, places, options, error);
     freeaddrinfo(places);
-    return status;
+    if (status == KC_OK || !options->is_port_a_wish)
+        return status;
+    kc_server_options any = *options;
+    any.port = 0;
+    any.is_port_a_wish = false;
+    kc_log_warning("port %d is taken, so the links of earlier runs do not lead to this one",
+                   options->port);
+    kc_listener_close(listener);
+    return kc_listener_open(listener, &any, error);
 }
 
 void kc_listener_close(kc_listener *listener)

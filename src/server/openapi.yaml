@@ -8,7 +8,8 @@ info:
 
     Send `Authorization: Bearer TOKEN` with everything but `/healthz` and the explorer's own files.
     Bodies are JSON, except an upload's. Lists take `offset` and `limit`, and give their `total`.
-    A 503 carries `Retry-After`. Names of genes, samples and files are arbitrary text.
+    A 503 carries `Retry-After`. Names of genes, samples and files are arbitrary text. A request that
+    accepts `text/html` and has no token, as when a browser goes to an address, gets its error as a page.
 
     `kincc view` has one network, and answers 404 to the routes tagged `queue`.
 security: [{token: []}]
@@ -62,9 +63,9 @@ paths:
       operationId: createUpload
       tags: [queue]
       summary: Store a matrix, an annotation table or a network
-      description: The body is the file itself. An upload is kept for 7 days.
+      description: The body is the file itself. An upload goes after 7 days, or with the last job or network that uses it.
       parameters:
-        - {name: name, in: query, description: A label; never a path., schema: {type: string}}
+        - {name: name, in: query, description: What messages and reports call it., schema: {type: string}}
       requestBody: {required: true, content: {application/octet-stream: {}}}
       responses:
         "201":
@@ -148,7 +149,7 @@ paths:
     delete:
       operationId: deleteJob
       tags: [queue]
-      summary: Delete a job, its files and its network
+      summary: Delete a job, its files, its network, and its uploads that nothing else uses
       description: A running job gives 409; cancel it first.
       responses:
         "204": {description: Deleted.}
@@ -160,6 +161,16 @@ paths:
       tags: [queue]
       summary: Cancel a job
       description: Answers once it has stopped. A job that is done or failed gives 409.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/uploads:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: restoreUploads
+      tags: [queue]
+      summary: Make a job's inputs uploads again, so that another job can use them
+      description: They have the ids in its `inputs`, and are kept for 7 days from now.
       responses:
         "200": {$ref: "#/components/responses/Job"}
         default: {$ref: "#/components/responses/Error"}
@@ -180,7 +191,7 @@ paths:
     get:
       operationId: listFiles
       tags: [queue]
-      summary: A job's log, and its results once it is done
+      summary: A job's log, and once it has ended, the results that it finished
       parameters: [$ref: "#/components/parameters/offset", $ref: "#/components/parameters/limit"]
       responses:
         "200":
@@ -206,6 +217,7 @@ paths:
       responses:
         "200": {description: The file., content: {application/octet-stream: {}}}
         "206": {description: The range., content: {application/octet-stream: {}}}
+        "303": {description: "For a browser without a valid ticket, to the page that gets it one."}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/tickets:
     post:
@@ -253,6 +265,10 @@ paths:
                 network: {type: string, description: An upload's id.}
                 annotations: {type: [string, "null"], description: An upload's id.}
                 name: {type: string}
+                options:
+                  type: object
+                  description: How to read the annotations, such as amx-sheet.
+                  additionalProperties: {type: string}
       responses:
         "201": {$ref: "#/components/responses/Network"}
         default: {$ref: "#/components/responses/Error"}
@@ -268,7 +284,7 @@ paths:
     delete:
       operationId: deleteNetwork
       tags: [queue]
-      summary: Remove a network that was added
+      summary: Remove a network that was added, and its uploads that nothing else uses
       description: A job's network gives 409; delete the job.
       responses:
         "204": {description: Removed.}
@@ -279,8 +295,9 @@ paths:
       operationId: searchGenes
       summary: Search for genes
       description: |
-        Whole matches come first, then names that start with the text, then those that hold it;
-        within each, by falling degree. Case is ignored. With no text, the hubs come first.
+        Whole names and symbols come first, then those that start with the text, those that hold it,
+        and descriptions that hold it. Within each, genes go by falling degree, and a module's by
+        their hub rank. Case is ignored.
       parameters:
         - {name: search, in: query, schema: {type: string}}
         - {name: module, in: query, description: Only its members., schema: {type: integer}}
@@ -303,7 +320,9 @@ paths:
         - $ref: "#/components/parameters/max_r"
         - $ref: "#/components/parameters/sign"
         - $ref: "#/components/parameters/max_q"
+        - $ref: "#/components/parameters/max_rank"
         - $ref: "#/components/parameters/condition"
+        - $ref: "#/components/parameters/order"
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
       responses:
@@ -320,7 +339,9 @@ paths:
         - $ref: "#/components/parameters/max_r"
         - $ref: "#/components/parameters/sign"
         - $ref: "#/components/parameters/max_q"
+        - $ref: "#/components/parameters/max_rank"
         - $ref: "#/components/parameters/condition"
+        - $ref: "#/components/parameters/order"
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
       requestBody:
@@ -330,7 +351,15 @@ paths:
             schema:
               type: object
               required: [genes]
-              properties: {genes: {type: array, maxItems: 10000, items: {type: string}}}
+              properties:
+                genes: {type: array, maxItems: 10000, items: {type: string}}
+                centres:
+                  type: array
+                  maxItems: 10000
+                  items: {type: string}
+                  description: |
+                    More genes, whose edges come first. With this key, even if it is empty, the order
+                    is each gene's strongest edge, then each gene's second, and so on.
       responses:
         "200": {$ref: "#/components/responses/Graph"}
         default: {$ref: "#/components/responses/Error"}
@@ -362,17 +391,31 @@ paths:
       parameters:
         - name: max_genes
           in: query
-          description: Of a larger module, take those of highest degree.
+          description: Of a larger module, take those of best hub rank.
           schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}
         - $ref: "#/components/parameters/min_r"
         - $ref: "#/components/parameters/max_r"
         - $ref: "#/components/parameters/sign"
         - $ref: "#/components/parameters/max_q"
+        - $ref: "#/components/parameters/max_rank"
         - $ref: "#/components/parameters/condition"
+        - $ref: "#/components/parameters/order"
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
       responses:
         "200": {$ref: "#/components/responses/Graph"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/networks/{id}/modules/{module}/details:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - {name: module, in: path, required: true, schema: {type: integer, minimum: 1}}
+    get:
+      operationId: getModuleDetails
+      summary: What the tables of `kincc modules` say of a module
+      responses:
+        "200":
+          description: The module.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ModuleDetails"}}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/networks/{id}/pair:
     parameters: [$ref: "#/components/parameters/id"]
@@ -406,6 +449,16 @@ components:
       in: query
       description: Greatest q-value. A network that has none gives 400.
       schema: {type: number, minimum: 0, maximum: 1}
+    max_rank:
+      name: max_rank
+      in: query
+      description: Greatest rank, which leaves out edges with none. A network without scores gives 400.
+      schema: {type: integer, minimum: 1}
+    order:
+      name: order
+      in: query
+      description: What makes an edge strong. By score, edges with none come last, by |r|.
+      schema: {type: string, enum: [r, score], default: r}
     condition:
       name: condition
       in: query
@@ -476,12 +529,13 @@ components:
 
     Upload:
       type: object
-      required: [id, name, bytes, created]
+      required: [id, name, bytes, created, uses]
       properties:
         id: {type: string}
         name: {type: string}
         bytes: {type: integer}
         created: {$ref: "#/components/schemas/Time"}
+        uses: {type: integer, description: The jobs and added networks that were made from it.}
     UploadPage:
       allOf: [$ref: "#/components/schemas/Page"]
       required: [items]
@@ -489,13 +543,13 @@ components:
 
     OptionList:
       type: object
-      required: [items]
+      required: [items, files]
       properties:
         items:
           type: array
           items:
             type: object
-            required: [name, group, type, default, choices, help]
+            required: [name, group, type, default, choices, help, for_reading]
             properties:
               name: {type: string}
               group: {type: string}
@@ -503,6 +557,18 @@ components:
               default: {type: [string, "null"], description: As it would be typed.}
               choices: {type: array, items: {type: string}}
               help: {type: string}
+              for_reading: {type: boolean, description: Whether a reading depends on it.}
+        files:
+          type: array
+          description: The files that a job takes, as uploads.
+          items:
+            type: object
+            required: [name, key, help, for_reading]
+            properties:
+              name: {type: string, description: The command's flag.}
+              key: {type: string, description: Its upload's key in a request.}
+              help: {type: string}
+              for_reading: {type: boolean}
     Options:
       type: object
       description: The command's flags, without their dashes. None names a file.
@@ -515,10 +581,11 @@ components:
         kind: {$ref: "#/components/schemas/Kind", default: similarity}
         matrix: {type: string, description: An upload's id.}
         annotations: {type: [string, "null"], description: An upload's id.}
-        gene_sets: {type: [string, "null"], description: "For a network job's --gene-sets: an upload's id."}
-        seeds: {type: [string, "null"], description: "For a network job's --seeds: an upload's id."}
         name: {type: string, description: By default the matrix's.}
         options: {$ref: "#/components/schemas/Options"}
+      additionalProperties:
+        type: [string, "null"]
+        description: "An upload's id, under the key of any other of the kind's files, such as gene_sets or seeds."
 
     Reading:
       type: object
@@ -574,7 +641,7 @@ components:
     Job:
       type: object
       required: [id, kind, name, options, state, jobs_ahead, device, progress, message, error,
-                 network, created, started, finished]
+                 network, created, started, finished, seconds, bytes, inputs]
       properties:
         id: {type: string}
         kind: {$ref: "#/components/schemas/Kind"}
@@ -592,6 +659,15 @@ components:
         created: {$ref: "#/components/schemas/Time"}
         started: {$ref: "#/components/schemas/Time"}
         finished: {$ref: "#/components/schemas/Time"}
+        seconds: {type: [number, "null"], description: "How long it has run, without the time that the server was down."}
+        bytes: {type: [integer, "null"], description: "Once it has ended, the size of its inputs and results."}
+        inputs:
+          type: object
+          description: The uploads that it was made from, by their keys in the request.
+          additionalProperties:
+            type: object
+            required: [id, name, bytes]
+            properties: {id: {type: string}, name: {type: string}, bytes: {type: integer}}
     JobPage:
       allOf: [$ref: "#/components/schemas/Page"]
       required: [items]
@@ -624,8 +700,8 @@ components:
       properties: {items: {type: array, items: {$ref: "#/components/schemas/NetworkSummary"}}}
     Network:
       allOf: [$ref: "#/components/schemas/NetworkSummary"]
-      required: [digest, linked_genes, corrmethod, clusmethod, min_r, history, has_q, conditions,
-                 annotations, modules]
+      required: [digest, linked_genes, corrmethod, clusmethod, min_r, history, has_q, has_scores,
+                 conditions, annotations, modules]
       properties:
         digest: {type: string}
         linked_genes: {type: integer, description: Genes that have an edge.}
@@ -634,6 +710,7 @@ components:
         min_r: {type: number, description: The weakest edge's |r|; 0 with no edges.}
         history: {type: array, items: {type: string}}
         has_q: {type: boolean}
+        has_scores: {type: boolean, description: Whether edges have a score and a rank.}
         conditions:
           type: array
           description: The tests of kincc cond-test. An edge has those whose q is at most 0.05.
@@ -646,9 +723,11 @@ components:
 
     Gene:
       type: object
-      required: [name, degree, module]
+      required: [name, symbol, degree, module]
       properties:
         name: {type: string}
+        symbol: {type: [string, "null"]}
+        description: {type: [string, "null"], description: A graph's nodes lack this key.}
         degree: {type: integer, description: Its edges in the whole network.}
         module: {type: [integer, "null"]}
     GenePage:
@@ -658,7 +737,7 @@ components:
     Edge:
       type: object
       description: One cluster of one pair. Source, target and cluster identify it in every answer.
-      required: [source, target, cluster, clusters, size, r, q, conditions]
+      required: [source, target, cluster, clusters, size, r, score, rank, q, conditions]
       properties:
         source: {type: string}
         target: {type: string}
@@ -666,6 +745,8 @@ components:
         clusters: {type: integer, description: How many the pair has.}
         size: {type: integer, description: Samples used for r.}
         r: {type: number}
+        score: {type: [number, "null"], description: What the pair was selected by.}
+        rank: {type: [integer, "null"], description: "The better of its two places, by score, among each gene's pairs."}
         q: {type: [number, "null"]}
         conditions: {type: array, items: {type: string}}
     Graph:
@@ -684,18 +765,78 @@ components:
           type: array
           items:
             type: object
-            required: [module, genes, hubs]
+            required: [module, genes, hubs, hub_symbols, traits, set, links]
             properties:
               module: {type: integer}
               genes: {type: integer}
-              hubs: {type: array, items: {type: string}, description: "Up to five, by degree."}
+              hubs: {type: array, items: {type: string}, description: Those of modules.tsv.}
+              hub_symbols: {type: array, items: {type: [string, "null"]}}
+              traits: {type: array, items: {$ref: "#/components/schemas/Trait"}, description: Those with q up to 0.05.}
+              set:
+                description: The most surely enriched, if any has q up to 0.05.
+                oneOf: [$ref: "#/components/schemas/GeneSet", type: "null"]
+              links:
+                type: array
+                description: The five modules that it has the most edges to, for their sizes.
+                items:
+                  type: object
+                  required: [module, edges]
+                  properties: {module: {type: integer}, edges: {type: integer}}
+    ModuleDetails:
+      type: object
+      required: [module, genes, traits, sets, eigengene, annotations]
+      properties:
+        module: {type: integer}
+        genes:
+          type: array
+          description: All of them, by hub rank.
+          items:
+            allOf: [$ref: "#/components/schemas/Gene"]
+            required: [membership]
+            properties: {membership: {type: [number, "null"]}}
+        traits: {type: array, items: {$ref: "#/components/schemas/Trait"}}
+        sets:
+          type: [array, "null"]
+          description: Those with q up to 0.05; null if none were tested.
+          items: {$ref: "#/components/schemas/GeneSet"}
+        eigengene:
+          type: array
+          description: For each sample; empty without its table.
+          items:
+            type: object
+            required: [sample, value]
+            properties: {sample: {type: string}, value: {type: [number, "null"]}}
+        annotations: {$ref: "#/components/schemas/Annotations"}
+    Trait:
+      type: object
+      description: A row of associations.tsv.
+      required: [annotation, label, r, r_squared, q]
+      properties:
+        annotation: {type: string}
+        label: {type: [string, "null"]}
+        r: {type: [number, "null"]}
+        r_squared: {type: [number, "null"]}
+        q: {type: [number, "null"]}
+    GeneSet:
+      type: object
+      description: A row of enrichment.tsv.
+      required: [set, description, set_genes, fold, q, genes]
+      properties:
+        set: {type: string}
+        description: {type: [string, "null"]}
+        set_genes: {type: number}
+        fold: {type: [number, "null"]}
+        q: {type: number}
+        genes: {type: array, items: {type: string}, description: Those in the module.}
 
     Pair:
       type: object
-      required: [x, "y", clusters, points, annotations]
+      required: [x, "y", x_symbol, y_symbol, clusters, points, annotations]
       properties:
         x: {type: string}
         "y": {type: string}
+        x_symbol: {type: [string, "null"]}
+        y_symbol: {type: [string, "null"]}
         clusters:
           type: array
           items:
@@ -721,15 +862,16 @@ components:
               "y": {type: [number, "null"]}
               cluster: {type: [integer, "null"]}
               status: {enum: [used, missing, out-of-range, outlier, cluster-outlier]}
-        annotations:
-          type: array
-          items:
-            type: object
-            required: [name, type, values]
-            properties:
-              name: {type: string}
-              type: {enum: [label, number]}
-              values:
-                type: array
-                description: One for each point.
-                items: {type: [string, number, "null"]}
+        annotations: {$ref: "#/components/schemas/Annotations"}
+    Annotations:
+      type: array
+      items:
+        type: object
+        required: [name, type, values]
+        properties:
+          name: {type: string}
+          type: {enum: [label, number]}
+          values:
+            type: array
+            description: One for each sample.
+            items: {type: [string, number, "null"]}

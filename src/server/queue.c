@@ -2,6 +2,7 @@
 
 #include "core/json.h"
 #include "core/log.h"
+#include "server/inputs.h"
 #include "server/job.h"
 #include "server/job_argv.h"
 
@@ -135,6 +136,7 @@ static void *work(void *context)
         pthread_cond_broadcast(&queue->changed);
         pthread_mutex_unlock(&queue->lock);
         kc_log_info("job %s runs on %s", job->id.text, job->slot->name);
+        kc_database_keep_room();
         kc_status status = kc_job_run(job, row, &error);
         pthread_mutex_lock(&queue->lock);
         if (status == KC_OK && !job->is_cancelled)
@@ -153,6 +155,7 @@ static void *work(void *context)
 
 kc_status kc_queue_start(kc_queue *queue, kc_error *error)
 {
+    kc_database_keep_room();
     KC_CHECK(kc_database_run(
         queue->server->database, NULL, error,
         "UPDATE jobs SET state = 'queued', device = NULL WHERE state = 'running'", ""));
@@ -228,20 +231,37 @@ kc_status kc_queue_cancel(kc_queue *queue, const char *id, kc_error *error)
     return status;
 }
 
+static kc_status delete_rows(kc_database *database, const char *id, kc_error *error)
+{
+    KC_CHECK(kc_inputs_delete_uploads(database, id, error));
+    return kc_database_run(database, NULL, error, "DELETE FROM jobs WHERE id = ?", "s", id);
+}
+
 kc_status kc_queue_delete(kc_queue *queue, const char *id, kc_error *error)
 {
+    kc_path folder = kc_path_of("jobs/%s", id), index = kc_path_of("networks/%s", id);
     pthread_mutex_lock(&queue->lock);
     kc_status status = worker_of(queue, id)
                            ? kc_fail_usage(error, "job %s is running; cancel it first", id)
-                           : kc_database_run(queue->server->database, NULL, error,
-                                             "DELETE FROM jobs WHERE id = ?", "s", id);
+                           : delete_rows(queue->server->database, id, error);
+    /* On a full disk, the files must go first, to make room for the change. */
+    if (status == KC_FAILED) {
+        kc_network_cache_forget(&queue->server->cache, id);
+        kc_files_remove(folder.text);
+        status = delete_rows(queue->server->database, id, error);
+    }
     pthread_mutex_unlock(&queue->lock);
     KC_CHECK(status);
-    kc_path folder = kc_path_of("jobs/%s", id), index = kc_path_of("networks/%s", id);
     kc_network_cache_forget(&queue->server->cache, id);
     kc_files_remove(folder.text);
     kc_files_remove(index.text);
     return KC_OK;
+}
+
+static int64_t count_bytes(const char *job)
+{
+    kc_path folder = kc_path_of("jobs/%s", job), index = kc_path_of("networks/%s", job);
+    return kc_files_count_bytes(folder.text) + kc_files_count_bytes(index.text);
 }
 
 void kc_queue_complete_job(kc_server *server, json_t *job)
@@ -249,6 +269,11 @@ void kc_queue_complete_job(kc_server *server, json_t *job)
     kc_queue *queue = server->queue;
     const char *state = kc_json_get_text(job, "state");
     json_object_set_new(job, "options", json_loads(kc_json_get_text(job, "options"), 0, NULL));
+    json_object_set_new(job, "inputs", kc_inputs_list(server->database, kc_json_get_text(job, "id")));
+    json_object_set_new(job, "bytes",
+                        kc_json_get_text(job, "finished")
+                            ? json_integer(count_bytes(kc_json_get_text(job, "id")))
+                            : json_null());
     json_object_set_new(job, "progress", strcmp(state, "done") == 0 ? json_real(1) : json_null());
     json_object_set_new(job, "message", json_null());
     if (strcmp(state, "running") != 0)

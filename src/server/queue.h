@@ -8,10 +8,11 @@
 typedef struct kc_queue kc_queue;
 
 /* For kc_queue_complete_job. */
-#define KC_JOB_COLUMNS                                                                             \
-    "id, kind, name, options, state, device, error, created, started, finished, "                  \
-    "iif(state = 'done', id, NULL) AS network, iif(state = 'queued', (SELECT count(*) FROM jobs "  \
-    "AS other WHERE other.state = 'running' OR (other.state = 'queued' AND other.number < "        \
+#define KC_JOB_COLUMNS \
+    "id, kind, name, options, state, device, error, created, started, finished, " \
+    "milliseconds / 1e3 AS seconds, " \
+    "iif(state = 'done', id, NULL) AS network, iif(state = 'queued', (SELECT count(*) FROM jobs " \
+    "AS other WHERE other.state = 'running' OR (other.state = 'queued' AND other.number < " \
     "jobs.number)), NULL) AS jobs_ahead"
 
 /* Finds the devices, and starts no thread. Free the queue also after a failure. */
@@ -36,7 +37,8 @@ void kc_queue_wait(kc_queue *queue);
 /* Returns once the job has stopped. One that has ended stays as it is. */
 kc_status kc_queue_cancel(kc_queue *queue, const char *id, kc_error *error) KC_MUST_USE;
 
-/* Deletes the job with all that it has. A usage error if it is running. */
+/* Deletes the job with all that it has, and its uploads unless another has them too. A usage error
+ * if it is running. */
 kc_status kc_queue_delete(kc_queue *queue, const char *id, kc_error *error) KC_MUST_USE;
 
 /* Makes a row of KC_JOB_COLUMNS the API's Job. */

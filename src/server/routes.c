@@ -2,7 +2,7 @@
 
 #define API "/api/v1/"
 #define PAGE "offset limit "
-#define EDGES PAGE "min_r max_r sign max_q condition "
+#define EDGES PAGE "min_r max_r sign max_q max_rank condition order "
 
 enum {
     PUBLIC = KC_ROUTE_PUBLIC,
@@ -29,6 +29,7 @@ const kc_route kc_routes[] = {
     {"GET", API "jobs/{id}", kc_api_job, QUEUE, ""},
     {"DELETE", API "jobs/{id}", kc_api_delete_job, QUEUE, ""},
     {"POST", API "jobs/{id}/cancel", kc_api_cancel_job, QUEUE, ""},
+    {"POST", API "jobs/{id}/uploads", kc_api_restore_uploads, QUEUE, ""},
     {"GET", API "jobs/{id}/events", kc_api_events, QUEUE, ""},
     {"GET", API "jobs/{id}/files", kc_api_list_files, QUEUE, PAGE},
     {"GET", API "jobs/{id}/files/{name}", kc_api_file, QUEUE | KC_ROUTE_TICKET, "ticket "},
@@ -43,6 +44,7 @@ const kc_route kc_routes[] = {
     {"GET", API "networks/{id}/modules", kc_api_list_modules, NETWORK, PAGE},
     {"POST", API "networks/{id}/modules", kc_api_find_modules, NETWORK, ""},
     {"GET", API "networks/{id}/modules/{module}", kc_api_module, NETWORK, EDGES "max_genes "},
+    {"GET", API "networks/{id}/modules/{module}/details", kc_api_module_details, NETWORK, ""},
     {"GET", API "networks/{id}/pair", kc_api_pair, NETWORK, "x y "},
 };
 

@@ -44,7 +44,7 @@ kc_status kc_api_choose_name(kc_call *call, const char *upload, char **name) KC_
 
 /* api_jobs.c and api_events.c */
 kc_handler kc_api_list_options, kc_api_list_jobs, kc_api_create_job, kc_api_job, kc_api_delete_job,
-    kc_api_cancel_job, kc_api_events;
+    kc_api_cancel_job, kc_api_restore_uploads, kc_api_events;
 
 /* The job as the API shows it, or a 404. */
 kc_status kc_api_find_job(kc_call *call, const char *id, json_t **job) KC_MUST_USE;
@@ -52,8 +52,8 @@ kc_status kc_api_find_job(kc_call *call, const char *id, json_t **job) KC_MUST_U
 /* api_trials.c */
 kc_handler kc_api_reading, kc_api_estimate, kc_api_find_modules;
 
-/* Has a child read the folder's network.h5 first, as HDF5 can crash on a damaged file. */
-kc_status kc_api_vet_network(kc_call *call, const char *folder) KC_MUST_USE;
+/* Has a child in `folder` read the network first, as HDF5 can crash on a damaged file. */
+kc_status kc_api_vet_network(kc_call *call, const char *folder, const char *path) KC_MUST_USE;
 
 /* api_files.c */
 kc_handler kc_api_list_files, kc_api_file, kc_api_create_ticket;
@@ -64,7 +64,7 @@ kc_status kc_reply_file(kc_call *call, const char *path) KC_MUST_USE;
 /* api_networks.c and api_queries.c */
 kc_handler kc_api_list_networks, kc_api_add_network, kc_api_network, kc_api_delete_network,
     kc_api_genes, kc_api_neighbours, kc_api_subgraph, kc_api_list_modules, kc_api_module,
-    kc_api_pair;
+    kc_api_module_details, kc_api_pair;
 
 /* Makes the network of the call's id its browser, in place of any other. */
 kc_status kc_api_open_network(kc_call *call) KC_MUST_USE;

@@ -13,6 +13,7 @@ typedef struct {
     const char *state; /* NULL: a viewer, which has no queue and keeps nothing */
     const char *address, *hosts, *certificate, *key;
     int32_t port;
+    bool is_port_a_wish; /* if it is taken, any free one will do */
     bool allow_plain_http;
     const char *devices, *launcher;
     size_t max_upload;

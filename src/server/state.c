@@ -3,6 +3,7 @@
 #include "core/json.h"
 #include "core/log.h"
 #include "core/output.h"
+#include "server/inputs.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -128,6 +129,7 @@ kc_status kc_state_open(kc_server *server, const char *folder, kc_error *error)
     KC_TRY(open_token(server->token, error));
     for (size_t i = 0; i < KC_COUNT_OF(tables); i++)
         KC_TRY(remove_strays(server->database, tables[i], error));
+    KC_TRY(kc_inputs_reconcile(server->database, error));
 cleanup:
     if (status != KC_OK)
         kc_error_prefix(error, "%s", folder);

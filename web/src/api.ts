@@ -66,7 +66,10 @@ async function send(path: string[], { method, query, body, signal }: Request): P
 }
 
 export async function call<Answer>(path: string[], request: Request = {}): Promise<Answer> {
-  return (await (await send(path, request)).json()) as Answer;
+  const response = await send(path, request);
+  return (await response.json().catch(() => {
+    throw new ApiError(0, UNREACHABLE);
+  })) as Answer;
 }
 
 export async function remove(path: string[]): Promise<void> {
@@ -90,7 +93,12 @@ export function upload(
       else reject(refusal(request.status, request.responseText));
     };
     request.onerror = request.onabort = () => {
-      reject(new ApiError(0, "The upload broke off. Check the connection, and try again."));
+      reject(
+        new ApiError(
+          0,
+          "The upload broke off. The connection was lost, or the server's disk is full.",
+        ),
+      );
     };
     signal.addEventListener("abort", () => request.abort());
     request.send(file);

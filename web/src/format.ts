@@ -1,3 +1,5 @@
+import type { Gene } from "./types";
+
 const ABSENT = "–";
 const minus = (text: string): string => text.replace(/-/g, "−");
 
@@ -15,10 +17,25 @@ export function correlation(r: number | null): string {
   return r === null ? ABSENT : minus(r.toFixed(3));
 }
 
+/** Whole digits are never rounded away. */
 export function measure(value: number | null, digits = 4): string {
   if (value === null) return ABSENT;
   if (value !== 0 && Math.abs(value) < 0.001) return minus(value.toExponential(1));
-  return minus(String(Number(value.toPrecision(digits))));
+  const whole = Math.abs(value) >= 10 ** digits;
+  return minus(String(whole ? Math.round(value) : Number(value.toPrecision(digits))));
+}
+
+/** With every digit, but for a double's rounding error. */
+export const exact = (value: number): string => minus(String(Number(value.toPrecision(15))));
+
+/** With the fewest digits that give back a float32, as a matrix's values are. */
+export function stored(value: number | null): string {
+  if (value === null) return ABSENT;
+  if (Number.isInteger(value)) return exact(value);
+  const shortest = [6, 7, 8, 9]
+    .map((digits) => Number(value.toPrecision(digits)))
+    .find((short) => Math.fround(short) === Math.fround(value));
+  return exact(shortest ?? value);
 }
 
 export function bytes(value: number): string {
@@ -41,7 +58,23 @@ export function date(time: string | null): string {
 
 export const conditionName = (name: string): string => name.replace("__", ": ");
 
-export function shortened(text: string, most: number): string {
-  const letters = Array.from(text);
-  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+export const geneLabel = ({ name, symbol }: Pick<Gene, "name" | "symbol">): string =>
+  symbol ?? name;
+
+/** Cuts the middle out of long texts, but leaves those whole that would then look alike. */
+export function shortened(texts: string[], most: number): string[] {
+  const half = Math.floor((most - 1) / 2);
+  const cuts = texts.map((text) => {
+    const letters = Array.from(text);
+    if (letters.length <= most) return text;
+    return `${letters.slice(0, half).join("")}…${letters.slice(-half).join("")}`;
+  });
+  const uses = new Map<string, number>();
+  for (const cut of cuts) uses.set(cut, (uses.get(cut) ?? 0) + 1);
+  return cuts.map((cut, index) => (uses.get(cut) === 1 ? cut : (texts[index] ?? cut)));
+}
+
+/** Lines that hold the whole text, broken after a space where there is one. */
+export function wrapped(text: string, most: number): string[] {
+  return text.match(new RegExp(`.{1,${most}}(?:\\s|$)|.{1,${most}}`, "gsu")) ?? [];
 }

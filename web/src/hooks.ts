@@ -8,6 +8,7 @@ export interface Loaded<Value> {
   value?: Value;
   error?: string;
   loading: boolean;
+  retry: () => void;
 }
 
 /** Loads again whenever `key` changes as JSON, and drops answers that come too late. */
@@ -16,7 +17,8 @@ export function useLoad<Value>(
   key: unknown,
   delay = 0,
 ): Loaded<Value> {
-  const wanted = JSON.stringify(key);
+  const [attempt, setAttempt] = useState(0);
+  const wanted = JSON.stringify([key, attempt]);
   const [last, setLast] = useState<{ key?: string; value?: Value; error?: string }>({});
   const latest = useRef(load);
   latest.current = load;
@@ -37,7 +39,8 @@ export function useLoad<Value>(
     };
   }, [wanted, delay]);
   const loading = last.key !== wanted;
-  return { value: last.value, error: loading ? undefined : last.error, loading };
+  const retry = (): void => setAttempt(attempt + 1);
+  return { value: last.value, error: loading ? undefined : last.error, loading, retry };
 }
 
 export interface Action {

@@ -3,41 +3,47 @@ import { useEffect, useState } from "preact/hooks";
 import { call } from "./api";
 import { useLoad } from "./hooks";
 import { NetworkPage } from "./network/NetworkPage";
+import { FilePage } from "./queue/Files";
 import { Home } from "./queue/Home";
 import { JobPage } from "./queue/JobPage";
 import { useRoute } from "./route";
-import { getToken, REFUSED, setToken, takeTokenFromAddress } from "./token";
+import { CHANGED, getToken, REFUSED, setToken, takeTokenFromAddress } from "./token";
 import type { NetworkSummary, Page, Server } from "./types";
-import { Header, Problem, Waiting } from "./widgets";
+import { Failure, Header, Problem, Waiting } from "./widgets";
 import "./base.css";
+import "./modules/modules.css";
 import "./network/network.css";
 import "./queue/queue.css";
 
-function SignIn({ refused, onToken }: { refused: boolean; onToken: () => void }): JSX.Element {
+const NOT_ACCEPTED =
+  "The server did not accept this browser's token. Each run of kincc view has a new one.";
+
+function SignIn({ refused }: { refused: boolean }): JSX.Element {
   const [text, setText] = useState("");
   const submit = (event: Event): void => {
     event.preventDefault();
     setToken(text);
-    onToken();
   };
   return (
     <>
       <Header home />
       <form class="card sign-in" onSubmit={submit}>
-        <h1>This server needs its token</h1>
+        <h1>Sign in</h1>
         <p class="hint">
-          Whoever runs <code>kincc serve</code> has it, in the file <code>token</code> of the state
-          folder. <code>kincc view</code> prints an address that holds it.
+          Paste the address that <code>kincc view</code> printed. For <code>kincc serve</code>,
+          paste the token; whoever runs the server has it, in the file <code>token</code> of its
+          state folder.
         </p>
         <input
           type="password"
           aria-label="Token"
+          placeholder="Address or token"
           required
           autofocus
           value={text}
           onInput={(event) => setText(event.currentTarget.value)}
         />
-        <Problem cause={refused ? "The server did not accept that token." : null} />
+        <Problem cause={refused ? NOT_ACCEPTED : null} />
         <button class="primary">Continue</button>
       </form>
     </>
@@ -46,46 +52,46 @@ function SignIn({ refused, onToken }: { refused: boolean; onToken: () => void })
 
 function Pages(): JSX.Element {
   const route = useRoute();
-  const { value, error } = useLoad(async (signal) => {
+  const loaded = useLoad(async (signal) => {
     const server = await call<Server>(["server"], { signal });
     if (server.mode === "serve") return { server };
     const networks = await call<Page<NetworkSummary>>(["networks"], { signal });
     return { server, only: networks.items[0]?.id };
   }, null);
+  const { value } = loaded;
   if (!value) {
     return (
       <>
         <Header home />
         <main class="page">
-          {error ? <Problem cause={error} /> : <Waiting>Connecting…</Waiting>}
+          {loaded.error ? <Failure of={loaded} /> : <Waiting>Connecting…</Waiting>}
         </main>
       </>
     );
   }
   const network = value.only ?? route.get("network");
-  const job = route.get("job");
+  const [job, file] = [route.get("job"), route.get("file")];
   if (network) return <NetworkPage key={network} id={network} route={route} served={!value.only} />;
+  if (job && file) return <FilePage job={job} file={file} />;
   if (job) return <JobPage key={job} id={job} />;
-  return <Home server={value.server} />;
+  return <Home server={value.server} again={route.get("again")} />;
 }
 
 function App(): JSX.Element {
-  const [state, setState] = useState(getToken() === null ? "absent" : "held");
+  const [{ token, refused }, setState] = useState({ token: getToken(), refused: false });
   useEffect(() => {
-    const refuse = (): void => {
-      setToken(null);
-      setState("refused");
-    };
-    addEventListener(REFUSED, refuse);
-    return () => removeEventListener(REFUSED, refuse);
+    const update = ({ type }: Event): void =>
+      setState({ token: getToken(), refused: type === REFUSED });
+    const types = [CHANGED, REFUSED];
+    for (const type of types) addEventListener(type, update);
+    return () => types.forEach((type) => removeEventListener(type, update));
   }, []);
-  if (state === "held") return <Pages />;
-  return <SignIn refused={state === "refused"} onToken={() => setState("held")} />;
+  return token === null || refused ? <SignIn refused={refused} /> : <Pages key={token} />;
 }
 
 takeTokenFromAddress();
-addEventListener("hashchange", () => {
-  if (takeTokenFromAddress()) location.reload();
+addEventListener("hashchange", ({ oldURL }) => {
+  if (oldURL) takeTokenFromAddress(new URL(oldURL).hash);
 });
 // A file that misses its drop zone would replace the page.
 for (const type of ["dragover", "drop"] as const) {

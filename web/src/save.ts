@@ -31,6 +31,9 @@ export function xml(text: string): string {
     .replace(/[&<>"'\t\n\r]/g, (letter) => `&#${letter.charCodeAt(0)};`);
 }
 
+export const markup = (svg: SVGSVGElement | null): string =>
+  svg ? new XMLSerializer().serializeToString(svg) : "";
+
 export async function toPng(svg: string, scale: number): Promise<Blob> {
   const image = new Image();
   image.src = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));

@@ -18,6 +18,11 @@ export interface Upload {
   bytes: number;
 }
 
+export interface StoredUpload extends Upload {
+  created: string | null;
+  uses: number;
+}
+
 export type Kind = "network" | "similarity";
 export type Options = Record<string, string | number | boolean>;
 
@@ -28,14 +33,19 @@ export interface Option {
   default: string | null;
   choices: string[];
   help: string;
+  for_reading: boolean;
 }
 
-export interface JobRequest {
-  kind: Kind;
-  matrix: string;
-  annotations: string | null;
-  name?: string;
-  options: Options;
+export interface FileOption {
+  name: string;
+  key: string;
+  help: string;
+  for_reading: boolean;
+}
+
+export interface OptionList {
+  items: Option[];
+  files: FileOption[];
 }
 
 export interface Reading {
@@ -87,6 +97,9 @@ export interface Job {
   created: string | null;
   started: string | null;
   finished: string | null;
+  seconds: number | null;
+  bytes: number | null;
+  inputs: Record<string, Upload>;
 }
 
 export interface JobFile {
@@ -112,12 +125,15 @@ export interface Network extends NetworkSummary {
   min_r: number;
   history: string[];
   has_q: boolean;
+  has_scores: boolean;
   conditions: { name: string; edges: number }[];
   modules: number | null;
 }
 
 export interface Gene {
   name: string;
+  symbol: string | null;
+  description?: string | null;
   degree: number;
   module: number | null;
 }
@@ -129,6 +145,8 @@ export interface Edge {
   clusters: number;
   size: number;
   r: number;
+  score: number | null;
+  rank: number | null;
   q: number | null;
   conditions: string[];
 }
@@ -140,10 +158,40 @@ export interface Graph {
   unknown: string[];
 }
 
+export interface Trait {
+  annotation: string;
+  label: string | null;
+  r: number | null;
+  r_squared: number | null;
+  q: number | null;
+}
+
+export interface GeneSet {
+  set: string;
+  description: string | null;
+  set_genes: number;
+  fold: number | null;
+  q: number;
+  genes: string[];
+}
+
 export interface Module {
   module: number;
   genes: number;
   hubs: string[];
+  hub_symbols: (string | null)[];
+  traits: Trait[];
+  set: GeneSet | null;
+  links: { module: number; edges: number }[];
+}
+
+export interface ModuleDetails {
+  module: number;
+  genes: (Gene & { membership: number | null })[];
+  traits: Trait[];
+  sets: GeneSet[] | null;
+  eigengene: { sample: string; value: number | null }[];
+  annotations: Annotation[];
 }
 
 export interface Point {
@@ -171,6 +219,8 @@ export interface Annotation {
 export interface Pair {
   x: string;
   y: string;
+  x_symbol: string | null;
+  y_symbol: string | null;
   clusters: Cluster[];
   points: Point[];
   annotations: Annotation[];

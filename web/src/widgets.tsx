@@ -1,13 +1,30 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { LegendEntry } from "./colours";
 import { count } from "./format";
+import type { Loaded } from "./hooks";
+import { getToken, setToken } from "./token";
 
-export function Problem({ cause }: { cause?: string | null }): JSX.Element | null {
+interface ProblemProps {
+  cause?: string | null;
+  onRetry?: () => void;
+}
+
+export function Problem({ cause, onRetry }: ProblemProps): JSX.Element | null {
   return cause ? (
     <p class="problem" role="alert">
       {cause}
+      {onRetry && (
+        <button type="button" onClick={onRetry}>
+          Try again
+        </button>
+      )}
     </p>
   ) : null;
+}
+
+/** Why something could not be loaded, if so. */
+export function Failure({ of }: { of: Loaded<unknown> }): JSX.Element {
+  return <Problem cause={of.error} onRetry={of.retry} />;
 }
 
 export function Waiting({ children }: { children: ComponentChildren }): JSX.Element {
@@ -151,6 +168,11 @@ export function Header({
         kincc
       </a>
       {children}
+      {getToken() !== null && (
+        <button class="link sign-out" onClick={() => setToken(null)}>
+          Sign out
+        </button>
+      )}
     </header>
   );
 }

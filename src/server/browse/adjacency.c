@@ -74,9 +74,13 @@ kc_status kc_adjacency_open(kc_adjacency *adjacency, kc_network_reader *reader, 
     kc_pass_input input = kc_pass_borrow(reader, 1);
     const kc_network_info *info = input.info;
     *adjacency = (kc_adjacency){.genes = info->genes.count,
-                                .q_column = kc_pass_find_column(&input, "q_value")};
+                                .q_column = kc_pass_find_column(&input, "q_value"),
+        .score_column = kc_pass_find_column(&input, "score"),
+        .rank_column = kc_pass_find_column(&input, "rank")};
+    if (adjacency->rank_column < 0)
+        adjacency->score_column = -1;
     KC_CHECK(kc_catalogue_read(&adjacency->conditions, &info->extras, error));
-    adjacency->stride = sizeof(kc_link_entry) + kc_adjacency_q_bytes(adjacency) +
+    adjacency->stride = sizeof(kc_link_entry) + kc_adjacency_conditions_at(adjacency) +
                         KC_DIVIDE_UP((size_t)adjacency->conditions.count, 32) * 4;
     KC_CHECK(KC_ALLOCATE(adjacency->condition_edges, adjacency->conditions.count + 1, error));
     KC_CHECK(KC_ALLOCATE(adjacency->offsets, adjacency->genes + 1, error));

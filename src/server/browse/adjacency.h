@@ -20,13 +20,19 @@ typedef struct {
     float r;
     uint16_t size;
     uint8_t cluster, clusters;
-    uint8_t tail[]; /* a float64 q, if the network has them; then a bit for each condition */
+    uint8_t tail[]; /* a float64 q and a kc_link_score, where the network has them; then a bit for each
+                     condition */
 } kc_link_entry;
+
+typedef struct {
+    float score;  /* NaN if the edge has none */
+    int32_t rank; /* 0 then */
+} kc_link_score;
 
 /* A zeroed one may be closed. Once open, it is safe on any thread. */
 typedef struct {
     FILE *file;
-    int32_t genes, q_column; /* -1: none */
+    int32_t genes, q_column, score_column, rank_column; /* -1: none */
     kc_catalogue conditions;
     size_t stride;            /* bytes in an entry */
     int64_t *offsets;         /* where each gene's entries start */
@@ -58,11 +64,31 @@ static inline double kc_adjacency_q(const kc_adjacency *adjacency, const kc_link
     return q;
 }
 
+static inline size_t kc_adjacency_score_bytes(const kc_adjacency *adjacency)
+{
+    return adjacency->score_column >= 0 ? sizeof(kc_link_score) : 0;
+}
+
+static inline kc_link_score kc_adjacency_score(const kc_adjacency *adjacency,
+                                               const kc_link_entry *entry)
+{
+    kc_link_score score = {NAN, 0};
+    memcpy(&score, entry->tail + kc_adjacency_q_bytes(adjacency),
+           kc_adjacency_score_bytes(adjacency));
+    return score;
+}
+
+/* Where in a tail the conditions start. */
+static inline size_t kc_adjacency_conditions_at(const kc_adjacency *adjacency)
+{
+    return kc_adjacency_q_bytes(adjacency) + kc_adjacency_score_bytes(adjacency);
+}
+
 static inline bool kc_adjacency_has(const kc_adjacency *adjacency, const kc_link_entry *entry,
                                     int32_t condition)
 {
-    return entry->tail[kc_adjacency_q_bytes(adjacency) + (size_t)condition / 8] >> condition % 8 &
-           1;
+    const uint8_t *bits = entry->tail + kc_adjacency_conditions_at(adjacency);
+    return bits[condition / 8] >> condition % 8 & 1;
 }
 
 #endif

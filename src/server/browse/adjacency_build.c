@@ -74,19 +74,31 @@ static kc_status fill_tails(builder *b, const kc_pass_batch *batch, kc_error *er
     size_t q_bytes = kc_adjacency_q_bytes(adjacency), count = batch->edges.count;
     int64_t row = batch->first_row, end = row + (int64_t)count;
     double *values, bound = log10(KC_CONDITION_MAX_Q);
-    KC_CHECK(KC_ALLOCATE(values, count, error));
+    KC_CHECK(KC_ALLOCATE(values, 2 * count, error));
     if (q_bytes) {
         KC_TRY(
             kc_network_reader_extra(batch->reader, adjacency->q_column, row, end, values, error));
         for (size_t i = 0; i < count; i++)
             memcpy(entry_at(b, entries, i)->tail, &values[i], q_bytes);
     }
+    if (adjacency->score_column >= 0) {
+        KC_TRY(kc_network_reader_extra(batch->reader, adjacency->score_column, row, end, values, error));
+        KC_TRY(kc_network_reader_extra(batch->reader, adjacency->rank_column, row, end, values + count, error));
+        for (size_t i = 0; i < count; i++) {
+            double rank = values[count + i];
+            kc_link_score score = {NAN, 0};
+            if (rank >= 1 && rank <= INT32_MAX)
+                score = (kc_link_score){(float)values[i], (int32_t)rank};
+            memcpy(entry_at(b, entries, i)->tail + q_bytes, &score, sizeof score);
+        }
+    }
     for (int32_t test = 0; test < adjacency->conditions.count; test++) {
         int32_t column = adjacency->conditions.tests[test].columns[KC_TEST_LOG10_Q];
         KC_TRY(kc_network_reader_extra(batch->reader, column, row, end, values, error));
         for (size_t i = 0; i < count; i++) {
             bool has = values[i] <= bound;
-            entry_at(b, entries, i)->tail[q_bytes + (size_t)test / 8] |= (uint8_t)(has << test % 8);
+            uint8_t *bits = entry_at(b, entries, i)->tail + kc_adjacency_conditions_at(adjacency);
+            bits[test / 8] |= (uint8_t)(has << test % 8);
             adjacency->condition_edges[test] += has;
         }
     }

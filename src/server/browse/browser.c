@@ -2,7 +2,7 @@
 
 #include "io/annotations/join.h"
 
-static kc_status add_quoted(kc_names *quoted, const char *name, kc_error *error)
+kc_status kc_browser_add_quoted(kc_names *quoted, const char *name, kc_error *error)
 {
     json_t *string = kc_json_text(name);
     char *text = json_dumps(string, JSON_ENCODE_ANY);
@@ -13,7 +13,7 @@ static kc_status add_quoted(kc_names *quoted, const char *name, kc_error *error)
     return status;
 }
 
-static int compare_degrees(const void *first, const void *second, void *reader)
+int kc_browser_compare_degrees(const void *first, const void *second, void *reader)
 {
     int32_t a = *(const int32_t *)first, b = *(const int32_t *)second;
     int64_t lead = kc_network_reader_degree(reader, a) - kc_network_reader_degree(reader, b);
@@ -27,20 +27,23 @@ static kc_status load(kc_browser *browser, const kc_browser_files *files, kc_err
     KC_CHECK(KC_ALLOCATE(browser->by_degree, info->genes.count, error));
     for (int32_t gene = 0; gene < info->genes.count; gene++) {
         browser->by_degree[gene] = gene;
-        KC_CHECK(add_quoted(&browser->quoted_genes, kc_names_get(&info->genes, gene), error));
+        KC_CHECK(kc_browser_add_quoted(&browser->quoted_genes, kc_names_get(&info->genes, gene), error));
     }
-    qsort_r(browser->by_degree, (size_t)info->genes.count, sizeof(int32_t), compare_degrees,
+    qsort_r(browser->by_degree, (size_t)info->genes.count, sizeof(int32_t), kc_browser_compare_degrees,
             browser->reader);
     if (files->annotations)
         KC_CHECK(kc_annotations_join(&browser->annotations, &info->samples,
                                      &(kc_join_options){.path = files->annotations}, error));
+    KC_CHECK(KC_ALLOCATE(browser->info_row_of, info->genes.count, error));
+    if (files->gene_info)
+        KC_CHECK(kc_browser_load_gene_info(browser, files->gene_info, error));
     if (files->modules)
         KC_CHECK(kc_browser_load_modules(browser, files->modules, error));
     KC_CHECK(kc_adjacency_open(&browser->adjacency, browser->reader, files->index, error));
     const kc_catalogue *conditions = &browser->adjacency.conditions;
     for (int32_t test = 0; test < conditions->count; test++)
-        KC_CHECK(add_quoted(&browser->quoted_conditions, conditions->tests[test].name, error));
-    return KC_OK;
+        KC_CHECK(kc_browser_add_quoted(&browser->quoted_conditions, conditions->tests[test].name, error));
+    return files->modules ? kc_browser_link_modules(browser, error) : KC_OK;
 }
 
 kc_status kc_browser_open(kc_browser **browser, const kc_browser_files *files, kc_error *error)
@@ -67,7 +70,17 @@ void kc_browser_close(kc_browser *browser)
     kc_annotations_free(&browser->annotations);
     free(browser->by_degree);
     free(browser->module_of);
-    free(browser->by_module);
+    kc_names_free(&browser->quoted_symbols);
+    kc_names_free(&browser->symbols);
+    kc_names_free(&browser->descriptions);
+    free(browser->info_row_of);
+    for (int32_t m = 0; m < browser->module_count; m++) {
+        free(browser->modules[m].eigengene);
+        json_decref(browser->modules[m].traits);
+        json_decref(browser->modules[m].sets);
+        json_decref(browser->modules[m].links);
+    }
+    free(browser->members);
     free(browser->modules);
     free(browser);
 }
@@ -88,16 +101,37 @@ json_t *kc_browser_describe(const kc_browser *browser)
                                  kc_json_text(adjacency->conditions.tests[test].name), "edges",
                                  (json_int_t)adjacency->condition_edges[test]));
     /* clang-format off */
-    return json_pack("{ss si si sI si ss ss sf so sb so so so}",
+    return json_pack("{ss si si sI si ss ss sf so sb sb so so so}",
         "digest", info->digest, "genes", info->genes.count, "samples", info->samples.count,
         "edges", (json_int_t)info->edges, "linked_genes", linked,
         "corrmethod", kc_corrmethod_names[info->params.corrmethod],
         "clusmethod", kc_clusmethod_names[info->params.clusmethod],
         "min_r", adjacency->weakest, "history", history,
-        "has_q", adjacency->q_column >= 0, "conditions", conditions,
+        "has_q", adjacency->q_column >= 0, "has_scores", adjacency->score_column >= 0,
+        "conditions", conditions,
         "annotations", kc_json_names(&browser->annotations.names),
         "modules", browser->module_of ? json_integer(browser->module_count) : json_null());
     /* clang-format on */
+}
+
+json_t *kc_browser_list_annotations(const kc_browser *browser)
+{
+    json_t *list = json_array();
+    const kc_annotations *annotations = &browser->annotations;
+    for (int32_t i = 0; i < annotations->names.count; i++) {
+        const kc_annotation *column = &annotations->columns[i];
+        json_t *values = json_array();
+        for (int32_t s = 0; s < browser->info->samples.count; s++) {
+            const char *text = kc_annotation_text(column, s);
+            kc_json_append(&values, text && column->numbers
+                                        ? kc_json_real(column->numbers[column->codes[s]])
+                                        : kc_json_text(text));
+        }
+        kc_json_append(&list, json_pack("{so ss so}", "name",
+                                        kc_json_text(kc_names_get(&annotations->names, i)), "type",
+                                        column->numbers ? "number" : "label", "values", values));
+    }
+    return list;
 }
 
 kc_status kc_browser_load_pair(kc_browser *browser, kc_pair pair, kc_matrix *matrix,

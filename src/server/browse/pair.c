@@ -98,26 +98,6 @@ static json_t *list_points(const pair_view *view, int x_row)
     return points;
 }
 
-static json_t *list_annotations(const kc_browser *browser)
-{
-    json_t *list = json_array();
-    const kc_annotations *annotations = &browser->annotations;
-    for (int32_t i = 0; i < annotations->names.count; i++) {
-        const kc_annotation *column = &annotations->columns[i];
-        json_t *values = json_array();
-        for (int32_t s = 0; s < browser->info->samples.count; s++) {
-            const char *text = kc_annotation_text(column, s);
-            kc_json_append(&values, text && column->numbers
-                                        ? kc_json_real(column->numbers[column->codes[s]])
-                                        : kc_json_text(text));
-        }
-        kc_json_append(&list, json_pack("{so ss so}", "name",
-                                        kc_json_text(kc_names_get(&annotations->names, i)), "type",
-                                        column->numbers ? "number" : "label", "values", values));
-    }
-    return list;
-}
-
 kc_status kc_browser_pair(kc_browser *browser, int32_t x, int32_t y, json_t **answer,
                           kc_error *error)
 {
@@ -135,11 +115,13 @@ kc_status kc_browser_pair(kc_browser *browser, int32_t x, int32_t y, json_t **an
         trace_from_labels(view, table);
     KC_TRY(list_clusters(view, &clusters, error));
     /* clang-format off */
-    *answer = json_pack("{so so sO so so}",
+    *answer = json_pack("{so so so so sO so so}",
         "x", kc_json_text(kc_names_get(&browser->info->genes, x)),
         "y", kc_json_text(kc_names_get(&browser->info->genes, y)),
+        "x_symbol", kc_json_text(kc_browser_symbol(browser, x)),
+        "y_symbol", kc_json_text(kc_browser_symbol(browser, y)),
         "clusters", clusters, "points", list_points(view, x > y),
-        "annotations", list_annotations(browser));
+        "annotations", kc_browser_list_annotations(browser));
     /* clang-format on */
 cleanup:
     json_decref(clusters);

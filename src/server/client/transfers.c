@@ -211,19 +211,25 @@ kc_status kc_remote_fetch(kc_remote *remote, const char *job, const char *name, 
 {
     if (output[strlen(output) - 1] != '/' && !is_folder(output))
         return fetch_file(remote, job, name ? name : "network.h5", output, error);
-    /* The network comes first, as a job that is not done refuses it and says why. */
-    KC_CHECK(fetch_into(remote, job, name ? name : "network.h5", output, error));
     if (name)
-        return KC_OK;
-    kc_path path = kc_path_of("jobs/%s/files?limit=10000", job);
-    kc_exchange listing = {.path = path.text};
-    kc_status status = kc_remote_ask(remote, &listing, error);
+        return fetch_into(remote, job, name, output, error);
+    kc_status status;
+    kc_path own = kc_path_of("jobs/%s", job), path = kc_path_of("jobs/%s/files?limit=10000", job);
+    kc_exchange facts = {.path = own.text}, listing = {.path = path.text};
+    KC_TRY(kc_remote_ask(remote, &facts, error));
+    if (!kc_json_get_text(facts.answer, "finished"))
+        KC_TRY(kc_fail(error, "job %s is not done; wait for it with --follow", job));
+    KC_TRY(kc_remote_ask(remote, &listing, error));
     const json_t *files = json_object_get(listing.answer, "items");
-    for (size_t i = 0; status == KC_OK && i < json_array_size(files); i++) {
-        name = kc_json_get_text(json_array_get(files, i), "name");
-        if (!name || strcmp(name, "network.h5") != 0)
-            status = fetch_into(remote, job, name, output, error);
-    }
+    for (size_t i = 0; i < json_array_size(files); i++)
+        KC_TRY(fetch_into(remote, job, kc_json_get_text(json_array_get(files, i), "name"), output,
+                          error));
+    if (!kc_json_get_text(facts.answer, "network"))
+        status = kc_fail(error, "job %s %s, so %s has only the files that it had finished", job,
+                         kc_json_get_text(facts.answer, "error") ? "failed" : "was cancelled",
+                         output);
+cleanup:
+    json_decref(facts.answer);
     json_decref(listing.answer);
     return status;
 }

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { correlation, counted, measure } from "../format";
+import { correlation, counted, geneLabel, measure } from "../format";
 import { Problem } from "../widgets";
 import { type Handlers, type Hover, Renderer } from "./renderer";
 import type { Position, Scene } from "./scene";
@@ -21,18 +21,20 @@ function Tooltip({ target, x, y }: Hover): JSX.Element {
     <div class="tooltip" style={{ left: `${x}px`, top: `${y}px` }}>
       {"gene" in target ? (
         <>
-          <b>{target.gene.name}</b>
+          <b>{geneLabel(target.gene)}</b>
+          {geneLabel(target.gene) !== target.gene.name && <div>{target.gene.name}</div>}
           {counted(target.gene.degree, "edge")}
           {target.gene.module !== null && `, module ${target.gene.module}`}
         </>
       ) : (
         <>
           <b>
-            {target.from.gene.name} – {target.to.gene.name}
+            {geneLabel(target.from.gene)} – {geneLabel(target.to.gene)}
           </b>
-          {target.edges.map(({ r, q, size }) => (
+          {target.edges.map(({ r, q, size, score, rank }) => (
             <div>
               r = {correlation(r)} in {counted(size, "sample")}
+              {rank !== null && `, score ${correlation(score)}, rank ${rank}`}
               {q !== null && `, q = ${measure(q, 2)}`}
             </div>
           ))}

@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { conditionName, count, counted } from "../format";
+import { useState } from "preact/hooks";
+import { conditionName, count, counted, geneLabel } from "../format";
 import type { Network } from "../types";
 import { Segments, Select } from "../widgets";
+import type { Subgraph } from "./load";
 import {
   type Change,
   type Colouring,
@@ -12,6 +13,7 @@ import {
   MOST_EDGES,
   NO_FILTERS,
   OVERVIEW,
+  showsMap,
   type View,
   without,
 } from "./view";
@@ -38,15 +40,38 @@ function Chip({ label, onRemove }: { label: string; onRemove: () => void }): JSX
   );
 }
 
-export function Chosen({ view, change }: ViewProps): JSX.Element {
-  const { grown, listed, hidden, modules } = view;
-  if (isOverview(view) && hidden.length === 0) {
-    return (
+function Overview({ network, view, change }: ViewProps): JSX.Element {
+  const map = showsMap(network, view);
+  return (
+    <section>
+      {Boolean(network.modules) && (
+        <Segments
+          label="Overview"
+          value={map}
+          choices={[
+            [true, "Map"],
+            [false, "Genes"],
+          ]}
+          onChange={(to) =>
+            change(to ? { ...OVERVIEW, map: true, filters: NO_FILTERS } : { map: false })
+          }
+        />
+      )}
       <p class="hint">
-        Click an edge for its scatter plot. Double-click a gene to grow its neighbourhood.
+        {map
+          ? "Click a module for its traits, sets and genes. Lines join those that share the most edges."
+          : "Click an edge for its scatter plot. Double-click a gene to grow its neighbourhood."}
       </p>
-    );
-  }
+    </section>
+  );
+}
+
+export function Chosen({ subgraph, ...props }: ViewProps & { subgraph?: Subgraph }): JSX.Element {
+  const { view, change } = props;
+  const { grown, listed, hidden, modules } = view;
+  if (isOverview(view) && hidden.length === 0) return <Overview {...props} />;
+  const label = (name: string): string =>
+    geneLabel(subgraph?.genes.find((gene) => gene.name === name) ?? { name, symbol: null });
   return (
     <section>
       <div class="heading">
@@ -63,11 +88,11 @@ export function Chosen({ view, change }: ViewProps): JSX.Element {
           />
         ))}
         {grown.map((gene) => (
-          <Chip label={gene} onRemove={() => change({ grown: without(grown, gene) })} />
+          <Chip label={label(gene)} onRemove={() => change({ grown: without(grown, gene) })} />
         ))}
         {listed.length > 0 && (
           <Chip
-            label={`List of ${counted(listed.length, "gene")}`}
+            label={`List of ${counted(without(listed, ...(subgraph?.unknown ?? [])).length, "gene")}`}
             onRemove={() => change({ listed: [] })}
           />
         )}
@@ -94,39 +119,36 @@ interface BoundProps {
   onChange: (value: number) => void;
 }
 
-/** The number follows the slider at once; the view follows when the slider is let go. */
+/** The number follows the slider at once; the view follows when either is let go. */
 function Bound({ label, value, least, onChange }: BoundProps): JSX.Element {
-  const [draft, setDraft] = useState(value);
-  useEffect(() => setDraft(value), [value]);
-  const commit = ({
-    currentTarget: { valueAsNumber },
-  }: {
-    currentTarget: HTMLInputElement;
-  }): void => {
-    onChange(Number.isNaN(valueAsNumber) ? value : Math.max(0, Math.min(1, valueAsNumber)));
+  const [draft, setDraft] = useState<string | null>(null);
+  const edit = ({ currentTarget }: { currentTarget: HTMLInputElement }): void =>
+    setDraft(currentTarget.value);
+  // Whatever was typed, the box then shows what is in force.
+  const commit = ({ currentTarget: box }: { currentTarget: HTMLInputElement }): void => {
+    const typed = box.valueAsNumber;
+    const taken = Number.isNaN(typed) ? value : Math.max(least, Math.min(1, typed));
+    box.value = String(taken);
+    setDraft(null);
+    if (taken !== value) onChange(taken);
+  };
+  const shared = {
+    min: least,
+    max: 1,
+    step: 0.01,
+    value: draft ?? value,
+    onInput: edit,
+    onChange: commit,
   };
   return (
     <div class="field bound">
       <span>{label}</span>
+      <input type="range" aria-label={`${label}, slider`} {...shared} />
       <input
-        type="range"
-        aria-label={`${label}, slider`}
-        min={least}
-        max={1}
-        step={0.01}
-        value={draft}
-        onInput={(event) => setDraft(event.currentTarget.valueAsNumber)}
-        onChange={commit}
-      />
-      <input
-        key={draft}
         type="number"
         aria-label={label}
-        min={0}
-        max={1}
-        step="any"
-        defaultValue={String(draft)}
-        onChange={commit}
+        {...shared}
+        onBlur={(event) => draft !== null && commit(event)}
       />
     </div>
   );
@@ -139,7 +161,8 @@ export function FilterControls({ network, view: { filters }, change }: ViewProps
     q,
     String(q),
   ]);
-  const conditions = [...network.conditions]
+  const conditions = network.conditions
+    .filter(({ edges }) => edges > 0)
     .sort((a, b) => b.edges - a.edges)
     .map(({ name, edges }): [string, string] => [name, `${conditionName(name)} (${count(edges)})`]);
   return (
@@ -182,6 +205,14 @@ export function FilterControls({ network, view: { filters }, change }: ViewProps
           onChange={(max_q) => set({ max_q })}
         />
       )}
+      {network.has_scores && (
+        <Select
+          label="Greatest rank"
+          value={filters.max_rank}
+          choices={[[null, "Any"], ...numbers(1, 3, 5, 10, 25)]}
+          onChange={(max_rank) => set({ max_rank })}
+        />
+      )}
       {conditions.length > 0 && (
         <Select
           label="Condition"
@@ -190,37 +221,39 @@ export function FilterControls({ network, view: { filters }, change }: ViewProps
           onChange={(condition) => set({ condition })}
         />
       )}
-      {!network.has_q && (
-        <p class="hint">
-          No q-values: <code>kincc fdr</code> adds them.
-        </p>
-      )}
-      {conditions.length === 0 && (
-        <p class="hint">
-          No conditions: <code>kincc cond-test</code> adds them.
-        </p>
-      )}
     </section>
   );
 }
 
+/** `children` take the place of the controls for a drawing of genes. */
 export function DisplayControls({
   view,
   change,
   colouring,
-}: ViewProps & { colouring: Colouring }): JSX.Element {
+  children,
+}: ViewProps & { colouring: Colouring; children: JSX.Element | false }): JSX.Element {
   return (
     <section>
       <h3>Display</h3>
-      <Segments<Colouring>
-        label="Colour by"
-        value={colouring}
-        choices={[
-          ["module", "Module"],
-          ["sign", "Sign"],
-        ]}
-        onChange={(colour) => change({ colour }, true)}
-      />
+      {children || (
+        <>
+          <Segments<Colouring>
+            label="Colour by"
+            value={colouring}
+            choices={[
+              ["module", "Module"],
+              ["sign", "Sign"],
+            ]}
+            onChange={(colour) => change({ colour }, true)}
+          />
+          <Select
+            label="Most edges"
+            value={view.edges}
+            choices={numbers(250, 1000, 2500, 5000, MOST_EDGES)}
+            onChange={(edges) => change({ edges })}
+          />
+        </>
+      )}
       <Segments
         label="Names"
         value={view.labels}
@@ -229,12 +262,6 @@ export function DisplayControls({
           [false, "Hide"],
         ]}
         onChange={(labels) => change({ labels }, true)}
-      />
-      <Select
-        label="Most edges"
-        value={view.edges}
-        choices={numbers(250, 1000, 2500, 5000, MOST_EDGES)}
-        onChange={(edges) => change({ edges })}
       />
     </section>
   );

@@ -2,12 +2,12 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api";
 import { moduleColour } from "../colours";
-import { correlation, count, counted, measure } from "../format";
+import { correlation, count, counted, geneLabel, measure } from "../format";
 import { useLoad } from "../hooks";
-import type { Graph } from "../types";
-import { Pager, Panel, Problem, Swatch } from "../widgets";
+import type { Gene, Graph, Page } from "../types";
+import { Failure, Pager, Panel, Swatch } from "../widgets";
 import type { ViewProps } from "./Controls";
-import { filterQuery, grow, including, OVERVIEW, without } from "./view";
+import { edgeQuery, grow, including, OVERVIEW, showModule, without } from "./view";
 
 const PAGE = 20;
 
@@ -18,13 +18,18 @@ export function GenePanel({
   gene,
 }: ViewProps & { gene: string }): JSX.Element {
   const [offset, setOffset] = useState(0);
-  const query = { gene, offset, limit: PAGE, ...filterQuery(view.filters) };
-  const { value, error } = useLoad(
-    (signal) => call<Graph>(["networks", network.id, "neighbours"], { query, signal }),
-    query,
-  );
+  const query = { gene, offset, limit: PAGE, ...edgeQuery(network, view.filters) };
+  const loaded = useLoad(async (signal) => {
+    const [graph, found] = await Promise.all([
+      call<Graph>(["networks", network.id, "neighbours"], { query, signal }),
+      call<Page<Gene>>(["networks", network.id, "genes"], { query: { search: gene }, signal }),
+    ]);
+    return { ...graph, description: found.items.find(({ name }) => name === gene)?.description };
+  }, query);
+  const { value } = loaded;
   const genes = new Map(value?.nodes.map((node) => [node.name, node]));
   const self = genes.get(gene);
+  const known = [self && geneLabel(self) !== gene && gene, value?.description].filter(Boolean);
   const module = self?.module ?? null;
   const hide = (): void =>
     change({
@@ -33,8 +38,9 @@ export function GenePanel({
       selected: [],
     });
   return (
-    <Panel title={gene} onClose={() => change({ selected: [] }, true)}>
-      <Problem cause={error} />
+    <Panel title={self?.symbol ?? gene} onClose={() => change({ selected: [] }, true)}>
+      <Failure of={loaded} />
+      {known.length > 0 && <p class="description">{known.join(" · ")}</p>}
       {value && self && (
         <>
           <p class="hint">
@@ -44,10 +50,7 @@ export function GenePanel({
               <>
                 {" "}
                 ·{" "}
-                <button
-                  class="link"
-                  onClick={() => change({ ...OVERVIEW, modules: [module], selected: [gene] })}
-                >
+                <button class="link" onClick={() => change(showModule(module))}>
                   module {module}
                 </button>
               </>
@@ -72,8 +75,12 @@ export function GenePanel({
                 <tr>
                   <th>Neighbour</th>
                   <th class="number">r</th>
+                  {network.has_scores && <th class="number">Score</th>}
+                  {network.has_scores && <th class="number">Rank</th>}
                   {network.has_q && <th class="number">q</th>}
-                  <th class="number">Samples</th>
+                  <th class="number" title="Samples">
+                    n
+                  </th>
                 </tr>
               </thead>
               <tbody>
@@ -85,15 +92,17 @@ export function GenePanel({
                         <Swatch colour={moduleColour(genes.get(other)?.module ?? null)} />
                         <button
                           class="link"
-                          title="Show the scatter plot"
+                          title={`${other}\nShow the scatter plot`}
                           onClick={() => change({ selected: [gene, other] })}
                         >
-                          {other}
+                          {genes.get(other)?.symbol ?? other}
                         </button>
                       </td>
                       <td class={`number ${edge.r < 0 ? "negative" : "positive"}`}>
                         {correlation(edge.r)}
                       </td>
+                      {network.has_scores && <td class="number">{correlation(edge.score)}</td>}
+                      {network.has_scores && <td class="number">{measure(edge.rank)}</td>}
                       {network.has_q && <td class="number">{measure(edge.q, 2)}</td>}
                       <td class="number">{count(edge.size)}</td>
                     </tr>

@@ -1,50 +1,37 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { call } from "../api";
-import { count, counted } from "../format";
+import { counted } from "../format";
 import { useLoad, useTitle } from "../hooks";
+import { ModuleList } from "../modules/ModuleList";
+import { ModuleMap, TraitSelect } from "../modules/ModuleMap";
+import { ModulePanel } from "../modules/ModulePanel";
 import { PairPanel } from "../pair/PairPanel";
 import { currentRoute, go, link } from "../route";
-import type { Network } from "../types";
-import { Header, Legend, Problem, Waiting } from "../widgets";
-import { Canvas } from "./Canvas";
-import { Chosen, DisplayControls, FilterControls } from "./Controls";
+import { markup } from "../save";
+import type { Module, Network, Page } from "../types";
+import { Failure, Header, Problem, Waiting } from "../widgets";
+import { Chosen, DisplayControls, FilterControls, type ViewProps } from "./Controls";
+import { Drawing, drawingFormats, useDrawing } from "./Drawing";
 import { GenePanel } from "./GenePanel";
-import { useLayout } from "./layout";
-import { loadSubgraph, type Subgraph } from "./load";
-import { Modules } from "./Modules";
-import { makeScene } from "./scene";
 import { Search } from "./Search";
-import { ExportMenu, ShareMenu } from "./Share";
+import { ExportMenu, pictureFormats, ShareMenu } from "./Share";
 import {
   type Change,
-  contentOf,
-  filterWords,
   grow,
   including,
-  isFiltered,
-  NO_FILTERS,
+  isForAnother,
   parseView,
+  showsMap,
   viewLink,
+  without,
 } from "./view";
+
+const MOST_MODULES = 10_000;
 
 interface Props {
   route: URLSearchParams;
   served: boolean;
-}
-
-function summary({ nodes, edges, total }: Subgraph): string {
-  const shown =
-    edges.length < total
-      ? `the strongest ${count(edges.length)} of ${counted(total, "edge")}`
-      : counted(total, "edge");
-  return `${counted(nodes.length, "gene")}, ${shown}`;
-}
-
-function pictureCaption(subgraph: Subgraph): string {
-  return [subgraph.caption ?? [], summary(subgraph), ...filterWords(subgraph.content.filters)]
-    .flat()
-    .join(" · ");
 }
 
 function describe(network: Network): string {
@@ -57,34 +44,34 @@ function describe(network: Network): string {
   ].join(" · ");
 }
 
-function unknownGenes({ unknown }: Subgraph): string | null {
-  if (unknown.length === 0) return null;
-  const more = unknown.length > 5 ? `, and ${count(unknown.length - 5)} more` : "";
-  return `Not in this network: ${unknown.slice(0, 5).join(", ")}${more}`;
+function SidePanel(props: ViewProps): JSX.Element | null {
+  const { selected, filters, panel, modules } = props.view;
+  const [first, second] = selected;
+  const module = panel ? modules.at(-1) : undefined;
+  if (first === undefined)
+    return module === undefined ? null : <ModulePanel key={module} {...props} module={module} />;
+  if (second === undefined)
+    return <GenePanel key={JSON.stringify([first, filters])} {...props} gene={first} />;
+  return <PairPanel {...props} x={first} y={second} />;
 }
 
 function Explorer({ opened, route, served }: Props & { opened: Network }): JSX.Element {
   const [network, setNetwork] = useState(opened);
   const view = useMemo(() => parseView(route), [route]);
   const change: Change = (changed, replace) =>
-    go(viewLink(network.id, { ...parseView(currentRoute()), ...changed }), replace);
-  const content = contentOf(view);
-  const loaded = useLoad(
-    (signal) => loadSubgraph(network, content, signal),
-    [content, network.modules],
-  );
-  const { layout, error: layoutError } = useLayout(loaded.value);
-  const error = loaded.error ?? layoutError;
-  const subgraph = error ? undefined : layout?.subgraph;
-  const colouring = view.colour ?? (network.modules ? "module" : "sign");
-  const scene = useMemo(() => subgraph && makeScene(subgraph, colouring), [subgraph, colouring]);
-  const busy = !error && (loaded.loading || subgraph !== loaded.value || !layout?.settled);
-  const reset = isFiltered(view.filters) && (
-    <button onClick={() => change({ filters: NO_FILTERS })}>Reset the filters</button>
-  );
+    go(viewLink(network, { ...parseView(currentRoute()), ...changed }), replace);
   const props = { network, view, change };
-  const [first, second] = view.selected;
-  useTitle(network.name);
+  const modules = useLoad(async (signal) => {
+    const query = { limit: MOST_MODULES };
+    return (await call<Page<Module>>(["networks", network.id, "modules"], { query, signal })).items;
+  }, network.modules);
+  const isMap = showsMap(network, view);
+  const mapped = isMap && modules.value?.length ? modules.value : undefined;
+  const map = useRef<SVGSVGElement>(null);
+  const colouring = view.colour ?? (network.modules ? "module" : "sign");
+  const drawing = useDrawing(props, colouring, !isMap);
+  const list = (names: string[]): void =>
+    change({ listed: including(view.listed, ...names), hidden: without(view.hidden, ...names) });
 
   return (
     <div class="explorer">
@@ -95,80 +82,70 @@ function Explorer({ opened, route, served }: Props & { opened: Network }): JSX.E
         </div>
         {served && <a href="#">All networks</a>}
         {network.job !== null && <a href={link({ job: network.job })}>Results</a>}
-        <ShareMenu fragment={viewLink(network.id, view)} />
+        <ShareMenu fragment={viewLink(network, view)} />
         <ExportMenu
           name={network.name}
-          caption={subgraph ? pictureCaption(subgraph) : ""}
-          labels={view.labels}
-          scene={scene}
-          positions={layout?.positions ?? []}
+          formats={
+            mapped ? pictureFormats(() => markup(map.current)) : drawingFormats(props, drawing)
+          }
         />
       </Header>
       <aside class="controls">
-        <Search
-          network={network.id}
-          onGene={(gene) => change(grow(view, gene))}
-          onList={(genes) => change({ listed: including(view.listed, ...genes) })}
-        />
-        <Chosen {...props} />
+        <Search network={network.id} onGene={(gene) => change(grow(view, gene))} onList={list} />
+        <Chosen {...props} subgraph={drawing.scene?.subgraph} />
         <FilterControls {...props} />
-        <DisplayControls {...props} colouring={colouring} />
-        <Modules {...props} onFound={setNetwork} />
+        <DisplayControls {...props} colouring={colouring}>
+          {isMap && <TraitSelect {...props} modules={mapped ?? []} />}
+        </DisplayControls>
+        <ModuleList {...props} modules={modules} onFound={setNetwork} />
       </aside>
-      <main class="stage" aria-busy={busy}>
-        {scene && layout && (
-          <>
-            <Canvas
-              scene={scene}
-              positions={layout.positions}
-              selected={view.selected}
-              labels={view.labels}
-              onSelect={(selected) => change({ selected }, true)}
-              onGrow={(gene) => change(grow(view, gene))}
-            />
-            <div class="caption">
-              <p role="status">
-                {scene.subgraph.caption && <b>{scene.subgraph.caption}</b>}
-                <span class="summary">{summary(scene.subgraph)}</span>
-              </p>
-              <Problem cause={unknownGenes(scene.subgraph)} />
-            </div>
-            <Legend entries={scene.legend} />
-          </>
-        )}
-        {error && (
-          <div class="centre">
-            <Problem cause={error} />
-            {reset}
-          </div>
-        )}
-        {!busy && scene?.dots.length === 0 && (
-          <div class="centre">
-            <p>
-              {network.edges === 0 ? "This network has no edges." : "No edge is left in this view."}
-            </p>
-            {reset}
-          </div>
-        )}
+      <main class="stage" aria-busy={isMap ? modules.loading : drawing.busy}>
+        {mapped && <ModuleMap {...props} modules={mapped} svg={map} />}
+        {!isMap && <Drawing {...props} state={drawing} />}
       </main>
-      {first !== undefined &&
-        (second === undefined ? (
-          <GenePanel key={JSON.stringify([first, view.filters])} {...props} gene={first} />
-        ) : (
-          <PairPanel {...props} x={first} y={second} />
-        ))}
+      <SidePanel {...props} />
     </div>
   );
 }
 
+/** Its modules would be other ones, so nothing is shown under their numbers unasked. */
+function OtherNetwork({
+  network,
+  route,
+}: {
+  network: Network;
+  route: URLSearchParams;
+}): JSX.Element {
+  return (
+    <>
+      <Problem
+        cause={`This link was made for another network than the ${network.name} that is open here.`}
+      />
+      <div class="row">
+        <a class="button primary" href={link({ network: network.id })}>
+          Open this network
+        </a>
+        <a class="button" href={viewLink(network, { ...parseView(route), modules: [] })}>
+          Show the link's genes in it
+        </a>
+      </div>
+    </>
+  );
+}
+
 export function NetworkPage({ id, ...props }: Props & { id: string }): JSX.Element {
-  const { value, error } = useLoad((signal) => call<Network>(["networks", id], { signal }), id);
-  if (value) return <Explorer opened={value} {...props} />;
+  const loaded = useLoad((signal) => call<Network>(["networks", id], { signal }), id);
+  const network = loaded.value;
+  useTitle(network?.name ?? "Network");
+  if (network && !isForAnother(network, props.route))
+    return <Explorer opened={network} {...props} />;
   return (
     <>
       <Header home={props.served} />
       <main class="page">
-        {error ? <Problem cause={error} /> : <Waiting>Opening the network…</Waiting>}
+        {loaded.loading && <Waiting>Opening the network…</Waiting>}
+        <Failure of={loaded} />
+        {network && <OtherNetwork network={network} route={props.route} />}
       </main>
     </>
   );

@@ -2,17 +2,19 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api";
 import { moduleColour } from "../colours";
-import { count, counted } from "../format";
+import { count, counted, geneLabel } from "../format";
 import { useAction, useLoad } from "../hooks";
 import type { Gene, Page } from "../types";
-import { Problem, Swatch } from "../widgets";
+import { Failure, Problem, Swatch } from "../widgets";
+import { looksLikeList, readList } from "./list";
 
 const SUGGESTIONS = 10;
 
 interface Props {
   network: string;
   onGene: (gene: string) => void;
-  onList: (genes: string[]) => void;
+  /** The names that are unknown are among them. */
+  onList: (names: string[]) => void;
 }
 
 export function Search({ network, onGene, onList }: Props): JSX.Element {
@@ -23,7 +25,8 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
   const query = { search: text.trim(), limit: SUGGESTIONS };
   const search = (signal?: AbortSignal): Promise<Page<Gene>> =>
     call(["networks", network, "genes"], { query, signal });
-  const { value, error, loading } = useLoad(search, query, 80);
+  const found = useLoad(search, query, 80);
+  const { value, loading } = found;
   const genes = value?.items ?? [];
 
   const type = (typed: string): void => {
@@ -35,10 +38,22 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
     type("");
     onGene(gene.name);
   };
+  const list = (names: string[]): void => {
+    type("");
+    onList(names);
+  };
   // Enter may come before the answer to what was typed.
   const enter = async (): Promise<void> => {
-    const gene = (loading ? (await search()).items : genes)[active];
-    if (gene) choose(gene);
+    const gene = (loading || found.error ? (await search()).items : genes)[active];
+    if (gene) return choose(gene);
+    const { genes: known, unknown } = await readList(network, text);
+    if (known.length + unknown.length > 1 || known.length > 0) list([...known, ...unknown]);
+  };
+  // One line that names no gene may be some words to search for.
+  const paste = async (pasted: string): Promise<void> => {
+    type(pasted.replace(/\s+/g, " ").trim());
+    const { genes: known, unknown } = await readList(network, pasted);
+    if (known.length > 0 || /\S\s*[\n\t,;]\s*\S/.test(pasted)) list([...known, ...unknown]);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === "Enter" && open) entering.run(enter);
@@ -50,14 +65,9 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
   };
   const onPaste = (event: ClipboardEvent): void => {
     const pasted = event.clipboardData?.getData("text") ?? "";
-    const names = pasted
-      .split(/[\r\n\t]+/)
-      .map((name) => name.trim())
-      .filter(Boolean);
-    if (names.length < 2) return;
+    if (!looksLikeList(pasted)) return;
     event.preventDefault();
-    type("");
-    onList(names);
+    entering.run(() => paste(pasted));
   };
 
   return (
@@ -97,17 +107,25 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
               onClick={() => choose(gene)}
             >
               <Swatch colour={moduleColour(gene.module)} />
-              <span class="name" title={gene.name}>
-                {gene.name}
+              <span class="name" title={[gene.name, gene.description ?? []].flat().join("\n")}>
+                {geneLabel(gene)}
+                {gene.symbol !== null && gene.symbol !== gene.name && <small>{gene.name}</small>}
               </span>
               <small>{counted(gene.degree, "edge")}</small>
             </div>
           ))}
-          {value?.total === 0 && <p class="hint">No gene's name holds this text.</p>}
+          {value?.total === 0 && (
+            <p class="hint">
+              {looksLikeList(text)
+                ? "Press Enter to read this as a list."
+                : "No gene's name holds this text."}
+            </p>
+          )}
           {value && value.total > genes.length && (
             <p class="hint">and {count(value.total - genes.length)} more</p>
           )}
-          <Problem cause={error ?? entering.error} />
+          <Failure of={found} />
+          <Problem cause={found.error ? null : entering.error} />
         </div>
       )}
     </div>

@@ -3,9 +3,6 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../hooks";
 import { save, toPng } from "../save";
 import { Problem } from "../widgets";
-import { picture } from "./picture";
-import type { Position, Scene } from "./scene";
-import { edgeTable, geneTable, graphml } from "./tables";
 
 interface MenuProps {
   label: string;
@@ -73,40 +70,23 @@ export function ShareMenu({ fragment }: { fragment: string }): JSX.Element {
   );
 }
 
-interface ExportProps {
-  name: string;
-  caption: string;
-  labels: boolean;
-  scene?: Scene;
-  positions: Position[];
-}
+export type Format = [label: string, extension: string, make: () => string | Promise<Blob>];
 
-export function ExportMenu({ name, caption, labels, scene, positions }: ExportProps): JSX.Element {
+export const pictureFormats = (svg: () => string): Format[] => [
+  ["Picture (PNG)", "png", () => toPng(svg(), 2)],
+  ["Picture (SVG)", "svg", svg],
+];
+
+export function ExportMenu({ name, formats }: { name: string; formats: Format[] }): JSX.Element {
   const { run, error } = useAction();
-  const svg = (shown: Scene): string => picture(shown, positions, labels, `${name} · ${caption}`);
-  const formats: [
-    label: string,
-    extension: string,
-    make: (shown: Scene) => string | Promise<Blob>,
-  ][] = [
-    ["Picture (PNG)", "png", (shown) => toPng(svg(shown), 2)],
-    ["Picture (SVG)", "svg", svg],
-    ["Table of edges (TSV)", "edges.tsv", (shown) => edgeTable(shown.subgraph)],
-    ["Table of genes (TSV)", "genes.tsv", (shown) => geneTable(shown.subgraph)],
-    ["GraphML", "graphml", (shown) => graphml(shown.subgraph, positions)],
-  ];
   const stem = `${name.replace(/\.\w+$/, "")}-view`;
   return (
-    <Menu label="Export" disabled={!scene?.dots.length}>
-      {scene &&
-        formats.map(([label, extension, make]) => (
-          <button
-            class="item"
-            onClick={() => run(async () => save(await make(scene), stem, extension))}
-          >
-            {label}
-          </button>
-        ))}
+    <Menu label="Export" disabled={formats.length === 0}>
+      {formats.map(([label, extension, make]) => (
+        <button class="item" onClick={() => run(async () => save(await make(), stem, extension))}>
+          {label}
+        </button>
+      ))}
       <Problem cause={error} />
     </Menu>
   );

@@ -1,10 +1,9 @@
 // Which genes' names fit, and where, on the screen and in exported pictures.
 
-import { shortened } from "../format";
-import type { Dot, Position } from "./scene";
+import type { Position } from "./scene";
 
 export interface Mark extends Position {
-  name: string;
+  text: string;
   radius: number;
   bold: boolean;
 }
@@ -16,21 +15,12 @@ export interface Label extends Position {
   bold: boolean;
 }
 
-const MOST_LETTERS = 28;
 const LETTER_WIDTH = 6.8;
 const LINE_HEIGHT = 13;
 const CROWD = 70;
 
-/** The genes asked for, then the hubs. */
-export function byImportance(dots: Dot[]): Dot[] {
-  return [...dots].sort(
-    (a, b) => Number(b.asked) - Number(a.asked) || b.gene.degree - a.gene.degree,
-  );
-}
-
 /** To the right, to the left, above and below. */
-function candidates({ x, y, name, radius, bold }: Mark): Label[] {
-  const text = shortened(name, MOST_LETTERS);
+function candidates({ x, y, text, radius, bold }: Mark): Label[] {
   const length = LETTER_WIDTH * text.length * (bold ? 1.12 : 1);
   const away = radius + (bold ? 6 : 4);
   const at = (left: number, base: number): Label => ({

@@ -41,8 +41,7 @@ export function useLayout(subgraph?: Subgraph): { layout?: Layout; error?: strin
       cancelAnimationFrame(frame);
       frame = requestAnimationFrame(() => setState({ layout: { subgraph, ...data } }));
     };
-    worker.onerror = () =>
-      setState({ error: "The layout could not be computed. Reload the page." });
+    worker.onerror = () => setState({ error: "The layout could not be computed." });
     worker.postMessage(request(subgraph, previous.current));
     return () => {
       cancelAnimationFrame(frame);

@@ -3,10 +3,9 @@
 import { ApiError, call, type Query } from "../api";
 import { count } from "../format";
 import type { Gene, Graph, Network, Page } from "../types";
-import { type Content, filterQuery, isFiltered, isOverview, MOST_GENES } from "./view";
+import { type Content, edgeQuery, isFiltered, isOverview, MOST_GENES, without } from "./view";
 
-const WHOLE_GENES = 1000;
-const MODULE_GENES = 1000;
+const WHOLE_GENES = 1500;
 const OVERVIEW_MODULES = 12;
 const OVERVIEW_MODULE_GENES = 28;
 const OVERVIEW_HUBS = 200;
@@ -17,6 +16,10 @@ export interface Subgraph extends Graph {
   /** Says how the genes were chosen, where the user did not choose them all. */
   caption: string | null;
   content: Content;
+  /** Whether the edges, if they are not all, are each gene's strongest. */
+  spread: boolean;
+  /** The genes that were chosen, also those that a filter left with no edge to draw. */
+  genes: Gene[];
 }
 
 interface Choice {
@@ -31,7 +34,7 @@ function hubs(network: Network, query: Query, signal: AbortSignal): Promise<Page
 }
 
 async function overview(network: Network, content: Content, signal: AbortSignal): Promise<Choice> {
-  const whole = network.linked_genes <= WHOLE_GENES && network.edges <= content.edges;
+  const whole = network.linked_genes <= WHOLE_GENES;
   const wide = whole || isFiltered(content.filters);
   if (wide || !network.modules) {
     const limit = Math.min(network.linked_genes, wide ? FILTERED_HUBS : OVERVIEW_HUBS);
@@ -66,7 +69,7 @@ async function neighbours(
   gene: string,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const query = { gene, limit: content.neighbours, ...filterQuery(content.filters) };
+  const query = { gene, limit: content.neighbours, ...edgeQuery(network, content.filters) };
   try {
     return namesOf(
       (await call<Graph>(["networks", network.id, "neighbours"], { query, signal })).nodes,
@@ -82,14 +85,14 @@ async function chosen(network: Network, content: Content, signal: AbortSignal): 
   const [around, modules] = await Promise.all([
     Promise.all(content.grown.map((gene) => neighbours(network, content, gene, signal))),
     Promise.all(
-      content.modules.map((module) => hubs(network, { module, limit: MODULE_GENES }, signal)),
+      content.modules.map((module) => hubs(network, { module, limit: MOST_GENES }, signal)),
     ),
   ]);
   const members = modules.flatMap((page) => namesOf(page.items));
   const cut = modules.some((page) => page.total > page.items.length);
   return {
     names: [...content.grown, ...content.listed, ...around.flat(), ...members],
-    caption: cut ? `At most ${count(MODULE_GENES)} hubs of a module` : null,
+    caption: cut ? `At most ${count(MOST_GENES)} hubs of a module` : null,
   };
 }
 
@@ -110,12 +113,16 @@ export async function loadSubgraph(
       `A view holds at most ${MOST_GENES} genes. Take fewer neighbours, or remove some genes.`,
     );
   }
+  const filtered = isFiltered(content.filters);
+  const spread = !(filtered && isOverview(content));
+  const centres = content.grown.filter((gene) => genes.has(gene));
   const graph = await call<Graph>(["networks", network.id, "subgraph"], {
-    query: { limit: content.edges, ...filterQuery(content.filters) },
-    body: { genes: [...genes] },
+    query: { limit: content.edges, ...edgeQuery(network, content.filters) },
+    body: { genes: without([...genes], ...centres), ...(spread && { centres }) },
     signal,
   });
   const shown = new Set([...content.grown, ...content.listed]);
   for (const edge of graph.edges) shown.add(edge.source).add(edge.target);
-  return { ...graph, nodes: graph.nodes.filter((gene) => shown.has(gene.name)), caption, content };
+  const nodes = graph.nodes.filter((gene) => !filtered || shown.has(gene.name));
+  return { ...graph, nodes, genes: spread ? graph.nodes : nodes, caption, content, spread };
 }

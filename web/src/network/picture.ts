@@ -1,8 +1,10 @@
 // A scene as SVG, with its legend and caption, for a slide or a paper.
 
 import { FONT, INK, type LegendEntry, MUTED } from "../colours";
+import { wrapped } from "../format";
 import { xml } from "../save";
-import { byImportance, placeLabels } from "./labels";
+import { dotStyle, type Emphasis, lineStyle, type Style } from "./emphasis";
+import { placeLabels } from "./labels";
 import type { Dot, Position, Scene } from "./scene";
 
 const WIDTH = 1200;
@@ -33,12 +35,12 @@ function fitted(positions: Position[]): Placer {
   });
 }
 
-function labels(dots: Dot[], at: Placer): string[] {
-  const marks = byImportance(dots).map((dot) => ({
+function labels({ named, selected }: Emphasis, at: Placer): string[] {
+  const marks = named.map((dot) => ({
     ...at(dot),
-    name: dot.gene.name,
+    text: dot.label,
     radius: dot.radius,
-    bold: dot.bold,
+    bold: dot.bold || selected.includes(dot),
   }));
   return placeLabels(marks, WIDTH - LEGEND_WIDTH).map(
     ({ x, y, text, bold }) =>
@@ -56,31 +58,44 @@ function legendRow({ label, colour, shape }: LegendEntry, row: number): string {
   return `${mark}<text x="${x + 14}" y="${y + 4}">${xml(label)}</text>`;
 }
 
+function layered<Item>(items: Item[], style: (item: Item) => Style): [Item, Style][] {
+  return items
+    .map((item): [Item, Style] => [item, style(item)])
+    .sort((a, b) => a[1].layer - b[1].layer);
+}
+
 export function picture(
   scene: Scene,
   positions: Position[],
-  labelled: boolean,
+  emphasis: Emphasis,
   caption: string,
 ): string {
   const at = fitted(positions);
+  const ring = (dot: Dot): string =>
+    emphasis.selected.includes(dot) ? ` stroke="${INK}" stroke-width="2"` : "";
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${HEIGHT}" viewBox="0 0 ${WIDTH} ${HEIGHT}" font-family="${FONT}" fill="${INK}">`,
     `<rect width="${WIDTH}" height="${HEIGHT}" fill="#fff"/>`,
     '<g id="edges">',
-    ...scene.lines.map(
-      ({ from, to, colour, width }) =>
-        `<line x1="${at(from).x}" y1="${at(from).y}" x2="${at(to).x}" y2="${at(to).y}" stroke="${colour}" stroke-width="${width.toFixed(2)}"/>`,
+    ...layered(scene.lines, (line) => lineStyle(emphasis, line)).map(
+      ([{ from, to }, { colour, size }]) =>
+        `<line x1="${at(from).x}" y1="${at(from).y}" x2="${at(to).x}" y2="${at(to).y}" stroke="${colour}" stroke-width="${size.toFixed(2)}"/>`,
     ),
     '</g><g id="genes" stroke="#fff">',
-    ...scene.dots.map(
-      (dot) =>
-        `<circle cx="${at(dot).x}" cy="${at(dot).y}" r="${dot.radius.toFixed(1)}" fill="${dot.colour}"><title>${xml(dot.gene.name)}</title></circle>`,
+    ...layered(scene.dots, (dot) => dotStyle(emphasis, dot)).map(
+      ([dot, { colour }]) =>
+        `<circle cx="${at(dot).x}" cy="${at(dot).y}" r="${dot.radius.toFixed(1)}" fill="${colour}"${ring(dot)}><title>${xml(dot.gene.name)}</title></circle>`,
     ),
     '</g><g id="labels" font-size="11" stroke="#fff" stroke-width="2.5" stroke-linejoin="round" paint-order="stroke">',
-    ...(labelled ? labels(scene.dots, at) : []),
+    ...labels(emphasis, at),
     '</g><g id="legend" font-size="13">',
     ...scene.legend.map(legendRow),
-    `<text x="20" y="${HEIGHT - 16}" fill="${MUTED}">${xml(caption)}</text>`,
+    ...wrapped(caption, 160)
+      .reverse()
+      .map(
+        (line, row) =>
+          `<text x="20" y="${HEIGHT - 16 - 17 * row}" fill="${MUTED}">${xml(line)}</text>`,
+      ),
     "</g></svg>\n",
   ].join("\n");
 }

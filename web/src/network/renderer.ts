@@ -3,8 +3,9 @@
 import Graph from "graphology";
 import Sigma from "sigma";
 import type { EdgeDisplayData, NodeDisplayData } from "sigma/types";
-import { FONT, INK, paler } from "../colours";
-import { byImportance, placeLabels } from "./labels";
+import { FONT, INK } from "../colours";
+import { dotStyle, emphasise, lineStyle, NO_EMPHASIS } from "./emphasis";
+import { placeLabels } from "./labels";
 import type { Dot, Line, Position, Scene } from "./scene";
 import type { Selection } from "./view";
 
@@ -63,11 +64,7 @@ export class Renderer {
   private readonly observer: ResizeObserver;
   private scene?: Scene;
   private positions: Position[] = [];
-  private selected: Dot[] = [];
-  /** The selected gene's neighbours; the other genes fade. */
-  private near: Set<Dot> | null = null;
-  /** The genes whose names are drawn if they fit, the likeliest first. */
-  private named: Dot[] = [];
+  private emphasis = NO_EMPHASIS;
   private clickTimer = 0;
   private dragged: Dot | null = null;
   private pressedAt: Position = { x: 0, y: 0 };
@@ -99,7 +96,7 @@ export class Renderer {
     if (moved) this.sigma.setCustomBBox(null);
     if (scene.subgraph !== this.scene?.subgraph)
       this.sigma.getCamera().setState({ x: 0.5, y: 0.5, ratio: 1 });
-    this.select(scene, selection, labels);
+    this.emphasis = emphasise(scene, selection, labels);
     if (scene !== this.scene) {
       this.scene = scene;
       this.graph.clear();
@@ -133,25 +130,16 @@ export class Renderer {
     return this.positions[dot.index] ?? { x: 0, y: 0 };
   }
 
-  private select({ dots, lines }: Scene, selection: readonly string[], labels: boolean): void {
-    this.selected = dots.filter((dot) => selection.includes(dot.gene.name));
-    const gene = selection.length === 1 ? this.selected[0] : undefined;
-    const own = lines.filter((line) => line.from === gene || line.to === gene);
-    this.near = gene ? new Set([gene, ...own.flatMap((line) => [line.from, line.to])]) : null;
-    const others = labels ? dots.filter((dot) => dot.bold || (this.near?.has(dot) ?? true)) : [];
-    this.named = [...new Set([...this.selected, ...byImportance(others)])];
-  }
-
   private drawNames(): void {
     const context = this.sigma.getCanvases().labels?.getContext("2d");
     if (!context) return;
     const { width, height } = this.sigma.getDimensions();
-    const marks = this.named
+    const marks = this.emphasis.named
       .map((dot) => ({
         ...this.sigma.graphToViewport(this.at(dot)),
-        name: dot.gene.name,
+        text: dot.label,
         radius: this.sigma.scaleSize(dot.radius),
-        bold: dot.bold || this.selected.includes(dot),
+        bold: dot.bold || this.emphasis.selected.includes(dot),
       }))
       .filter(({ x, y }) => x > 0 && x < width && y > 0 && y < height);
     Object.assign(context, {
@@ -168,26 +156,14 @@ export class Renderer {
   }
 
   private nodeStyle({ dot, x, y }: NodeData): Partial<NodeDisplayData> {
-    const selected = this.selected.includes(dot);
-    const faded = this.near !== null && !this.near.has(dot);
-    return {
-      x,
-      y,
-      size: dot.radius,
-      color: faded ? paler(dot.colour, 0.55) : dot.colour,
-      highlighted: selected,
-      zIndex: faded ? 0 : 1,
-    };
+    const { colour, size, layer } = dotStyle(this.emphasis, dot);
+    const highlighted = this.emphasis.selected.includes(dot);
+    return { x, y, size, color: colour, highlighted, zIndex: layer };
   }
 
   private edgeStyle(line: Line): Partial<EdgeDisplayData> {
-    const ends =
-      Number(this.selected.includes(line.from)) + Number(this.selected.includes(line.to));
-    if (ends === 2) return { color: INK, size: FEATHER + 3, zIndex: 2 };
-    if (!this.near) return { color: line.colour, size: FEATHER + line.width, zIndex: 0 };
-    if (ends === 1)
-      return { color: paler(line.strongColour, 0.15), size: FEATHER + line.width + 0.5, zIndex: 1 };
-    return { color: paler(line.colour, 0.45), size: FEATHER + line.width, zIndex: 0 };
+    const { colour, size, layer } = lineStyle(this.emphasis, line);
+    return { color: colour, size: FEATHER + size, zIndex: layer };
   }
 
   /** sigma.js picks by the pixel, which is too exact for a thin line; this takes the nearest. */

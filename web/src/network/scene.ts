@@ -10,6 +10,7 @@ import {
   paler,
   POSITIVE,
 } from "../colours";
+import { geneLabel, shortened } from "../format";
 import type { Edge, Gene } from "../types";
 import type { Subgraph } from "./load";
 import type { Colouring } from "./view";
@@ -23,6 +24,7 @@ export interface Dot {
   gene: Gene;
   /** Graph libraries keep keys in plain objects, where a name such as __proto__ is unsafe. */
   index: number;
+  label: string;
   radius: number;
   colour: string;
   asked: boolean;
@@ -47,6 +49,7 @@ export interface Scene {
 }
 
 const MOST_BOLD = 30;
+const MOST_LETTERS = 29;
 const SIGN_DOT = "#56657a";
 const SIGNS: LegendEntry[] = [
   { label: "r > 0", colour: POSITIVE, shape: "line" },
@@ -54,8 +57,8 @@ const SIGNS: LegendEntry[] = [
   { label: "Both, in different clusters", colour: BOTH_SIGNS, shape: "line" },
 ];
 
-export const strength = (edges: Edge[]): number =>
-  Math.max(...edges.map((edge) => Math.abs(edge.r)));
+const strength = (edges: Edge[]): number =>
+  Math.max(...edges.map((edge) => Math.abs(edge.score ?? edge.r)));
 
 function signColour(edges: Edge[]): string {
   if (edges.every((edge) => edge.r >= 0)) return POSITIVE;
@@ -63,12 +66,17 @@ function signColour(edges: Edge[]): string {
 }
 
 function moduleLegend(genes: Gene[]): LegendEntry[] {
-  const modules = [...new Set(genes.flatMap((gene) => gene.module ?? []))].sort((a, b) => a - b);
-  const entries = modules
+  const sizes = new Map<number, number>();
+  for (const module of genes.flatMap((gene) => gene.module ?? []))
+    sizes.set(module, (sizes.get(module) ?? 0) + 1);
+  // Those with the most genes in view.
+  const entries = [...sizes]
+    .sort((a, b) => b[1] - a[1] || a[0] - b[0])
     .slice(0, DISTINCT_COLOURS)
-    .map((module) => ({ label: `Module ${module}`, colour: moduleColour(module) }));
-  if (modules.length > entries.length) {
-    entries.push({ label: `and ${modules.length - entries.length} more`, colour: "transparent" });
+    .sort((a, b) => a[0] - b[0])
+    .map(([module]) => ({ label: `Module ${module}`, colour: moduleColour(module) }));
+  if (sizes.size > entries.length) {
+    entries.push({ label: `and ${sizes.size - entries.length} more`, colour: "transparent" });
   }
   if (genes.some((gene) => gene.module === null))
     entries.push({ label: "No module", colour: NEUTRAL });
@@ -79,9 +87,11 @@ function makeDots({ nodes, content }: Subgraph, colouring: Colouring): Dot[] {
   const asked = new Set([...content.grown, ...content.listed]);
   const mostEdges = Math.max(1, ...nodes.map((gene) => gene.degree));
   const largest = Math.min(10, Math.max(3.5, 110 / Math.sqrt(nodes.length)));
+  const labels = shortened(nodes.map(geneLabel), MOST_LETTERS);
   return nodes.map((gene, index) => ({
     gene,
     index,
+    label: labels[index] ?? gene.name,
     radius: largest * (0.4 + 0.6 * Math.sqrt(gene.degree / mostEdges)),
     colour: colouring === "module" ? moduleColour(gene.module) : SIGN_DOT,
     asked: asked.has(gene.name),

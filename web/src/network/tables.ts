@@ -1,7 +1,7 @@
 // A subgraph as tables and as GraphML.
 
 import { type Cell, table, xml } from "../save";
-import type { Edge, Graph } from "../types";
+import type { Edge, Gene, Graph } from "../types";
 import type { Position } from "./scene";
 
 const EDGE_COLUMNS: [name: string, type: string, get: (edge: Edge) => Cell][] = [
@@ -11,6 +11,8 @@ const EDGE_COLUMNS: [name: string, type: string, get: (edge: Edge) => Cell][] = 
   ["clusters", "int", (edge) => edge.clusters],
   ["size", "int", (edge) => edge.size],
   ["conditions", "string", (edge) => edge.conditions.join("; ") || null],
+  ["score", "double", (edge) => edge.score],
+  ["rank", "int", (edge) => edge.rank],
 ];
 
 export function edgeTable({ edges }: Graph): string {
@@ -24,10 +26,10 @@ export function edgeTable({ edges }: Graph): string {
   ]);
 }
 
-export function geneTable({ nodes }: Graph): string {
+export function geneTable(genes: Gene[]): string {
   return table([
-    ["gene", "degree", "module"],
-    ...nodes.map((gene) => [gene.name, gene.degree, gene.module]),
+    ["gene", "degree", "module", "symbol"],
+    ...genes.map((gene) => [gene.name, gene.degree, gene.module, gene.symbol]),
   ]);
 }
 
@@ -40,15 +42,22 @@ function data(name: string, value: Cell): string {
 }
 
 export function graphml({ nodes, edges }: Graph, positions: Position[]): string {
-  const nodeKeys = { name: "string", degree: "int", module: "int", x: "double", y: "double" };
+  const nodeKeys = {
+    name: "string",
+    symbol: "string",
+    degree: "int",
+    module: "int",
+    x: "double",
+    y: "double",
+  };
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
     ...Object.entries(nodeKeys).map(([name, type]) => key("node", name, type)),
     ...EDGE_COLUMNS.map(([name, type]) => key("edge", name, type)),
     '<graph edgedefault="undirected">',
-    ...nodes.map(({ name, degree, module }, index) => {
-      const values = Object.entries({ name, degree, module, ...positions[index] });
+    ...nodes.map(({ name, symbol, degree, module }, index) => {
+      const values = Object.entries({ name, symbol, degree, module, ...positions[index] });
       return `<node id="${xml(name)}">${values.map(([field, value]) => data(field, value)).join("")}</node>`;
     }),
     ...edges.map((edge) => {

@@ -4,6 +4,7 @@
 import type { Query } from "../api";
 import { conditionName } from "../format";
 import { link } from "../route";
+import type { Network } from "../types";
 
 export const MOST_EDGES = 10_000;
 export const MOST_GENES = 10_000;
@@ -15,6 +16,7 @@ export interface Filters {
   max_r: number | null;
   sign: "positive" | "negative" | null;
   max_q: number | null;
+  max_rank: number | null;
   condition: string | null;
 }
 
@@ -38,8 +40,14 @@ export interface View extends Content {
   colour: Colouring | null;
   labels: boolean;
   selected: Selection;
-  /** The annotation that colours the scatter plot; null for clusters. */
+  /** The annotation that plots go by. With null they choose, and with "" they take none. */
   by: string | null;
+  /** Whether the last module has its panel while nothing is selected. */
+  panel: boolean;
+  /** Whether the overview is the map of the modules, where there are any. */
+  map: boolean;
+  /** What colours the map; null for each module's own colour. */
+  trait: string | null;
 }
 
 export type Change = (change: Partial<View>, replace?: boolean) => void;
@@ -49,6 +57,7 @@ export const NO_FILTERS: Filters = {
   max_r: null,
   sign: null,
   max_q: null,
+  max_rank: null,
   condition: null,
 };
 export const OVERVIEW: Partial<View> = {
@@ -79,24 +88,29 @@ export function isFiltered(filters: Filters): boolean {
   return Object.values(filters).some((value) => value !== null);
 }
 
-export function filterWords({ min_r, max_r, sign, max_q, condition }: Filters): string[] {
+export function filterWords({ min_r, max_r, sign, max_q, max_rank, condition }: Filters): string[] {
   return [
     min_r !== null && `|r| ≥ ${min_r}`,
     max_r !== null && `|r| ≤ ${max_r}`,
     sign !== null && (sign === "positive" ? "r > 0" : "r < 0"),
     max_q !== null && `q ≤ ${max_q}`,
+    max_rank !== null && `rank ≤ ${max_rank}`,
     condition !== null && conditionName(condition),
   ].filter((words) => words !== false);
 }
 
-export const filterQuery = (filters: Filters): Query => ({ ...filters });
+/** A score tells an edge's worth better than r does, so it decides wherever some must be left out. */
+export const edgeQuery = (network: Network, filters: Filters): Query => ({
+  ...filters,
+  order: network.has_scores ? "score" : null,
+});
 
 export function including<Item>(items: Item[], ...more: Item[]): Item[] {
   return [...new Set([...items, ...more])];
 }
 
-export function without<Item>(items: Item[], item: Item): Item[] {
-  return items.filter((other) => other !== item);
+export function without<Item>(items: Item[], ...unwanted: Item[]): Item[] {
+  return items.filter((item) => !unwanted.includes(item));
 }
 
 export function grow(view: View, gene: string): Partial<View> {
@@ -105,6 +119,29 @@ export function grow(view: View, gene: string): Partial<View> {
     hidden: without(view.hidden, gene),
     selected: [gene],
   };
+}
+
+export const showModule = (module: number): Partial<View> => ({
+  ...OVERVIEW,
+  modules: [module],
+  panel: true,
+});
+
+/** The map has neither edges to filter nor genes to select. */
+export function showsMap(network: Network, view: View): boolean {
+  const plain = !isFiltered(view.filters) && view.selected.length + view.hidden.length === 0;
+  return view.map && plain && isOverview(view) && Boolean(network.modules);
+}
+
+/** Enough of a digest to tell networks apart. */
+const digestOf = (network: Network): string => network.digest.slice(0, 8);
+
+/** A copy of a network has another id, and one that was computed anew has the same. */
+export function isForAnother(network: Network, route: URLSearchParams): boolean {
+  const digest = route.get("digest");
+  return digest
+    ? digest !== digestOf(network)
+    : (route.get("network") ?? network.id) !== network.id;
 }
 
 export function parseView(route: URLSearchParams): View {
@@ -129,18 +166,23 @@ export function parseView(route: URLSearchParams): View {
       max_r: within("max_r", 0, 1),
       sign: oneOf("sign", "positive", "negative"),
       max_q: within("max_q", 0, 1),
+      max_rank: within("max_rank", 1, Infinity),
       condition: route.get("condition"),
     },
     colour: oneOf("colour", "module", "sign"),
     labels: route.get("labels") !== "no",
     selected: all("select").slice(0, 2) as Selection,
     by: route.get("by"),
+    panel: route.get("panel") !== "no",
+    map: route.get("map") !== "no",
+    trait: route.get("trait"),
   };
 }
 
-export function viewLink(network: string, view: View): string {
+export function viewLink(network: Network, view: View): string {
   const fields = {
-    network,
+    network: network.id,
+    digest: digestOf(network),
     gene: view.grown,
     list: view.listed,
     hide: view.hidden,
@@ -152,6 +194,9 @@ export function viewLink(network: string, view: View): string {
     labels: view.labels ? null : "no",
     select: view.selected,
     by: view.by,
+    panel: view.panel ? null : "no",
+    map: view.map ? null : "no",
+    trait: view.trait,
   };
   const route = new URLSearchParams();
   for (const [key, values] of Object.entries(fields)) {

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
+import { clusterColour } from "../colours";
 import { correlation, count, measure } from "../format";
 import type { Cluster } from "../types";
 import { Swatch } from "../widgets";
-import { clusterColour } from "./groups";
 
 const TEST_COLUMN = /^test\/(.*)\/log10_q$/s;
 const MOST_Q = 0.05;

@@ -1,15 +1,17 @@
 // What the server found in a job's files, and what it expects the job to cost.
 
 import type { JSX } from "preact";
-import { bytes, count, counted, duration, measure, rounded } from "../format";
-import type { Estimate, Kind, Reading } from "../types";
+import { bytes, count, counted, duration, measure, rounded, stored } from "../format";
+import type { Estimate, Reading } from "../types";
 import { Figures } from "../widgets";
+
+const isWarning = (note: string): boolean => note.includes("warning:");
 
 function Notes({ notes }: { notes: string[] }): JSX.Element {
   return (
     <ul class="notes">
       {notes.map((note) => (
-        <li class={/warning:/.test(note) ? "warning" : undefined}>{note}</li>
+        <li class={isWarning(note) ? "warning" : undefined}>{note}</li>
       ))}
     </ul>
   );
@@ -28,7 +30,9 @@ function cautions(reading: Reading): string[] {
   return reading.raw_counts ? ["The values look like raw counts.", ...found] : found;
 }
 
-export function ReadingView({ reading }: { reading: Reading }): JSX.Element {
+type Say = (text: string) => string;
+
+export function ReadingView({ reading, say }: { reading: Reading; say: Say }): JSX.Element {
   const { preview, annotations } = reading;
   const share = (cells: number): string => {
     const percent = (100 * cells) / (reading.genes * reading.samples || 1);
@@ -60,7 +64,7 @@ export function ReadingView({ reading }: { reading: Reading }): JSX.Element {
               <tr>
                 <td>{gene}</td>
                 {preview.values[row]?.map((value) => (
-                  <td class="number">{measure(value)}</td>
+                  <td class="number">{stored(value)}</td>
                 ))}
               </tr>
             ))}
@@ -91,15 +95,13 @@ export function ReadingView({ reading }: { reading: Reading }): JSX.Element {
           </table>
         </div>
       )}
-      <Notes notes={[...cautions(reading), ...reading.notes]} />
+      <Notes notes={[...cautions(reading), ...reading.notes.map(say)]} />
     </div>
   );
 }
 
-export function EstimateView({ estimate, kind }: { estimate: Estimate; kind: Kind }): JSX.Element {
+export function EstimateView({ estimate, say }: { estimate: Estimate; say: Say }): JSX.Element {
   const notes = [`Estimated from a short trial on ${estimate.device}.`];
-  if (kind === "network")
-    notes.push("This is for scoring the pairs. The tests that follow add time, and drop edges.");
   if (estimate.jobs_ahead > 0)
     notes.push(`The queue has ${counted(estimate.jobs_ahead, "job")} ahead of this one.`);
   return (
@@ -113,7 +115,7 @@ export function EstimateView({ estimate, kind }: { estimate: Estimate; kind: Kin
           Disk: bytes(estimate.disk_bytes),
         }}
       />
-      <Notes notes={notes} />
+      <Notes notes={[...notes, ...estimate.notes.filter(isWarning).map(say)]} />
     </div>
   );
 }

@@ -1,28 +1,38 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { call, remove } from "../api";
-import { count, date } from "../format";
+import { bytes, count, counted, date } from "../format";
 import { useAction, useLoad, useTitle } from "../hooks";
 import { link } from "../route";
-import type { Job, NetworkSummary, Page, Server } from "../types";
+import type { Job, NetworkSummary, Page, Server, StoredUpload } from "../types";
 import { Header, Pager, Problem } from "../widgets";
 import { NewRun } from "./NewRun";
+import { deleteUpload } from "./uploads";
+import { KIND_NAMES } from "./words";
 
 const PAGE = 10;
 const REFRESH_MS = 2000;
 
+type Column<Item> = [heading: string, cell: (item: Item, refresh: () => void) => ComponentChildren];
+
 interface ListProps<Item> {
   title: string;
   route: string;
-  headings: JSX.Element;
-  row: (item: Item) => JSX.Element;
+  hint?: string;
+  /** The first names the item. */
+  columns: Column<Item>[];
 }
 
 /** A page of a list that other people change too, and so is asked for again and again. */
-function LiveList<Item>({ title, route, headings, row }: ListProps<Item>): JSX.Element {
+function LiveList<Item extends { id: string }>({
+  title,
+  route,
+  hint,
+  columns,
+}: ListProps<Item>): JSX.Element {
   const [offset, setOffset] = useState(0);
   const [round, setRound] = useState(0);
-  const { value, error, loading } = useLoad(
+  const { value, error, loading, retry } = useLoad(
     (signal) => call<Page<Item>>([route], { query: { offset, limit: PAGE }, signal }),
     [offset, round],
   );
@@ -31,17 +41,32 @@ function LiveList<Item>({ title, route, headings, row }: ListProps<Item>): JSX.E
     const timer = setTimeout(() => setRound(round + 1), REFRESH_MS);
     return () => clearTimeout(timer);
   }, [loading, round]);
+  const kind = (column: number): string | undefined => (column > 0 ? "number" : undefined);
   return (
     <section class={`card ${route}`}>
       <h2>{title}</h2>
       <Problem cause={error} />
-      {value?.total === 0 && <p class="hint">None yet.</p>}
+      {value && <p class="hint">{value.total === 0 ? "None yet." : hint}</p>}
       {value && value.total > 0 && (
-        <table>
+        <table class="list">
           <thead>
-            <tr>{headings}</tr>
+            <tr>
+              {columns.map(([heading], column) => (
+                <th class={kind(column)}>{heading}</th>
+              ))}
+            </tr>
           </thead>
-          <tbody>{value.items.map(row)}</tbody>
+          <tbody>
+            {value.items.map((item) => (
+              <tr key={item.id}>
+                {columns.map(([heading, cell], column) => (
+                  <td class={kind(column)} data-heading={heading}>
+                    {cell(item, retry)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
         </table>
       )}
       <Pager offset={offset} size={PAGE} total={value?.total ?? 0} onChange={setOffset} />
@@ -49,58 +74,81 @@ function LiveList<Item>({ title, route, headings, row }: ListProps<Item>): JSX.E
   );
 }
 
-function NetworkRow({ network }: { network: NetworkSummary }): JSX.Element | null {
+interface DeleteProps {
+  label: string;
+  question: string;
+  work: () => Promise<void>;
+}
+
+function DeleteButton({ label, question, work }: DeleteProps): JSX.Element {
   const { run, error } = useAction();
-  const [removed, setRemoved] = useState(false);
-  const drop = async (): Promise<void> => {
-    if (!confirm(`Remove ${network.name} from the server, for everyone?`)) return;
-    await remove(["networks", network.id]);
-    setRemoved(true);
-  };
-  if (removed) return null;
   return (
-    <tr>
-      <td>
-        <a href={link({ network: network.id })}>{network.name}</a>
-        <Problem cause={error} />
-      </td>
-      {[network.genes, network.samples, network.edges].map((number) => (
-        <td class="number">{count(number)}</td>
-      ))}
-      <td class="number">{date(network.created)}</td>
-      <td class="number">
-        {network.job === null ? (
-          <button class="link" onClick={() => run(drop)}>
-            Remove
-          </button>
-        ) : (
-          <a href={link({ job: network.job })}>Results</a>
-        )}
-      </td>
-    </tr>
+    <>
+      <button class="link" onClick={() => confirm(question) && run(work)}>
+        {label}
+      </button>
+      <Problem cause={error} />
+    </>
   );
 }
 
-function jobRow(job: Job): JSX.Element {
-  return (
-    <tr key={job.id}>
-      <td>
-        <a href={link({ job: job.id })}>{job.name}</a>
-      </td>
-      <td>{job.kind}</td>
-      <td>
-        <span class={`badge ${job.state}`}>{job.state}</span>{" "}
-        {job.state === "running" && job.progress !== null && <progress value={job.progress} />}
-      </td>
-      <td class="number">{date(job.created)}</td>
-    </tr>
-  );
-}
+const NETWORKS: Column<NetworkSummary>[] = [
+  ["Name", ({ id, name }) => <a href={link({ network: id })}>{name}</a>],
+  ["Genes", ({ genes }) => count(genes)],
+  ["Samples", ({ samples }) => count(samples)],
+  ["Edges", ({ edges }) => count(edges)],
+  ["Made", ({ created }) => date(created)],
+  [
+    "",
+    ({ id, name, job }, refresh) =>
+      job === null ? (
+        <DeleteButton
+          label="Remove"
+          question={`Remove ${name} from the server, with its uploads, for everyone?`}
+          work={() => remove(["networks", id]).then(refresh)}
+        />
+      ) : (
+        <a href={link({ job })}>Results</a>
+      ),
+  ],
+];
 
-const numberHeadings = (...names: string[]): JSX.Element[] =>
-  names.map((name) => <th class="number">{name}</th>);
+const JOBS: Column<Job>[] = [
+  ["Name", ({ id, name }) => <a href={link({ job: id })}>{name}</a>],
+  ["Result", ({ kind }) => KIND_NAMES[kind]],
+  [
+    "State",
+    ({ state, progress }) => (
+      <>
+        {state === "running" && progress !== null && <progress value={progress} />}{" "}
+        <span class={`badge ${state}`}>{state}</span>
+      </>
+    ),
+  ],
+  ["On disk", (job) => (job.bytes === null ? "–" : bytes(job.bytes))],
+  ["Submitted", ({ created }) => date(created)],
+];
 
-export function Home({ server }: { server: Server }): JSX.Element {
+const UPLOADS: Column<StoredUpload>[] = [
+  ["Name", ({ name }) => name],
+  ["Size", (upload) => bytes(upload.bytes)],
+  ["Uploaded", ({ created }) => date(created)],
+  [
+    "",
+    ({ id, name, uses }, refresh) =>
+      uses > 0 ? (
+        `Used ${uses === 1 ? "once" : counted(uses, "time")}`
+      ) : (
+        <DeleteButton
+          label="Delete the upload"
+          question={`Delete ${name} from the server?`}
+          work={() => deleteUpload(id).then(refresh)}
+        />
+      ),
+  ],
+];
+
+export function Home({ server, again }: { server: Server; again: string | null }): JSX.Element {
   useTitle("Networks");
   return (
     <>
@@ -108,35 +156,19 @@ export function Home({ server }: { server: Server }): JSX.Element {
         <div class="title">
           <span>Gene co-expression networks</span>
         </div>
-        <small>
+        <small class="name">
           {server.devices.map(({ name }) => name).join(", ")} · version {server.version}
         </small>
       </Header>
       <main class="page">
-        <NewRun server={server} />
-        <LiveList<NetworkSummary>
-          title="Networks"
-          route="networks"
-          headings={
-            <>
-              <th>Name</th>
-              {numberHeadings("Genes", "Samples", "Edges", "Made", "")}
-            </>
-          }
-          row={(network) => <NetworkRow key={network.id} network={network} />}
-        />
+        <NewRun server={server} again={again} />
+        <LiveList title="Networks" route="networks" columns={NETWORKS} />
+        <LiveList title="Jobs" route="jobs" columns={JOBS} />
         <LiveList
-          title="Jobs"
-          route="jobs"
-          headings={
-            <>
-              <th>Name</th>
-              <th>Kind</th>
-              <th>State</th>
-              {numberHeadings("Submitted")}
-            </>
-          }
-          row={jobRow}
+          title="Uploads"
+          route="uploads"
+          hint="A file that is used goes with the last job or network that uses it. Any other goes after 7 days."
+          columns={UPLOADS}
         />
       </main>
     </>

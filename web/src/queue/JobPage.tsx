@@ -4,47 +4,35 @@ import { call, follow, hasEnded, remove } from "../api";
 import { bytes, counted, date, duration } from "../format";
 import { causeOf, useAction, useLoad, useTitle } from "../hooks";
 import { go, link } from "../route";
-import { download } from "../save";
-import type { Job, JobFile, Page } from "../types";
+import type { Job, OptionList } from "../types";
 import { Figures, Header, Problem, Waiting } from "../widgets";
+import { Files } from "./Files";
+import { inFormWords, inputLabel, KIND_NAMES, labelOf } from "./words";
 
-async function fetchFile(job: Job, file: string): Promise<void> {
-  const { url } = await call<{ url: string }>(["tickets"], { body: { job: job.id, file } });
-  // Relative, so that it also works under a proxy's prefix.
-  const address = url.replace(/^\//, "");
-  if (file.endsWith(".html")) open(address, "_blank", "noopener");
-  else download(address, file);
-}
-
-function Files({ job }: { job: Job }): JSX.Element {
-  const files = useLoad(
-    (signal) => call<Page<JobFile>>(["jobs", job.id, "files"], { query: { limit: 1000 }, signal }),
-    job.state,
+function Settings({ job }: { job: Job }): JSX.Element {
+  const inputs = Object.entries(job.inputs).sort(
+    ([a], [b]) => Number(b === "matrix") - Number(a === "matrix"),
   );
-  const { run, error } = useAction();
+  const rows = [
+    ...inputs.map(([key, file]) => [inputLabel(key), `${file.name} (${bytes(file.bytes)})`]),
+    ["Result", KIND_NAMES[job.kind]],
+    ...Object.entries(job.options).map(([name, value]) => [labelOf(name), String(value)]),
+  ];
   return (
-    <section class="card files" hidden={files.value?.total === 0}>
-      <h2>Files</h2>
-      <table>
-        <tbody>
-          {files.value?.items.map((file) => (
-            <tr>
-              <td>
-                <button class="link" onClick={() => run(() => fetchFile(job, file.name))}>
-                  {file.name}
-                </button>
-              </td>
-              <td class="number">{bytes(file.bytes)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      <Problem cause={files.error ?? error} />
-    </section>
+    <table class="settings">
+      <tbody>
+        {rows.map(([label, value]) => (
+          <tr>
+            <th>{label}</th>
+            <td>{value}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
   );
 }
 
-function Progress({ job }: { job: Job }): JSX.Element {
+function Progress({ job, say }: { job: Job; say: (text: string) => string }): JSX.Element {
   if (job.state === "queued")
     return <Waiting>Waiting for a device, behind {counted(job.jobs_ahead ?? 0, "job")}.</Waiting>;
   return (
@@ -54,48 +42,48 @@ function Progress({ job }: { job: Job }): JSX.Element {
       ) : (
         <progress class="wide" value={job.progress} />
       )}
-      <p role="status">{job.message}</p>
+      <p role="status">{say(job.message ?? "")}</p>
       <p class="hint">The job carries on if you close this page.</p>
     </>
   );
 }
 
-function Status({ job }: { job: Job }): JSX.Element {
+function Status({ job, onChange }: { job: Job; onChange: (job: Job) => void }): JSX.Element {
   const { run, busy, error } = useAction();
   const cancel = async (): Promise<void> => {
-    if (confirm(`Cancel ${job.name}?`)) await call(["jobs", job.id, "cancel"], { method: "POST" });
+    if (confirm(`Cancel ${job.name}?`))
+      onChange(await call(["jobs", job.id, "cancel"], { method: "POST" }));
   };
   const drop = async (): Promise<void> => {
-    if (!confirm(`Delete ${job.name}, with its files and its network, for everyone?`)) return;
+    if (
+      !confirm(
+        `Delete ${job.name}, with its results, and the uploads that no other job uses? This is for everyone.`,
+      )
+    )
+      return;
     await remove(["jobs", job.id]);
     go("#");
   };
-  const flags = Object.entries(job.options).map(([name, value]) => ` --${name} ${String(value)}`);
-  const seconds =
-    job.started && job.finished
-      ? (Date.parse(job.finished) - Date.parse(job.started)) / 1000
-      : null;
+  const list = useLoad((signal) => call<OptionList>(["options", job.kind], { signal }), job.kind);
+  const say = (text: string): string => (list.value ? inFormWords(text, list.value) : text);
   return (
     <section class="card job">
       <div class="heading">
         <h2>{job.name}</h2>
         <span class={`badge ${job.state}`}>{job.state}</span>
       </div>
-      <p class="hint">
-        <code>
-          kincc {job.kind}
-          {flags}
-        </code>
-      </p>
+      <Settings job={job} />
       <Figures
         figures={{
           Submitted: date(job.created),
           Device: job.device ?? "–",
-          Took: seconds === null ? "–" : duration(seconds),
+          Took: job.seconds === null || !hasEnded(job) ? "–" : duration(job.seconds),
+          "On disk": job.bytes === null ? "–" : bytes(job.bytes),
         }}
       />
-      {!hasEnded(job) && <Progress job={job} />}
-      <Problem cause={error ?? job.error} />
+      {!hasEnded(job) && <Progress job={job} say={say} />}
+      <Problem cause={job.error && say(job.error)} />
+      <Problem cause={error} />
       <div class="row start">
         {hasEnded(job) ? (
           <button disabled={busy} onClick={() => run(drop)}>
@@ -106,8 +94,15 @@ function Status({ job }: { job: Job }): JSX.Element {
             Cancel the job
           </button>
         )}
+        {hasEnded(job) && (
+          <a class="button" href={link({ again: job.id })}>
+            Edit and run again
+          </a>
+        )}
         {job.state === "done" && job.kind === "network" && (
-          <button onClick={() => run(() => fetchFile(job, "report.html"))}>Open the report</button>
+          <a class="button" target="_blank" href={link({ job: job.id, file: "report.html" })}>
+            Open the report
+          </a>
         )}
         {job.network !== null && (
           <a class="button primary" href={link({ network: job.network })}>
@@ -145,7 +140,7 @@ export function JobPage({ id }: { id: string }): JSX.Element {
         <Problem cause={problem} />
         {job && (
           <>
-            <Status job={job} />
+            <Status job={job} onChange={setJob} />
             <Files job={job} />
           </>
         )}

@@ -1,69 +1,87 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api";
-import { useAction } from "../hooks";
-import { go, link } from "../route";
-import type { Network, Server } from "../types";
-import { Problem } from "../widgets";
-import { DropZone, useSlot } from "./DropZone";
+import { useLoad } from "../hooks";
+import type { Job, Kind, OptionList, Server } from "../types";
+import { Failure, Waiting } from "../widgets";
+import { DropZone } from "./DropZone";
 import { RunPlan } from "./RunPlan";
+import { areSwapped, useUploads } from "./uploads";
 
-export function NewRun({ server }: { server: Server }): JSX.Element {
-  const main = useSlot(server.limits.upload_bytes);
-  const annotations = useSlot(server.limits.upload_bytes);
-  const [asMatrix, setAsMatrix] = useState(false);
-  const adding = useAction();
+interface Props {
+  server: Server;
+  lists: Record<Kind, OptionList>;
+  job?: Job;
+}
 
-  // Of two files dropped together, the annotations are the smaller.
-  const take = (files: File[], choose: (file: File) => void): void => {
-    const [larger, smaller] = files.sort((a, b) => b.size - a.size);
-    if (larger) (smaller ? main.choose : choose)(larger);
-    if (smaller) annotations.choose(smaller);
+function RunForm({ server, lists, job }: Props): JSX.Element {
+  const uploads = useUploads(server.limits.upload_bytes, job?.inputs ?? {});
+  const [sorting, setSorting] = useState(false);
+  const { matrix, annotations } = uploads.slots;
+  const swap = (): void => uploads.swap("matrix", "annotations");
+  const takeTwo = async (first: File, second: File): Promise<void> => {
+    setSorting(true);
+    try {
+      const [one, other] = await Promise.all([
+        uploads.choose("matrix", first),
+        uploads.choose("annotations", second),
+      ]);
+      // Either may have been replaced by the time that they are told apart.
+      if (one && other && (await areSwapped(one, other)) && uploads.slots.matrix?.uploaded === one)
+        swap();
+    } finally {
+      setSorting(false);
+    }
   };
-  const add = async (): Promise<void> => {
-    const body = { network: main.uploaded?.id, annotations: annotations.uploaded?.id ?? null };
-    go(link({ network: (await call<Network>(["networks"], { body })).id }));
-  };
-  const isNetwork = /\.h(df)?5$/i.test(main.file?.name ?? "") && !asMatrix;
-  const annotationsReady = !annotations.file || annotations.uploaded !== null;
-
   return (
-    <section class="card">
-      <h2>New network</h2>
+    <>
       <div class="drops">
         <DropZone
-          label="Expression matrix"
+          name="matrix"
           hint="Genes by samples: text, Excel, AnnData or loom. Or a finished network (.h5)."
-          slot={main}
-          onFiles={(files) => take(files, main.choose)}
+          uploads={uploads}
+          onTwo={takeTwo}
         />
         <DropZone
-          label="Sample annotations"
+          name="annotations"
           hint="Optional: a row for each sample, and a column for each condition or trait."
-          slot={annotations}
-          onFiles={(files) => take(files, annotations.choose)}
+          uploads={uploads}
+          onTwo={takeTwo}
         />
       </div>
-      {main.uploaded && isNetwork && (
-        <>
-          <div class="row start">
-            <button onClick={() => setAsMatrix(true)}>Read it as a matrix</button>
-            <button
-              class="primary"
-              disabled={adding.busy || !annotationsReady}
-              onClick={() => adding.run(add)}
-            >
-              Add this network
-            </button>
-          </div>
-          <Problem cause={adding.error} />
-        </>
+      {sorting && <Waiting>Finding out which of the two is the matrix…</Waiting>}
+      {matrix && annotations && !sorting && (
+        <button class="link swap" onClick={swap}>
+          Swap the two
+        </button>
       )}
-      {main.uploaded && !isNetwork && (
-        <div hidden={!annotationsReady}>
-          <RunPlan matrix={main.uploaded} annotations={annotations.uploaded} />
-        </div>
-      )}
+      <RunPlan
+        uploads={uploads}
+        lists={lists}
+        job={job}
+        isShown={Boolean(matrix?.uploaded) && !sorting}
+      />
+    </>
+  );
+}
+
+/** `again` is a job whose files and options the form starts with. */
+export function NewRun({ server, again }: { server: Server; again: string | null }): JSX.Element {
+  const loaded = useLoad(async (signal) => {
+    const list = (kind: Kind): Promise<OptionList> => call(["options", kind], { signal });
+    const [network, similarity, job] = await Promise.all([
+      list("network"),
+      list("similarity"),
+      again ? call<Job>(["jobs", again, "uploads"], { method: "POST", signal }) : undefined,
+    ]);
+    return { lists: { network, similarity }, job };
+  }, again);
+  const job = loaded.value?.job;
+  return (
+    <section class="card">
+      <h2>{job ? `Run ${job.name} again` : "New network"}</h2>
+      <Failure of={loaded} />
+      {loaded.value && !loaded.loading && <RunForm server={server} {...loaded.value} />}
     </section>
   );
 }

@@ -1,73 +1,98 @@
-import type { JSX } from "preact";
-import type { Option, Options } from "../types";
+import type { ComponentChildren, JSX } from "preact";
+import type { Option } from "../types";
+import { labelOf } from "./words";
 
-/** The options that most runs need, under plainer names. */
-export const MAIN_OPTIONS: Record<string, string> = {
-  corrmethod: "Correlation",
-  clusmethod: "Split samples into modes",
-  mincorr: "Least |r|",
-  "max-q": "False discovery rate",
-  minsamp: "Fewest samples",
-};
+/** What the controls hold. Whatever is there is sent, also where it equals a default. */
+export type Values = Partial<Record<string, string>>;
 
-interface Props {
-  options: Option[];
-  values: Options;
-  onChange: (values: Options) => void;
+export interface Form {
+  values: Values;
+  onChange: (values: Values) => void;
+  /** Puts a message or a help text in the form's words. */
+  say: (text: string) => string;
+  /** The options that an error names. */
+  blamed: string[];
 }
 
-export function OptionFields({ options, values, onChange }: Props): JSX.Element {
-  const set = ({ name, default: usual, type }: Option, text: string): void => {
-    const others = Object.fromEntries(Object.entries(values).filter(([other]) => other !== name));
-    const unset = text === "" || text === (usual ?? (type === "boolean" ? "false" : ""));
-    onChange(unset ? others : { ...others, [name]: type === "boolean" ? text === "true" : text });
-  };
-  const control = (option: Option): JSX.Element => {
-    const { name, type, choices } = option;
-    const given = String(values[name] ?? "");
-    const usual = option.default ?? "";
-    if (type === "boolean") {
-      return (
-        <input
-          type="checkbox"
-          name={name}
-          checked={(given || usual) === "true"}
-          onChange={(event) => set(option, String(event.currentTarget.checked))}
-        />
-      );
-    }
-    if (type === "choice") {
-      return (
-        <select
-          name={name}
-          value={given || usual}
-          onChange={(event) => set(option, event.currentTarget.value)}
-        >
-          {!choices.includes(usual) && <option value={usual}>{usual || "default"}</option>}
-          {choices.map((choice) => (
-            <option value={choice}>{choice}</option>
-          ))}
-        </select>
-      );
-    }
+export function givenOptions(options: Option[], values: Values): Record<string, string> {
+  const given = options.map(({ name }): [string, string] => [name, values[name]?.trim() ?? ""]);
+  return Object.fromEntries(given.filter(([, value]) => value !== ""));
+}
+
+function Control({ option, form }: { option: Option; form: Form }): JSX.Element {
+  const { name, type, choices, default: usual } = option;
+  const value = form.values[name] ?? "";
+  const set = (text: string): void => form.onChange({ ...form.values, [name]: text });
+  const shared = { name, "aria-invalid": form.blamed.includes(name) };
+  if (choices.length > 0) {
+    return (
+      <select {...shared} value={value} onChange={(event) => set(event.currentTarget.value)}>
+        <option value="">{usual === null ? "default" : `default (${usual})`}</option>
+        {[...new Set([...choices, value])].filter(Boolean).map((choice) => (
+          <option key={choice} value={choice}>
+            {choice}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  if (type === "boolean") {
     return (
       <input
-        name={name}
-        defaultValue={given}
-        placeholder={usual}
-        onChange={(event) => set(option, event.currentTarget.value.trim())}
+        {...shared}
+        type="checkbox"
+        checked={/^(true|yes|on|1)$/i.test(value)}
+        onChange={(event) => set(event.currentTarget.checked ? "true" : "")}
       />
     );
-  };
+  }
+  return (
+    <input
+      {...shared}
+      autocomplete="off"
+      value={value}
+      placeholder={usual === null ? "" : `default (${usual})`}
+      onInput={(event) => set(event.currentTarget.value)}
+    />
+  );
+}
+
+export function OptionFields({ options, form }: { options: Option[]; form: Form }): JSX.Element {
   return (
     <div class="options">
       {options.map((option) => (
         <label key={option.name}>
-          <span>{MAIN_OPTIONS[option.name] ?? option.name}</span>
-          {control(option)}
-          <small>{option.help}</small>
+          <span>{labelOf(option.name)}</span>
+          <Control option={option} form={form} />
+          <small>{form.say(option.help)}</small>
         </label>
       ))}
     </div>
+  );
+}
+
+interface FoldProps {
+  title: string;
+  options: Option[];
+  form: Form;
+  /** Opens it, as does an error that names one of its options. */
+  isNeeded?: boolean;
+  children: ComponentChildren;
+}
+
+/** While it is closed, it still says which of its options are set. */
+export function Fold({ title, options, form, isNeeded, children }: FoldProps): JSX.Element {
+  const given = Object.entries(givenOptions(options, form.values));
+  const open = isNeeded === true || options.some(({ name }) => form.blamed.includes(name));
+  return (
+    <details ref={(fold) => void (fold && open && (fold.open = true))}>
+      <summary>
+        {title}
+        {given.length > 0 && (
+          <small>{given.map(([name, value]) => `${labelOf(name)}: ${value}`).join(" · ")}</small>
+        )}
+      </summary>
+      {children}
+    </details>
   );
 }

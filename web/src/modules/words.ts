@@ -1,0 +1,27 @@
+import { correlation } from "../format";
+import type { GeneSet, Module, Trait } from "../types";
+
+export const traitName = ({ annotation, label }: Trait): string =>
+  label === null ? annotation : `${annotation}: ${label}`;
+
+/** Accessions say less than their descriptions, and addresses less than their names. */
+export const setName = ({ set, description }: GeneSet): string =>
+  description && /\d{3}/.test(set) && !/^https?:/.test(description) ? description : set;
+
+export const hubLabels = ({ hubs, hub_symbols }: Module): string[] =>
+  hubs.map((hub, index) => hub_symbols[index] ?? hub);
+
+export function surestFirst<Finding extends { q: number | null }>(findings: Finding[]): Finding[] {
+  return [...findings].sort((a, b) => (a.q ?? 2) - (b.q ?? 2));
+}
+
+/** For a tooltip. */
+export function describeModule(module: Module): string {
+  const traits = surestFirst(module.traits.filter(({ r }) => r !== null)).slice(0, 3);
+  return [
+    `Module ${module.module}: ${module.genes} genes`,
+    `Hubs: ${hubLabels(module).join(", ")}`,
+    ...(module.set ? [setName(module.set)] : []),
+    ...traits.map((trait) => `${traitName(trait)}, r = ${correlation(trait.r)}`),
+  ].join("\n");
+}
