@@ -1,4 +1,7 @@
-"""Debian's Chromium on the explorer, with words for what a user does there."""
+"""Debian's Chromium on the explorer, with words for what a user does there.
+
+KINCC_BROWSER=firefox takes Firefox instead, which needs geckodriver.
+"""
 
 import os
 import shutil
@@ -10,11 +13,13 @@ from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.firefox.service import Service as FirefoxService
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from machine import KINCC
 
 PATIENCE = 90
+IN_FIREFOX = os.environ.get("KINCC_BROWSER") == "firefox"
 FLAGS = [
     "--headless=new",
     "--window-size=1280,900",
@@ -30,13 +35,13 @@ FLAGS = [
 
 
 @contextmanager
-def server(*arguments):
-    """Runs kincc view or serve on a free port, and gives the address that it prints."""
-    command = [KINCC, *map(str, arguments), "--port", "0"]
+def server(*arguments, port=("--port", "0")):
+    """Runs kincc view or serve, and gives the address that it prints."""
+    command = [KINCC, *map(str, arguments), *port]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             address = process.stdout.readline().strip()
-            assert address.startswith("http://127.0.0.1:"), f"kincc {arguments[0]} did not start"
+            assert "://127.0.0.1:" in address, f"kincc {arguments[0]} did not start"
             yield address
         finally:
             process.terminate()
@@ -54,10 +59,40 @@ def chromium(downloads, *flags):
         "profile.default_content_setting_values.automatic_downloads": 1,
     }
     options.add_experimental_option("prefs", preferences)
+    options.accept_insecure_certs = True
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
         driver.set_script_timeout(PATIENCE)
         yield Page(driver, downloads)
+
+
+@contextmanager
+def firefox(downloads, webgl=True):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = shutil.which("firefox-esr") or shutil.which("firefox")
+    # With no display, Firefox has no WebGL.
+    for flag in ["--width=1280", "--height=980", *["--headless"] * ("DISPLAY" not in os.environ)]:
+        options.add_argument(flag)
+    preferences = {
+        "browser.download.folderList": 2,
+        "browser.download.dir": str(downloads),
+        "browser.download.alwaysOpenPanel": False,
+        "network.proxy.type": 0,
+        "network.dns.disabled": True,
+        "webgl.force-enabled" if webgl else "webgl.disabled": True,
+    }
+    for name, value in preferences.items():
+        options.set_preference(name, value)
+    service = FirefoxService(shutil.which("geckodriver"), log_path=os.devnull)
+    with webdriver.Firefox(service=service, options=options) as driver:
+        driver.set_script_timeout(PATIENCE)
+        yield Page(driver, downloads)
+
+
+def browser(downloads, webgl=True):
+    if IN_FIREFOX:
+        return firefox(downloads, webgl)
+    return chromium(downloads, *["--disable-3d-apis"] * (not webgl))
 
 
 class Page:
@@ -70,6 +105,10 @@ class Page:
         self.driver.get("about:blank")
         joint = "&" if "#" in address else "#"
         self.driver.get(address + (joint + urlencode(view, doseq=True) if view else ""))
+
+    def go(self, **view):
+        """To another view of the page that is open."""
+        self.script("location.hash = arguments[0]", urlencode(view, doseq=True))
 
     def until(self, condition, what="a condition"):
         ignored = [StaleElementReferenceException]
@@ -100,11 +139,32 @@ class Page:
         menu = Select(self.field(label))
         menu.select_by_index([o.text.startswith(start) for o in menu.options].index(True))
 
+    def type(self, field, text):
+        """Replaces what the field holds."""
+        field.send_keys("\ue009a\ue000\ue003" + text)
+
+    def paste(self, field, text):
+        script = """const event = new Event("paste", {cancelable: true});
+            event.clipboardData = {getData: () => arguments[1]};
+            arguments[0].dispatchEvent(event)"""
+        self.script(script, field, text)
+
     def settle(self):
         """Waits for the network to be loaded and laid out, and gives its summary."""
         self.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
         self.find('.stage[aria-busy="false"]')
         return "".join(self.texts(".summary"))
+
+    @contextmanager
+    def narrowed(self):
+        """As near to a phone's width as a window goes."""
+        size = self.driver.get_window_size()
+        self.driver.set_window_size(390, size["height"])
+        try:
+            self.until(lambda: self.script("return innerWidth <= 500"))
+            yield
+        finally:
+            self.driver.set_window_size(size["width"], size["height"])
 
     def pointer(self):
         """Actions that start at the middle of the network."""
@@ -115,7 +175,7 @@ class Page:
 
         def finished():
             files = list(self.downloads.iterdir())
-            done = len(files) == 1 and files[0].suffix != ".crdownload"
+            done = len(files) == 1 and files[0].suffix != ".crdownload" and files[0].stat().st_size
             return done and not files[0].name.startswith(".") and files[0]
 
         self.press(button)
@@ -130,6 +190,6 @@ class Page:
         return self.download(item)[1]
 
     def faults(self):
-        """Uncaught errors, and whatever the content security policy blocked."""
-        log = self.driver.get_log("browser")
+        """Uncaught errors, and whatever the content security policy blocked. Firefox keeps no log."""
+        log = [] if IN_FIREFOX else self.driver.get_log("browser")
         return [entry["message"] for entry in log if entry["source"] != "network"]

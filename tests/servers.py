@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import time
+from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import jsonschema
@@ -44,10 +45,11 @@ def wait_until(condition, seconds=120):
 class Server:
     """A context manager. With no state folder, it is kincc view."""
 
-    def __init__(self, *arguments, state=None, port=0, env=None):
+    def __init__(self, *arguments, state=None, port=0, env=None, launcher=()):
         command = ["serve", "--state", state] if state else ["view", "--no-browser"]
+        command += [] if port is None else ["--port", port]
         self.process = subprocess.Popen(
-            [KINCC, *map(str, [*command, "--port", port, *arguments])],
+            [*launcher, KINCC, *map(str, [*command, *arguments])],
             stdout=subprocess.PIPE,
             env={**os.environ, **(env or {})},
             text=True,
@@ -56,6 +58,8 @@ class Server:
         assert self.link, "the server did not start"
         self.url, _, token = self.link.partition("#token=")
         self.port, self.state = urlsplit(self.url).port, state
+        if launcher:  # which may give it a disk of its own
+            self.state = state = Path(f"/proc/{self.process.pid}/root{state}")
         self.token = token or (state / "token").read_text().strip()
         self.flags = ["--server", self.url, "--token-file", state and state / "token"]
 
@@ -121,3 +125,11 @@ class Server:
             f"POST {V1}uploads HTTP/1.1\r\nHost: localhost\r\n"
             f"Authorization: Bearer {self.token}\r\n{header}\r\n\r\n"
         )
+
+
+def make_certificate(folder):
+    """For 127.0.0.1, signed by itself. Gives the flags that serve it."""
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    make += " -keyout key -out cert -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(make.split(), cwd=folder, capture_output=True, check=True)
+    return ["--tls-cert", folder / "cert", "--tls-key", folder / "key"]

@@ -3,11 +3,11 @@
 import contextlib
 import re
 import sqlite3
-import subprocess
+from urllib.parse import urljoin
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from servers import API, V1, Server, wait_until
+from servers import API, V1, Server, make_certificate, wait_until
 
 from support import ROOT, kincc
 
@@ -105,6 +105,19 @@ def test_a_ticket_opens_one_file(server):
         assert server.request("GET", other, headers=anonymous).status == 401
 
 
+@pytest.mark.parametrize("site", ["none", "cross-site"])
+def test_a_browser_is_sent_to_the_page_and_never_shown_json(server, site):
+    browser = {"Authorization": None, "Accept": "text/html,*/*", "Sec-Fetch-Site": site}
+    path = f"{V1}jobs/{server.job}/files/job.log"
+    response = server.request("GET", path + "?ticket=1-0", headers=browser)
+    target = urljoin("http://lab.test/prefix" + path, response.headers["Location"])
+    assert response.status == 303
+    assert target == f"http://lab.test/prefix/#job={server.job}&file=job.log"
+    for path, more in (V1 + "jobs", {}), ("/assets/absent", {}), ("/", {"Host": "other.test"}):
+        response = server.request("GET", path, headers={**browser, **more})
+        assert response.status >= 400 and response.data.startswith(b"<!doctype html>")
+
+
 def test_downloads_take_ranges(server):
     whole, path = server.fetch(server.job), f"{V1}jobs/{server.job}/files/network.h5"
     for text, part in {
@@ -155,12 +168,7 @@ def test_tls_is_needed_beyond_loopback_and_works(tmp_path):
         "serve", "--state", tmp_path / "s", "--listen", "0.0.0.0", "--port", 0, status=2, timeout=20
     )
     assert "--allow-plain-http" in refused.stderr
-    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -keyout key -out cert"
-    make += " -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(make.split(), cwd=tmp_path, capture_output=True, check=True)
-    with Server(
-        "--tls-cert", tmp_path / "cert", "--tls-key", tmp_path / "key", state=tmp_path / "s"
-    ) as server:
+    with Server(*make_certificate(tmp_path), state=tmp_path / "s") as server:
         assert "--ca-file" in kincc("jobs", *server.flags, status=1).stderr
         kincc(
             "submit",
@@ -172,6 +180,10 @@ def test_tls_is_needed_beyond_loopback_and_works(tmp_path):
             "--output",
             tmp_path / "n.h5",
         )
+        with pytest.raises(ConnectionError):
+            server.request("GET", "/healthz")
+    kincc("similarity", "--input", MATRIX, "--output", tmp_path / "local.h5")
+    assert (tmp_path / "n.h5").read_bytes() == (tmp_path / "local.h5").read_bytes()
 
 
 def test_a_state_has_one_server_and_a_version(server, tmp_path):

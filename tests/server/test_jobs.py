@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from servers import V1, Server, wait_until
 
@@ -93,6 +94,7 @@ def test_a_network_job_has_the_command_lines_tables(server, tmp_path, table):
     assert len(compared) > 3
     for path in compared:
         assert (tmp_path / "there" / path.name).read_bytes() == path.read_bytes(), path.name
+    assert b"From simulated.tsv" in server.fetch(job, "report.html")
     assert "report.html" in [file["name"] for file in server.get(f"jobs/{job}/files")["items"]]
     assert server.get(f"networks/{job}")["annotations"] == ["group"]
 
@@ -157,6 +159,39 @@ def test_jobs_queue_report_and_can_be_cancelled_or_crash(server, tmp_path, table
     )
 
 
+def test_a_cancelled_job_offers_its_whole_files_and_its_inputs(server, tmp_path):
+    (tmp_path / "groups.csv").write_text("id,group\ns00001,a\ns00002,b\n")
+    table = server.upload(tmp_path / "groups.csv")
+    job = server.submit(server.upload(noise(tmp_path, 1000)), annotations=table, options=SLOW)
+    wait_until(lambda: server.get(f"jobs/{job}")["progress"])
+    server.ask("DELETE", f"uploads/{table}", status=204)
+    assert server.ask("POST", f"jobs/{job}/cancel")["seconds"] > 0
+    fetched = kincc("jobs", *server.flags, "--fetch", job, "--output", f"{tmp_path}/out/", status=1)
+    assert "was cancelled" in fetched.stderr
+    assert {path.name for path in tmp_path.glob("out/*")} == {"samples.tsv", "job.log"}
+
+    inputs = server.ask("POST", f"jobs/{job}/uploads")["inputs"]
+    assert (inputs["matrix"]["name"], inputs["annotations"]["name"]) == ("noise.tsv", "groups.csv")
+    reading = server.ask("POST", "readings", {key: file["id"] for key, file in inputs.items()})
+    assert [column["name"] for column in reading["annotations"]] == ["group"]
+
+
+def test_a_workbooks_second_sheet_annotates_every_kind(server, tmp_path, table):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"note": ["see the next sheet"]}).to_excel(book, sheet_name="read me")
+        pd.read_csv(table, sep="\t").to_excel(book, sheet_name="samples", index=False)
+    how = {"annotations": server.upload(tmp_path / "book.xlsx"), "options": {"amx-sheet": "2"}}
+    matrix = server.upload(MATRIX)
+    for kind in "similarity", "network":
+        reading = server.ask("POST", "readings", {"matrix": matrix, "kind": kind, **how})
+        assert [column["name"] for column in reading["annotations"]] == ["group"]
+    job = server.wait(server.submit(matrix, **how))["id"]
+    assert server.get(f"networks/{job}")["annotations"] == ["group"]
+    network = server.ask("POST", "uploads", server.fetch(job), 201)["id"]
+    added = server.ask("POST", "networks", {"network": network, **how}, 201)
+    assert added["annotations"] == ["group"]
+
+
 def test_each_device_runs_a_job(tmp_path):
     with Server("--devices", "cpu,serial", state=tmp_path / "state") as server:
         upload = server.upload(noise(tmp_path, 1000))
@@ -176,6 +211,7 @@ def test_a_launcher_gives_the_same_bytes(tmp_path):
 def test_a_job_resumes_and_a_follower_waits_across_a_kill(tmp_path):
     matrix = noise(tmp_path, 110)
     with Server(state=tmp_path / "state") as server:
+        began = time.monotonic()
         job = server.submit(server.upload(matrix), options=SLOW)
         follower = subprocess.Popen(
             [KINCC, "jobs", *server.flags, "--follow", job], stderr=subprocess.PIPE
@@ -183,9 +219,11 @@ def test_a_job_resumes_and_a_follower_waits_across_a_kill(tmp_path):
         assert follower.stderr.readline()
         wait_until(lambda: (server.get(f"jobs/{job}")["progress"] or 0) > 0.05)
         server.stop(signal.SIGKILL)
+    time.sleep(2)
     with Server(state=server.state, port=server.port) as server:
         assert b"lost the server" in follower.communicate(timeout=120)[1]
         assert follower.returncode == 0
+        assert 0 < server.get(f"jobs/{job}")["seconds"] < time.monotonic() - began - 2
         assert b"resum" in server.fetch(job, "job.log")
         assert server.fetch(job) == local(tmp_path, matrix, {"clusmethod": "gmm"})
 

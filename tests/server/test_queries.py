@@ -2,6 +2,7 @@
 
 import json
 import signal
+from collections import Counter
 
 import h5py
 import hypothesis.strategies as st
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
+from pytest import approx
 from servers import Server
 
 from support import kincc, write_matrix
@@ -156,6 +158,44 @@ def test_a_subgraph_comes_in_pages_and_names_stay_text(viewer, edges):
         )
 
 
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(st.integers(0, 10_000), st.integers(1, 250))
+def test_a_cap_spares_the_centre_and_then_each_genes_strongest(viewer, edges, row, limit):
+    centre, genes = edges.source[row % len(edges)], sorted({*edges.source, *edges.target})
+    body = {"genes": genes, "centres": [centre]}
+    graph = viewer.ask("POST", f"{viewer.network}/subgraph", body, limit=limit)
+    ends = pd.concat([edges.assign(gene=edges.source), edges.assign(gene=edges.target)])
+    ends["turn"] = ends.r.abs().groupby(ends.gene).rank(ascending=False, method="min").to_numpy()
+    ends.loc[ends.gene == centre, "turn"] -= len(edges)
+    turns = ends.groupby(["source", "target", "cluster"]).turn.min()
+    assert graph["total"] == len(edges) and len(set(keys(graph["edges"]))) == len(graph["edges"])
+    assert list(turns[keys(graph["edges"])]) == sorted(turns)[:limit]
+
+
+def test_a_module_has_what_its_tables_say(viewer, edges, folder):
+    def table(name):
+        rows = pd.read_csv(folder / f"out/modules/{name}.tsv", sep="\t")
+        return rows.replace(r"^'(?==)", "", regex=True).groupby("module").get_group
+
+    module_of = {g["name"]: g["module"] for g in viewer.get(f"{viewer.network}/genes")["items"]}
+    for listed in viewer.get(f"{viewer.network}/modules")["items"]:
+        number = listed["module"]
+        details = viewer.get(f"{viewer.network}/modules/{number}/details")
+        members, traits = table("membership")(number).sort_values("hub_rank"), table("associations")
+        assert ",".join(listed["hubs"]) == table("modules")(number).hubs.item()
+        assert [gene["name"] for gene in details["genes"]] == list(members.gene)
+        assert [gene["membership"] for gene in details["genes"]] == approx(list(members.membership))
+        assert [trait["q"] for trait in details["traits"]] == approx(list(traits(number).q_value))
+        assert len(listed["traits"]) == (traits(number).q_value <= 0.05).sum()
+        eigengene = table("eigengenes")(number).set_index("sample").eigengene.to_dict()
+        assert {e["sample"]: e["value"] for e in details["eigengene"]} == approx(eigengene)
+        sides = zip(edges.source.map(module_of), edges.target.map(module_of), strict=True)
+        between = Counter(a + b - number for a, b in sides if number in (a, b) and a != b)
+        assert {link["module"]: link["edges"] for link in listed["links"]} == {
+            other: count for other, count in between.items() if other > 0
+        }
+
+
 def test_search_ranks_whole_matches_and_then_hubs(viewer, edges):
     degrees = pd.concat([edges.source, edges.target]).value_counts()
     hubs = viewer.get(f"{viewer.network}/genes", limit=5)["items"]
@@ -191,7 +231,8 @@ def test_modules_come_from_the_folder_or_are_found(viewer, edges, folder, tmp_pa
         network = f"networks/{bare.get('networks')['items'][0]['id']}"
         assert bare.get(network)["modules"] is None
         assert bare.ask("POST", f"{network}/modules")["modules"] == 2
-        assert bare.get(f"{network}/modules") == viewer.get(f"{viewer.network}/modules")
+        found, stored = bare.get(f"{network}/modules"), viewer.get(f"{viewer.network}/modules")
+        assert found["items"] == [{**module, "traits": []} for module in stored["items"]]
     members = [gene["name"] for gene in viewer.get(f"{viewer.network}/genes", module=1)["items"]]
     assert set(members) == {*ODD, *(f"Gene{i}" for i in range(len(ODD), 20))}
     graph = viewer.get(f"{viewer.network}/modules/1", limit=1000)
@@ -247,6 +288,13 @@ def test_a_viewer_leaves_nothing_behind(folder, tmp_path):
         assert len(list(tmp_path.iterdir())) == 1
     assert list(tmp_path.iterdir()) == []
     assert "not a kincc network" in kincc("view", folder / "m.tsv", status=1).stderr
+
+
+def test_a_viewer_comes_back_at_its_address_unless_that_is_taken(folder):
+    with Server(folder / "out", port=None) as first, Server(folder / "out", port=None) as second:
+        assert first.url != second.url
+    with Server(f"{folder}/./out/", port=None) as again:
+        assert again.url == first.url and again.token != first.token
 
 
 def test_modules_of_another_network_are_refused(folder, tmp_path):

@@ -69,3 +69,10 @@ def test_a_servers_state_keeps_its_job_and_its_network(stored):
         network = server.get(f"networks/{job['id']}")
         assert network["edges"] == rows_of(stored / "results/edges.tsv")
         assert network["annotations"] == ["group", "dose"]
+        inputs = server.ask("POST", f"jobs/{job['id']}/uploads")["inputs"]
+        assert inputs["matrix"]["bytes"] == (stored / "matrix.tsv").stat().st_size
+        again = server.submit(inputs["matrix"]["id"], annotations=inputs["annotations"]["id"])
+        assert server.wait(again)["state"] == "done"
+        for each in job["id"], again:
+            server.ask("DELETE", f"jobs/{each}", status=204)
+        assert [*server.state.glob("*/*")] == []

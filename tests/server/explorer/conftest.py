@@ -1,19 +1,20 @@
+import pandas as pd
 import pytest
-from browser import chromium
+from browser import browser
 
 from support import kincc
 
 
 @pytest.fixture(scope="session")
-def chromium_page(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("downloads")) as page:
+def only_page(tmp_path_factory):
+    with browser(tmp_path_factory.mktemp("downloads")) as page:
         yield page
 
 
 @pytest.fixture
-def page(chromium_page):
-    yield chromium_page
-    assert chromium_page.faults() == []
+def page(only_page):
+    yield only_page
+    assert only_page.faults() == []
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +24,9 @@ def study(tmp_path_factory):
     matrix, table = folder / "m.tsv", folder / "m.annotations.tsv"
     size = "--genes 48 --samples 100 --modules 3 --module-size 12 --specific 1 --missing 0.01"
     kincc("simulate", "--output", matrix, *size.split())
-    flags = "--clusmethod gmm --backend cpu --threads 1"
+    planted = pd.read_csv(folder / "m.truth.tsv", sep="\t", index_col=0).module.dropna()
+    sets = [[module, "", *genes.index[:8]] for module, genes in planted.groupby(planted)]
+    (folder / "sets.gmt").write_text("".join("\t".join(row) + "\n" for row in sets))
+    flags = f"--gene-sets {folder}/sets.gmt --background measured --clusmethod gmm --backend cpu --threads 1"
     kincc("network", "--input", matrix, "--amx", table, "--output", folder / "out", *flags.split())
     return folder

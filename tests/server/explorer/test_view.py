@@ -8,7 +8,7 @@ import networkx
 import numpy as np
 import pandas as pd
 import pytest
-from browser import chromium, server
+from browser import browser, server
 
 from support import kincc, write_matrix
 
@@ -46,10 +46,15 @@ def assert_shows(page, wanted):
 
 
 def test_each_filter_keeps_the_edges_that_the_table_says(page, address, edges):
-    page.open(address)
+    page.open(address, map="no")
     assert_shows(page, edges)
     strong = edges[edges.Strength >= 0.9]
-    page.field("Least |r|").send_keys("\ue009a\ue0000.9\n")
+    box = page.field("Least |r|")
+    weakest = box.get_property("value")
+    for keys, in_force in ("0.01\n", weakest), ("\n", weakest), ("0.88\n\ue013\ue013", "0.9"):
+        page.type(box, keys)
+        page.until(lambda wanted=in_force: box.get_property("value") == wanted, in_force)
+    assert page.driver.switch_to.active_element == box
     assert_shows(page, strong)
     page.press("r < 0")
     assert_shows(page, strong[strong.Similarity_Score < 0])
@@ -92,7 +97,7 @@ def test_a_neighbourhood_grows_and_its_link_opens_after_the_token(page, address,
     page.open(link)
     page.field("Token").send_keys("wrong é\n")
     page.sees("did not accept")
-    page.field("Token").send_keys(token + "\n")
+    page.type(page.field("Token"), address + "\n")
     page.sees(second, ".details h2")
     assert_shows(page, around(first, second))
 
@@ -132,6 +137,8 @@ def test_a_clicked_edge_shows_its_samples_by_cluster_and_annotation(page, addres
 def test_modules_colour_the_exports(page, address, edges, study):
     page.open(address)
     page.press("Find modules")
+    page.sees("3 modules", ".summary")
+    page.press("Genes")
     page.sees("Module 3", ".legend")
     page.settle()
     graph = networkx.read_graphml(io.BytesIO(page.export("GraphML")))
@@ -157,11 +164,8 @@ def test_modules_colour_the_exports(page, address, edges, study):
 
 
 def test_a_pasted_gene_is_dragged_clicked_and_hidden(page, address, edges):
-    paste = """const clipboardData = new DataTransfer();
-        clipboardData.setData("text", arguments[1]);
-        arguments[0].dispatchEvent(new ClipboardEvent("paste", {clipboardData}))"""
     page.open(address)
-    page.script(paste, page.field("Search for a gene"), f"{edges.Source[0]}\r\n nothing \r\n")
+    page.paste(page.field("Search for a gene"), f"{edges.Source[0]}\r\n nothing \r\n")
     page.sees("Not in this network: nothing")
     assert page.settle() == "1 gene, 0 edges"
     before = page.export("GraphML")
@@ -175,12 +179,95 @@ def test_a_pasted_gene_is_dragged_clicked_and_hidden(page, address, edges):
 
 def test_a_link_that_is_out_of_date_says_so(page, address, edges):
     page.open(address, gene=[edges.Source[0], "gone"], min_r="much", edges=3)
-    assert "the strongest 3 of" in page.settle()
+    assert "3 of" in page.settle()
     page.sees("Not in this network: gone")
-    page.open(address, condition="gone")
+    page.go(condition="gone", map="no")
     page.sees("gone", ".problem")
     page.press("Reset the filters")
     assert page.settle().endswith(f" {len(edges)} edges")
+    for other in {"network": "0123456789ab"}, {"digest": "01234567"}:
+        page.go(gene=edges.Source[0], **other)
+        page.sees("another network", ".problem")
+        page.press("Show the link's genes in it")
+        page.sees(edges.Source[0], ".chip")
+
+
+def test_a_failed_request_is_tried_again(page, address, edges):
+    page.open(address, list=edges.Source[0])
+    page.settle()
+    page.script("window.working = fetch; fetch = () => Promise.reject(new TypeError())")
+    page.go(list=[edges.Source[0], edges.Target[0]])
+    page.sees("does not answer", ".stage .problem")
+    page.script("fetch = working")
+    page.press("Try again")
+    assert page.settle().startswith("2 genes")
+
+
+def test_a_link_works_in_the_next_run_and_the_map_leads_to_a_module(page, study):
+    def stored(name):
+        rows = pd.read_csv(study / f"out/modules/{name}.tsv", sep="\t")
+        return rows[rows.module == trait.module]
+
+    traits = pd.read_csv(study / "out/modules/associations.tsv", sep="\t")
+    trait = traits.loc[traits.q_value.idxmin()]
+    with server("view", study / "out", "--no-browser", port=()) as address:
+        page.open(address)
+        page.choose("Colour by", f"{trait.annotation}: {trait.label}")
+        page.sees(trait.label, ".map .key-title")
+        assert trait.label in page.export("Picture (SVG)").decode()
+        link = page.driver.current_url
+    with server("view", study / "out", "--no-browser", port=()) as address:
+        page.open(link)
+        page.sees("did not accept")
+        page.driver.get(address)
+        page.sees(trait.label, ".map .key-title")
+        page.field(f"Module {trait.module} on the map").click()
+        page.sees(f"{abs(trait.r):.3f}", ".traits")
+        hubs, members = stored("modules").hubs.item().split(","), stored("membership").gene
+        assert page.texts(".hubs button") == hubs
+        assert page.texts(".x-tick") == ["condition1", "condition2"]
+        values = table(page.download("Save values")[1]).eigengene
+        np.testing.assert_allclose(values, stored("eigengenes").eigengene)
+        page.find(".points circle:last-child").click()
+        page.sees("batch: batch", ".sample")
+        page.find(".sets button").click()
+        page.sees("List of 8 genes", ".chip")
+        page.press(hubs[0])
+        page.sees(hubs[0], ".details h2")
+
+        page.go(module=trait.module, edges=2)
+        assert page.settle().startswith(f"{len(members)} genes, 2 of")
+        assert set(table(page.export("Table of genes (TSV)")).gene) == set(members)
+        page.go(gene=members.iloc[-1], select=members.iloc[-1], edges=5)
+        page.settle()
+        shown = table(page.export("Table of edges (TSV)"))
+        assert (shown[["source", "target"]] == members.iloc[-1]).any(axis=1).sum() == 5
+        picture = ElementTree.fromstring(page.export("Picture (SVG)"))
+        ringed = [circle[0].text for circle in picture.iter(f"{SVG}circle") if circle.get("stroke")]
+        assert ringed == [members.iloc[-1]]
+
+
+def test_legends_and_axes_keep_values_apart(page, tmp_path):
+    values = 20_000_000 + 2 * np.arange(40) * np.ones((2, 1))
+    matrix = write_matrix(tmp_path / "m.tsv", values)
+    kincc("similarity", "--input", matrix, "--output", tmp_path / "n.h5", "--backend", "cpu")
+    long = [f"{'a treatment with a very long name, ' * 2}number {n} of two" for n in (1, 2)]
+    columns = {"year": [2019, 2020, 2021, 2022], "sex": [1, 2], "treatment": long}
+    sheet = {name: np.resize(levels, 40) for name, levels in columns.items()}
+    sheet = pd.DataFrame({**sheet, "reads": values[0]}, [f"s{i:05}" for i in range(40)])
+    sheet.to_csv(tmp_path / "a.csv", index_label="sample")
+    columns["reads"] = range(20_000_000, 20_000_079, 20)
+    with server("view", tmp_path / "n.h5", "--amx", tmp_path / "a.csv", "--no-browser") as address:
+        page.open(address, select=["g00000", "g00001"])
+        for name, levels in columns.items():
+            page.choose("Samples by", name)
+            page.sees(name, ".key-title")
+            assert page.texts(".key") == list(map(str, levels))
+        assert b">reads<" in page.download("Save SVG")[1]
+        for axis in "x", "y":
+            ticks = [float(text) for text in page.texts(f".{axis}-tick")]
+            assert len(ticks) > 1 and len(set(np.diff(ticks))) == 1 and ticks[1] > ticks[0] >= 2e7
+        assert page.texts(".points title")[1].endswith("20000002, 20000002")
 
 
 NAMES = [
@@ -226,9 +313,16 @@ def test_names_stay_text(page, tmp_path):
         assert name == "u_n_-view.genes.tsv"
         assert set(table(content).gene) == {*NAMES, "'=1+1"} - {"=1+1"}
 
+        absent = [f"absent{i}" for i in range(9)]
+        pasted = f"""c("__PROTO__", '=1+1')\r\n{NAMES[7].upper()}, “../../UP”; {" ".join(absent)}"""
+        page.go(hide=NAMES[5])
+        page.paste(page.field("Search for a gene"), pasted)
+        page.sees("Not in this network: " + ", ".join(absent))
+        assert page.settle() == "4 genes, 6 edges"
+
 
 def test_without_webgl_the_page_says_so_and_still_exports(address, edges, tmp_path):
-    with chromium(tmp_path, "--disable-3d-apis") as page:
-        page.open(address)
+    with browser(tmp_path, webgl=False) as page:
+        page.open(address, map="no")
         page.sees("WebGL", ".problem")
         assert_shows(page, edges)

@@ -9,11 +9,11 @@ import type { ViewProps } from "../network/Controls";
 import { showModule } from "../network/view";
 import type { Module } from "../types";
 import { Select } from "../widgets";
-import { describeModule, hubLabels, setName, traitName } from "./words";
+import { describeModule, nickname, traitName } from "./words";
 
 const MOST_MODULES = 300;
 const [LEAST_WIDTH, LEAST_HEIGHT] = [720, 560];
-const LETTER = 6.2;
+const LETTER = 6.8;
 const UNRELATED = "#f1f3f6";
 
 interface Disc {
@@ -52,12 +52,12 @@ function layOut(all: Module[]): { discs: Disc[]; links: Link[] } {
   const most = Math.max(...[...pairs.values()].map(({ weight }) => weight));
   const links = [...pairs.values()].map((link) => ({ ...link, weight: link.weight / most }));
   const pull = forceLink<Disc, Link>(links)
-    .distance(({ source, target }) => source.radius + target.radius + 34)
+    .distance(({ source, target }) => source.radius + target.radius + 50)
     .strength(({ weight }) => 0.05 + 0.6 * Math.sqrt(weight));
   forceSimulation(discs)
     .stop()
     .force("links", pull)
-    .force("charge", forceManyBody().strength(-240))
+    .force("charge", forceManyBody().strength(-330))
     .force("apart", forceCollide<Disc>(({ radius }) => radius + 15).iterations(3))
     .force("x", forceX().strength(0.09))
     .force("y", forceY().strength(0.12))
@@ -67,9 +67,7 @@ function layOut(all: Module[]): { discs: Disc[]; links: Link[] } {
 
 /** Under each disc, if it covers nothing there. Larger modules win. */
 function placeNames(discs: Disc[]): { x: number; y: number; text: string }[] {
-  const texts = discs.map(({ module }) =>
-    module.set ? setName(module.set) : (hubLabels(module)[0] ?? ""),
-  );
+  const texts = discs.map(({ module }) => nickname(module));
   const taken = discs.map(({ x, y, radius }) => ({ x, y, across: radius, down: radius * 0.9 }));
   return shortened(texts, 23).flatMap((text, index) => {
     const { x = 0, y = 0, radius = 0 } = discs[index] ?? {};

@@ -139,7 +139,7 @@ function Details({ details, ...props }: Props): JSX.Element {
       {sets && <Sets {...props} sets={sets} />}
       {details.eigengene.length > 0 && annotations.length > 0 && (
         <Select
-          label="Eigengene by"
+          label="Plot against"
           value={by?.name ?? ""}
           choices={[
             ["", "Sample"],

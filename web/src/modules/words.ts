@@ -8,11 +8,16 @@ export const traitName = ({ annotation, label }: Trait): string =>
 export const setName = ({ set, description }: GeneSet): string =>
   description && /\d{3}/.test(set) && !/^https?:/.test(description) ? description : set;
 
-export const hubLabels = ({ hubs, hub_symbols }: Module): string[] =>
+const hubLabels = ({ hubs, hub_symbols }: Module): string[] =>
   hubs.map((hub, index) => hub_symbols[index] ?? hub);
 
 export function surestFirst<Finding extends { q: number | null }>(findings: Finding[]): Finding[] {
   return [...findings].sort((a, b) => (a.q ?? 2) - (b.q ?? 2));
+}
+
+/** What tells most about it in a few letters. */
+export function nickname({ set, hubs, hub_symbols }: Module): string {
+  return set ? setName(set) : (hub_symbols.find((symbol) => symbol !== null) ?? hubs[0] ?? "");
 }
 
 /** For a tooltip. */
