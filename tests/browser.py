@@ -190,6 +190,6 @@ class Page:
         return self.download(item)[1]
 
     def faults(self):
-        """Uncaught errors, and whatever the content security policy blocked. Firefox keeps no log."""
+        """Uncaught errors, and whatever the content security policy blocked. Firefox has no log."""
         log = [] if IN_FIREFOX else self.driver.get_log("browser")
         return [entry["message"] for entry in log if entry["source"] != "network"]

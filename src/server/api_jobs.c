@@ -23,10 +23,10 @@ static void describe_groups(const kc_option_group *groups, json_t **items, json_
 {
     KC_FOR_OPTIONS (group, option, groups)
         if (group->title && option->kind == KC_OPTION_INPUT)
-            kc_json_append(files, json_pack("{ss ss ss sb}", "name", option->name, "key",
-                                            kc_job_argv_upload_name(option).text, "help",
-                                            option->help, "for_reading",
-                                            kc_job_argv_is_for_reading(option)));
+            kc_json_append(files,
+                           json_pack("{ss ss ss sb}", "name", option->name, "key",
+                                     kc_job_argv_upload_name(option).text, "help", option->help,
+                                     "for_reading", kc_job_argv_is_for_reading(option)));
         else if (group->title && kc_job_argv_allows(option))
             kc_json_append(items, describe_option(group, option));
 }
@@ -53,7 +53,8 @@ kc_status kc_api_list_jobs(kc_call *call)
 kc_status kc_api_find_job(kc_call *call, const char *id, json_t **job)
 {
     KC_CHECK(kc_queue_find_job(call->server, id, job, &call->error));
-    return *job ? KC_OK : kc_refuse(call, 404, "no job has the id '%s'; it may have been deleted", id);
+    return *job ? KC_OK
+                : kc_refuse(call, 404, "no job has the id '%s'; it may have been deleted", id);
 }
 
 kc_status kc_api_job(kc_call *call)
@@ -76,7 +77,7 @@ kc_status kc_api_create_job(kc_call *call)
     KC_TRY(kc_api_choose_name(call, order.matrix, &name));
     KC_TRY(kc_files_sync_folder(order.folder.text, &call->error));
     KC_TRY(kc_inputs_record(server->database, order.id.text, order.folder.text, call->body,
- &call->error));
+                            &call->error));
     KC_TRY(kc_database_change(
         server->database, &added, &call->error,
         "INSERT INTO jobs (id, kind, name, options, backend) SELECT ?, ?, ?, ?, ? "

@@ -28,7 +28,9 @@ static kc_status find_row(kc_call *call, json_t **row)
     KC_CHECK(kc_database_row(call->server->database,
                              "SELECT " COLUMNS " FROM networks WHERE id = ?", call->id, row,
                              &call->error));
-    return *row ? KC_OK : kc_refuse(call, 404, "no network has the id '%s'; it may have been deleted", call->id);
+    return *row ? KC_OK
+                : kc_refuse(call, 404, "no network has the id '%s'; it may have been deleted",
+                            call->id);
 }
 
 static kc_status describe(kc_call *call, unsigned code)
@@ -65,9 +67,9 @@ static kc_status read_join_options(kc_call *call, kc_join_options *join)
     json_object_foreach (json_object_get(call->body, "options"), name, value) {
         const kc_option *option = kc_options_find(groups, name);
         if (!option || option->kind != KC_OPTION_TEXT || !json_is_string(value))
-            return kc_fail_usage(&call->error,
-                                 "--%s: a network takes only the options of its annotations, as text",
-                                 name);
+            return kc_fail_usage(
+                &call->error, "--%s: a network takes only the options of its annotations, as text",
+                name);
         KC_CHECK(kc_options_set(option, json_string_value(value),
                                 kc_options_field(join, groups, option), &call->error));
     }
@@ -118,7 +120,8 @@ kc_status kc_api_add_network(kc_call *call)
         KC_TRY(kc_inputs_take(database, table, folder.text, "annotations", error));
     kc_path inner = kc_inputs_find(folder.text, "network");
     kc_path network = kc_path_of("%s/%s", folder.text, inner.text);
-    kc_path given = kc_path_of("%s/%s", folder.text, kc_inputs_find(folder.text, "annotations").text);
+    kc_path given =
+        kc_path_of("%s/%s", folder.text, kc_inputs_find(folder.text, "annotations").text);
     kc_path annotations = kc_path_of("%s/" KC_WORKFLOW_ANNOTATIONS, folder.text);
     join.path = given.text;
     KC_TRY(kc_api_vet_network(call, folder.text, inner.text));

@@ -167,8 +167,8 @@ kc_status kc_api_find_modules(kc_call *call)
     kc_path folder = kc_path_of("networks/%s", call->id);
     kc_path table = kc_path_of("%s/" KC_WORKFLOW_MODULES, folder.text);
     KC_TRY(begin(&t, call, (const char *[]){"modules", "--output=modules", NULL}));
-    KC_TRY(kc_database_row(server->database, "SELECT * FROM networks WHERE id = ?", call->id,
-                           &row, &call->error));
+    KC_TRY(kc_database_row(server->database, "SELECT * FROM networks WHERE id = ?", call->id, &row,
+                           &call->error));
     if (!row)
         KC_TRY(kc_refuse(call, 404, "network %s has been deleted", call->id));
     KC_TRY(add_stored_path(&t, "input", kc_json_get_text(row, "path")));

@@ -6,8 +6,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define COLUMNS \
-    "id, name, bytes, created, (SELECT count(DISTINCT owner) FROM inputs WHERE upload = id) AS uses"
+#define COLUMNS                                                                                    \
+    "id, name, bytes, created, (SELECT count(DISTINCT owner) FROM inputs WHERE upload = id) AS "   \
+    "uses"
 enum { LONGEST_NAME = 1024, DISK_RESERVE = 64 << 20 };
 
 static kc_status check_name(kc_call *call, const char *name)
@@ -40,8 +41,8 @@ kc_status kc_api_list_uploads(kc_call *call)
 static kc_status fail_to_write(kc_call *call, int cause)
 {
     if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
-        return kc_refuse(call, 507,
-                         "the server's disk has no room for this upload; delete old jobs or uploads");
+        return kc_refuse(
+            call, 507, "the server's disk has no room for this upload; delete old jobs or uploads");
     return kc_output_fail("uploads", cause, &call->error);
 }
 

@@ -122,8 +122,8 @@ kc_status kc_inputs_restore_uploads(kc_database *database, const char *job, kc_e
     kc_status status;
     json_t *rows;
     kc_path folder = kc_path_of("jobs/%s", job);
-    KC_TRY(kc_database_run(database, &rows, error, "SELECT * FROM inputs WHERE owner = ?", "s",
-                           job));
+    KC_TRY(
+        kc_database_run(database, &rows, error, "SELECT * FROM inputs WHERE owner = ?", "s", job));
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         kc_path from = kc_path_of("%s/%s", folder.text,

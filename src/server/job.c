@@ -29,7 +29,8 @@ static void hear(void *context, const char *line, bool is_status)
     }
 }
 
-/* As it goes, so that a crash loses little of it, and the time until the next start is not in it. */
+/* As it goes, so that a crash loses little of it, and the time until the next start is not in it.
+ */
 static void count_time(kc_server_job *job)
 {
     kc_error error;

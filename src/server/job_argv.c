@@ -74,7 +74,7 @@ static kc_status add_option(kc_names *words, const char *name, const json_t *val
 
 /* Those that the command has. */
 static kc_status add_options(kc_names *words, const kc_command *command, json_t *options,
-                                  kc_error *error)
+                             kc_error *error)
 {
     for (void *at = json_object_iter(options); at; at = json_object_iter_next(options, at)) {
         const kc_option *option = kc_options_find(command->groups, json_object_iter_key(at));
@@ -107,8 +107,8 @@ static json_t *find_inputs(const kc_command *command, const char *folder)
     json_t *uploads = json_object();
     KC_FOR_OPTIONS (group, option, command->groups) {
         kc_upload_name key = kc_job_argv_upload_name(option);
-        kc_path path = option->kind == KC_OPTION_INPUT ? kc_inputs_find(folder, key.text)
-                                                       : (kc_path){""};
+        kc_path path =
+            option->kind == KC_OPTION_INPUT ? kc_inputs_find(folder, key.text) : (kc_path){""};
         if (*path.text)
             json_object_set_new(uploads, key.text, json_string_nocheck(path.text));
     }

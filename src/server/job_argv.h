@@ -1,5 +1,6 @@
 /* From a client's options to a command line. No word of it that a client gave can name a program,
- * or any file but its own upload: options are checked against the command's own table, and passed as --name=value. */
+ * or any file but its own upload: options are checked against the command's own table, and passed
+ * as --name=value. */
 #ifndef KC_SERVER_JOB_ARGV_H
 #define KC_SERVER_JOB_ARGV_H
 

@@ -26,7 +26,8 @@ static kc_status take_uploads(kc_call *call, const kc_job_request *order)
             return kc_fail_usage(&call->error, "the body has an unknown key, \"%s\"", key);
         KC_CHECK(kc_call_body_text(call, key, false, &upload));
         if (upload)
-            KC_CHECK(kc_inputs_take(call->server->database, upload, order->folder.text, key, &call->error));
+            KC_CHECK(kc_inputs_take(call->server->database, upload, order->folder.text, key,
+                                    &call->error));
     }
     return KC_OK;
 }

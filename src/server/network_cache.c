@@ -33,15 +33,6 @@ static kc_status fail_unknown(const char *id, kc_error *error)
     return kc_fail_usage(error, "no network has the id '%s'; it may have been deleted", id);
 }
 
-/* Empty unless the network lies in a results folder. */
-static kc_path gene_info_of(const char *network)
-{
-    const char *slash = strrchr(network, '/');
-    if (!slash || strcmp(slash, "/network.h5") != 0)
-        return (kc_path){""};
-    return kc_path_of("%.*s/" KC_WORKFLOW_GENES, (int)(slash - network), network);
-}
-
 static kc_status open_browser(kc_network_cache *cache, kc_cached_network *cached, kc_error *error)
 {
     const char *id = cached->id.text;
@@ -51,10 +42,9 @@ static kc_status open_browser(kc_network_cache *cache, kc_cached_network *cached
     if (!row)
         return fail_unknown(id, error);
     kc_path folder = kc_path_of("networks/%s", id), index = kc_path_of("%s/links", folder.text);
-    kc_path gene_info = gene_info_of(kc_json_get_text(row, "path"));
     kc_browser_files files = {kc_json_get_text(row, "path"), index.text,
                               kc_json_get_text(row, "annotations"),
-                              kc_json_get_text(row, "modules"), kc_path_if_present(&gene_info)};
+                              kc_json_get_text(row, "modules")};
     bool is_open = kc_files_make_folder(folder.text, error) == KC_OK &&
                    kc_browser_open(&cached->browser, &files, error) == KC_OK;
     json_decref(row);

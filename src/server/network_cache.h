@@ -8,7 +8,6 @@
 
 /* Beside the network.h5 that kincc network writes. */
 #define KC_WORKFLOW_ANNOTATIONS "samples.tsv"
-#define KC_WORKFLOW_GENES "genes.tsv"
 #define KC_WORKFLOW_MODULES "modules/membership.tsv"
 
 typedef struct kc_cached_network {
@@ -28,7 +27,7 @@ typedef struct {
 } kc_network_cache;
 
 /* Checks the files and records the network, in place of any of this id. With `job` set, that job
- * is done in the same step. `files->index` and `files->gene_info` are not read. */
+ * is done in the same step. `files->index` is not read. */
 kc_status kc_network_cache_add(kc_network_cache *cache, const char *id, const char *name,
                                const char *job, const kc_browser_files *files,
                                kc_error *error) KC_MUST_USE;

@@ -269,7 +269,8 @@ void kc_queue_complete_job(kc_server *server, json_t *job)
     kc_queue *queue = server->queue;
     const char *state = kc_json_get_text(job, "state");
     json_object_set_new(job, "options", json_loads(kc_json_get_text(job, "options"), 0, NULL));
-    json_object_set_new(job, "inputs", kc_inputs_list(server->database, kc_json_get_text(job, "id")));
+    json_object_set_new(job, "inputs",
+                        kc_inputs_list(server->database, kc_json_get_text(job, "id")));
     json_object_set_new(job, "bytes",
                         kc_json_get_text(job, "finished")
                             ? json_integer(count_bytes(kc_json_get_text(job, "id")))

@@ -8,11 +8,11 @@
 typedef struct kc_queue kc_queue;
 
 /* For kc_queue_complete_job. */
-#define KC_JOB_COLUMNS \
-    "id, kind, name, options, state, device, error, created, started, finished, " \
-    "milliseconds / 1e3 AS seconds, " \
-    "iif(state = 'done', id, NULL) AS network, iif(state = 'queued', (SELECT count(*) FROM jobs " \
-    "AS other WHERE other.state = 'running' OR (other.state = 'queued' AND other.number < " \
+#define KC_JOB_COLUMNS                                                                             \
+    "id, kind, name, options, state, device, error, created, started, finished, "                  \
+    "milliseconds / 1e3 AS seconds, "                                                              \
+    "iif(state = 'done', id, NULL) AS network, iif(state = 'queued', (SELECT count(*) FROM jobs "  \
+    "AS other WHERE other.state = 'running' OR (other.state = 'queued' AND other.number < "        \
     "jobs.number)), NULL) AS jobs_ahead"
 
 /* Finds the devices, and starts no thread. Free the queue also after a failure. */

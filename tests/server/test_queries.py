@@ -37,8 +37,11 @@ def folder(tmp_path_factory):
     write_matrix(here / "m.tsv", values, ODD + [f"Gene{i}" for i in range(len(ODD), 45)])
     rows = (f"s{i:05}\t{'<hot>' if i < 60 else 'cold'}\t{i % 7 / 2}\n" for i in range(120))
     (here / "a.tsv").write_text("sample\tweather\tdose\n" + "".join(rows))
+    (here / "info.tsv").write_text("id\tsymbol\tdescription\nGene9\tIfit1\t<an> inducer\n")
     kincc(
         "network",
+        "--gene-info",
+        here / "info.tsv",
         "--input",
         here / "m.tsv",
         "--amx",
@@ -204,6 +207,18 @@ def test_search_ranks_whole_matches_and_then_hubs(viewer, edges):
     assert {gene["name"] for gene in found["items"]} == {f"Gene2{i}" for i in range(10)}
 
 
+def test_genes_are_found_by_symbol_and_description(viewer):
+    for text in "IFIT", "induc":
+        (gene,) = viewer.get(f"{viewer.network}/genes", search=text)["items"]
+        assert (gene["name"], gene["symbol"], gene["description"]) == (
+            "Gene9",
+            "Ifit1",
+            "<an> inducer",
+        )
+    nodes = viewer.get(f"{viewer.network}/neighbours", gene="Gene9")["nodes"]
+    assert [node["symbol"] for node in nodes[:2]] == ["Ifit1", None]
+
+
 def test_a_pair_has_the_samples_that_explain_gives(viewer, folder):
     for x, y in ("Gene21", "Gene30"), ("Gene30", "Gene21"), (ODD[0], "Gene44"):
         pair = viewer.get(f"{viewer.network}/pair", x=x, y=y)
@@ -227,12 +242,15 @@ def test_a_pair_has_the_samples_that_explain_gives(viewer, folder):
 
 def test_modules_come_from_the_folder_or_are_found(viewer, edges, folder, tmp_path):
     (tmp_path / "bare.h5").write_bytes((folder / "out/network.h5").read_bytes())
-    with Server(tmp_path / "bare.h5") as bare:
+    (tmp_path / "untestable.tsv").write_text("sample\tnote\ns00001\tdropped\n")
+    with Server(tmp_path / "bare.h5", "--amx", tmp_path / "untestable.tsv") as bare:
         network = f"networks/{bare.get('networks')['items'][0]['id']}"
         assert bare.get(network)["modules"] is None
         assert bare.ask("POST", f"{network}/modules")["modules"] == 2
         found, stored = bare.get(f"{network}/modules"), viewer.get(f"{viewer.network}/modules")
-        assert found["items"] == [{**module, "traits": []} for module in stored["items"]]
+        assert found["items"] == [
+            {**module, "traits": [], "hub_symbols": [None] * 5} for module in stored["items"]
+        ]
     members = [gene["name"] for gene in viewer.get(f"{viewer.network}/genes", module=1)["items"]]
     assert set(members) == {*ODD, *(f"Gene{i}" for i in range(len(ODD), 20))}
     graph = viewer.get(f"{viewer.network}/modules/1", limit=1000)

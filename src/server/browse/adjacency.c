@@ -75,8 +75,8 @@ kc_status kc_adjacency_open(kc_adjacency *adjacency, kc_network_reader *reader, 
     const kc_network_info *info = input.info;
     *adjacency = (kc_adjacency){.genes = info->genes.count,
                                 .q_column = kc_pass_find_column(&input, "q_value"),
-        .score_column = kc_pass_find_column(&input, "score"),
-        .rank_column = kc_pass_find_column(&input, "rank")};
+                                .score_column = kc_pass_find_column(&input, "score"),
+                                .rank_column = kc_pass_find_column(&input, "rank")};
     if (adjacency->rank_column < 0)
         adjacency->score_column = -1;
     KC_CHECK(kc_catalogue_read(&adjacency->conditions, &info->extras, error));

@@ -20,8 +20,8 @@ typedef struct {
     float r;
     uint16_t size;
     uint8_t cluster, clusters;
-    uint8_t tail[]; /* a float64 q and a kc_link_score, where the network has them; then a bit for each
-                     condition */
+    uint8_t tail[]; /* a float64 q and a kc_link_score, where the network has them; then a bit for
+                     each condition */
 } kc_link_entry;
 
 typedef struct {

@@ -82,8 +82,10 @@ static kc_status fill_tails(builder *b, const kc_pass_batch *batch, kc_error *er
             memcpy(entry_at(b, entries, i)->tail, &values[i], q_bytes);
     }
     if (adjacency->score_column >= 0) {
-        KC_TRY(kc_network_reader_extra(batch->reader, adjacency->score_column, row, end, values, error));
-        KC_TRY(kc_network_reader_extra(batch->reader, adjacency->rank_column, row, end, values + count, error));
+        KC_TRY(kc_network_reader_extra(batch->reader, adjacency->score_column, row, end, values,
+                                       error));
+        KC_TRY(kc_network_reader_extra(batch->reader, adjacency->rank_column, row, end,
+                                       values + count, error));
         for (size_t i = 0; i < count; i++) {
             double rank = values[count + i];
             kc_link_score score = {NAN, 0};

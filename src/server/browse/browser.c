@@ -2,7 +2,7 @@
 
 #include "io/annotations/join.h"
 
-kc_status kc_browser_add_quoted(kc_names *quoted, const char *name, kc_error *error)
+static kc_status add_quoted(kc_names *quoted, const char *name, kc_error *error)
 {
     json_t *string = kc_json_text(name);
     char *text = json_dumps(string, JSON_ENCODE_ANY);
@@ -24,25 +24,24 @@ static kc_status load(kc_browser *browser, const kc_browser_files *files, kc_err
 {
     KC_CHECK(kc_network_reader_open(&browser->reader, files->network, error));
     const kc_network_info *info = browser->info = kc_network_reader_info(browser->reader);
+    KC_CHECK(kc_gene_info_read_beside(&browser->gene_info, files->network, &info->genes, error));
     KC_CHECK(KC_ALLOCATE(browser->by_degree, info->genes.count, error));
     for (int32_t gene = 0; gene < info->genes.count; gene++) {
         browser->by_degree[gene] = gene;
-        KC_CHECK(kc_browser_add_quoted(&browser->quoted_genes, kc_names_get(&info->genes, gene), error));
+        KC_CHECK(add_quoted(&browser->quoted_genes, kc_names_get(&info->genes, gene), error));
+        KC_CHECK(add_quoted(&browser->quoted_symbols, kc_browser_symbol(browser, gene), error));
     }
-    qsort_r(browser->by_degree, (size_t)info->genes.count, sizeof(int32_t), kc_browser_compare_degrees,
-            browser->reader);
+    qsort_r(browser->by_degree, (size_t)info->genes.count, sizeof(int32_t),
+            kc_browser_compare_degrees, browser->reader);
     if (files->annotations)
         KC_CHECK(kc_annotations_join(&browser->annotations, &info->samples,
                                      &(kc_join_options){.path = files->annotations}, error));
-    KC_CHECK(KC_ALLOCATE(browser->info_row_of, info->genes.count, error));
-    if (files->gene_info)
-        KC_CHECK(kc_browser_load_gene_info(browser, files->gene_info, error));
     if (files->modules)
         KC_CHECK(kc_browser_load_modules(browser, files->modules, error));
     KC_CHECK(kc_adjacency_open(&browser->adjacency, browser->reader, files->index, error));
     const kc_catalogue *conditions = &browser->adjacency.conditions;
     for (int32_t test = 0; test < conditions->count; test++)
-        KC_CHECK(kc_browser_add_quoted(&browser->quoted_conditions, conditions->tests[test].name, error));
+        KC_CHECK(add_quoted(&browser->quoted_conditions, conditions->tests[test].name, error));
     return files->modules ? kc_browser_link_modules(browser, error) : KC_OK;
 }
 
@@ -71,9 +70,7 @@ void kc_browser_close(kc_browser *browser)
     free(browser->by_degree);
     free(browser->module_of);
     kc_names_free(&browser->quoted_symbols);
-    kc_names_free(&browser->symbols);
-    kc_names_free(&browser->descriptions);
-    free(browser->info_row_of);
+    kc_gene_info_free(&browser->gene_info);
     for (int32_t m = 0; m < browser->module_count; m++) {
         free(browser->modules[m].eigengene);
         json_decref(browser->modules[m].traits);

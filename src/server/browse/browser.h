@@ -6,13 +6,14 @@
 #include "core/json.h"
 #include "core/model/gene_table.h"
 #include "io/annotations/annotations.h"
+#include "io/annotations/gene_info.h"
 #include "server/browse/adjacency.h"
 
 #include <pthread.h>
 
 typedef struct {
     const char *network, *index;
-    const char *annotations, *modules, *gene_info; /* tables; any may be NULL */
+    const char *annotations, *modules; /* tables; either may be NULL */
 } kc_browser_files;
 
 typedef struct {
@@ -34,8 +35,7 @@ typedef struct {
     kc_adjacency adjacency;
     kc_names quoted_genes, quoted_conditions, quoted_symbols; /* as JSON */
     int32_t *by_degree;
-    int32_t *info_row_of; /* 1 + each gene's place among the symbols and descriptions, or 0 */
-    kc_names symbols, descriptions;
+    kc_gene_info gene_info;
     kc_annotations annotations;
     int32_t *module_of; /* 0 for a gene in none; NULL if modules were not given */
     int32_t module_count;
@@ -64,7 +64,7 @@ enum { KC_SIGN_ANY, KC_SIGN_POSITIVE, KC_SIGN_NEGATIVE };
 
 typedef struct {
     double min_r, max_r;
-    double max_q; /* infinite: any edge, also one with no q */
+    double max_q;     /* infinite: any edge, also one with no q */
     int64_t max_rank; /* 0: any edge, also one with no rank */
     int32_t sign;
     int32_t condition; /* -1: any */
@@ -87,16 +87,10 @@ kc_status kc_browser_load_pair(kc_browser *browser, kc_pair pair, kc_matrix *mat
 /* For qsort_r on genes' numbers, with the reader: by falling degree. */
 int kc_browser_compare_degrees(const void *first, const void *second, void *reader);
 
-/* Adds a name, or null, as JSON. */
-kc_status kc_browser_add_quoted(kc_names *quoted, const char *name, kc_error *error) KC_MUST_USE;
-
 /* Each annotation, with its value in each sample. */
 json_t *kc_browser_list_annotations(const kc_browser *browser);
 
 /* genes.c */
-
-kc_status kc_browser_load_gene_info(kc_browser *browser, const char *path,
-                                    kc_error *error) KC_MUST_USE;
 
 /* NULL if it has none. */
 const char *kc_browser_symbol(const kc_browser *browser, int32_t gene);

@@ -163,8 +163,7 @@ static void print_node(const kc_browser *browser, int32_t gene, FILE *stream)
 {
     print_after("{\"name\":", kc_names_get(&browser->quoted_genes, gene), stream);
     print_count(",\"degree\":", kc_network_reader_degree(browser->reader, gene), stream);
-    int32_t row = browser->info_row_of[gene];
-    print_after(",\"symbol\":", row ? kc_names_get(&browser->quoted_symbols, row - 1) : "null", stream);
+    print_after(",\"symbol\":", kc_names_get(&browser->quoted_symbols, gene), stream);
     print_positive(",\"module\":", browser->module_of ? browser->module_of[gene] : 0, stream);
     fputs_unlocked("}", stream);
 }
@@ -298,7 +297,8 @@ static void drop_repeats(graph *g)
     g->kept.length = count * g->stride;
 }
 
-/* Drops the edges that lie past the page, and lowers `*bound` to the key that another must reach. */
+/* Drops the edges that lie past the page, and lowers `*bound` to the key that another must reach.
+ */
 static void trim(graph *g, edge_key *bound)
 {
     size_t wanted = (size_t)(g->query->page.offset + g->query->page.limit);

@@ -163,7 +163,9 @@ static kc_status read_other_tables(loader *l, const char *path, kc_error *error)
          {{"module", "annotation", "label", "r", "r_squared", "q_value"}, 6, false, take_trait}},
         {"enrichment.tsv",
          {{"module", "set", "description", "set_genes", "fold_enrichment", "q_value", "genes"},
-          7, false, take_set}},
+          7,
+          false,
+          take_set}},
     };
     kc_path copy = kc_path_of("%s", path);
     /* Under another name, it may not belong with the tables beside it. */
@@ -188,8 +190,8 @@ kc_status kc_browser_load_modules(kc_browser *browser, const char *path, kc_erro
     KC_TRY(kc_names_sort(&browser->info->samples, &l.samples_by_name, error));
     KC_TRY(kc_result_table_read(&membership, path, &l, error));
     if (!l.names_a_gene && browser->info->edges > 0)
-        KC_TRY(kc_fail(error, "%s: it names no gene of this network; is it another network's?",
-                       path));
+        KC_TRY(
+            kc_fail(error, "%s: it names no gene of this network; is it another network's?", path));
     KC_TRY(group_members(&l, error));
     KC_TRY(read_other_tables(&l, path, error));
 cleanup:

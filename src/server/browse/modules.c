@@ -52,7 +52,8 @@ kc_status kc_browser_link_modules(kc_browser *browser, kc_error *error)
     for (int32_t m = 0; m < browser->module_count; m++) {
         kc_browser_module *module = &browser->modules[m];
         for (int32_t i = 0; i < module->genes; i++) {
-            KC_TRY(kc_adjacency_read(&browser->adjacency, module->members[i].gene, &entries, error));
+            KC_TRY(
+                kc_adjacency_read(&browser->adjacency, module->members[i].gene, &entries, error));
             for (size_t at = 0; at < entries.length; at += browser->adjacency.stride) {
                 int32_t other = place_of[((const kc_link_entry *)(entries.data + at))->other];
                 if (other >= 0 && other != m)
@@ -125,10 +126,9 @@ json_t *kc_browser_describe_module(const kc_browser *browser, const kc_browser_m
         kc_json_append(&genes, gene);
     }
     for (int32_t s = 0; module->eigengene && s < browser->info->samples.count; s++)
-        kc_json_append(&eigengene,
-                       json_pack("{so so}", "sample",
-                                 kc_json_text(kc_names_get(&browser->info->samples, s)), "value",
-                                 kc_json_real(module->eigengene[s])));
+        kc_json_append(&eigengene, json_pack("{so so}", "sample",
+                                             kc_json_text(kc_names_get(&browser->info->samples, s)),
+                                             "value", kc_json_real(module->eigengene[s])));
     /* clang-format off */
     return json_pack("{si so so so so so}",
         "module", module->number, "genes", genes, "traits", json_deep_copy(module->traits),

@@ -9,7 +9,8 @@
 enum { KC_RESULT_TABLE_MOST_COLUMNS = 12 };
 
 typedef struct {
-    /* Ended by NULL. The first `required` must be there; any other that is absent has empty cells. */
+    /* Ended by NULL. The first `required` must be there; any other that is absent has empty cells.
+     */
     const char *headings[KC_RESULT_TABLE_MOST_COLUMNS];
     int required;
     bool is_first_free; /* the first is the table's first column, whatever its heading */

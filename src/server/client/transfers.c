@@ -225,9 +225,9 @@ kc_status kc_remote_fetch(kc_remote *remote, const char *job, const char *name, 
         KC_TRY(fetch_into(remote, job, kc_json_get_text(json_array_get(files, i), "name"), output,
                           error));
     if (!kc_json_get_text(facts.answer, "network"))
-        status = kc_fail(error, "job %s %s, so %s has only the files that it had finished", job,
-                         kc_json_get_text(facts.answer, "error") ? "failed" : "was cancelled",
-                         output);
+        status =
+            kc_fail(error, "job %s %s, so %s has only the files that it had finished", job,
+                    kc_json_get_text(facts.answer, "error") ? "failed" : "was cancelled", output);
 cleanup:
     json_decref(facts.answer);
     json_decref(listing.answer);

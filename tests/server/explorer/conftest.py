@@ -27,6 +27,7 @@ def study(tmp_path_factory):
     planted = pd.read_csv(folder / "m.truth.tsv", sep="\t", index_col=0).module.dropna()
     sets = [[module, "", *genes.index[:8]] for module, genes in planted.groupby(planted)]
     (folder / "sets.gmt").write_text("".join("\t".join(row) + "\n" for row in sets))
-    flags = f"--gene-sets {folder}/sets.gmt --background measured --clusmethod gmm --backend cpu --threads 1"
+    flags = f"--gene-sets {folder}/sets.gmt --background measured"
+    flags += " --clusmethod gmm --backend cpu --threads 1"
     kincc("network", "--input", matrix, "--amx", table, "--output", folder / "out", *flags.split())
     return folder

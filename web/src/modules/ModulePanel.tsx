@@ -120,6 +120,10 @@ function Details({ details, ...props }: Props): JSX.Element {
   const traits = surestFirst(details.traits).filter(({ q }) => q !== null && q <= MOST_Q);
   const named = (wanted?: string | null) => annotations.find(({ name }) => name === wanted);
   const by = view.by === "" ? undefined : (named(view.by) ?? named(traits[0]?.annotation));
+  // Numbers such as those of batches are plotted as they were tested.
+  const isLabel = details.traits.some(
+    ({ annotation, label }) => annotation === by?.name && label !== null,
+  );
   const gene = (each: Gene): JSX.Element => (
     <button
       class="link"
@@ -148,7 +152,9 @@ function Details({ details, ...props }: Props): JSX.Element {
           onChange={(name) => change({ by: name }, true)}
         />
       )}
-      {details.eigengene.length > 0 && <Eigengene details={details} by={by} />}
+      {details.eigengene.length > 0 && (
+        <Eigengene details={details} by={by && isLabel ? { ...by, type: "label" } : by} />
+      )}
       <PagedTable
         name="members"
         headings={["Gene, hubs first", "Membership", "Edges"]}

@@ -45,9 +45,11 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
   // Enter may come before the answer to what was typed.
   const enter = async (): Promise<void> => {
     const gene = (loading || found.error ? (await search()).items : genes)[active];
-    if (gene) return choose(gene);
-    const { genes: known, unknown } = await readList(network, text);
-    if (known.length + unknown.length > 1 || known.length > 0) list([...known, ...unknown]);
+    if (gene) choose(gene);
+    else {
+      const { genes: known, unknown } = await readList(network, text);
+      if (known.length > 0 || unknown.length > 1) list([...known, ...unknown]);
+    }
   };
   // One line that names no gene may be some words to search for.
   const paste = async (pasted: string): Promise<void> => {

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Option } from "../types";
 import { labelOf } from "./words";
 
@@ -84,8 +85,13 @@ interface FoldProps {
 export function Fold({ title, options, form, isNeeded, children }: FoldProps): JSX.Element {
   const given = Object.entries(givenOptions(options, form.values));
   const open = isNeeded === true || options.some(({ name }) => form.blamed.includes(name));
+  const fold = useRef<HTMLDetailsElement>(null);
+  // It stays open after the error has gone, as the user may still be typing in it.
+  useLayoutEffect(() => {
+    if (open && fold.current) fold.current.open = true;
+  }, [open]);
   return (
-    <details ref={(fold) => void (fold && open && (fold.open = true))}>
+    <details ref={fold}>
       <summary>
         {title}
         {given.length > 0 && (
