@@ -128,8 +128,8 @@ class Page:
 
     def press(self, text):
         script = """return [...document.querySelectorAll("button:enabled, a, summary")].find(e =>
-            [e.textContent, e.ariaLabel, e.querySelector(".name")?.textContent]
-                .includes(arguments[0]))"""
+            [e.textContent, e.ariaLabel, e.matches("summary") && e.firstChild.textContent,
+                e.querySelector(".name")?.textContent].includes(arguments[0]))"""
         self.until(lambda: self.script(script, text), text).click()
 
     def field(self, label):

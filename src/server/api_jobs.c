@@ -14,9 +14,10 @@ static json_t *describe_option(const kc_option_group *group, const kc_option *op
     json_t *choices = json_array();
     for (int i = 0; words && words[i]; i++)
         kc_json_append(&choices, json_string(words[i]));
-    return json_pack("{ss ss ss ss? so ss sb}", "name", option->name, "group", group->title, "type",
-                     types[option->kind], "default", option->initial, "choices", choices, "help",
-                     option->help, "for_reading", kc_job_argv_is_for_reading(option));
+    return json_pack("{ss ss ss ss? so ss sb sb ss?}", "name", option->name, "group", group->title,
+                     "type", types[option->kind], "default", option->initial, "choices", choices,
+                     "help", option->help, "for_reading", kc_job_argv_is_for_reading(option),
+                     "repeats", option->kind == KC_OPTION_TEXTS, "example", option->placeholder);
 }
 
 static void describe_groups(const kc_option_group *groups, json_t **items, json_t **files)

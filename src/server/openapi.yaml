@@ -549,7 +549,7 @@ components:
           type: array
           items:
             type: object
-            required: [name, group, type, default, choices, help, for_reading]
+            required: [name, group, type, default, choices, help, for_reading, repeats, example]
             properties:
               name: {type: string}
               group: {type: string}
@@ -558,6 +558,8 @@ components:
               choices: {type: array, items: {type: string}}
               help: {type: string}
               for_reading: {type: boolean, description: Whether a reading depends on it.}
+              repeats: {type: boolean, description: Whether it takes a list of values too.}
+              example: {type: [string, "null"], description: "The form of a value, as the help has it."}
         files:
           type: array
           description: The files that a job takes, as uploads.
@@ -572,7 +574,7 @@ components:
     Options:
       type: object
       description: The command's flags, without their dashes. None names a file.
-      additionalProperties: {type: [string, number, boolean]}
+      additionalProperties: {type: [string, number, boolean, array], items: {type: string}}
       examples: [{clusmethod: gmm, mincorr: 0.7, transpose: true}]
     JobRequest:
       type: object
@@ -626,7 +628,7 @@ components:
         notes: {$ref: "#/components/schemas/Notes"}
     Estimate:
       type: object
-      description: Of scoring every pair. A network job's later steps add to the time, and drop edges.
+      description: Of the whole job.
       required: [pairs, edges, seconds, memory_bytes, disk_bytes, device, jobs_ahead, notes]
       properties:
         pairs: {type: integer}
@@ -700,13 +702,14 @@ components:
       properties: {items: {type: array, items: {$ref: "#/components/schemas/NetworkSummary"}}}
     Network:
       allOf: [$ref: "#/components/schemas/NetworkSummary"]
-      required: [digest, linked_genes, corrmethod, clusmethod, min_r, history, has_q, has_scores,
+      required: [digest, linked_genes, corrmethod, clusmethod, is_joined, min_r, history, has_q, has_scores,
                  conditions, annotations, modules]
       properties:
         digest: {type: string}
         linked_genes: {type: integer, description: Genes that have an edge.}
         corrmethod: {type: string, description: As --corrmethod names it.}
         clusmethod: {enum: [none, gmm]}
+        is_joined: {type: boolean, description: Whether it has edges of whole pairs beside those of clusters.}
         min_r: {type: number, description: The weakest edge's |r|; 0 with no edges.}
         history: {type: array, items: {type: string}}
         has_q: {type: boolean}
@@ -741,7 +744,7 @@ components:
       properties:
         source: {type: string}
         target: {type: string}
-        cluster: {type: integer}
+        cluster: {type: integer, description: "From 1; in a joined network, 0 is the whole pair."}
         clusters: {type: integer, description: How many the pair has.}
         size: {type: integer, description: Samples used for r.}
         r: {type: number}
@@ -839,6 +842,7 @@ components:
         y_symbol: {type: [string, "null"]}
         clusters:
           type: array
+          description: In a joined network, cluster 0 is the whole pair, and the others follow if one is an edge.
           items:
             type: object
             required: [cluster, size, r, is_edge, columns]
@@ -855,13 +859,14 @@ components:
           type: array
           items:
             type: object
-            required: [sample, x, "y", cluster, status]
+            required: [sample, x, "y", cluster, status, in_whole]
             properties:
               sample: {type: string}
               x: {type: [number, "null"]}
               "y": {type: [number, "null"]}
               cluster: {type: [integer, "null"]}
               status: {enum: [used, missing, out-of-range, outlier, cluster-outlier]}
+              in_whole: {type: boolean, description: Whether cluster 0 has it.}
         annotations: {$ref: "#/components/schemas/Annotations"}
     Annotations:
       type: array

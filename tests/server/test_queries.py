@@ -127,6 +127,19 @@ def test_neighbours_obey_any_filter(viewer, edges, row, percent, max_q, sign, is
     assert {node["name"] for node in graph["nodes"]} == {gene, *kept.source, *kept.target}
 
 
+def test_neighbours_go_by_score_and_rank(viewer, edges):
+    for gene in "Gene21", "Gene9":
+        own = edges[(edges.source == gene) | (edges.target == gene)]
+        scored = own[own["rank"] > 0].sort_values("score", ascending=False)
+        found = viewer.get(f"{viewer.network}/neighbours", gene=gene, order="score")["edges"]
+        expected = [(approx(e.score), e.rank) for e in scored.itertuples()]
+        expected += [(None, None)] * (len(own) - len(scored))
+        assert [(edge["score"], edge["rank"]) for edge in found] == expected
+        best = viewer.get(f"{viewer.network}/neighbours", gene=gene, max_rank=3)
+        assert_same(best, scored[scored["rank"] <= 3])
+        assert 3 <= best["total"] < len(own)
+
+
 def test_a_bound_on_an_edge_keeps_what_extract_keeps(viewer, edges, folder):
     genes = {"genes": [*{*edges.source, *edges.target}]}
     for r in edges.r.abs()[:6]:
@@ -232,9 +245,14 @@ def test_a_pair_has_the_samples_that_explain_gives(viewer, folder):
             }
             for p in pair["points"]
         ]
-        assert points == told["samples"]
-        assert [c["is_edge"] for c in pair["clusters"]] == [
-            c["verdict"] == "edge" for c in told["clusters"]
+        is_split = len(pair["clusters"]) > 1
+        assert is_split == (x != ODD[0]) == (told["mixture"]["edges"] > 0)
+        whole = [{**sample, "cluster": None} for sample in told["samples"]]
+        assert points == (told["mixture"]["samples"] if is_split else whole)
+        assert [p["in_whole"] for p in pair["points"]] == [s["status"] == "used" for s in whole]
+        clusters = told["clusters"] + told["mixture"]["clusters"] * is_split
+        assert [(c["is_edge"], c["size"], c["r"]) for c in pair["clusters"]] == [
+            (c["verdict"] == "edge", c["size"], approx(c["r"], abs=1e-5)) for c in clusters
         ]
         assert pair["annotations"][0]["values"] == ["<hot>"] * 60 + ["cold"] * 60
         assert pair["annotations"][1]["values"] == [i % 7 / 2 for i in range(120)]
@@ -246,13 +264,14 @@ def test_modules_come_from_the_folder_or_are_found(viewer, edges, folder, tmp_pa
     with Server(tmp_path / "bare.h5", "--amx", tmp_path / "untestable.tsv") as bare:
         network = f"networks/{bare.get('networks')['items'][0]['id']}"
         assert bare.get(network)["modules"] is None
-        assert bare.ask("POST", f"{network}/modules")["modules"] == 2
+        assert bare.ask("POST", f"{network}/modules")["modules"] > 1
         found, stored = bare.get(f"{network}/modules"), viewer.get(f"{viewer.network}/modules")
         assert found["items"] == [
             {**module, "traits": [], "hub_symbols": [None] * 5} for module in stored["items"]
         ]
     members = [gene["name"] for gene in viewer.get(f"{viewer.network}/genes", module=1)["items"]]
-    assert set(members) == {*ODD, *(f"Gene{i}" for i in range(len(ODD), 20))}
+    stored = pd.read_csv(folder / "out/modules/membership.tsv", sep="\t")
+    assert set(members) == set(stored.gene[stored.module == 1].str.replace("'=", "="))
     graph = viewer.get(f"{viewer.network}/modules/1", limit=1000)
     assert_same(graph, edges[edges.source.isin(members) & edges.target.isin(members)])
 

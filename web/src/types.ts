@@ -24,7 +24,7 @@ export interface StoredUpload extends Upload {
 }
 
 export type Kind = "network" | "similarity";
-export type Options = Record<string, string | number | boolean>;
+export type Options = Record<string, string | number | boolean | string[]>;
 
 export interface Option {
   name: string;
@@ -32,6 +32,8 @@ export interface Option {
   type: "boolean" | "integer" | "number" | "choice" | "text";
   default: string | null;
   choices: string[];
+  repeats: boolean;
+  example: string | null;
   help: string;
   for_reading: boolean;
 }
@@ -122,6 +124,7 @@ export interface Network extends NetworkSummary {
   linked_genes: number;
   corrmethod: string;
   clusmethod: "none" | "gmm";
+  is_joined: boolean;
   min_r: number;
   history: string[];
   has_q: boolean;
@@ -200,6 +203,7 @@ export interface Point {
   y: number | null;
   cluster: number | null;
   status: "used" | "missing" | "out-of-range" | "outlier" | "cluster-outlier";
+  in_whole: boolean;
 }
 
 export interface Cluster {

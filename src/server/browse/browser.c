@@ -98,12 +98,12 @@ json_t *kc_browser_describe(const kc_browser *browser)
                                  kc_json_text(adjacency->conditions.tests[test].name), "edges",
                                  (json_int_t)adjacency->condition_edges[test]));
     /* clang-format off */
-    return json_pack("{ss si si sI si ss ss sf so sb sb so so so}",
+    return json_pack("{ss si si sI si ss ss sb sf so sb sb so so so}",
         "digest", info->digest, "genes", info->genes.count, "samples", info->samples.count,
         "edges", (json_int_t)info->edges, "linked_genes", linked,
         "corrmethod", kc_corrmethod_names[info->params.corrmethod],
         "clusmethod", kc_clusmethod_names[info->params.clusmethod],
-        "min_r", adjacency->weakest, "history", history,
+        "is_joined", info->params.is_joined, "min_r", adjacency->weakest, "history", history,
         "has_q", adjacency->q_column >= 0, "has_scores", adjacency->score_column >= 0,
         "conditions", conditions,
         "annotations", kc_json_names(&browser->annotations.names),

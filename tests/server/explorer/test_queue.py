@@ -134,6 +134,8 @@ def test_the_form_runs_what_it_shows(home, study, tmp_path):
     enter(home, "amx-sheet", "samples")
     home.sees("condition1, condition2", ".annotations")
     home.press("Tested network")
+    home.press("More options")
+    enter(home, "samples", "condition=condition1,condition2\nbatch!=batch1")
     home.field("Gene sets").send_keys(str(study / "sets.gmt"))
     drop(home, ("other.tsv", (study / "m.tsv").read_text()))
     home.sees("other.tsv", ".chosen")
@@ -141,7 +143,8 @@ def test_the_form_runs_what_it_shows(home, study, tmp_path):
     home.sees("done", ".job .badge")
     shown = dict(zip(home.texts(".settings th"), home.texts(".settings td"), strict=True))
     assert (shown["Fewest samples"], shown["Annotations' sheet"]) == ("30", "samples")
-    assert b"--minsamp=30" in home.download("report.html")[1]
+    report = home.download("report.html")[1]
+    assert b"--minsamp=30" in report and report.count(b"--samples=") == 2
     home.sees("modules/enrichment.tsv", ".files")
 
     home.press("All jobs")

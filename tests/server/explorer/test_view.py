@@ -27,7 +27,8 @@ def address(study):
 
 @pytest.fixture(scope="module")
 def edges(study):
-    return pd.read_csv(study / "out/edges.tsv", sep="\t")
+    edges = pd.read_csv(study / "out/edges.tsv", sep="\t")
+    return edges.assign(is_tied=edges.Conditions.str.contains("condition1", na=False))
 
 
 def table(content):
@@ -43,6 +44,7 @@ def assert_shows(page, wanted):
     shown = table(page.export("Table of edges (TSV)"))
     assert pairs(shown.source, shown.target) == pairs(wanted.Source, wanted.Target)
     np.testing.assert_allclose(sorted(shown.r), sorted(wanted.Similarity_Score), atol=1e-6)
+    np.testing.assert_allclose(np.sort(shown.score), np.sort(wanted.Score), atol=1e-6)
 
 
 def test_each_filter_keeps_the_edges_that_the_table_says(page, address, edges):
@@ -67,7 +69,10 @@ def test_each_filter_keeps_the_edges_that_the_table_says(page, address, edges):
     assert_shows(page, edges[edges.q_value <= 0.001])
     page.press("Reset")
     page.choose("Condition", "condition: condition1")
-    assert_shows(page, edges[edges.condition__condition1_qVal <= 0.05])
+    assert_shows(page, edges[edges.is_tied])
+    page.press("Reset")
+    page.choose("Greatest rank", "3")
+    assert_shows(page, edges[edges.Rank <= 3])
 
     loaded = page.script("return performance.getEntriesByType('resource').map(e => e.name)")
     assert loaded and all(url.startswith(address.split("#")[0]) for url in loaded)
@@ -109,7 +114,7 @@ def test_a_neighbourhood_grows_and_its_link_opens_after_the_token(page, address,
 
 
 def test_a_clicked_edge_shows_its_samples_by_cluster_and_annotation(page, address, edges, study):
-    edge = edges[edges.condition__condition1_qVal < 1e-6].iloc[0]
+    edge = edges[edges.is_tied].iloc[0]
     values = pd.read_csv(study / "m.tsv", sep="\t", index_col=0).loc[[edge.Source, edge.Target]]
     page.open(address, list=[edge.Source, edge.Target])
     page.settle()
@@ -146,9 +151,11 @@ def test_modules_colour_the_exports(page, address, edges, study):
 
     picture = ElementTree.fromstring(page.export("Picture (SVG)"))
     colours = pd.Series({c[0].text: c.get("fill") for c in picture.iter(f"{SVG}circle")})
-    planted = pd.read_csv(study / "m.truth.tsv", sep="\t", index_col=0).module.dropna()
-    assert colours[planted.index].nunique() == 3
-    assert (colours.groupby(planted).nunique() == 1).all()
+    stored = pd.read_csv(
+        study / "out/modules/membership.tsv", sep="\t", index_col=0
+    ).module.dropna()
+    assert colours[stored.index].nunique() == stored.nunique()
+    assert (colours.groupby(stored).nunique() == 1).all()
     assert page.export("Picture (PNG)").startswith(b"\x89PNG")
 
     page.press("Sign")

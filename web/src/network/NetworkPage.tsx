@@ -40,7 +40,9 @@ function describe(network: Network): string {
     counted(network.genes, "gene"),
     counted(network.samples, "sample"),
     counted(network.edges, "edge"),
-    network.clusmethod === "gmm" ? `${method} in each cluster` : method,
+    network.clusmethod === "gmm"
+      ? `${method}${network.is_joined ? ", also" : ""} in each cluster`
+      : method,
   ].join(" · ");
 }
 

@@ -34,11 +34,12 @@ export function Clusters({
   const edges = clusters.filter((cluster) => cluster.is_edge);
   const names = Object.keys(edges[0]?.columns ?? {});
   const hasQ = names.includes("q_value");
+  const hasScore = edges.some(({ columns }) => columns.rank);
   const found = edges.flatMap(findings);
   const label = (cluster: number): JSX.Element => (
     <td>
-      {coloured && <Swatch colour={clusterColour(cluster)} />}
-      {cluster}
+      {coloured && cluster > 0 && <Swatch colour={clusterColour(cluster)} />}
+      {cluster || "All"}
     </td>
   );
   return (
@@ -47,8 +48,12 @@ export function Clusters({
         <thead>
           <tr>
             <th>Cluster</th>
-            <th class="number">Samples</th>
+            <th class="number" title="Samples">
+              n
+            </th>
             <th class="number">r</th>
+            {hasScore && <th class="number">Score</th>}
+            {hasScore && <th class="number">Rank</th>}
             {hasQ && <th class="number">q</th>}
             <th />
           </tr>
@@ -59,6 +64,10 @@ export function Clusters({
               {label(cluster)}
               <td class="number">{count(size)}</td>
               <td class="number">{correlation(r)}</td>
+              {hasScore && (
+                <td class="number">{correlation(columns.rank ? (columns.score ?? null) : null)}</td>
+              )}
+              {hasScore && <td class="number">{measure(columns.rank || null)}</td>}
               {hasQ && <td class="number">{measure(columns.q_value ?? null, 2)}</td>}
               <td class="number">
                 {is_edge ? <span class="badge done">edge</span> : <small>no edge</small>}
@@ -87,7 +96,7 @@ export function Clusters({
           </tbody>
         </table>
       )}
-      {names.length > Number(hasQ) && (
+      {names.some((name) => !["q_value", "score", "rank"].includes(name)) && (
         <details>
           <summary>All stored values</summary>
           <table>
@@ -95,7 +104,7 @@ export function Clusters({
               <tr>
                 <th />
                 {edges.map(({ cluster }) => (
-                  <th class="number">Cluster {cluster}</th>
+                  <th class="number">{cluster ? `Cluster ${cluster}` : "All"}</th>
                 ))}
               </tr>
             </thead>

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { clusterColour, INK, NEUTRAL } from "../colours";
+import { clusterColour, INK, MUTED, NEUTRAL } from "../colours";
 import { geneLabel, stored } from "../format";
 import { type Groups, groupsOf } from "../plot/groups";
 import { Plot, trend } from "../plot/Plot";
@@ -7,13 +7,16 @@ import { table } from "../save";
 import type { Annotation, Pair } from "../types";
 
 function byCluster({ points, clusters }: Pair): Groups {
+  const split = clusters.filter(({ cluster }) => cluster > 0);
+  if (split.length === 0)
+    return { title: null, colours: points.map(() => clusterColour(1)), labels: [], legend: [] };
   return {
     title: null,
     colours: points.map((point) => clusterColour(point.cluster)),
     labels: points.map((point) =>
       point.cluster === null ? "No cluster" : `Cluster ${point.cluster}`,
     ),
-    legend: clusters.map(({ cluster }) => ({
+    legend: split.map(({ cluster }) => ({
       label: `Cluster ${cluster}`,
       colour: clusterColour(cluster),
     })),
@@ -39,7 +42,7 @@ const title = (name: string, symbol: string | null): string =>
 
 export function Scatter({ pair, by }: { pair: Pair; by?: Annotation }): JSX.Element {
   const groups = by ? groupsOf(by) : byCluster(pair);
-  const marks = pair.points.flatMap(({ x, y, sample, status, cluster }, index) => {
+  const marks = pair.points.flatMap(({ x, y, sample, status, cluster, in_whole }, index) => {
     if (x === null || y === null) return [];
     const hollow = status !== "used";
     const values = `${stored(x)}, ${stored(y)}${hollow ? ` (${status})` : ""}`;
@@ -48,21 +51,32 @@ export function Scatter({ pair, by }: { pair: Pair; by?: Annotation }): JSX.Elem
       x,
       y,
       cluster,
+      in_whole,
       hollow,
       colour,
-      title: [sample, groups.labels[index], values].join("\n"),
+      title: [sample, groups.labels[index] ?? [], values].flat().join("\n"),
     };
   });
   const legend = [...groups.legend];
+  const isBoth = pair.clusters.length > 1 && pair.clusters[0]?.cluster === 0;
   if (marks.some(({ hollow }) => hollow))
-    legend.push({ label: "Left out of r", colour: NEUTRAL, shape: "ring" });
+    legend.push({
+      label: isBoth ? "Left out of the clusters" : "Left out of r",
+      colour: NEUTRAL,
+      shape: "ring",
+    });
   const segments = pair.clusters
     .filter(({ is_edge }) => is_edge)
     .flatMap(({ cluster }) =>
-      trend(
-        marks.filter((mark) => mark.cluster === cluster && !mark.hollow),
-        by ? INK : clusterColour(cluster),
-      ),
+      cluster === 0
+        ? trend(
+            marks.filter((mark) => mark.in_whole),
+            isBoth ? MUTED : INK,
+          ).map((line) => ({ ...line, dashed: isBoth }))
+        : trend(
+            marks.filter((mark) => mark.cluster === cluster && !mark.hollow),
+            by ? INK : clusterColour(cluster),
+          ),
     );
   return (
     <Plot

@@ -30,6 +30,7 @@ export interface Mark extends Position {
 export interface Segment {
   ends: [Position, Position];
   colour: string;
+  dashed?: boolean;
 }
 
 /** The least-squares line of y on x, across the points' range of x; none if x never varies. */
@@ -221,8 +222,15 @@ export function Plot({ marks, titles, categories, ...props }: Props): JSX.Elemen
           <rect x={left} y={TOP} width={RIGHT - left} height={bottom - TOP} />
         </clipPath>
         <g stroke-width="1.5" clip-path="url(#plot)" pointer-events="none">
-          {props.segments.map(({ ends: [from, to], colour }) => (
-            <line x1={toX(from.x)} y1={toY(from.y)} x2={toX(to.x)} y2={toY(to.y)} stroke={colour} />
+          {props.segments.map(({ ends: [from, to], colour, dashed }) => (
+            <line
+              x1={toX(from.x)}
+              y1={toY(from.y)}
+              x2={toX(to.x)}
+              y2={toY(to.y)}
+              stroke={colour}
+              stroke-dasharray={dashed ? "5 4" : undefined}
+            />
           ))}
         </g>
         <g fill={INK} transform={`translate(0 ${legendTop})`}>

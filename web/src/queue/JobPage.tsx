@@ -7,6 +7,7 @@ import { go, link } from "../route";
 import type { Job, OptionList } from "../types";
 import { Figures, Header, Problem, Waiting } from "../widgets";
 import { Files } from "./Files";
+import { shownValue } from "./OptionFields";
 import { inFormWords, inputLabel, KIND_NAMES, labelOf } from "./words";
 
 function Settings({ job }: { job: Job }): JSX.Element {
@@ -16,7 +17,7 @@ function Settings({ job }: { job: Job }): JSX.Element {
   const rows = [
     ...inputs.map(([key, file]) => [inputLabel(key), `${file.name} (${bytes(file.bytes)})`]),
     ["Result", KIND_NAMES[job.kind]],
-    ...Object.entries(job.options).map(([name, value]) => [labelOf(name), String(value)]),
+    ...Object.entries(job.options).map(([name, value]) => [labelOf(name), shownValue(value)]),
   ];
   return (
     <table class="settings">

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Option } from "../types";
+import type { Option, Options } from "../types";
 import { labelOf } from "./words";
 
 /** What the controls hold. Whatever is there is sent, also where it equals a default. */
@@ -15,10 +15,22 @@ export interface Form {
   blamed: string[];
 }
 
-export function givenOptions(options: Option[], values: Values): Record<string, string> {
-  const given = options.map(({ name }): [string, string] => [name, values[name]?.trim() ?? ""]);
-  return Object.fromEntries(given.filter(([, value]) => value !== ""));
+/** An option that repeats has a value on each line. */
+export const valuesOf = (options: Options): Values =>
+  Object.fromEntries(
+    Object.entries(options).map(([name, value]) => [name, [value].flat().join("\n")]),
+  );
+
+export function givenOptions(options: Option[], values: Values): Options {
+  const given: Options = {};
+  for (const { name, repeats } of options) {
+    const text = values[name]?.trim();
+    if (text) given[name] = repeats ? text.split(/\s*\n\s*/) : text;
+  }
+  return given;
 }
+
+export const shownValue = (value: Options[string]): string => [value].flat().join("; ");
 
 function Control({ option, form }: { option: Option; form: Form }): JSX.Element {
   const { name, type, choices, default: usual } = option;
@@ -35,6 +47,16 @@ function Control({ option, form }: { option: Option; form: Form }): JSX.Element 
           </option>
         ))}
       </select>
+    );
+  }
+  if (option.repeats) {
+    return (
+      <textarea
+        {...shared}
+        value={value}
+        placeholder="One on each line"
+        onInput={(event) => set(event.currentTarget.value)}
+      />
     );
   }
   if (type === "boolean") {
@@ -65,7 +87,10 @@ export function OptionFields({ options, form }: { options: Option[]; form: Form 
         <label key={option.name}>
           <span>{labelOf(option.name)}</span>
           <Control option={option} form={form} />
-          <small>{form.say(option.help)}</small>
+          <small>
+            {/[,=|]/.test(option.example ?? "") && <code>{option.example} </code>}
+            {form.say(option.help)}
+          </small>
         </label>
       ))}
     </div>
@@ -95,7 +120,9 @@ export function Fold({ title, options, form, isNeeded, children }: FoldProps): J
       <summary>
         {title}
         {given.length > 0 && (
-          <small>{given.map(([name, value]) => `${labelOf(name)}: ${value}`).join(" · ")}</small>
+          <small>
+            {given.map(([name, value]) => `${labelOf(name)}: ${shownValue(value)}`).join(" · ")}
+          </small>
         )}
       </summary>
       {children}

@@ -7,7 +7,7 @@ import type { Estimate, Job, Kind, Network, Option, OptionList, Reading } from "
 import { Problem, Segments, Waiting } from "../widgets";
 import { DropZone } from "./DropZone";
 import { EstimateView, ReadingView } from "./Findings";
-import { Fold, type Form, givenOptions, OptionFields, type Values } from "./OptionFields";
+import { Fold, type Form, givenOptions, OptionFields, valuesOf } from "./OptionFields";
 import { isNetworkRefusal, type Uploads } from "./uploads";
 import { flagsIn, inFormWords, KIND_NAMES, MAIN_OPTIONS } from "./words";
 
@@ -80,11 +80,7 @@ function AddNetwork({
 export function RunPlan({ uploads, lists, job, isShown }: Props): JSX.Element | null {
   const [kind, setKind] = useState(job?.kind ?? "network");
   const [name, setName] = useState(job?.name === job?.inputs.matrix?.name ? "" : (job?.name ?? ""));
-  const [values, setValues] = useState<Values>(() =>
-    Object.fromEntries(
-      Object.entries(job?.options ?? {}).map(([key, value]) => [key, String(value)]),
-    ),
-  );
+  const [values, setValues] = useState(() => valuesOf(job?.options ?? {}));
   const { slots } = uploads;
   const { files } = lists[kind];
   const options = lists[kind].items.filter(

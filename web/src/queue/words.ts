@@ -31,6 +31,11 @@ const LABELS: Record<string, string> = {
   "feat-tests": "Annotations to test",
   "feat-types": "Types of annotations",
   "id-column": "Column of names",
+  cpm: "Counts per million",
+  kstest: "Test the samples' distributions",
+  "fdr-method": "Method for q-values",
+  "gene-info": "Gene symbols",
+  "replicate-amx": "Replicate's annotations",
   bsize: "Pairs in a chunk",
   isa: "Instruction set",
 };
