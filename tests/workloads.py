@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Seeded matrices for the parity tests and the benchmark. Needs only NumPy.
 
-As a program, enlarges a real matrix: workloads.py INPUT GENES SAMPLES OUTPUT
+As a program, enlarges a real matrix, or with INPUT as "factors" makes one:
+workloads.py INPUT GENES SAMPLES OUTPUT
 """
 
 import gzip
@@ -82,6 +83,15 @@ def grow(source: Matrix, genes: int, samples: int) -> Matrix:
     return grown
 
 
+def with_factors(genes: int, samples: int, factors: int = 40) -> Matrix:
+    """Genes that load on hidden factors, with as much noise as signal."""
+    random = np.random.default_rng(1)
+    loadings = random.standard_normal((genes, factors)) / np.sqrt(factors)
+    values: Matrix = loadings @ random.standard_normal((factors, samples))
+    values += random.standard_normal((genes, samples), dtype=np.float32)
+    return values
+
+
 def varied(genes: int, samples: int, gaps: bool = True, seed: int = 1) -> Matrix:
     """What real matrices hold: modules, modes, skew, ties, zeros, outliers and dead genes."""
     random = np.random.default_rng(seed)
@@ -106,5 +116,8 @@ def varied(genes: int, samples: int, gaps: bool = True, seed: int = 1) -> Matrix
 if __name__ == "__main__":
     if len(sys.argv) != 5:
         sys.exit(__doc__)
-    _, _, real = read_text(Path(sys.argv[1]))
-    write_text(Path(sys.argv[4]), grow(real, int(sys.argv[2]), int(sys.argv[3])))
+    shape = int(sys.argv[2]), int(sys.argv[3])
+    if sys.argv[1] == "factors":
+        write_text(Path(sys.argv[4]), with_factors(*shape))
+    else:
+        write_text(Path(sys.argv[4]), grow(read_text(Path(sys.argv[1]))[2], *shape))

@@ -22,6 +22,19 @@ KC_INLINE double kc_quad_total(kc_quad quad)
            (kc_quad_at(quad, 2) + kc_quad_at(quad, 3));
 }
 
+typedef struct {
+    kc_quad x, y, xx, xy, yy;
+} kc_quad_sums;
+
+KC_INLINE void kc_quad_sums_add(kc_quad_sums *sums, kc_quad dx, kc_quad dy)
+{
+    sums->x = kc_quad_add(sums->x, dx);
+    sums->y = kc_quad_add(sums->y, dy);
+    sums->xx = kc_quad_fma(dx, dx, sums->xx);
+    sums->xy = kc_quad_fma(dx, dy, sums->xy);
+    sums->yy = kc_quad_fma(dy, dy, sums->yy);
+}
+
 /* One pass in float64, about the first member. No member is more than sqrt(count) standard
  * deviations from the mean, which bounds the cancellation; a constant gene gives exact zeros; and
  * no float32 value can overflow or underflow. */
@@ -33,23 +46,26 @@ KC_INLINE double kc_pearson(const kc_job *job, kc_gene_pair genes, KC_GLOBAL con
     KC_GLOBAL const float *y = KC_GENE_ARRAY(float, genes.y, job->at_values);
     int first = kc_mask_select(members, 0);
     double origin_x = x[first], origin_y = y[first];
-    kc_quad sx = kc_quad_zero(), sy = sx, sxx = sx, sxy = sx, syy = sx;
+    kc_quad_sums sums;
+    sums.x = sums.y = sums.xx = sums.xy = sums.yy = kc_quad_zero();
     for (int w = 0; w < job->mask_words; w++) {
         int s = 32 * w, end = s + 32 < job->samples ? s + 32 : job->samples;
-        for (kc_word bits = KC_AT(members, w); s < end; s += 4, bits >>= 4) {
-            kc_quad dx = kc_quad_offsets(x + s, origin_x, bits);
-            kc_quad dy = kc_quad_offsets(y + s, origin_y, bits);
-            sx = kc_quad_add(sx, dx);
-            sy = kc_quad_add(sy, dy);
-            sxx = kc_quad_fma(dx, dx, sxx);
-            sxy = kc_quad_fma(dx, dy, sxy);
-            syy = kc_quad_fma(dy, dy, syy);
+        kc_word bits = KC_AT(members, w);
+        if (KC_LANES > 1 && bits == ~0u) { /* then the masking folds away */
+            KC_UNROLL
+            for (int i = 0; i < 32; i += 4)
+                kc_quad_sums_add(&sums, kc_quad_offsets(x + s + i, origin_x, ~0u),
+                                 kc_quad_offsets(y + s + i, origin_y, ~0u));
+            continue;
         }
+        for (; s < end; s += 4, bits >>= 4)
+            kc_quad_sums_add(&sums, kc_quad_offsets(x + s, origin_x, bits),
+                             kc_quad_offsets(y + s, origin_y, bits));
     }
-    double n = count, total_x = kc_quad_total(sx), total_y = kc_quad_total(sy);
-    return kc_correlation_of(n * kc_quad_total(sxy) - total_x * total_y,
-                             n * kc_quad_total(sxx) - total_x * total_x,
-                             n * kc_quad_total(syy) - total_y * total_y);
+    double n = count, total_x = kc_quad_total(sums.x), total_y = kc_quad_total(sums.y);
+    return kc_correlation_of(n * kc_quad_total(sums.xy) - total_x * total_y,
+                             n * kc_quad_total(sums.xx) - total_x * total_x,
+                             n * kc_quad_total(sums.yy) - total_y * total_y);
 }
 
 /* A tally answers "how many members lie before this place in the gene's order?" with one read.

@@ -48,6 +48,8 @@ typedef struct {
     int core;
     float level_norm, level_error, rank_step;
     float doubtful, doubtful_squares; /* the count of such samples, and the sum of their squares */
+    /* For a second look in float32, where that is possible; see shortlist.h. */
+    float mean, per_length, fine_error;
 } kc_gene;
 
 enum {

@@ -2,12 +2,10 @@
  *
  * Each gene's values (or ranks) over its core are centred, scaled and rounded to whole levels in
  * [-63, 63]. The length E of what rounding lost is known, so on any samples the true centred vector
- * is within an angle asin(E / |levels|) of the centred levels. A cosine moves no more than its
- * angle, and asin(e) < 1.2 e for e < 1 / 1.2, so
+ * is within an angle asin(E / |levels|) of the centred levels. Turning by an angle raises a cosine
+ * by no more than the angle's sine, and the sine of a sum is at most the sum of the sines, so
  *
- *     |r| <= |r of the levels| + 1.2 (Ex / |levels of x| + Ey / |levels of y|)
- *
- * whenever the right side is under 1.
+ *     |r| <= |r of the levels| + Ex / |levels of x| + Ey / |levels of y|
  *
  * Whether a sample near a fence is an outlier depends on the partner's gaps. Such doubtful samples
  * are left out of the core, and the bar is lowered by the most that they could add to |r|.
@@ -19,9 +17,9 @@
 #include "kernels/lane.h"
 
 #define KC_TOP_LEVEL 63
-#define KC_SQUARE_SHIFT 5   /* a level's square, shifted down so far, fits a signed byte */
-#define KC_LEVEL_PADDING 64 /* a gene's levels are padded with zeros to a multiple of this */
-#define KC_ANGLE_FACTOR 1.2f
+#define KC_SQUARE_SHIFT 5     /* a level's square, shifted down so far, fits a signed byte */
+#define KC_LEVEL_PADDING 64   /* a gene's levels are padded with zeros to a multiple of this */
+#define KC_ANGLE_FACTOR 1.01f /* room for rounding */
 #define KC_SCREEN_SLACK 1e-4f
 
 /* A gene as three vectors of bytes, each 0 outside its core. */

@@ -53,4 +53,25 @@ KC_INLINE kc_lane kc_shortlist_likely(const kc_screen_terms *terms, kc_lane prod
     return kc_fma(kc_splat(0.1f), estimate - bound, estimate);
 }
 
+/* Where r is Pearson's over all samples, a float32 product of the values less their means is far
+ * cheaper than r, and close enough to leave hardly more than the k best. Sum it in 8 strands or
+ * more, with x's terms multiplied by its `per_length` first. */
+KC_INLINE bool kc_shortlist_can_refine(const kc_job *job, bool masked)
+{
+    return !masked && job->corrmethod == KC_MEASURE_pearson;
+}
+
+/* Leaves the two as they are where nothing is known. */
+KC_INLINE void kc_shortlist_refine(KC_GLOBAL const kc_gene *x, KC_GLOBAL const kc_gene *y,
+                                   float product, int sign, KC_GLOBAL float *likely,
+                                   KC_GLOBAL float *bound)
+{
+    float r = product * y->per_length, error = x->fine_error + y->fine_error;
+    if (!(fabsf(r) + error < 2))
+        return;
+    r = sign ? (float)sign * r : fabsf(r);
+    *likely = r - error;
+    *bound = r + error;
+}
+
 #endif

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True)
 class Input:
-    kind: str  # "rice" as it is, rice "grown", "random", or random with 5% "gaps"
+    # "rice" or "subtilis" as it is; rice "grown"; "random", or with 5% "gaps"; hidden "factors";
+    # or planted "modules"
+    kind: str
     genes: int
     samples: int
 
@@ -20,7 +22,7 @@ class Input:
     def scaled(self, share: float) -> "Input":
         if share == 1:
             return self
-        kind = "grown" if self.kind == "rice" else self.kind
+        kind = "grown" if self.kind in ("rice", "subtilis") else self.kind
         return replace(self, kind=kind, genes=max(2, round(self.genes * share)))
 
 
@@ -32,15 +34,18 @@ class Work:
     peer: str = ""
     times_peer: float = 0
     pairs_a_second: float = 0
+    most_seconds: float = 0
 
 
 @dataclass(frozen=True)
 class Case:
     about: str
     flags: str
-    judged: str  # "whole" or "scoring"
+    judged: str  # "whole", "scoring", or "whole on a core" and else scoring
     cpu: Work
     gpu: Work
+    command: str = "similarity"
+    only_if_named: bool = False
 
 
 def grown(genes: int, samples: int) -> Input:
@@ -48,8 +53,12 @@ def grown(genes: int, samples: int) -> Input:
 
 
 RICE = Input("rice", 1166, 60)
+SUBTILIS = Input("subtilis", 4218, 266)
 FULL = "--clusmethod gmm --corrmethod spearman --minsamp 25"
 KEEP_OUTLIERS = "--preout false --postout false"
+QUICK = f"{FULL} --gmm-search quick"
+NEAREST = "--top-k 50 --preout false"
+FULL_SEARCH = "--gmm-search all"  # kincc as its own peer
 
 CASES = {
     "full": Case(
@@ -65,6 +74,20 @@ CASES = {
         "whole",
         Work(grown(400, 480)),
         Work(grown(8000, 480), pairs_a_second=4e6),
+    ),
+    "quick": Case(
+        "the full work with the quick search, which is no like-for-like figure against KINC",
+        QUICK,
+        "whole",
+        Work(RICE, FULL_SEARCH, 3),
+        Work(grown(20_000, 60), pairs_a_second=1e8),
+    ),
+    "quick-wide": Case(
+        "the same with more samples",
+        QUICK,
+        "whole",
+        Work(SUBTILIS, FULL_SEARCH, 2),
+        Work(grown(8000, 480), pairs_a_second=1.2e7),
     ),
     "kinc-model": Case(
         "the same with KINC's mixture model",
@@ -94,6 +117,45 @@ CASES = {
         Work(Input("random", 20_000, 480), "NumPy", 2),
         Work(Input("random", 200_000, 480), "PyTorch", pairs_a_second=1e11),
     ),
+    "nearest": Case(
+        "each gene's 50 nearest by Pearson, outliers kept",
+        NEAREST,
+        "whole on a core",
+        Work(Input("factors", 10_000, 200), "NumPy", 2.5),
+        Work(Input("factors", 50_000, 480), "PyTorch", 1),
+    ),
+    "nearest-large": Case(
+        "the same with more genes",
+        NEAREST,
+        "whole on a core",
+        Work(Input("factors", 30_000, 200), "NumPy"),
+        Work(Input("factors", 200_000, 480), "PyTorch", 3),
+    ),
+    "million": Case(
+        "the same with a million genes",
+        NEAREST,
+        "whole",
+        Work(Input("factors", 1_000_000, 100)),
+        Work(Input("factors", 1_000_000, 100)),
+        only_if_named=True,
+    ),
+    "network": Case(
+        "kincc network with no options, from the file to the report",
+        "",
+        "whole",
+        Work(SUBTILIS, "wgcna-modules", 8),
+        Work(Input("modules", 20_000, 480), most_seconds=2.5),
+        "network",
+    ),
+    "network-wide": Case(
+        "the same with the samples of a large compendium",
+        "",
+        "whole",
+        Work(Input("modules", 20_000, 17_000)),
+        Work(Input("modules", 20_000, 17_000), most_seconds=30),
+        "network",
+        only_if_named=True,
+    ),
     "default": Case(
         "no options: Pearson, outliers removed",
         "",
@@ -109,11 +171,12 @@ CASES = {
         Work(grown(10_000, 60)),
     ),
     "large": Case(
-        "the full work at the size of a genome; only when named",
+        "the full work at the size of a genome",
         FULL,
         "whole",
         Work(grown(50_000, 480)),
         Work(grown(50_000, 480)),
+        only_if_named=True,
     ),
 }
 

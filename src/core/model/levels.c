@@ -2,13 +2,16 @@
 #include "core/model/gene.h"
 
 #include "kernels/correlation.h"
-#include "kernels/screen.h"
+#include "kernels/shortlist.h"
 
 /* Added to each gene's error, as a share of its length, to cover the screen's own rounding. */
 #define ROUNDING_ALLOWANCE 0x1p-9
 
 /* So large a sum rules nothing out, and the screen can still square its root. */
 #define MOST_SQUARES 1e30
+
+/* Within this of 1, a float32 product neither overflows nor loses anything to underflow. */
+#define LEAST_REFINED_LENGTH 1e-20
 
 /* Loops run over a padded length in strands, so that the compiler can use vectors. */
 enum { STRANDS = 32 };
@@ -142,11 +145,34 @@ static float doubtful_squares(const kc_job *job, const kc_gene *gene, fenced_pla
     return (float)KC_MIN(sum, MOST_SQUARES);
 }
 
+/* The error bounds this gene's part in that of kc_shortlist_refine: from rounding its mean, and
+ * each term and addition. */
+KC_ALSO_WIDE static void prepare_refinement(const kc_job *job, kc_gene *gene, const double *offsets,
+                                            double mean)
+{
+    double squares[STRANDS] = {0}, length = 0;
+    for (int s = 0; s < job->samples; s += STRANDS)
+        for (int i = 0; i < STRANDS; i++)
+            squares[i] += offsets[s + i] * offsets[s + i];
+    for (int i = 0; i < STRANDS; i++)
+        length += squares[i];
+    length = sqrt(length);
+    mean += KC_GENE_ARRAY(float, gene, job->at_values)[0];
+    if (length < LEAST_REFINED_LENGTH || length > 1 / LEAST_REFINED_LENGTH)
+        return;
+    double shift = 0x1p-23 * fabs(mean) * sqrt(job->samples) / length;
+    gene->mean = (float)mean;
+    gene->per_length = (float)(1 / length);
+    gene->fine_error =
+        shift < 0x1p-6 ? (float)(2 * shift + 0x1p-24 * (job->samples / 8.0 + 32)) : INFINITY;
+}
+
 bool kc_levels_fill(const kc_job *job, kc_gene *gene, void *scratch)
 {
     double *offsets = scratch, mean = 0, farthest = 0;
     bool screened = !job->preout || job->samples - gene->present <= job->most_gaps;
     fenced_places places = {0, 0, gene->present, gene->present};
+    gene->fine_error = INFINITY;
     if (screened) {
         if (job->preout)
             places = bound_fences(job, gene);
@@ -169,6 +195,8 @@ bool kc_levels_fill(const kc_job *job, kc_gene *gene, void *scratch)
     }
     double step = KC_TOP_LEVEL / farthest;
     round_to_levels(job, gene, offsets, step);
+    if (kc_shortlist_can_refine(job, gene->core < job->samples))
+        prepare_refinement(job, gene, offsets, mean);
     if (job->at_ties)
         gene->rank_step = (float)step;
     else if (gene->doubtful > 0)

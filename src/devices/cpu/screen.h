@@ -1,8 +1,9 @@
 /* The screen's integer products on one core. The sources of a block are packed into lanes once,
  * and each target's bytes are broadcast against them, four samples at a time.
  *
- * The including file defines dot_four(sums, unsigned_bytes, signed_bytes). As one side must be
- * unsigned, the sources' levels are raised by LIFT, and what that adds is taken off again. */
+ * The including file defines dot_eight, for two sets of unsigned bytes and signed ones. As one side
+ * must be unsigned, the sources' levels are raised by LIFT, and what that adds is taken off again.
+ */
 #ifndef KC_DEVICES_CPU_SCREEN_H
 #define KC_DEVICES_CPU_SCREEN_H
 
@@ -14,6 +15,8 @@ enum { LIFT = KC_TOP_LEVEL + 1, PREFETCH_BYTES = 1024 };
 
 /* The sums that are kept in registers: so many groups of sources by so many targets. */
 enum { GROUPS = KC_LANES / 4, TARGETS = KC_CPU_SCREEN_TARGETS, MASKED_TARGETS = KC_LANES / 4 };
+
+#define SURELY_KEPT 0.003f /* so far above its bar, a partner is not worth a second look */
 
 #define UNROLL _Pragma("GCC unroll 6")
 
@@ -58,7 +61,7 @@ KC_INLINE packed_block pack_sources(const kc_gene_table *table, kc_block block, 
 {
     int length = KC_ROUND_UP(table->job.samples, KC_LEVEL_PADDING);
     int rows = block.source_end - block.source_begin;
-    packed_block packed = {.quads = KC_DIVIDE_UP(table->job.samples, 4), .genes = spare};
+    packed_block packed = {.quads = 2 * KC_DIVIDE_UP(table->job.samples, 8), .genes = spare};
     packed.groups = KC_ROUND_UP(KC_DIVIDE_UP(rows, KC_LANES), abreast);
     packed.target = (signed char *)(packed.genes + packed.groups);
     packed.planes = (lane_ints *)(packed.target + TARGETS * KC_PLANES * length);
@@ -134,7 +137,7 @@ KC_INLINE void multiply(const packed_block *packed, int first_group, int groups,
 {
     int planes = masked ? KC_PLANES : 1, products = masked ? KC_PRODUCTS : 1;
     const lane_ints *x = packed->planes + first_group * packed->quads * planes;
-    for (int quad = 0; quad < packed->quads; quad++, x += planes) {
+    for (int quad = 0; quad < packed->quads; quad += 2, x += 2 * planes) {
         UNROLL
         for (int t = 0; t < targets; t++) {
             const signed char *y = packed->target + t * planes * length + 4 * quad;
@@ -142,15 +145,17 @@ KC_INLINE void multiply(const packed_block *packed, int first_group, int groups,
             for (int n = 0; n < groups * products; n++) {
                 int g = n / products, p = n % products;
                 lane_ints *sum = &sums[(g * targets + t) * products + p];
-                *sum = dot_four(*sum, x[g * packed->quads * planes + kc_screen_plane_of_x(p)],
-                                broadcast_quad(y + kc_screen_plane_of_y(p) * length));
+                const lane_ints *own_x = x + g * packed->quads * planes + kc_screen_plane_of_x(p);
+                const signed char *own_y = y + kc_screen_plane_of_y(p) * length;
+                *sum = dot_eight(*sum, own_x[0], broadcast_quad(own_y), own_x[planes],
+                                 broadcast_quad(own_y + 4));
             }
         }
     }
 }
 
-static void shortlist_survivors(kc_block block, int group, int target, kc_word weak, kc_lane likely,
-                                kc_lane bound, kc_cpu_shortlists *lists)
+KC_INLINE void shortlist_survivors(kc_block block, int group, int target, kc_word weak,
+                                   kc_lane likely, kc_lane bound, kc_cpu_shortlists *lists)
 {
     KC_FOR_LANES (lane, KC_ALL_LANES & ~weak) {
         int row = group * KC_LANES + lane, place = lists->counts[row];
@@ -163,6 +168,52 @@ static void shortlist_survivors(kc_block block, int group, int target, kc_word w
     }
 }
 
+/* A group of sources and a target, with some pair that may be strong. */
+typedef struct {
+    kc_lane totals[KC_PRODUCTS];
+    int group, target;
+    kc_word weak;
+} hit;
+
+KC_INLINE kc_screen_terms terms_of(const kc_job *job, const packed_block *packed,
+                                   const target_set *targets, bool masked, const hit *found)
+{
+    const kc_screen_gene *x = &packed->genes[found->group], *y = &targets->genes[found->target];
+    return masked ? kc_screen_masked(job, found->totals, x, y)
+                  : kc_screen_complete(found->totals[0], x, y);
+}
+
+/* Hits are too many to predict, so they are listed without a branch. Returns the list's end. */
+KC_INLINE hit *find_hits(const kc_job *job, const packed_block *packed, const target_set *targets,
+                         bool masked, const float *bars, int sign, hit *end)
+{
+    int products = masked ? KC_PRODUCTS : 1, groups = masked ? 1 : GROUPS,
+        count = masked ? MASKED_TARGETS : TARGETS;
+    for (int first = 0; first < packed->groups; first += groups) {
+        lane_ints sums[MASKED_TARGETS * KC_PRODUCTS] = {0};
+        multiply(packed, first, groups, count, masked, KC_ROUND_UP(job->samples, KC_LEVEL_PADDING),
+                 sums);
+#pragma GCC unroll 16
+        for (int n = 0; n < groups * count; n++) {
+            hit found = {.group = first + n / count, .target = n % count};
+            kc_lane bar;
+            UNROLL
+            for (int p = 0; p < products; p++)
+                end->totals[p] = found.totals[p] =
+                    lower_to_float(sums[n * products + p], targets->lifted[found.target][p]);
+            kc_screen_terms terms = terms_of(job, packed, targets, masked, &found);
+            memcpy(&bar, bars + found.group * KC_LANES, sizeof bar);
+            kc_word weak = kc_screen_is_weak(&terms, kc_screen_toward(&terms, sign), bar,
+                                             masked && job->most_gaps > 0);
+            end->group = found.group;
+            end->target = found.target;
+            end->weak = weak;
+            end += weak != KC_ALL_LANES;
+        }
+    }
+    return end;
+}
+
 /* The survivors go into the lists, or if those are NULL, into the bitmap. `bars` has all the rows
  * that a block may have. */
 KC_INLINE void screen_tiles(const kc_gene_table *table, kc_block block, bool masked,
@@ -170,41 +221,29 @@ KC_INLINE void screen_tiles(const kc_gene_table *table, kc_block block, bool mas
                             kc_word *bitmap, kc_cpu_shortlists *lists)
 {
     const kc_job *job = &table->job;
-    int planes = masked ? KC_PLANES : 1, products = masked ? KC_PRODUCTS : 1;
-    int groups = masked ? 1 : GROUPS, count = masked ? MASKED_TARGETS : TARGETS;
-    packed_block packed = pack_sources(table, block, planes, groups, spare);
+    int planes = masked ? KC_PLANES : 1, count = masked ? MASKED_TARGETS : TARGETS;
+    packed_block packed = pack_sources(table, block, planes, masked ? 1 : GROUPS, spare);
     target_set targets = {.first = block.target_begin, .stride = round.stride};
+    hit hits[KC_CPU_SCREEN_ROWS / KC_LANES * TARGETS];
     for (; targets.first < block.target_end; targets.first += count) {
         expand_targets(table, block, count, planes, &targets, packed.target);
-        for (int first = 0; first < packed.groups; first += groups) {
-            lane_ints sums[MASKED_TARGETS * KC_PRODUCTS] = {0};
-            multiply(&packed, first, groups, count, masked,
-                     KC_ROUND_UP(job->samples, KC_LEVEL_PADDING), sums);
-#pragma GCC unroll 16
-            for (int n = 0; n < groups * count; n++) {
-                int group = first + n / count, t = n % count;
-                const kc_screen_gene *x = &packed.genes[group], *y = &targets.genes[t];
-                kc_lane totals[KC_PRODUCTS], bar;
-                UNROLL
-                for (int p = 0; p < products; p++)
-                    totals[p] = lower_to_float(sums[n * products + p], targets.lifted[t][p]);
-                kc_screen_terms terms = masked ? kc_screen_masked(job, totals, x, y)
-                                               : kc_screen_complete(totals[0], x, y);
-                kc_lane product = kc_screen_toward(&terms, round.sign);
-                memcpy(&bar, bars + group * KC_LANES, sizeof bar);
-                kc_word weak =
-                    kc_screen_is_weak(&terms, product, bar, masked && job->most_gaps > 0);
-                if (weak == KC_ALL_LANES || targets.first + t >= block.target_end)
-                    continue;
-                if (!lists) {
-                    mark_survivors(block, group, targets.first + t, weak, bitmap);
-                    continue;
-                }
-                kc_lane bound = kc_screen_bound(&terms, product);
-                shortlist_survivors(block, group,
-                                    kc_shortlist_target(targets.first + t, round.stride), weak,
-                                    kc_shortlist_likely(&terms, product, bound), bound, lists);
+        const hit *end = round.sign
+                             ? find_hits(job, &packed, &targets, masked, bars, round.sign, hits)
+                             : find_hits(job, &packed, &targets, masked, bars, 0, hits);
+        for (const hit *found = hits; found < end; found++) {
+            int column = targets.first + found->target;
+            if (column >= block.target_end)
+                continue;
+            if (!lists) {
+                mark_survivors(block, found->group, column, found->weak, bitmap);
+                continue;
             }
+            kc_screen_terms terms = terms_of(job, &packed, &targets, masked, found);
+            kc_lane product = kc_screen_toward(&terms, round.sign),
+                    bound = kc_screen_bound(&terms, product);
+            shortlist_survivors(block, found->group, kc_shortlist_target(column, round.stride),
+                                found->weak, kc_shortlist_likely(&terms, product, bound), bound,
+                                lists);
         }
     }
 }
@@ -249,6 +288,63 @@ static float raised_bar(float *likely, int count, int wanted, float bar)
     return bar;
 }
 
+/* Keeps the partners that may reach the row's bar. */
+static void cut_list(kc_cpu_shortlists *lists, int row)
+{
+    int kept = 0;
+    for (int i = 0; i < lists->counts[row]; i++) {
+        float bound = lists->bounds[row][i];
+        lists->targets[row][kept] = lists->targets[row][i];
+        lists->likely[row][kept] = lists->likely[row][i];
+        lists->bounds[row][kept] = bound;
+        kept += !(bound < lists->bars[row] - 2 * KC_SCREEN_SLACK);
+    }
+    lists->counts[row] = kept;
+}
+
+/* `unit` is scratch space for the source's terms. Its zeros cover the padding. */
+static void refine_list(const kc_gene_table *table, kc_best_request request, int row, kc_lane *unit,
+                        kc_cpu_shortlists *lists)
+{
+    enum { ABREAST = 32 / KC_LANES };
+    const kc_job *job = &table->job;
+    const kc_gene *x = kc_gene_table_gene(table, request.first + row);
+    const float *values = KC_GENE_ARRAY(float, x, job->at_values);
+    int count = lists->counts[row];
+    for (int s = 0; s < 32 * job->mask_words; s++)
+        kc_lane_at(unit[s / KC_LANES], s % KC_LANES) =
+            s < job->samples ? (values[s] - x->mean) * x->per_length : 0;
+    for (int i = 0; i < count; i++) {
+        const kc_gene *y = kc_gene_table_gene(table, lists->targets[row][i]),
+                      *coming =
+                          kc_gene_table_gene(table, lists->targets[row][KC_MIN(i + 3, count - 1)]);
+        kc_lane sums[ABREAST] = {0}, some;
+        if (lists->likely[row][i] > lists->bars[row] + SURELY_KEPT)
+            continue;
+        __builtin_prefetch(coming);
+        for (int w = 0; w < job->mask_words; w++) {
+            __builtin_prefetch(KC_GENE_ARRAY(float, coming, job->at_values) + 32 * w);
+            __builtin_prefetch(KC_GENE_ARRAY(float, coming, job->at_values) + 32 * w + 16);
+            UNROLL
+            for (int n = 0; n < ABREAST; n++) {
+                memcpy(&some, KC_GENE_ARRAY(float, y, job->at_values) + 32 * w + n * KC_LANES,
+                       sizeof some);
+                sums[n] = kc_fma(unit[w * ABREAST + n], some - y->mean, sums[n]);
+            }
+        }
+        float product = 0;
+        UNROLL
+        for (int n = 1; n < ABREAST; n++)
+            sums[0] += sums[n];
+        for (int lane = 0; lane < KC_LANES; lane++)
+            product += kc_lane_at(sums[0], lane);
+        kc_shortlist_refine(x, y, product, request.sign, &lists->likely[row][i],
+                            &lists->bounds[row][i]);
+    }
+    lists->bars[row] = raised_bar(lists->likely[row], count, request.wanted, lists->bars[row]);
+    cut_list(lists, row);
+}
+
 static void shortlist_block(const kc_gene_table *table, kc_best_request request, void *spare,
                             kc_cpu_shortlists *lists)
 {
@@ -268,14 +364,11 @@ static void shortlist_block(const kc_gene_table *table, kc_best_request request,
                            round.wanted, lists->bars[row]);
     }
     for (int row = 0; row < rows; row++) {
-        int kept = 0, count = lists->counts[row];
-        if (count >= KC_SHORTLIST_ROOM)
+        if (lists->counts[row] >= KC_SHORTLIST_ROOM)
             continue;
-        for (int i = 0; i < count; i++) {
-            lists->targets[row][kept] = lists->targets[row][i];
-            kept += !(lists->bounds[row][i] < lists->bars[row] - 2 * KC_SCREEN_SLACK);
-        }
-        lists->counts[row] = kept;
+        cut_list(lists, row);
+        if (kc_shortlist_can_refine(&table->job, table->screen == KC_SCREEN_MASKED))
+            refine_list(table, request, row, spare, lists);
     }
 }
 

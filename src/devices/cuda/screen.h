@@ -257,58 +257,126 @@ KC_KERNEL(shortlist_masked)
     screen<true, true>(launch, genes, arena);
 }
 
-/* Packs the partners that may reach the bar, after those of the lists that came first. */
-KC_INLINE void pack_shortlist(const kc_launch &launch, kc_word *arena, int row, int count,
-                              float bar)
-{
-    const float *bounds = (const float *)(arena + launch.at.bounds) + row * KC_SHORTLIST_ROOM;
-    int lane = threadIdx.x % 32, kept = 0, first = 0,
-        listed = count < KC_SHORTLIST_ROOM ? count : 0;
-    for (int pass = 0; pass < 2; pass++) {
-        kept = 0;
-        for (int i = lane; i - lane < listed; i += 32) {
-            bool stays = i < listed && !(bounds[i] < bar - 2 * KC_SCREEN_SLACK);
+/* One source's shortlist, which a warp works on. */
+struct warp_list {
+    int *targets;
+    float *likely, *bounds;
+    int count;
+    float bar;
+
+    /* To the highest that so many are likely to reach. */
+    __device__ __forceinline__ void raise(int wanted)
+    {
+        int lane = threadIdx.x % 32;
+        float high = 1;
+        for (int halving = 0; halving < KC_SHORTLIST_HALVINGS && count > 0; halving++) {
+            float middle = (bar + high) / 2;
+            int above = 0;
+            for (int i = lane; i - lane < count; i += 32)
+                above += __popc(__ballot_sync(~0u, i < count && likely[i] > middle));
+            bar = above >= wanted ? middle : bar;
+            high = above >= wanted ? high : middle;
+        }
+    }
+
+    /* Keeps the partners that may reach the bar. */
+    __device__ __forceinline__ void cut()
+    {
+        int lane = threadIdx.x % 32, kept = 0;
+        for (int i = lane; i - lane < count; i += 32) {
+            int own = min(i, count - 1), target = targets[own];
+            float guess = likely[own], bound = bounds[own];
+            bool stays = i < count && !(bound < bar - 2 * KC_SCREEN_SLACK);
+            __syncwarp();
             kc_word staying = __ballot_sync(~0u, stays);
-            if (pass == 1 && stays)
-                arena[launch.at.shortlisted + first + kept + __popc(staying & ((1u << lane) - 1))] =
-                    arena[launch.at.targets + row * KC_SHORTLIST_ROOM + i];
+            int place = kept + __popc(staying & ((1u << lane) - 1));
+            if (stays) {
+                targets[place] = target;
+                likely[place] = guess;
+                bounds[place] = bound;
+            }
             kept += __popc(staying);
         }
-        if (pass == 0)
-            first = __shfl_sync(~0u, lane == 0 ? (int)atomicAdd(arena, kept) : 0, 0);
+        count = kept;
+        __syncwarp();
     }
-    if (lane < 3) /* a kc_shortlist */
-        arena[launch.at.shortlists + 3 * row + lane] = lane == 0         ? kc_as_word(bar)
-                                                       : lane == 2       ? first
-                                                       : count == listed ? kept
-                                                                         : -1;
-}
+
+    /* Eight threads take each partner. */
+    __device__ __forceinline__ void refine(const kc_launch &launch, const kc_word *genes,
+                                           const kc_gene *x)
+    {
+        const kc_job *job = &launch.job;
+        int lane = threadIdx.x % 32;
+        for (int i = lane / 8; i - lane / 8 < count; i += 4) {
+            const kc_gene *y = kc_gene_at(job, genes, targets[min(i, count - 1)]);
+            float product = 0, mean_x = x->mean, mean_y = y->mean, per_length = x->per_length,
+                  sums[4] = {};
+#pragma unroll 4
+            for (int s = 4 * (lane % 8); s < job->samples; s += 32) {
+                kc_word own[4], other[4];
+                kc_load_four(KC_GENE_ARRAY(float, x, job->at_values) + s, own);
+                kc_load_four(KC_GENE_ARRAY(float, y, job->at_values) + s, other);
+                KC_UNROLL
+                for (int n = 0; n < 4; n++)
+                    if (s + n < job->samples)
+                        sums[n] = fmaf((kc_as_float(own[n]) - mean_x) * per_length,
+                                       kc_as_float(other[n]) - mean_y, sums[n]);
+            }
+            product = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+            for (int step = 1; step < 8; step *= 2)
+                product += __shfl_xor_sync(~0u, product, step);
+            if (lane % 8 == 0 && i < count)
+                kc_shortlist_refine(x, y, product, launch.round.sign, &likely[i], &bounds[i]);
+        }
+        __syncwarp();
+    }
+
+    /* The likeliest first, which spares the host most of its sorting. */
+    __device__ __forceinline__ void write_in_order(kc_word *out) const
+    {
+        for (int i = threadIdx.x % 32; i < count; i += 32) {
+            int own = (int)kc_as_word(likely[i]), place = 0;
+            for (int other = 0; other < count; other++)
+                place += (int)kc_as_word(likely[other]) + (long long)(other < i) > own;
+            out[place] = targets[i];
+        }
+    }
+};
 
 /* A warp for each source raises its bar after a round, and empties its list. Before the first
- * round, it only sets the job's bar. */
+ * round, it only sets the job's bar. After the last, it packs the list after those that came first.
+ */
 KC_KERNEL(raise_bars)
 {
-    int row = KC_THREAD / 32, lane = threadIdx.x % 32;
+    int row = KC_THREAD / 32, lane = threadIdx.x % 32, start = row * KC_SHORTLIST_ROOM;
     if (row >= launch.sources)
         return;
-    const float *likely = (const float *)(arena + launch.at.likely) + row * KC_SHORTLIST_ROOM;
-    int count = launch.has_bars ? (int)arena[launch.at.counts + row] : 0,
-        listed = min(count, KC_SHORTLIST_ROOM);
-    float bar = launch.has_bars ? kc_as_float(arena[launch.at.bars + row]) : launch.job.least_r,
-          high = 1;
-    for (int halving = 0; halving < KC_SHORTLIST_HALVINGS && count > 0; halving++) {
-        float middle = (bar + high) / 2;
-        int above = 0;
-        for (int i = lane; i - lane < listed; i += 32)
-            above += __popc(__ballot_sync(~0u, i < listed && likely[i] > middle));
-        bar = above >= launch.round.wanted ? middle : bar;
-        high = above >= launch.round.wanted ? high : middle;
+    int found = launch.has_bars ? (int)arena[launch.at.counts + row] : 0;
+    warp_list list = {
+        (int *)arena + launch.at.targets + start, (float *)arena + launch.at.likely + start,
+        (float *)arena + launch.at.bounds + start, min(found, KC_SHORTLIST_ROOM),
+        launch.has_bars ? kc_as_float(arena[launch.at.bars + row]) : launch.job.least_r};
+    list.raise(launch.round.wanted);
+    if (launch.round.stride == 1) {
+        bool is_whole = found < KC_SHORTLIST_ROOM;
+        list.count = is_whole ? list.count : 0;
+        list.cut();
+        if (launch.refines) {
+            list.refine(launch, genes, kc_gene_at(&launch.job, genes, launch.first_source + row));
+            list.raise(launch.round.wanted);
+            list.cut();
+        }
+        int first = __shfl_sync(~0u, lane == 0 ? (int)atomicAdd(arena, list.count) : 0, 0);
+        list.write_in_order(arena + launch.at.shortlisted + first);
+        if (lane < 3) /* a kc_shortlist */
+            arena[launch.at.shortlists + 3 * row + lane] = lane == 0   ? kc_as_word(list.bar)
+                                                           : lane == 2 ? first
+                                                           : is_whole  ? list.count
+                                                                       : -1;
     }
-    if (launch.round.stride == 1)
-        pack_shortlist(launch, arena, row, count, bar);
     __syncwarp();
     if (lane == 0) {
-        arena[launch.at.bars + row] = kc_as_word(bar);
+        arena[launch.at.bars + row] = kc_as_word(list.bar);
         arena[launch.at.counts + row] = 0;
     }
 }

@@ -49,6 +49,7 @@ typedef struct {
     /* For the screen: the block, as places among the records. */
     int first_source, sources, first_target, targets;
     int has_bars; /* else the job's holds for all */
+    int refines;
     kc_shortlist_round round;
 } kc_launch;
 

@@ -191,7 +191,9 @@ kc_status kc_gpu_run_shortlist(kc_gpu_slot *slot, kc_best_request request,
     kc_launch launch = {.at = slot->plan->arena,
                         .job = slot->table->job,
                         .first_source = request.first,
-                        .sources = request.end - request.first};
+                        .sources = request.end - request.first,
+                        .refines = kc_shortlist_can_refine(
+                            &slot->table->job, slot->table->screen == KC_SCREEN_MASKED)};
     int64_t warp_each = 32 * (int64_t)launch.sources;
     KC_CHECK(clear_counters(slot, error));
     KC_CHECK(run_kernel(slot, KC_KERNEL_raise_bars, &launch, warp_each, 0, error));

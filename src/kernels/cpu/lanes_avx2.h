@@ -44,9 +44,9 @@ KC_INLINE kc_lane kc_mantissa(kc_lane x)
 KC_INLINE kc_quad kc_quad_offsets(const float *values, double origin, kc_word bits)
 {
     __m256i each = _mm256_setr_epi64x(1, 2, 4, 8);
-    __m256i kept = _mm256_cmpeq_epi64(_mm256_set1_epi64x(bits) & each, each);
-    return _mm256_and_pd((kc_quad)kept,
-                         _mm256_cvtps_pd(_mm_load_ps(values)) - _mm256_set1_pd(origin));
+    __m256i kept = (_mm256_set1_epi64x(bits) & each) == each;
+    return (kc_quad)(kept &
+                     (__m256i)(_mm256_cvtps_pd(_mm_load_ps(values)) - _mm256_set1_pd(origin)));
 }
 
 /* Whole numbers, for kernels/cpu/rank_lanes.h. */
