@@ -68,6 +68,13 @@ template <bool masked> struct fragment {
     }
 };
 
+/* A pair that may be strong. A warp gathers these in shared memory, and then its threads add them
+ * to their shortlists together, as each addition waits long for its place. */
+template <int products> struct hit {
+    unsigned char row, column; /* within the warp's tile */
+    int sums[products];
+};
+
 /* A warp's pairs: `rows` eights of sources by `columns` eights of targets. */
 template <bool masked, int rows, int columns> struct warp_tile {
     static constexpr int products = masked ? KC_PRODUCTS : 1;
@@ -75,6 +82,8 @@ template <bool masked, int rows, int columns> struct warp_tile {
     const kc_word *genes;
     int first_row, first_column; /* within the block */
     int sums[rows / 2][columns][products][4];
+    hit<products> *hits;
+    int hit_count;
 
     /* Past the block's edge its last gene is repeated. */
     __device__ __forceinline__ const kc_gene *source(int row) const
@@ -119,40 +128,78 @@ template <bool masked, int rows, int columns> struct warp_tile {
         }
     }
 
-    __device__ __forceinline__ kc_screen_terms terms_of(int i, int j, int side,
-                                                        const kc_screen_gene *x,
-                                                        const kc_screen_gene *y) const
+    __device__ __forceinline__ hit<products> pair_at(int i, int j, int side) const
+    {
+        hit<products> pair = {(unsigned char)(8 * i + threadIdx.x % 32 / 4),
+                              (unsigned char)(8 * j + threadIdx.x % 4 * 2 + side),
+                              {}};
+        KC_UNROLL
+        for (int p = 0; p < products; p++)
+            pair.sums[p] = sums[i / 2][j][p][i % 2 * 2 + side];
+        return pair;
+    }
+
+    static __device__ __forceinline__ kc_screen_terms terms_of(const kc_job *job,
+                                                               const hit<products> &pair,
+                                                               const kc_screen_gene *x,
+                                                               const kc_screen_gene *y)
     {
         float totals[products];
         KC_UNROLL
         for (int p = 0; p < products; p++)
-            totals[p] = (float)sums[i / 2][j][p][i % 2 * 2 + side];
+            totals[p] = (float)pair.sums[p];
         if constexpr (masked)
-            return kc_screen_masked(&launch.job, totals, x, y);
+            return kc_screen_masked(job, totals, x, y);
         else
             return kc_screen_complete(totals[0], x, y);
     }
 
-    __device__ __forceinline__ void shortlist(kc_word *arena, int row, int column,
-                                              const kc_screen_terms &terms, float product) const
+    __device__ __forceinline__ void shortlist_hits(kc_word *arena)
     {
-        int target = place_of_target(column);
-        if (row >= launch.sources || first_column + column >= launch.targets ||
-            target == launch.first_source + row)
-            return;
-        int place = (int)atomicAdd(arena + launch.at.counts + row, 1);
-        if (place >= KC_SHORTLIST_ROOM)
-            return;
-        float bound = kc_screen_bound(&terms, product);
-        place += row * KC_SHORTLIST_ROOM;
-        arena[launch.at.targets + place] = target;
-        arena[launch.at.bounds + place] = kc_as_word(bound);
-        arena[launch.at.likely + place] = kc_as_word(kc_shortlist_likely(&terms, product, bound));
+        __syncwarp();
+        KC_NO_UNROLL
+        for (int n = threadIdx.x % 32; n < hit_count; n += 32) {
+            hit<products> pair = hits[n];
+            int row = first_row + pair.row, place = place_of_target(pair.column);
+            if (row >= launch.sources || first_column + pair.column >= launch.targets ||
+                place == launch.first_source + row)
+                continue;
+            kc_screen_gene x = kc_screen_gene_of(source(pair.row)),
+                           y = kc_screen_gene_of(target(pair.column));
+            int at = (int)atomicAdd(arena + launch.at.counts + row, 1);
+            if (at >= KC_SHORTLIST_ROOM)
+                continue;
+            kc_screen_terms terms = terms_of(&launch.job, pair, &x, &y);
+            float product = kc_screen_toward(&terms, launch.round.sign),
+                  bound = kc_screen_bound(&terms, product);
+            at += row * KC_SHORTLIST_ROOM;
+            arena[launch.at.targets + at] = place;
+            arena[launch.at.bounds + at] = kc_as_word(bound);
+            arena[launch.at.likely + at] = kc_as_word(kc_shortlist_likely(&terms, product, bound));
+        }
+        hit_count = 0;
+        __syncwarp();
     }
 
-    /* Four threads hold the 32 targets of a word between them. */
-    template <bool shortlists>
-    __device__ __forceinline__ void write_word(kc_word *arena, int word) const
+    /* `bits` are this thread's, of one row and word. */
+    __device__ __forceinline__ void gather_hits(int i, int word, kc_word bits)
+    {
+        if (!__any_sync(~0u, bits))
+            return;
+        KC_UNROLL
+        for (int n = 0; n < 8; n++) {
+            bool survives = bits >> (n / 2 * 8 + n % 2) & 1;
+            kc_word all = __ballot_sync(~0u, survives);
+            if (survives)
+                hits[hit_count + __popc(all & ((1u << threadIdx.x % 32) - 1))] =
+                    pair_at(i, 4 * word + n / 2, n % 2);
+            hit_count += __popc(all);
+        }
+    }
+
+    /* Four threads hold the 32 targets of a word between them. `room` is for hits. */
+    template <bool shortlists, int room>
+    __device__ __forceinline__ void write_word(kc_word *arena, int word)
     {
         int gene = threadIdx.x % 32 / 4, share = threadIdx.x % 4;
         int column = first_column + 32 * word;
@@ -164,28 +211,33 @@ template <bool masked, int rows, int columns> struct warp_tile {
         for (int i = 0; i < rows; i++) {
             kc_screen_gene x = kc_screen_gene_of(source(8 * i + gene));
             kc_word bits = 0, row = first_row + 8 * i + gene;
-            float bar = launch.has_bars
-                            ? kc_as_float(arena[launch.at.bars + min((int)row, launch.sources - 1)])
-                            : launch.job.least_r;
+            float bar = launch.has_bars ? __ldg((const float *)arena + launch.at.bars +
+                                                min((int)row, launch.sources - 1))
+                                        : launch.job.least_r;
             KC_UNROLL
             for (int n = 0; n < 8; n++) {
-                kc_screen_terms terms = terms_of(i, 4 * word + n / 2, n % 2, &x, &y[n]);
+                kc_screen_terms terms =
+                    terms_of(&launch.job, pair_at(i, 4 * word + n / 2, n % 2), &x, &y[n]);
                 float product = kc_screen_toward(&terms, shortlists ? launch.round.sign : 0);
-                kc_word survives =
-                    kc_screen_is_weak(&terms, product, bar, masked && launch.job.most_gaps > 0) ^ 1;
-                bits |= survives << (n / 2 * 8 + n % 2);
-                if (shortlists && survives)
-                    shortlist(arena, (int)row, 32 * word + n / 2 * 8 + 2 * share + n % 2, terms,
-                              product);
+                bits |=
+                    (kc_screen_is_weak(&terms, product, bar, masked && launch.job.most_gaps > 0) ^
+                     1)
+                    << (n / 2 * 8 + n % 2);
             }
-            if (shortlists)
-                continue;
-            bits <<= 2 * share;
-            bits |= __shfl_xor_sync(~0u, bits, 1);
-            bits |= __shfl_xor_sync(~0u, bits, 2);
-            if (bits && share == 0 && (int)row < launch.sources && column < launch.targets)
-                ((uint2 *)(arena + launch.at.survivors))[atomicAdd(arena, 1)] =
-                    make_uint2(bits, row * ((launch.targets + 31) / 32) + column / 32);
+            if constexpr (shortlists) {
+                gather_hits(i, word, bits);
+                constexpr int unchecked = masked ? 1 : 4; /* turns, of up to 256 hits each */
+                static_assert(room >= 256 * unchecked, "room for hits");
+                if (i % unchecked == unchecked - 1 && hit_count > room - 256 * unchecked)
+                    shortlist_hits(arena);
+            } else {
+                bits <<= 2 * share;
+                bits |= __shfl_xor_sync(~0u, bits, 1);
+                bits |= __shfl_xor_sync(~0u, bits, 2);
+                if (bits && share == 0 && (int)row < launch.sources && column < launch.targets)
+                    ((uint2 *)(arena + launch.at.survivors))[atomicAdd(arena, 1)] =
+                        make_uint2(bits, row * ((launch.targets + 31) / 32) + column / 32);
+            }
         }
     }
 };
@@ -196,7 +248,13 @@ KC_INLINE void screen(const kc_launch &launch, const kc_word *genes, kc_word *ar
 {
     constexpr int sources = KC_TILE_SOURCES(masked), targets = KC_TILE_TARGETS(masked);
     constexpr int turns = (sources + targets) * PIECES / KC_GROUP_THREADS;
-    __shared__ uint4 staged[STAGES][(sources + targets) * PIECES];
+    using hit_kind = hit<masked ? KC_PRODUCTS : 1>;
+    constexpr int room = masked ? 288 : 1536;
+    __shared__ union {
+        uint4 staged[STAGES][(sources + targets) * PIECES];
+        hit_kind hits[KC_GROUP_THREADS / 32][shortlists ? room : 1];
+    } memory;
+    auto &staged = memory.staged;
     int tiles_down = (launch.sources + sources - 1) / sources, warp = threadIdx.x / 32;
     int row = warp % 2 * (sources / 2), column = warp / 2 * (targets / 2);
     warp_tile<masked, sources / 16, targets / 16> tile = {
@@ -204,7 +262,9 @@ KC_INLINE void screen(const kc_launch &launch, const kc_word *genes, kc_word *ar
         genes,
         (int)blockIdx.x % tiles_down * sources + row,
         (int)blockIdx.x / tiles_down * targets + column,
-        {}};
+        {},
+        memory.hits[warp],
+        0};
 
     const uint4 *from[turns];
     KC_UNROLL
@@ -232,9 +292,13 @@ KC_INLINE void screen(const kc_launch &launch, const kc_word *genes, kc_word *ar
             tile.add_samples(step * KC_LEVEL_PADDING, staged[step % STAGES] + row * PIECES,
                              staged[step % STAGES] + (sources + column) * PIECES);
     }
+    if (shortlists)
+        __syncthreads();
     KC_UNROLL
     for (int word = 0; word < targets / 64; word++)
-        tile.template write_word<shortlists>(arena, word);
+        tile.template write_word<shortlists, room>(arena, word);
+    if (shortlists)
+        tile.shortlist_hits(arena);
 }
 
 KC_KERNEL(screen_complete)
