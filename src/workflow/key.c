@@ -7,6 +7,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 bool kc_key_of_file(const char *path, uint64_t *key)
@@ -103,6 +104,8 @@ kc_status kc_key_of_step(const kc_step_call *call, uint64_t *key, kc_error *erro
     if (!(traits & KC_READS_RESULTS))
         return KC_OK;
     *key = add_names(add_names(*key ^ workflow->all_keys, &workflow->choices), &workflow->methods);
+    char folder[PATH_MAX]; /* which the report's command names */
+    *key = add_text(*key, getcwd(folder, sizeof folder) ? folder : "");
     for (int i = 1; i < workflow->arguments->argc; i++)
         *key = add_text(*key, workflow->arguments->argv[i]);
     return add_made_text(key, json_dumps(workflow->facts, JSON_COMPACT | JSON_SORT_KEYS), error);

@@ -162,6 +162,28 @@ def test_a_small_group_can_still_lose_a_link(tmp_path):
     assert len(links(*write_study(tmp_path, np.r_[x, y], in_b))) >= 0.8 * 50
 
 
+def test_each_label_is_compared_with_the_rest(tmp_path):
+    random, labels = np.random.default_rng(7), np.array([*"abc" * 50, *["rare"] * 4, *["NA"] * 6])
+    x, y = correlated(random, 0.9 * (labels == "b"), (5, len(labels)))
+    matrix = write_matrix(tmp_path / "m.tsv", np.r_[x, y])
+    columns = {label: np.where(labels == label, "b", np.where(labels == "NA", "NA", "a")) for label in "abc"}
+    table = write_annotations(tmp_path / "t.tsv", Kind=labels, **columns)
+    flags = "--max-q", 1, "--mincorr", 0
+    done = contrast(matrix, table, "--groups", "Kind", "--output", tmp_path / "all.tsv", *flags)
+    assert "not compared" in done.stderr and "rare" in done.stderr
+    found, genes = (pd.read_csv(tmp_path / name, sep="\t") for name in ("all.tsv", "all.nodes.tsv"))
+    assert list(genes.label) == [*"a" * 10, *"b" * 10, *"c" * 10]
+    for label, rows in found.groupby("label"):
+        expected = links(matrix, table, "--groups", f"{label},a,b", *flags)
+        assert rows.drop(columns="label").reset_index(drop=True).equals(expected)
+    assert links(matrix, table, "--groups", "b", *flags).equals(links(matrix, table, "--groups", "b,a,b", *flags))
+    assert list(links(matrix, table, "--groups", "Kind,b").change) == ["gained"] * 5
+    files = "--input", matrix, "--amx", table, "--output", tmp_path / "out", "--feat-tests=Kind"
+    kincc("network", *files, "--clusmethod=none", "--backend=cpu")
+    assert (pd.read_csv(tmp_path / "out/contrast.tsv", sep="\t").label == "b").sum() == 5
+    assert "From the rest to Kind = b (50)" in (tmp_path / "out/report.html").read_text().replace("(104 samples) ", "")
+
+
 def both_tables(folder, matrix, table, *flags, **options):
     contrast(matrix, table, "--output", folder / "out.tsv", *flags, **options)
     return (folder / "out.tsv").read_bytes(), (folder / "out.nodes.tsv").read_bytes()
@@ -271,8 +293,8 @@ def test_network_contrasts_two_groups_and_reports_on_them(mixed, tmp_path):
     written = tuple((folder / name).read_bytes() for name in ("contrast.tsv", "contrast.nodes.tsv"))
     assert written == both_tables(tmp_path, matrix, table, "--corrmethod", "spearman")
     section = (folder / "report.html").read_text().split('id="contrast"')[1].split("</section>")[0]
-    assert f"to Group b (40), {len(written[0].splitlines()) - 1} of all pairs" in section
-    assert section.count("<svg") + section.count("<img") == 4
+    assert f"to Group = b (40), {len(written[0].splitlines()) - 1} of all pairs" in section
+    assert section.count("<svg") + section.count("<img") == 3
     assert "contrast: skipped" in kincc(*command, "--groups", "Group,a,b").stderr
     kincc(*command, "--groups", "none")
     assert 'id="contrast"' not in (folder / "report.html").read_text()

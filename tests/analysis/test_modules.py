@@ -269,6 +269,32 @@ def test_associations_are_scipys(small, tmp_path):
     np.testing.assert_allclose(tests.q_value, q_values(tests.p_value), rtol=1e-6)
 
 
+def test_gene_significance_is_scipys(tmp_path):
+    random = np.random.default_rng(4)
+    values = (random.normal(size=(14, 40)) + np.c_[[2] * 10 + [0] * 4] * random.normal(size=40)).astype("f4")
+    values[random.random(values.shape) < 0.05] = np.nan
+    network = score(values, tmp_path / "net.h5", *PLAIN)
+    _, genes, samples = matrix_of(network)
+    table = pd.DataFrame({"weight": values[0], "tissue": random.choice(list("abc"), 40)}, samples)
+    table.to_csv(tmp_path / "amx.csv", index_label="Sample")
+    found = modules(network, tmp_path / "out", "--amx", tmp_path / "amx.csv")
+    tests = found["significance"].fillna({"label": ""})
+    assert len(tests) == 14 * 5
+    for row in tests.itertuples():
+        both = table.assign(gene=values[genes.index(row.gene)])[["gene", row.annotation]].dropna()
+        gene, column = both.gene.astype(float), both[row.annotation]
+        if row.test == "anova":
+            p = stats.f_oneway(*(part for _, part in gene.groupby(column))).pvalue
+        else:
+            r, p = stats.pearsonr(gene, column == row.label if row.label else column.astype(float))
+            assert row.r == pytest.approx(r, abs=1e-6)
+        assert (row.samples, row.p_value) == (len(both), pytest.approx(p, rel=1e-4, abs=1e-100))
+    for _, rows in tests.groupby(["annotation", "label"]):
+        np.testing.assert_allclose(rows.q_value, q_values(rows.p_value.to_numpy()), rtol=1e-6)
+        columns = ["gene", "module", "membership"]
+        assert rows[columns].reset_index(drop=True).equals(found["membership"][columns])
+
+
 @pytest.fixture(scope="module")
 def sets(small, tmp_path_factory):
     random, genes = np.random.default_rng(10), matrix_of(small)[1]

@@ -7,6 +7,8 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+from conditions import benjamini_hochberg
+from networks import score
 from scipy.linalg import solve
 from scipy.sparse.csgraph import connected_components, laplacian
 
@@ -121,6 +123,45 @@ def test_a_solve_that_does_not_converge_is_an_error_and_keeps_the_old_table(fold
     done = propagate(folder, "--max-iterations", 3, output=old, status=1)
     assert "did not converge in 3 iterations" in done.stderr
     assert old.read_text() == "old"
+
+
+def test_p_values_are_those_of_random_seeds_of_like_degree(folder):
+    """A model with dense solves, ten times the draws, and the manual's bins."""
+    found = table_of(propagate(folder, "--draws", 1000)).sort_values("gene", ignore_index=True)
+    spread = np.linalg.inv(np.eye(GENES) + laplacian(weights_of(folder)))
+    linked, random = found[found.degree > 0].degree.sort_values(), np.random.default_rng(0)
+
+    def bins(most):
+        least, start = max(20, -(-len(linked) // most)), 0
+        while start < len(linked):
+            end = linked.searchsorted(linked.iloc[min(start + least, len(linked)) - 1], "right")
+            end = len(linked) if len(linked) - end < least // 2 else end
+            yield linked.index[start:end].to_numpy()
+            start = end
+
+    seeds = np.zeros((GENES, 10000), bool)
+    for genes in bins(50):
+        seeds[genes] = random.permuted(np.tile(found.seed[genes].to_numpy()[:, None], 10000), axis=0)
+    scores, expected = spread @ seeds, np.full(GENES, np.nan)
+    for genes in bins(10):
+        pool = np.sort(scores[genes][~seeds[genes]])
+        expected[genes] = 1 - pool.searchsorted(found.score[genes] - 1e-12) / len(pool)
+    expected[SEEDS] = np.nan
+    np.testing.assert_allclose(found.p_value, expected, atol=0.05)
+    np.testing.assert_allclose(found.q_value, benjamini_hochberg(found.p_value), rtol=1e-6)
+
+
+def test_a_module_of_seeds_has_significant_candidates_and_random_seeds_have_none(tmp_path):
+    random = np.random.default_rng(1)
+    values = np.repeat(random.normal(size=(30, 60)), 12, axis=0) + 0.5 * random.normal(size=(360, 60))
+    score(values, tmp_path / "net.h5", "--mincorr", 0.4)
+
+    def significant(seeds):
+        (tmp_path / "seeds.txt").write_text("".join(f"g{gene:05}\n" for gene in seeds))
+        return [int(gene[1:]) for gene in table_of(propagate(tmp_path)).query("q_value <= 0.05").gene]
+
+    assert set(range(6, 12)) <= set(significant(range(6))) and len(significant(range(6))) < 12
+    assert sum(bool(significant(random.choice(360, 6))) for _ in range(10)) <= 2
 
 
 def test_unknown_seeds_are_named_and_names_stay_text(tmp_path):

@@ -102,3 +102,23 @@ def test_a_full_disk_leaves_all_three_old_files(tmp_path):
     )
     assert "disk space" in done.stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_counts_traits_and_cohorts(tmp_path):
+    def simulated(*flags):
+        kincc("simulate", "--output", tmp_path / "m.tsv", "--genes=200", "--samples=400", "--specific=0", *flags)
+        names = "m.tsv", "m.truth.tsv", "m.annotations.tsv"
+        return [pd.read_csv(tmp_path / name, sep="\t", index_col=0) for name in names]
+
+    logs, truth, sheet = simulated("--traits=2")
+    second = logs[truth.module == "module2"].mul(truth.sign.dropna(), axis=0).mean()
+    assert second.corr(sheet.trait2) == pytest.approx(0.7, abs=0.07)
+    assert abs(second.corr(sheet.trait1)) < 0.15
+    counts = simulated("--counts")[0]
+    assert (counts.dtypes == "int64").all()
+    offsets = np.log2(counts + 0.5) - logs
+    assert offsets.median().std() == pytest.approx(0.5, abs=0.06)
+    assert (offsets - offsets.median()).abs().stack().median() < 0.1
+    other, same, _ = simulated("--cohort=2")
+    assert same.equals(truth) and (other.mean(axis=1) - logs.mean(axis=1)).abs().max() < 0.5
+    assert other.corrwith(logs, axis=1).abs().max() < 0.25

@@ -1,6 +1,5 @@
 """kincc network: its files, its choices, running it again, and its report."""
 
-import html.parser
 import json
 import os
 import shlex
@@ -14,38 +13,12 @@ import networkx
 import numpy as np
 import pandas as pd
 import pytest
+from results_report import Report
 
 from support import KINCC, ROOT, kincc, mpirun, require, shared, write_matrix
 
 QUICK = "--backend=cpu", "--shuffled-pairs=6000", "--maxclus=2"
-SECTIONS = "picture input steps chance degrees conditions modules top-edges methods files"
-
-
-class Report(html.parser.HTMLParser):
-    def __init__(self, folder):
-        super().__init__()
-        self.tags, self.open, self.section, self.links = set(), [], "top", []
-        self.text, self.figures, self.command = {"top": ""}, {}, ""
-        self.feed((folder / "report.html").read_bytes().decode("utf-8"))
-        assert self.open == []
-
-    def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        self.tags.add(tag)
-        self.open += [tag] if tag != "meta" else []
-        self.links += [attributes[name] for name in ("href", "src") if name in attributes]
-        assert not {"nan", "inf", "-nan"} & set(attributes.values())
-        if tag == "section":
-            self.section = attributes["id"]
-            self.text[self.section] = ""
-        self.figures[self.section] = self.figures.get(self.section, 0) + (tag == "svg")
-
-    def handle_endtag(self, tag):
-        assert self.open.pop() == tag
-
-    def handle_data(self, data):
-        self.text[self.section] += data
-        self.command += data if self.open[-1:] == ["pre"] else ""
+SECTIONS = "modules traits input steps chance degrees conditions top-edges methods files"
 
 
 @pytest.fixture(scope="module")
@@ -178,7 +151,7 @@ def test_the_report_is_whole_and_needs_nothing_else(data, first):
     assert set(SECTIONS.split()) <= set(report.text)
     assert set(report.links) == {f"#{section}" for section in report.text} - {"#top"}
     assert not report.tags & {"script", "link", "img", "iframe"}
-    for section in ("picture", "input", "chance", "degrees", "top-edges"):
+    for section in ("modules", "traits", "input", "chance", "degrees", "top-edges"):
         assert report.figures[section] > 0, section
     assert "--fdr-method" not in report.text["chance"]
     edges = len(pd.read_csv(first / "edges.tsv", sep="\t"))
@@ -345,11 +318,11 @@ def test_modules_and_candidates_are_steps(data, first, tmp_path):
     assert again(*seeds, *sets) == {"modules", "propagate"}
     net, amx = ("--input", folder / "network.h5"), ("--amx", data / "m.annotations.tsv")
     kincc("modules", *net, *amx, *sets, "--output", alone)
-    assert len(results(alone)) == 5 and results(alone) == results(folder / "modules")
+    assert len(results(alone)) == 6 and results(alone) == results(folder / "modules")
     ranking = kincc("propagate", *net, *seeds, "--output", "-").stdout
     assert ranking == (folder / "candidates.tsv").read_text()
     report = Report(folder)
-    assert (report.figures["modules"], report.figures["candidates"]) == (2, 3)
+    assert (report.figures["modules"], report.figures["candidates"]) == (2, 1)
     assert "the first" in report.text["modules"]
     best = pd.read_csv(folder / "candidates.tsv", sep="\t").query("not seed").gene.iloc[0]
     assert best in genes and best in report.text["candidates"]
@@ -375,7 +348,7 @@ def test_the_example_shows_the_report(data, tmp_path):
     command = [ROOT / "example/run", data / "m.tsv"]
     done = subprocess.run(command, env=settings, capture_output=True, text=True, check=True)
     assert "report.html" in done.stderr.splitlines()[-1]
-    assert Report(tmp_path / "example").figures["picture"] == 1
+    assert Report(tmp_path / "example").figures["input"] > 0
 
 
 @pytest.mark.heavy
