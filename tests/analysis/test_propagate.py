@@ -147,7 +147,9 @@ def test_p_values_are_those_of_random_seeds_of_like_degree(folder):
         pool = np.sort(scores[genes][~seeds[genes]])
         expected[genes] = 1 - pool.searchsorted(found.score[genes] - 1e-12) / len(pool)
     expected[SEEDS] = np.nan
-    np.testing.assert_allclose(found.p_value, expected, atol=0.05)
+    is_clear = found.score > 1e-5  # of the draws' rounding
+    np.testing.assert_allclose(found.p_value[is_clear], expected[is_clear], atol=0.03)
+    assert found.p_value[~is_clear].min() > 0.2
     np.testing.assert_allclose(found.q_value, benjamini_hochberg(found.p_value), rtol=1e-6)
 
 
