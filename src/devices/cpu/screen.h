@@ -89,7 +89,7 @@ KC_INLINE lane_ints broadcast_quad(const signed char *bytes)
 
 KC_INLINE kc_lane lower_to_float(lane_ints sums, int lifted)
 {
-    return __builtin_convertvector(sums - LIFT * lifted, kc_lane);
+    return kc_from_ints(sums - LIFT * lifted);
 }
 
 static void mark_survivors(kc_block block, int group, int target, kc_word weak, kc_word *bitmap)

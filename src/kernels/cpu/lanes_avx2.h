@@ -12,7 +12,8 @@ typedef __m256i kc_lane_bits;
 
 #define kc_splat(value) ((kc_lane)_mm256_set1_ps(value))
 #define kc_lane_at(lanes, lane) ((lanes)[lane])
-#define kc_fma _mm256_fmadd_ps
+#define kc_from_ints(ints) ((kc_lane)_mm256_cvtepi32_ps((kc_lane_bits)(ints)))
+#define kc_fma(a, b, c) ((kc_lane)_mm256_fmadd_ps((a), (b), (c)))
 #define kc_sqrt _mm256_sqrt_ps
 #define kc_abs(x) _mm256_andnot_ps(kc_splat(-0.0f), (x))
 #define kc_max _mm256_max_ps

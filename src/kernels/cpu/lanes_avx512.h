@@ -12,7 +12,8 @@ typedef __m512i kc_lane_bits;
 
 #define kc_splat(value) ((kc_lane)_mm512_set1_ps(value))
 #define kc_lane_at(lanes, lane) ((lanes)[lane])
-#define kc_fma _mm512_fmadd_ps
+#define kc_from_ints(ints) ((kc_lane)_mm512_cvtepi32_ps((kc_lane_bits)(ints)))
+#define kc_fma(a, b, c) ((kc_lane)_mm512_fmadd_ps((a), (b), (c)))
 #define kc_sqrt _mm512_sqrt_ps
 #define kc_abs _mm512_abs_ps
 #define kc_max _mm512_max_ps
