@@ -110,6 +110,7 @@ LAYOUTS = {
     "versions.csv": lambda path: INFO.assign(id=INFO.id + ".12")[["symbol", "about", "id"]].to_csv(
         path, sep=";", index=False, header=False
     ),
+    "line-breaks.csv": lambda path: INFO.assign(about=INFO.about.str.replace(", ", ",\n"))[["id", "about", "symbol"]].to_csv(path, index=False),
     "book.xlsx": write_workbook,
 }
 

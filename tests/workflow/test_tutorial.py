@@ -33,4 +33,9 @@ def test_the_tutorial(tmp_path):
     truth = table("study.truth.tsv").set_index("gene").module
     assert len(candidates) > 40 and (truth[candidates[:40]] == "module1").all()
     assert (tmp_path / "results/preservation.tsv").read_text() == (tmp_path / "kept.tsv").read_text()
-    assert {"preservation", "candidates", "traits"} <= set(Report(tmp_path / "results").text)
+    rows = Report(tmp_path / "results").rows["preservation"][1:]
+    there = table("kept.associations.tsv").query("annotation == 'trait1'").set_index("module").r
+    module = pathway.index[pathway == "module1"][0]
+    row = next(row for row in rows if row[0] == str(module))
+    assert (row[2], row[4]) == (f"{z[module]:.1f}", "Strong")
+    assert row[5].startswith(f"trait1 (r = {there[module]:.2f}, q = ")

@@ -185,7 +185,7 @@ int32_t kc_associations_best(const kc_associations *associations, int32_t module
     for (int32_t t = 0; t < associations->trait_count; t++) {
         const kc_feature *own = associations->traits[t].feature;
         if ((!feature || own == feature) && !isnan(row[t].r) &&
-            (own->labels.count != 2 || row[t].r >= 0) &&
+            (own->labels.count != 2 || associations->traits[t].label == 1) &&
             (best < 0 || kc_association_rank_key(&row[t]) < kc_association_rank_key(&row[best])))
             best = t;
     }

@@ -76,7 +76,7 @@ kc_status kc_associations_test(kc_associations *associations, const kc_profiles 
                                const kc_features *features, kc_error *error) KC_MUST_USE;
 
 /* The trait with an r that is strongest for a module, among a feature's or, with NULL, among
- * all; -1 if there is none. Of two labels it is the one in which the eigengene is higher. */
+ * all; -1 if there is none. Of two labels it is the second, which the first only mirrors. */
 int32_t kc_associations_best(const kc_associations *associations, int32_t module,
                              const kc_feature *feature);
 

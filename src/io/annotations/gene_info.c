@@ -37,7 +37,8 @@ bool kc_gene_info_wants(kc_span heading)
 /* Empty if it says nothing, or only repeats the gene's name. */
 static kc_span text_at(const kc_names *genes, const kc_names *cells, int32_t gene)
 {
-    static const char *const blanks[] = {"na", "n/a", "#n/a", "<na>", "null", "-", "---", NULL};
+    static const char *const blanks[] = {"na", "n/a", "#n/a", "<na>", "null",
+                                         "-",  "---", "0",    NULL};
     kc_span cell = kc_span_trim(kc_clean_span(cells, gene));
     if (cell.length > LONGEST_TEXT)
         for (cell.length = LONGEST_TEXT; cell.length && (cell.data[cell.length] & 0xc0) == 0x80;)

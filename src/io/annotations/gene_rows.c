@@ -2,6 +2,7 @@
 
 /* So many lines with a known gene are enough to tell a layout. */
 enum { ENOUGH = 2000 };
+enum { MOST_LINES_OF_A_CELL = 8 };
 
 static bool is_gene(const kc_gene_rows *rows, kc_span word)
 {
@@ -58,6 +59,47 @@ cleanup:
     return status;
 }
 
+/* The last quote of a line that has an odd number of them; or NULL. */
+static const char *odd_quote(const char *line)
+{
+    bool is_odd = false;
+    for (const char *at = line; (at = strchr(at, '"')); at++)
+        is_odd = !is_odd;
+    return is_odd ? strrchr(line, '"') : NULL;
+}
+
+/* The line on which a cell in quotes ends that starts on `first`; else `first` itself. */
+static int32_t end_of_row(const kc_names *lines, int32_t first)
+{
+    const char *line = kc_names_get(lines, first), *quote = odd_quote(line);
+    if (!quote || (quote > line && !strchr("\t;, ", quote[-1])))
+        return first;
+    for (int32_t last = first + 1; last < KC_MIN(lines->count, first + MOST_LINES_OF_A_CELL);
+         last++)
+        if (odd_quote(line = kc_names_get(lines, last)))
+            return strchr("\t;, ", strchr(line, '"')[1]) ? last : first;
+    return first;
+}
+
+/* A spreadsheet's cell may hold line breaks. */
+static kc_status join_broken_rows(kc_gene_rows *rows, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_names lines = rows->lines;
+    if (lines.count == 0 || !memchr(lines.text.data, '"', lines.text.length))
+        return KC_OK;
+    rows->lines = (kc_names){0};
+    for (int32_t first = 0, last; first < lines.count && status == KC_OK; first = last + 1) {
+        last = end_of_row(&lines, first);
+        for (int32_t line = first + 1; line <= last; line++)
+            lines.text.data[lines.starts[line] - 1] = ' ';
+        status = kc_names_add(&rows->lines, kc_names_get(&lines, first),
+                              strlen(kc_names_get(&lines, first)), error);
+    }
+    kc_names_free(&lines);
+    return status;
+}
+
 static kc_status count_hits(kc_gene_rows *rows, kc_gene_hits *hits, kc_error *error)
 {
     *hits = (kc_gene_hits){0};
@@ -106,6 +148,7 @@ kc_status kc_gene_rows_open(kc_gene_rows *rows, const char *path, const kc_names
     *rows = (kc_gene_rows){0};
     KC_CHECK(kc_gene_index_make(&rows->index, genes, info, error));
     KC_CHECK(read_lines(rows, path, error));
+    KC_CHECK(join_broken_rows(rows, error));
     return choose_delimiter(rows, error);
 }
 

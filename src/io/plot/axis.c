@@ -5,6 +5,7 @@
 
 #define PADDING 0.05 /* of the span, at each end, so that no marker touches the frame */
 #define MOST_STEPS 8
+#define MOST_FINE_DECADES 3
 
 static double round_step(double least_step)
 {
@@ -62,8 +63,18 @@ kc_axis kc_axis_make(double least, double greatest, bool whole_numbers)
 
 kc_axis kc_axis_make_log(double least, double greatest)
 {
-    kc_axis axis = least > greatest ? kc_axis_make(0, 1, true)
-                                    : kc_axis_make(floor(least), floor(greatest) + 1, true);
+    static const double steps[] = {0, 0.30102999566398120, 0.69897000433601886}; /* 1, 2 and 5 */
+    if (least > greatest)
+        least = 0, greatest = 1;
+    kc_axis axis = kc_axis_make(floor(least), floor(greatest) + 1, true);
+    if (greatest - least < MOST_FINE_DECADES) {
+        double padding = fmax(PADDING * (greatest - least), (1 - (greatest - least)) / 2);
+        axis = (kc_axis){.low = least - padding, .high = greatest + padding};
+        for (int decade = (int)floor(axis.low); decade <= axis.high; decade++)
+            for (int i = 0; i < 3; i++)
+                if (decade + steps[i] >= axis.low && decade + steps[i] <= axis.high)
+                    axis.ticks[axis.tick_count++] = decade + steps[i];
+    }
     for (int i = 0; i < axis.tick_count; i++)
         snprintf(axis.labels[i], sizeof axis.labels[i], "%.7g", pow(10, axis.ticks[i]));
     return axis;

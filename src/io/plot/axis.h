@@ -17,7 +17,7 @@ typedef struct {
  * pass least > greatest. */
 kc_axis kc_axis_make(double least, double greatest, bool whole_numbers);
 
-/* For logarithms to base 10: whole decades, labelled with their powers. */
+/* For logarithms to base 10: whole decades or, over a few, 1, 2 and 5 times those. */
 kc_axis kc_axis_make_log(double least, double greatest);
 
 #endif

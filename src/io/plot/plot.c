@@ -221,6 +221,11 @@ static void draw_notes(kc_canvas *canvas, const frame *f, const kc_plot_panel *p
             for (size_t k = 0; k < count; k++)
                 is_free &= fabs(centre.x - drawn[k].centre.x) > half + drawn[k].half + 1 ||
                            fabs(centre.y - drawn[k].centre.y) > FONT;
+            for (size_t k = 0; k < panel->note_count && is_free; k++) {
+                kc_canvas_point other = place(f, panel->notes[k].at);
+                is_free = k == i ||
+                          !(fabs(centre.x - other.x) < half + 3 && fabs(centre.y - other.y) < 7);
+            }
             if (!is_free)
                 continue;
             kc_canvas_anchor anchor = (kc_canvas_anchor)(KC_ANCHOR_MIDDLE - (int)sides[side].x);

@@ -41,7 +41,7 @@ typedef struct {
     size_t count;
 } kc_plot_series;
 
-/* A name beside a point. It is left out where it would cover an earlier one. */
+/* A name beside a point. It is left out where it would cover an earlier one, or another's point. */
 typedef struct {
     kc_canvas_point at;
     const char *text;

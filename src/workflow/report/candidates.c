@@ -14,7 +14,7 @@ static void list_candidates(kc_report *report, const json_t *candidates, bool ha
     bool has_descriptions = kc_gene_info_has(info, KC_GENE_DESCRIPTION);
     kc_page *page = report->page;
     char headings[64];
-    snprintf(headings, sizeof headings, ">Place|Gene|>Linked genes|>Score%s%s", has_q ? "|>q" : "",
+    snprintf(headings, sizeof headings, ">Place|Gene|>Score%s|>Linked genes%s", has_q ? "|>q" : "",
              has_descriptions ? "|Description" : "");
     kc_page_table(page, headings);
     for (size_t i = 0; i < KC_MIN(json_array_size(candidates), LISTED); i++) {
@@ -23,10 +23,11 @@ static void list_candidates(kc_report *report, const json_t *candidates, bool ha
             kc_names_get(&report->workflow->network.info->genes, kc_report_gene(report, row, GENE));
         kc_page_count(page, (int64_t)i + 1);
         kc_page_cell(page, "%s", kc_report_label(report, gene));
-        kc_page_count(page, json_integer_value(json_array_get(row, DEGREE)));
+
         kc_page_number(page, "%#.3g", kc_report_number(row, SCORE));
         if (has_q)
             kc_page_number(page, "%s", kc_report_q(kc_stats_log(kc_report_number(row, Q))).text);
+        kc_page_count(page, json_integer_value(json_array_get(row, DEGREE)));
         if (has_descriptions)
             kc_page_cell(page, "%s", kc_gene_info_description(info, gene));
     }

@@ -10,17 +10,12 @@ static void list_tests(kc_report *report, int32_t rows)
 {
     const kc_highlights *found = &report->highlights;
     kc_page *page = report->page;
-    bool has_untested = false;
-    for (int32_t place = 0; place < rows; place++)
-        has_untested |= found->totals[place].untested > 0;
-    kc_page_table(page, has_untested ? "Condition|>Edges||>Not testable" : "Condition|>Edges|");
+    kc_page_table(page, "Condition|>Edges|");
     for (int32_t place = 0; place < rows; place++) {
         kc_page_cell(page, "%s", kc_highlights_title(found, place).text);
         kc_page_count(page, found->totals[place].significant);
         kc_page_bar(page, (double)found->totals[place].significant,
                     (double)found->totals[0].significant, KC_REPORT_BLUE);
-        if (has_untested)
-            kc_page_count(page, found->totals[place].untested);
     }
     kc_page_end_table(page);
 }

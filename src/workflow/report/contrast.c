@@ -208,8 +208,11 @@ kc_status kc_section_contrast(kc_report *report, kc_error *error)
                       name_of(report, 1).text, kc_units_count(count_at(sizes, 1)).text,
                       changed ? kc_units_count(changed).text : "none",
                       json_number_value(fact(report, "max_q")));
-    if (changed == 0)
+    if (changed == 0) {
+        kc_page_caption(report->page,
+                        "Among so many pairs, only a large change in large groups can show.");
         return KC_OK;
+    }
     KC_CHECK(show_pictures(report, error));
     list_genes(report);
     return KC_OK;

@@ -107,7 +107,7 @@ kc_status kc_section_chance(kc_report *report, kc_error *error)
         "shuffled pairs %s, against %s in the real data. %s",
         kc_units_count(kc_workflow_count(workflow, "fdr", "shuffled_pairs")).text, by_chance,
         kc_units_count(llround(strength.totals[REAL])).text,
-        by_shuffles ? "The q-values come from this comparison, among clusters of like size."
+        by_shuffles ? "The q-values come from this comparison, among edges of like size."
                     : "This is a check: the q-values come from the t test, by Benjamini-Hochberg.");
     if (!by_shuffles && chance_beats_the_test(workflow, by_r))
         kc_page_warning(report->page, "Chance gives more edges than the t test allows for, as it "
@@ -124,14 +124,14 @@ kc_status kc_section_chance(kc_report *report, kc_error *error)
     fill_spread(workflow, &all);
     const kc_plot_panel panels[] = {
         {all.title, "r, in steps of 0.05", "Scores", .series = all.series,
-         .series_count = KC_COUNT_OF(all.series)},
+         .series_count = KC_COUNT_OF(all.series) - (workflow->params.mincorr == 0)},
         {"Edges by strength", "|r|, in steps of 0.02", "Edges", .series = strength.series,
          .series_count = KINDS, .log_y = true},
         {"Edges by size", "Samples in the edge, in bands", "Edges", true, .series = size.series,
          .series_count = KINDS, .log_y = true},
     };
     size_t count = strength.totals[REAL] + strength.totals[BY_CHANCE] == 0 ? 1
-                   : by_shuffles                                           ? 3
+                   : by_shuffles && json_array_size(by_size) > 1           ? 3
                                                                            : 2;
     return kc_page_panels(report->page, "chance", panels, count, error);
 }

@@ -146,7 +146,8 @@ static void draw(kc_canvas *canvas, const void *context)
     }
     for (int32_t column = self->first; column < self->end; column++) {
         double x = LEFT + (column - self->first + 0.5) * width;
-        kc_canvas_font slanted = {FONT, KC_PLOT_INK, KC_ANCHOR_END, .turn = 55, .room = NAME_ROOM};
+        kc_canvas_font slanted = {FONT, KC_PLOT_INK, KC_ANCHOR_END, .turn = 55,
+                                  .room = fmin(NAME_ROOM, 1.7 * x)};
         kc_canvas_font flat = {FONT, KC_PLOT_INK, KC_ANCHOR_MIDDLE, .bold = false};
         bool is_slanted = slanted_height(self) > 0;
         kc_canvas_text(canvas,
@@ -164,7 +165,7 @@ kc_status kc_figure_heat_map(kc_report *report, kc_error *error)
     KC_CHECK(KC_ALLOCATE(keys, self.view->associations.trait_count, error));
     int32_t candidates = choose(&self, keys), parts = KC_DIVIDE_UP(self.columns, COLUMNS);
     free(keys);
-    kc_page_begin_figures(report->page, false);
+    kc_page_begin_figures(report->page, parts < 3);
     for (int32_t i = 0; i < parts; i++) {
         self.first = self.columns * i / parts;
         self.end = self.columns * (i + 1) / parts;

@@ -18,8 +18,7 @@ static kc_status rank_tests(kc_highlights *found, const kc_workflow *workflow, k
     KC_CHECK(KC_ALLOCATE(found->totals, found->catalogue.count + 1, error));
     for (int32_t t = 0; t < found->catalogue.count; t++) {
         const json_t *row = json_array_get(counts, (size_t)t);
-        found->totals[t] = (kc_test_total){t, json_integer_value(json_array_get(row, 0)),
-                                           json_integer_value(json_array_get(row, 1))};
+        found->totals[t] = (kc_test_total){t, json_integer_value(json_array_get(row, 0))};
     }
     qsort(found->totals, (size_t)found->catalogue.count, sizeof *found->totals, compare_totals);
     while (found->leading < KC_HIGHLIGHTS_TESTS && found->totals[found->leading].significant > 0)

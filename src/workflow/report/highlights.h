@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     int32_t test; /* in the catalogue */
-    int64_t significant, untested;
+    int64_t significant;
 } kc_test_total;
 
 /* A zeroed one may be freed. */

@@ -19,14 +19,15 @@ static void write_facts(kc_report *report)
     kc_page *page = report->page;
     int64_t genes = kc_workflow_count(workflow, "input", "genes"),
             samples = kc_workflow_count(workflow, "input", "samples");
+    double most = json_number_value(kc_workflow_fact(workflow, "input", "most"));
     if (!json_object_get(workflow->facts, "input")) /* the input was a network */
         return;
     kc_page_paragraph(page,
-                      "The matrix has %s genes and %s samples, with values from %.6g to %.7g. "
+                      "The matrix has %s genes and %s samples, with values from %.4g to %.*g. "
                       "After preparation, %s genes and %s samples were scored.",
                       kc_units_count(genes).text, kc_units_count(samples).text,
                       json_number_value(kc_workflow_fact(workflow, "input", "least")),
-                      json_number_value(kc_workflow_fact(workflow, "input", "most")),
+                      most < 1e4 ? 4 : (int)fmin(log10(most) + 1, 9), most,
                       kc_units_count(workflow->dataset.matrix.genes.count).text,
                       kc_units_count(workflow->dataset.matrix.samples.count).text);
     bool has_rows = false;
@@ -145,20 +146,22 @@ static kc_status draw_samples(kc_report *report, kc_canvas_point *const *series,
         {"Median", kc_report_line(KC_REPORT_BLUE, KC_LINE_SOLID), series[MEDIAN], count}};
     const kc_plot_series gaps[] = {{"Missing", kc_plot_group_style(1), series[MISSING], count},
                                    {"Zero", kc_plot_group_style(2), series[ZERO], count}};
-    bool has_gaps = false;
-    for (size_t i = 0; i < count; i++)
-        has_gaps |= series[MISSING][i].y + series[ZERO][i].y >= 1;
+    bool has_missing = false, has_zeros = false;
+    for (size_t i = 0; i < count; i++) {
+        has_missing |= series[MISSING][i].y >= 1;
+        has_zeros |= series[ZERO][i].y >= 1;
+    }
     const char *axis = stride > 1 ? "Sample (an evenly spaced selection)" : "Sample";
     const kc_plot_panel panels[] = {
         {"Expression in each sample, as scored", axis, "Value", true, .series = levels,
          .series_count = KC_COUNT_OF(levels)},
-        {"Gaps in each sample", axis, "Share of genes (%)", true, .series = gaps,
-         .series_count = KC_COUNT_OF(gaps)},
+        {"Gaps in each sample", axis, "Share of genes (%)", true, .series = gaps + !has_missing,
+         .series_count = (size_t)has_missing + has_zeros},
     };
     kc_page_begin_figures(report->page, false);
     KC_CHECK(kc_figure_sample_components(report, error));
     KC_CHECK(kc_page_panel(report->page, "sample-values", 0, &panels[0], error));
-    if (has_gaps)
+    if (has_missing || has_zeros)
         KC_CHECK(kc_page_panel(report->page, "sample-gaps", 0, &panels[1], error));
     kc_page_end_figures(report->page);
     kc_page_caption(report->page, "The components are those of the genes that vary most, up to "

@@ -30,12 +30,13 @@ static kc_tree_join join_closest(groups *all, int32_t count)
     return join;
 }
 
-/* Splits the branch with the most leaves until there is one for each colour. Those are Okabe and
- * Ito's, lightened. */
+/* Splits the branch with the most leaves until there is one for each colour. Those carry black
+ * text, and stay 17 apart in CIELAB under Machado's models of the three kinds of colour blindness.
+ */
 static void colour_branches(kc_module_tree *tree)
 {
-    static const uint32_t colours[] = {0x4d9cc9, 0xebb240, 0x40b696, 0xd99bbd,
-                                       0xf3e968, 0x9ad2f2, 0xe08640};
+    static const uint32_t colours[] = {0x648fff, 0xe69f00, 0x009e73, 0xeedd88,
+                                       0xcc79a7, 0x99ddff, 0xd55e00};
     bool starts[MOST + 1] = {true}, is_split[MOST] = {false};
     for (size_t branches = 1; branches < KC_MIN(KC_COUNT_OF(colours), (size_t)tree->count);
          branches++) {

@@ -38,7 +38,7 @@ static const char style[] =
     "\n"
     ".swatch{display:inline-block;min-width:2rem;text-align:center;border-radius:1rem;"
     "font-weight:bold;white-space:nowrap;print-color-adjust:exact}\n"
-    "@media(max-width:45rem){.stacked tr{display:block;padding:.4rem 0;"
+    "@media(max-width:45rem){th,td{padding-right:.6rem}.stacked tr{display:block;padding:.4rem 0;"
     "border-bottom:1px solid #e6e6e6}.stacked tr:first-child,.stacked td:empty{display:none}"
     ".stacked td{display:block;border:0;padding:0}"
     ".stacked td.n{display:inline-block;padding-right:1rem}"

@@ -6,7 +6,7 @@
 #include "workflow/report/numbers.h"
 #include "workflow/report/sections.h"
 
-enum { GENES, SHARED, Z, LOG_Q, ASSOCIATION }; /* in a module's row of facts */
+enum { GENES, SHARED, Z, LOG_Q, ASSOCIATIONS }; /* in a module's row of facts */
 enum { STRONG, WEAK, NONE, VERDICTS, LISTED = 12 };
 
 static const char *const verdicts[VERDICTS] = {"Strong", "Weak", "None"};
@@ -87,14 +87,17 @@ kc_status kc_preservation_draw(const json_t *facts, kc_plot_format format, kc_by
     return status;
 }
 
-/* Its r in the second cohort, with the trait that it goes with most there. */
-static void name_association(kc_page *page, const json_t *best)
+/* The second cohort's test of the trait that the module goes with in the first; or NULL. */
+static const json_t *repeated_test(const kc_module_view *view, const json_t *modules,
+                                   int32_t module, kc_trait_name *name)
 {
-    if (json_array_size(best) == 0)
-        kc_page_cell(page, "%s", "");
-    else
-        kc_page_cell(page, "%s (%s)", kc_report_text(best, 0),
-                     kc_report_r_and_q(kc_report_number(best, 1), kc_report_number(best, 2)).text);
+    const kc_associations *all = &view->associations;
+    int32_t best = kc_associations_best(all, module, NULL);
+    if (best < 0 || !kc_association_is_notable(kc_associations_at(all, module, best)))
+        return NULL;
+    *name = kc_trait_title(all->traits[best]);
+    return json_object_get(json_array_get(json_array_get(modules, (size_t)module), ASSOCIATIONS),
+                           name->text);
 }
 
 static void list_modules(kc_report *report, const json_t *modules)
@@ -103,12 +106,12 @@ static void list_modules(kc_report *report, const json_t *modules)
     kc_page *page = report->page;
     int32_t count = KC_MIN(view->modules.count, LISTED);
     bool has_traits = false;
+    kc_trait_name name;
     for (int32_t i = 0; i < count; i++)
-        has_traits |= json_array_size(json_array_get(
-                          json_array_get(modules, (size_t)view->leading[i]), ASSOCIATION)) > 0;
-    kc_page_stacked_table(page, has_traits
-                                    ? ">Module|>Shared genes|>Z summary|>q|Evidence|Goes there with"
-                                    : ">Module|>Shared genes|>Z summary|>q|Evidence");
+        has_traits |= repeated_test(view, modules, view->leading[i], &name) != NULL;
+    kc_page_stacked_table(
+        page, has_traits ? ">Module|>Shared genes|>Z summary|>q|Evidence|Its annotation there"
+                         : ">Module|>Shared genes|>Z summary|>q|Evidence");
     for (const int32_t *module = view->leading; module < view->leading + count; module++) {
         const json_t *row = json_array_get(modules, (size_t)*module);
         double z = kc_report_number(row, Z);
@@ -118,8 +121,13 @@ static void list_modules(kc_report *report, const json_t *modules)
         kc_page_number(page, isnan(z) ? "NA" : "%.1f", z);
         kc_page_number(page, "%s", kc_report_q(kc_report_number(row, LOG_Q)).text);
         kc_page_cell(page, "%s", isnan(z) ? "Not tested" : verdicts[verdict_of(z)]);
-        if (has_traits)
-            name_association(page, json_array_get(row, ASSOCIATION));
+        const json_t *test = repeated_test(view, modules, *module, &name);
+        if (test)
+            kc_page_cell(
+                page, "%s (%s)", name.text,
+                kc_report_r_and_q(kc_report_number(test, 0), kc_report_number(test, 1)).text);
+        else if (has_traits)
+            kc_page_cell(page, "%s", "");
     }
     kc_page_end_table(page);
 }

@@ -193,6 +193,8 @@ static kc_status describe(kc_step_call *call, kc_error *error)
 {
     kc_workflow *workflow = call->workflow;
     const kc_module_results_options *wanted = &((modules_settings *)call->settings)->results;
+    if (workflow->network.info->edges == 0)
+        return KC_OK;
     KC_CHECK(kc_workflow_describe(
         workflow, error,
         "The Leiden algorithm divided the whole-sample edges that rank %d or better by %s, on "

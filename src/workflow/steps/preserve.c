@@ -12,6 +12,7 @@
 #include "workflow/report/preservation.h"
 #include "workflow/steps/second_cohort.h"
 
+#include <float.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -216,18 +217,26 @@ static kc_status check(kc_step_call *call, kc_error *error)
     return KC_OK;
 }
 
-/* [title, r, log q] of the module's most significant test; empty if there is none. */
-static json_t *best_association(const kc_associations *all, int32_t module)
+/* JSON has no infinity. */
+static json_t *log_q_of(double log_q)
 {
-    int32_t best = kc_associations_best(all, module, NULL);
-    const kc_association *found = best < 0 ? NULL : kc_associations_at(all, module, best);
-    if (!found || !kc_association_is_notable(found))
-        return json_array();
-    return json_pack("[soo]", kc_trait_title(all->traits[best]).text, kc_json_real(found->r),
-                     kc_json_real(found->log_q < -1e300 ? -1e300 : found->log_q));
+    return kc_json_real(log_q < -DBL_MAX ? -DBL_MAX : log_q);
 }
 
-/* "modules" has [genes, shared, Z summary, log q, best association] for each. */
+/* [r, log q] under each trait's title. */
+static json_t *list_associations(const kc_associations *all, int32_t module)
+{
+    json_t *tests = json_object();
+    for (int32_t t = 0; t < all->trait_count; t++) {
+        const kc_association *found = kc_associations_at(all, module, t);
+        if (!isnan(found->r))
+            kc_json_set(&tests, kc_trait_title(all->traits[t]).text,
+                        json_pack("[fo]", found->r, log_q_of(found->log_q)));
+    }
+    return tests;
+}
+
+/* "modules" has [genes, shared, Z summary, log q, associations] for each. */
 static kc_status record(const kc_step_call *call, const kc_preservation *found,
                         const kc_associations *associations, kc_error *error)
 {
@@ -237,11 +246,9 @@ static kc_status record(const kc_step_call *call, const kc_preservation *found,
     for (int32_t m = 0; m < count; m++) {
         strong += found[m].z_summary > KC_PRESERVED_STRONGLY;
         weak += found[m].z_summary > KC_PRESERVED_WEAKLY;
-        kc_json_append(&rows,
-                       json_pack("[iiooo]", found[m].genes, found[m].shared,
-                                 kc_json_real(found[m].z_summary),
-                                 kc_json_real(found[m].log_q < -1e300 ? -1e300 : found[m].log_q),
-                                 best_association(associations, m)));
+        kc_json_append(&rows, json_pack("[iiooo]", found[m].genes, found[m].shared,
+                                        kc_json_real(found[m].z_summary), log_q_of(found[m].log_q),
+                                        list_associations(associations, m)));
     }
     kc_log_info("of %s, %d hold strongly (Z summary over %d), and %d weakly (over %d)",
                 kc_wording_count(count, "module").text, strong, KC_PRESERVED_STRONGLY,

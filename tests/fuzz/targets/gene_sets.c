@@ -1,4 +1,4 @@
-/* Gene sets for the genes a, b, c, 1 and "d e", in each layout. */
+/* Symbols, and gene sets in each layout, for the genes a, b, c, 1 and "d e". */
 #include "../fuzz.h"
 
 #include "analysis/modules/gene_sets.h"
@@ -27,12 +27,16 @@ KC_FUZZ_TARGET(gene_sets)
         if (kc_names_add(&genes, known[i], strlen(known[i]), &error) != KC_OK)
             abort();
     const char *path = kc_fuzz_file("sets", data, size);
+    kc_gene_info info = {0};
+    if (kc_gene_info_read(&info, path, &genes, &error) != KC_OK)
+        kc_gene_info_free(&info);
     for (int32_t layout = 0; layout < KC_SETS_LAYOUTS; layout++) {
         kc_gene_sets sets;
-        if (kc_gene_sets_read(&sets, &(kc_gene_set_file){path, layout, NULL}, &genes,
-                              &(kc_gene_info){0}, &error) == KC_OK)
+        if (kc_gene_sets_read(&sets, &(kc_gene_set_file){path, layout, NULL}, &genes, &info,
+                              &error) == KC_OK)
             check(&sets, genes.count);
         kc_gene_sets_free(&sets);
     }
+    kc_gene_info_free(&info);
     kc_names_free(&genes);
 }
