@@ -1,6 +1,7 @@
 /* Principal components of the Pearson residuals of variable genes. Pooling along an axis makes the
  * genes that define it correlate, even if it is an axis of noise. So only components above the
- * noise count, and in each only the genes that clearly belong to it. */
+ * noise count, and in each only the genes that clearly belong to it. Pooling along a mixture of two programs
+ * would join those too, so the components are turned until each has its own genes. */
 #include "analysis/prepare/cell_states.h"
 
 #include "core/stats/components.h"
@@ -9,7 +10,7 @@
 
 #include <math.h>
 
-enum { MOST_CELLS = 30000, MOST_GENES = 2000, LEAST_DETECTED = 20, CLIP = 15 };
+enum { MOST_CELLS = 30000, MOST_GENES = 2000, LEAST_DETECTED = 20, CLIP = 15, SWEEPS = 20 };
 #define ABOVE_NOISE 1.08  /* times the edge of Marchenko and Pastur's law */
 #define CLEAR_LOADING 3.5 /* standard errors */
 
@@ -164,23 +165,61 @@ static void standardise_columns(kc_component_table table)
             row[i] = (float)((row[i] - means[i]) * scales[i]);
 }
 
-/* Where the true variance along an axis is v, a gene that has no part in it gets a loading with a
- * standard error of sqrt(v / n) / (v - 1). */
-static void keep_clear_loadings(finder *self, const kc_components *components)
+/* Where the true variance along an axis is v, a gene that has no part in it gets a loading whose
+ * own variance is v / (n (v - 1)^2). Those go into `errors`. */
+static void take_components(finder *self, const kc_components *components, double *errors)
 {
     double cells = self->cells, ratio = self->chosen / cells;
     double edge = (1 + sqrt(ratio)) * (1 + sqrt(ratio));
-    int *axes = &self->states->axes;
-    for (; *axes < KC_MOST_STATE_AXES; ++*axes) {
-        double seen = components->squares[*axes] / cells, middle = (seen + 1 - ratio) / 2;
+    for (int axis = 0; axis < KC_MOST_STATE_AXES; self->states->axes = ++axis) {
+        double seen = components->squares[axis] / cells, middle = (seen + 1 - ratio) / 2;
         if (!(seen > ABOVE_NOISE * edge))
             return;
         double variance = middle + sqrt(middle * middle - seen);
-        double bar = CLEAR_LOADING * sqrt(variance / cells) / (variance - 1);
+        errors[axis] = variance / (cells * (variance - 1) * (variance - 1));
         for (int32_t column = 0; column < self->chosen; column++)
-            if (fabsf(components->axes[column][*axes]) > bar)
-                self->loadings[column][*axes] = components->axes[column][*axes];
+            self->loadings[column][axis] = components->axes[column][axis];
     }
+}
+
+/* Turns two axes so that their loadings' fourth powers have the greatest sum (quartimax). The angle
+ * is a quarter of that of (along, across). */
+static void turn_axes(const finder *self, int a, int b, double *errors)
+{
+    double along = 0, across = 0;
+    for (int32_t column = 0; column < self->chosen; column++) {
+        double x = self->loadings[column][a], y = self->loadings[column][b];
+        double u = x * x - y * y, v = 2 * x * y;
+        along += u * u - v * v;
+        across += 2 * u * v;
+    }
+    double length = sqrt(along * along + across * across);
+    double of_double = length > 0 ? sqrt(fmax(0, 1 + along / length) / 2) : 1;
+    double cosine = sqrt((1 + of_double) / 2);
+    double sine = copysign(sqrt(fmax(0, 1 - of_double) / 2), across);
+    for (int32_t column = 0; column < self->chosen; column++) {
+        double x = self->loadings[column][a], y = self->loadings[column][b];
+        self->loadings[column][a] = (float)(cosine * x + sine * y);
+        self->loadings[column][b] = (float)(cosine * y - sine * x);
+    }
+    double moved = sine * sine * (errors[b] - errors[a]);
+    errors[a] += moved;
+    errors[b] -= moved;
+}
+
+static void keep_clear_loadings(finder *self, const kc_components *components)
+{
+    double errors[KC_MOST_STATE_AXES] = {0};
+    take_components(self, components, errors);
+    int axes = self->states->axes;
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+        for (int a = 0; a < axes; a++)
+            for (int b = a + 1; b < axes; b++)
+                turn_axes(self, a, b, errors);
+    for (int32_t column = 0; column < self->chosen; column++)
+        for (int axis = 0; axis < axes; axis++)
+            if (fabsf(self->loadings[column][axis]) <= CLEAR_LOADING * sqrt(errors[axis]))
+                self->loadings[column][axis] = 0;
 }
 
 static kc_status find_loadings(finder *self, const kc_dataset *dataset, int threads,

@@ -9,28 +9,29 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "core/stats/elementary.h"
+#include "core/stats/sort.h"
 #include "io/text/clean.h"
 
 #include <math.h>
 #include <xxhash.h>
 
-enum { GENES_A_TASK = 64, DEPTH_ROUNDS = 5, LARGE_MEAN = 500 };
+enum { GENES_A_TASK = 64, DEPTH_ROUNDS = 5, PROGRAM_GENES = 10, LARGE_MEAN = 500 };
 #define LEAST_DISPERSION 1e-6
 #define FAR_TAIL (1 - 1e-9)
 #define LEAST_SHARE 0.01 /* of a gene's mean, that a model of covariates may expect */
-
-typedef struct {
-    kc_matrix *matrix;
-    int32_t *genes, *samples; /* by name */
-    double *depths;           /* of each sample, with a mean of 1 */
-    double *weights;          /* of each gene in them */
-    kc_batch_model *model;    /* or NULL */
-} equaliser;
 
 /* The variance is mean + dispersion mean^2. */
 typedef struct {
     double mean, dispersion;
 } law;
+
+typedef struct {
+    kc_matrix *matrix;
+    int32_t *genes, *samples; /* by name */
+    double *depths;           /* of each sample, with a mean of 1 */
+    law *laws;                /* of each gene, while those are found */
+    kc_batch_model *model;    /* or NULL */
+} equaliser;
 
 /* The chance of one count after another. */
 typedef struct {
@@ -101,15 +102,44 @@ static double dispersion_of(const equaliser *self, const float *row, double mean
     return fmax(excess / expected, LEAST_DISPERSION);
 }
 
-static kc_status weigh_gene(void *context, int64_t gene, int thread, kc_error *error)
+static kc_status fit_law(void *context, int64_t gene, int thread, kc_error *error)
 {
     (void)thread, (void)error;
     const equaliser *self = context;
     const float *row = kc_matrix_row(self->matrix, (int32_t)gene);
     double mean = mean_of(self, row);
-    self->weights[gene] =
-        mean > 0 ? 1 / (1 + mean * dispersion_of(self, row, mean, self->depths)) : 0;
+    self->laws[gene] = (law){mean, mean > 0 ? dispersion_of(self, row, mean, self->depths) : 0};
     return KC_OK;
+}
+
+/* The lower quartile among the higher half of the genes, whose dispersions are the surer. */
+static kc_status find_usual_dispersion(const equaliser *self, double *usual, kc_error *error)
+{
+    kc_status status;
+    size_t genes = (size_t)self->matrix->genes.count, count = 0;
+    double *sorted;
+    KC_CHECK(KC_ALLOCATE(sorted, genes, error));
+    for (size_t gene = 0; gene < genes; gene++)
+        sorted[gene] = self->laws[gene].mean;
+    KC_TRY(kc_sort_doubles(sorted, genes, error));
+    double median = sorted[genes / 2];
+    for (size_t gene = 0; gene < genes; gene++)
+        if (self->laws[gene].mean >= median && self->laws[gene].mean > 0)
+            sorted[count++] = self->laws[gene].dispersion;
+    KC_TRY(kc_sort_doubles(sorted, count, error));
+    *usual = sorted[count / 4];
+cleanup:
+    free(sorted);
+    return status;
+}
+
+/* Its mean over its variance. Variance that is clearly above the usual may be that of a program,
+ * which does not average out over its genes, and so counts several times. */
+static double weight_of(law gene, double usual, int32_t samples)
+{
+    double own = 1 + gene.mean * gene.dispersion;
+    double excess = own - (1 + gene.mean * usual) * (1 + 3 * sqrt(2.0 / samples));
+    return 1 / (own + PROGRAM_GENES * fmax(excess, 0));
 }
 
 /* A plain total would follow the few high genes that vary most, and so tie all others together.
@@ -119,13 +149,15 @@ static kc_status find_depths(equaliser *self, int threads, kc_error *error)
     const kc_matrix *matrix = self->matrix;
     int32_t samples = matrix->samples.count;
     for (int round = 0; round < DEPTH_ROUNDS; round++) {
-        double sum = 0;
-        if (round)
-            KC_CHECK(kc_parallel_for(threads, matrix->genes.count, weigh_gene, self, error));
+        double sum = 0, usual = 0;
+        if (round) {
+            KC_CHECK(kc_parallel_for(threads, matrix->genes.count, fit_law, self, error));
+            KC_CHECK(find_usual_dispersion(self, &usual, error));
+        }
         memset(self->depths, 0, (size_t)samples * sizeof *self->depths);
         for (int32_t place = 0; place < matrix->genes.count; place++) {
             const float *row = kc_matrix_row(matrix, self->genes[place]);
-            double weight = round ? self->weights[self->genes[place]] : 1;
+            double weight = weight_of(self->laws[self->genes[place]], usual, samples);
             for (int32_t i = 0; i < samples; i++)
                 self->depths[i] += weight * row[i];
         }
@@ -205,7 +237,7 @@ kc_status kc_prepare_equal_depth(kc_dataset *dataset, const kc_prepare_params *p
     KC_TRY(kc_names_sort(&matrix->genes, &self.genes, error));
     KC_TRY(kc_names_sort(&matrix->samples, &self.samples, error));
     KC_TRY(KC_ALLOCATE(self.depths, matrix->samples.count, error));
-    KC_TRY(KC_ALLOCATE(self.weights, matrix->genes.count, error));
+    KC_TRY(KC_ALLOCATE(self.laws, matrix->genes.count, error));
     if (params->batch || params->covariates)
         KC_TRY(kc_batch_model_create(&self.model, dataset, params, error));
     KC_TRY(find_depths(&self, threads, error));
@@ -219,6 +251,6 @@ cleanup:
     free(self.genes);
     free(self.samples);
     free(self.depths);
-    free(self.weights);
+    free(self.laws);
     return status;
 }

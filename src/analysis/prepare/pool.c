@@ -1,4 +1,4 @@
-/* Pools similar cells. Those that may share a pool are halved along their main axis, again and
+/* Pools similar cells. Those that may share a pool are halved along their widest axis, again and
  * again, so that the pools are disjoint and all but equal in size. */
 #include "analysis/prepare/steps.h"
 
@@ -10,10 +10,9 @@
 #include "io/matrix/samples.h"
 #include "io/text/clean.h"
 
-#include <math.h>
 #include <stdio.h>
 
-enum { AXES = KC_MOST_STATE_AXES, POWER_STEPS = 30, DEEPEST = 64 };
+enum { AXES = KC_MOST_STATE_AXES, FAR_WIDER = 4 };
 
 typedef struct {
     double key;
@@ -42,63 +41,60 @@ static const float *scores_of(const kc_cell_states *states, member cell)
     return states->scores + (size_t)cell.cell * (size_t)states->axes;
 }
 
-static void find_covariance(const kc_cell_states *states, const member *cells, int32_t count,
-                            double products[AXES][AXES])
+/* Adds each axis's sum of squares, and returns the widest. */
+static int add_spreads(const pooler *self, part own, double spreads[AXES])
 {
-    double sums[AXES] = {0};
-    for (int32_t i = 0; i < count; i++) {
-        const float *scores = scores_of(states, cells[i]);
-        for (int a = 0; a < states->axes; a++) {
-            sums[a] += scores[a];
-            for (int b = 0; b <= a; b++)
-                products[a][b] += (double)scores[a] * scores[b];
+    double sums[AXES] = {0}, squares[AXES] = {0};
+    int widest = 0;
+    for (int32_t i = own.first; i < own.first + own.count; i++)
+        for (int axis = 0; axis < self->states.axes; axis++) {
+            double score = scores_of(&self->states, self->members[i])[axis];
+            sums[axis] += score;
+            squares[axis] += score * score;
         }
+    for (int axis = 0; axis < self->states.axes; axis++) {
+        spreads[axis] += squares[axis] - sums[axis] * sums[axis] / own.count;
+        widest = spreads[axis] > spreads[widest] ? axis : widest;
     }
-    for (int a = 0; a < states->axes; a++)
-        for (int b = 0; b <= a; b++)
-            products[b][a] = products[a][b] -= sums[a] * sums[b] / count;
+    return widest;
 }
 
-/* By the power method. */
-static void sort_along_main_axis(const kc_cell_states *states, member *cells, int32_t count)
+/* If each part took its own widest axis, how finely one program is divided would depend on another,
+ * and their ranks would correlate. So all take the same, unless their own is far wider. */
+static void sort_part(const pooler *self, part own, int common)
 {
-    double products[AXES][AXES] = {{0}}, axis[AXES];
-    find_covariance(states, cells, count, products);
-    for (int a = 0; a < states->axes; a++)
-        axis[a] = products[a][a];
-    for (int step = 0; step < POWER_STEPS; step++) {
-        double next[AXES] = {0}, largest = 0;
-        for (int a = 0; a < states->axes; a++) {
-            for (int b = 0; b < states->axes; b++)
-                next[a] += products[a][b] * axis[b];
-            largest = fmax(largest, fabs(next[a]));
-        }
-        for (int a = 0; a < states->axes; a++)
-            axis[a] = largest > 0 ? next[a] / largest : 0;
-    }
-    for (int32_t i = 0; i < count; i++) {
-        cells[i].key = 0;
-        for (int a = 0; a < states->axes; a++)
-            cells[i].key += axis[a] * scores_of(states, cells[i])[a];
-    }
-    qsort(cells, (size_t)count, sizeof *cells, compare_members);
+    double spreads[AXES] = {0};
+    int widest = add_spreads(self, own, spreads);
+    int axis = spreads[widest] > FAR_WIDER * spreads[common] ? widest : common;
+    member *cells = self->members + own.first;
+    for (int32_t i = 0; i < own.count; i++)
+        cells[i].key = scores_of(&self->states, cells[i])[axis];
+    qsort(cells, (size_t)own.count, sizeof *cells, compare_members);
 }
 
-static void divide(pooler *self, part whole)
+/* Halves each part that is to give several pools. A part lies at the place of its first pool. */
+static bool halve_parts(const pooler *self, part *parts)
 {
-    part waiting[DEEPEST] = {whole};
-    for (int depth = 1; depth > 0;) {
-        part next = waiting[--depth];
-        if (next.pools == 1) {
-            self->pools.starts[++self->pools.count] = next.first + next.count;
-            continue;
+    double spreads[AXES] = {0};
+    int common = 0;
+    bool any = false;
+    for (int32_t i = 0; i < self->pools.count; i += parts[i].pools)
+        if (parts[i].pools > 1)
+            common = add_spreads(self, parts[i], spreads);
+    for (int32_t i = 0; i < self->pools.count;) {
+        part whole = parts[i];
+        if (whole.pools > 1) {
+            int32_t pools = whole.pools / 2;
+            int32_t count = (int32_t)((int64_t)whole.count * pools / whole.pools);
+            if (self->states.axes)
+                sort_part(self, whole, common);
+            parts[i] = (part){whole.first, count, pools};
+            parts[i + pools] = (part){whole.first + count, whole.count - count, whole.pools - pools};
+            any = true;
         }
-        if (self->states.axes)
-            sort_along_main_axis(&self->states, self->members + next.first, next.count);
-        int32_t pools = next.pools / 2, count = (int32_t)((int64_t)next.count * pools / next.pools);
-        waiting[depth++] = (part){next.first + count, next.count - count, next.pools - pools};
-        waiting[depth++] = (part){next.first, count, pools};
+        i += whole.pools;
     }
+    return any;
 }
 
 /* Also the labels that later steps need every pool to have. */
@@ -161,11 +157,19 @@ static kc_status form_pools(pooler *self, const kc_dataset *dataset, const kc_co
     KC_CHECK(KC_ALLOCATE(self->pools.cells, cells, error));
     KC_CHECK(KC_ALLOCATE(self->pools.starts, cells + 1, error));
     KC_CHECK(sort_cells(self, dataset, within, error));
+    part *parts;
+    KC_CHECK(KC_ALLOCATE(parts, cells, error));
     for (int32_t first = 0, end = 0; first < cells; first = end) {
         while (end < cells && self->members[end].key == self->members[first].key)
             end++;
-        divide(self, (part){first, end - first, KC_MAX(1, (end - first) / size)});
+        parts[self->pools.count] = (part){first, end - first, KC_MAX(1, (end - first) / size)};
+        self->pools.count += parts[self->pools.count].pools;
     }
+    while (halve_parts(self, parts))
+        continue;
+    for (int32_t pool = 0; pool < self->pools.count; pool++)
+        self->pools.starts[pool + 1] = parts[pool].first + parts[pool].count;
+    free(parts);
     for (int32_t i = 0; i < cells; i++)
         self->pools.cells[i] = self->members[i].cell;
     return self->pools.count >= 2
