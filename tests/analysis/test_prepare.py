@@ -237,3 +237,84 @@ def test_size_factors_are_those_of_deseq2(tmp_path):
     expected = in_r("DESeq2", "estimateSizeFactorsForMatrix(x)", counts.astype(float), shape=9)
     scaled = prepare(write_matrix(tmp_path / "m.tsv", counts), "--size-factors")
     np.testing.assert_allclose(scaled.values, counts / expected, rtol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("flags", "model"),
+    [
+        (["--covariates", "age"], "covariates = scale(a$age)"),
+        (["--covariates", "lab,age,site"], "a$lab, a$site, scale(a$age)"),
+        (["--batch", "lab", "--covariates", "city"], "a$lab"),
+        (
+            ["--batch", "site", "--covariates", "age", "--protect", "lab"],
+            "a$site, covariates = scale(a$age), design = model.matrix(~lab, a)",
+        ),
+    ],
+)
+def test_covariates_are_removed_as_by_limma(tmp_path, counts, flags, model):
+    random, table = np.random.default_rng(3), tmp_path / "t.tsv"
+    rows = zip(random.choice(list("xyz"), 40), random.choice(list("pq"), 40), strict=True)
+    table.write_text(
+        "sample\tlab\tcity\tsite\tage\n"
+        + "".join(
+            f"s{i:05}\t{lab}\t{'ab'[int(lab == 'x')]}\t{site}\t{20 + 60 * random.random()}\n"
+            for i, (lab, site) in enumerate(rows)
+        )
+    )
+    found = prepare(write_matrix(tmp_path / "m.tsv", counts), "--amx", table, *flags).values
+    assert_rounds_from(found, in_r("limma", f"removeBatchEffect(x, {model})", counts, table))
+
+
+SHEET = """sample;type;a<b;dose
+a;B cell;x;1.0
+b;T, naive;x;2
+c;T;y;
+d;NA;y;10
+e;T;y;1
+f;B cell;y;-3
+"""
+
+
+def choose(tmp_path, conditions, status=0):
+    (tmp_path / "t.csv").write_text(SHEET)
+    flags = [word for condition in conditions for word in ("--samples", condition)]
+    matrix = "gene,a,b,c,d,e,f\ng,0,1,2,3,4,5\nh,1,5,2,8,3,4\n"
+    flags += ["--amx", tmp_path / "t.csv"]
+    return refusal(matrix, *flags, command="prepare", status=status) if status else prepare(matrix, *flags)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "kept"),
+    [
+        (["type=T"], "ce"),
+        (["type=T, naive,B cell"], "abf"),
+        (["type = T, B cell"], "acef"),
+        (["type!=T"], "abf"),
+        (["type!=NA"], "abcef"),
+        (["type=NA,T"], "cde"),
+        (["dose=1"], "ae"),
+        (["dose<2"], "aef"),
+        (["dose>=2"], "bd"),
+        (["dose>-3", "a<b=y"], "de"),
+    ],
+)
+def test_samples_are_chosen(tmp_path, conditions, kept):
+    found = choose(tmp_path, conditions)
+    assert found.samples == list(kept)
+    assert found.values[0].tolist() == ["abcdef".index(sample) for sample in kept]
+
+
+@pytest.mark.parametrize(
+    ("condition", "status", "cause"),
+    [
+        ("kind=T", 2, "they have type, a<b, dose"),
+        ("type=T,NK", 2, "no label 'NK'; it has B cell, T, T, naive"),
+        ("type=", 2, "no label ''"),
+        ("type", 2, "write COLUMN=LABEL"),
+        ("type<3", 2, "'B cell', which is not a number"),
+        ("dose<high", 2, "'high' is not a number"),
+        ("dose>5", 1, "leaves 1 of 6"),
+    ],
+)
+def test_a_wrong_choice_of_samples_is_explained(tmp_path, condition, status, cause):
+    assert cause in choose(tmp_path, [condition], status)

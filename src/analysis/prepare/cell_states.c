@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { MOST_CELLS = 30000, MOST_GENES = 2000, LEAST_DETECTED = 20, CLIP = 15, SWEEPS = 20 };
+enum { MOST_CELLS = 30000, MOST_GENES = 2000, LEAST_DETECTED = 20, CLIP = 15, SWEEPS = 20, DEPTH_ROUNDS = 3 };
 #define ABOVE_NOISE 1.08  /* times the edge of Marchenko and Pastur's law */
 #define CLEAR_LOADING 3.5 /* standard errors */
 
@@ -27,6 +27,7 @@ typedef struct {
     int32_t chosen, *column_of;
     int32_t cells;
     double depth; /* of them all */
+    double *weights; /* of each gene in a cell's depth */
     kc_component_table table;
     float *residuals;
     float (*loadings)[KC_MOST_STATE_AXES];
@@ -37,7 +38,7 @@ static double depth_of(const finder *self, const kc_sparse_entry *entries, int32
 {
     double depth = !self->has_counts;
     for (int32_t i = 0; self->has_counts && i < count; i++)
-        depth += entries[i].value;
+        depth += self->weights[entries[i].gene] * entries[i].value;
     return depth;
 }
 
@@ -67,7 +68,7 @@ static int compare_excess(const void *left, const void *right)
 }
 
 /* Turns the sums into models, and moves the genes that can tell anything to the front. */
-static int32_t fit_models(finder *self, int32_t genes)
+static int32_t fit_models(finder *self, int32_t genes, bool weighs)
 {
     int32_t usable = 0;
     for (int32_t i = 0; i < genes; i++) {
@@ -77,8 +78,11 @@ static int32_t fit_models(finder *self, int32_t genes)
         gene.excess = gene.square / self->depth - gene.rate * gene.rate;
         gene.square = fmax(gene.excess, 0);
         if (gene.detected >= KC_MAX(LEAST_DETECTED, self->cells / 500) &&
-            gene.linear + gene.square > 1e-9 * gene.rate * gene.rate)
+            gene.linear + gene.square > 1e-9 * gene.rate * gene.rate) {
             self->genes[usable++] = gene;
+            if (weighs) self->weights[gene.gene] =
+                gene.linear / (gene.linear + gene.square * self->depth / self->cells);
+        }
     }
     return usable;
 }
@@ -100,14 +104,21 @@ static kc_status rate_dispersions(finder *self, int32_t usable, kc_error *error)
 
 static kc_status choose_genes(finder *self, const kc_dataset *dataset, kc_error *error)
 {
-    int32_t genes = dataset->matrix.genes.count;
+    int32_t genes = dataset->matrix.genes.count, usable = 0;
     KC_CHECK(KC_ALLOCATE(self->genes, genes, error));
     KC_CHECK(kc_names_sort(&dataset->matrix.genes, &self->column_of, error));
-    for (int32_t place = 0; place < genes; place++)
-        self->genes[self->column_of[place]] =
-            (gene_model){.gene = self->column_of[place], .place = place};
-    KC_CHECK(kc_dataset_visit_some(dataset, MOST_CELLS, add_moments, self, error));
-    int32_t usable = fit_models(self, genes);
+    KC_CHECK(KC_ALLOCATE(self->weights, genes, error));
+    for (int32_t gene = 0; gene < genes; gene++)
+        self->weights[gene] = 1;
+    /* In a plain total, one high and variable gene would make a component of all the others. */
+    for (int round = 0; round < (self->has_counts ? DEPTH_ROUNDS : 1); round++) {
+        for (int32_t place = 0; place < genes; place++)
+            self->genes[self->column_of[place]] =
+                (gene_model){.gene = self->column_of[place], .place = place};
+        self->depth = self->cells = 0;
+        KC_CHECK(kc_dataset_visit_some(dataset, MOST_CELLS, add_moments, self, error));
+        usable = fit_models(self, genes, round + 1 < DEPTH_ROUNDS);
+    }
     if (self->has_counts)
         KC_CHECK(rate_dispersions(self, usable, error));
     qsort(self->genes, (size_t)usable, sizeof *self->genes, compare_excess);
@@ -277,6 +288,7 @@ kc_status kc_cell_states_find(kc_cell_states *states, const kc_dataset *dataset,
                        error));
     KC_TRY(kc_dataset_visit(dataset, NULL, score_cell, &self, error));
 cleanup:
+    free(self.weights);
     free(self.genes);
     free(self.column_of);
     free(self.loadings);

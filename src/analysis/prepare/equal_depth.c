@@ -1,6 +1,6 @@
 /* Gives every sample the counts that it would have at one depth. Dividing cannot do that for small
  * counts: a shallow sample has more zeros, in all genes at once. So each gene gets a negative
- * binomial law, and each count moves to the same quantile of the law at the mean depth. A count
+ * binomial law, and each count moves to the same quantile of the law at the depth of the average read. A count
  * spans a range of quantiles, within which a seeded random number picks one. */
 #include "analysis/prepare/steps.h"
 
@@ -9,29 +9,29 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "core/stats/elementary.h"
-#include "core/stats/sort.h"
 #include "io/text/clean.h"
 
 #include <math.h>
 #include <xxhash.h>
 
-enum { GENES_A_TASK = 64, DEPTH_ROUNDS = 5, PROGRAM_GENES = 10, LARGE_MEAN = 500 };
+enum { GENES_A_TASK = 64, DEPTH_ROUNDS = 5, DEEPEST_COMMON = 2, LARGE_MEAN = 500 };
 #define LEAST_DISPERSION 1e-6
 #define FAR_TAIL (1 - 1e-9)
 #define LEAST_SHARE 0.01 /* of a gene's mean, that a model of covariates may expect */
-
-/* The variance is mean + dispersion mean^2. */
-typedef struct {
-    double mean, dispersion;
-} law;
 
 typedef struct {
     kc_matrix *matrix;
     int32_t *genes, *samples; /* by name */
     double *depths;           /* of each sample, with a mean of 1 */
-    law *laws;                /* of each gene, while those are found */
+    double common;            /* the depth that all get */
+    double *weights;          /* of each gene in them */
     kc_batch_model *model;    /* or NULL */
 } equaliser;
+
+/* The variance is mean + dispersion mean^2. */
+typedef struct {
+    double mean, dispersion;
+} law;
 
 /* The chance of one count after another. */
 typedef struct {
@@ -102,44 +102,15 @@ static double dispersion_of(const equaliser *self, const float *row, double mean
     return fmax(excess / expected, LEAST_DISPERSION);
 }
 
-static kc_status fit_law(void *context, int64_t gene, int thread, kc_error *error)
+static kc_status weigh_gene(void *context, int64_t gene, int thread, kc_error *error)
 {
     (void)thread, (void)error;
     const equaliser *self = context;
     const float *row = kc_matrix_row(self->matrix, (int32_t)gene);
     double mean = mean_of(self, row);
-    self->laws[gene] = (law){mean, mean > 0 ? dispersion_of(self, row, mean, self->depths) : 0};
+    self->weights[gene] =
+        mean > 0 ? 1 / (1 + mean * dispersion_of(self, row, mean, self->depths)) : 0;
     return KC_OK;
-}
-
-/* The lower quartile among the higher half of the genes, whose dispersions are the surer. */
-static kc_status find_usual_dispersion(const equaliser *self, double *usual, kc_error *error)
-{
-    kc_status status;
-    size_t genes = (size_t)self->matrix->genes.count, count = 0;
-    double *sorted;
-    KC_CHECK(KC_ALLOCATE(sorted, genes, error));
-    for (size_t gene = 0; gene < genes; gene++)
-        sorted[gene] = self->laws[gene].mean;
-    KC_TRY(kc_sort_doubles(sorted, genes, error));
-    double median = sorted[genes / 2];
-    for (size_t gene = 0; gene < genes; gene++)
-        if (self->laws[gene].mean >= median && self->laws[gene].mean > 0)
-            sorted[count++] = self->laws[gene].dispersion;
-    KC_TRY(kc_sort_doubles(sorted, count, error));
-    *usual = sorted[count / 4];
-cleanup:
-    free(sorted);
-    return status;
-}
-
-/* Its mean over its variance. Variance that is clearly above the usual may be that of a program,
- * which does not average out over its genes, and so counts several times. */
-static double weight_of(law gene, double usual, int32_t samples)
-{
-    double own = 1 + gene.mean * gene.dispersion;
-    double excess = own - (1 + gene.mean * usual) * (1 + 3 * sqrt(2.0 / samples));
-    return 1 / (own + PROGRAM_GENES * fmax(excess, 0));
 }
 
 /* A plain total would follow the few high genes that vary most, and so tie all others together.
@@ -149,15 +120,13 @@ static kc_status find_depths(equaliser *self, int threads, kc_error *error)
     const kc_matrix *matrix = self->matrix;
     int32_t samples = matrix->samples.count;
     for (int round = 0; round < DEPTH_ROUNDS; round++) {
-        double sum = 0, usual = 0;
-        if (round) {
-            KC_CHECK(kc_parallel_for(threads, matrix->genes.count, fit_law, self, error));
-            KC_CHECK(find_usual_dispersion(self, &usual, error));
-        }
+        double sum = 0;
+        if (round)
+            KC_CHECK(kc_parallel_for(threads, matrix->genes.count, weigh_gene, self, error));
         memset(self->depths, 0, (size_t)samples * sizeof *self->depths);
         for (int32_t place = 0; place < matrix->genes.count; place++) {
             const float *row = kc_matrix_row(matrix, self->genes[place]);
-            double weight = weight_of(self->laws[self->genes[place]], usual, samples);
+            double weight = round ? self->weights[self->genes[place]] : 1;
             for (int32_t i = 0; i < samples; i++)
                 self->depths[i] += weight * row[i];
         }
@@ -166,6 +135,9 @@ static kc_status find_depths(equaliser *self, int threads, kc_error *error)
         for (int32_t i = 0; i < samples; i++)
             self->depths[i] = fmax(self->depths[i] * samples / sum, 1e-6);
     }
+    for (int32_t i = 0; i < samples; i++)
+        self->common += self->depths[self->samples[i]] * self->depths[self->samples[i]] / samples;
+    self->common = fmin(self->common, DEEPEST_COMMON);
     return KC_OK;
 }
 
@@ -211,10 +183,12 @@ static kc_status equalise_genes(void *context, int64_t task, int thread, kc_erro
         if (modelled)
             target.mean = expect_effects(self, row, modelled, rates, modelled + samples);
         target.dispersion = dispersion_of(self, row, target.mean, factors);
+        double mean = target.mean;
+        target.mean *= self->common;
         walk to = start_walk(target);
         for (int32_t place = 0; place < samples; place++) {
             int32_t i = self->samples[place];
-            law own = {target.mean * factors[i], target.dispersion};
+            law own = {mean * factors[i], target.dispersion};
             row[i] = (float)move_count(row[i], own, target, to, &random);
             if (!isfinite(row[i]) || isnan(target.mean))
                 KC_TRY(kc_fail(error, "gene '%.*s' grows too large for float32; is it of counts?",
@@ -237,7 +211,7 @@ kc_status kc_prepare_equal_depth(kc_dataset *dataset, const kc_prepare_params *p
     KC_TRY(kc_names_sort(&matrix->genes, &self.genes, error));
     KC_TRY(kc_names_sort(&matrix->samples, &self.samples, error));
     KC_TRY(KC_ALLOCATE(self.depths, matrix->samples.count, error));
-    KC_TRY(KC_ALLOCATE(self.laws, matrix->genes.count, error));
+    KC_TRY(KC_ALLOCATE(self.weights, matrix->genes.count, error));
     if (params->batch || params->covariates)
         KC_TRY(kc_batch_model_create(&self.model, dataset, params, error));
     KC_TRY(find_depths(&self, threads, error));
@@ -245,12 +219,12 @@ kc_status kc_prepare_equal_depth(kc_dataset *dataset, const kc_prepare_params *p
                            &self, error));
     for (int32_t i = 0; i < matrix->samples.count; i++)
         least = fmin(least, self.depths[i]), most = fmax(most, self.depths[i]);
-    kc_log_info("brought the counts to one depth, from %.3g to %.3g times that", least, most);
+    kc_log_info("brought the counts to one depth, from %.3g to %.3g times that", least / self.common, most / self.common);
 cleanup:
     kc_batch_model_free(self.model);
     free(self.genes);
     free(self.samples);
     free(self.depths);
-    free(self.laws);
+    free(self.weights);
     return status;
 }

@@ -15,7 +15,7 @@ enum {
     LEAST_CELLS = 100,
     MANY_CELLS = 1000,
     MOST_READS = 100000, /* of a cell with molecular tags; bulk samples have millions */
-    LEAST_POOLS = 200,
+    LEAST_POOLS = 500,
     USUAL_POOL = 10,
     MOST_POOLS = 2000,
     EMPTY_SHARE = 50, /* of the usual depth */

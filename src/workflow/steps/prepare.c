@@ -160,7 +160,7 @@ static kc_status describe_preparation(kc_workflow *workflow, prepare_settings *s
     if (steps->equal_depth)
         KC_CHECK(kc_workflow_describe(workflow, error,
                                       "Each count was moved to the same quantile of its gene's "
-                                      "negative binomial law at the mean depth."));
+                                      "negative binomial law at one common depth."));
     if (steps->size_factors)
         KC_CHECK(kc_workflow_describe(workflow, error,
                                       "Counts were divided by each sample's size factor (the "

@@ -27,7 +27,7 @@ const kc_option kc_prepare_option_table[] = {
     {.name = "min-peak", .kind = KC_OPTION_REAL, FIELD(min_peak), .placeholder = "X",
      .max = FLT_MAX, .help = "also keep genes that reach this value in two samples"},
     {.name = "equal-depth", .kind = KC_OPTION_SWITCH, FIELD(equal_depth),
-     .help = "give each cell or pool the counts that it would have at the mean depth"},
+     .help = "give each cell or pool the counts that it would have at one common depth"},
     {.name = "size-factors", .kind = KC_OPTION_SWITCH, FIELD(size_factors),
      .help = "divide each sample's counts by its size factor, as DESeq2 does"},
     {.name = "log2", .kind = KC_OPTION_SWITCH, FIELD(log2),
