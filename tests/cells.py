@@ -27,10 +27,10 @@ def simulate(cells, genes, programs=0, seed=1, **options):
     return draw(random, cells, means, programs, **options)
 
 
-def as_anndata(values, kind=scipy.sparse.csr_matrix, **annotations):
+def as_anndata(values, layout=scipy.sparse.csr_matrix, **annotations):
     cells, genes = values.shape
     return anndata.AnnData(
-        kind(values),
+        layout(values),
         pd.DataFrame(annotations, index=[f"c{i}" for i in range(cells)]),
         pd.DataFrame(index=[f"g{i}" for i in range(genes)]),
         dtype=np.float32,

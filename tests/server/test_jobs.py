@@ -286,3 +286,12 @@ def test_submit_refuses_early_and_repeats_warnings(server, tmp_path):
         "warning: --maxclus has no effect"
         in kincc(*submit, MATRIX, "--maxclus", 3, "--wait").stderr
     )
+
+
+def test_a_job_takes_each_choice_of_samples(server, table, tmp_path):
+    choices = ["--samples", "group!=b", "--samples", "group=a,b"]
+    files = ["--input", MATRIX, "--amx", table, "--output", tmp_path / "out"]
+    (tmp_path / "out").mkdir()
+    kincc("submit", *server.flags, "--kind", "network", *files, *choices, "--no-modules")
+    samples = pd.read_csv(tmp_path / "out/samples.tsv", sep="\t")
+    assert list(samples.group) == ["a"] * 45

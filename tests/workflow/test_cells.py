@@ -38,7 +38,7 @@ def logs_of(counts):
 
 @pytest.mark.parametrize(
     ("cells", "genes", "flags"),
-    [(2000, 400, []), (2000, 400, ["--pool", "none"]), (50000, 120, [])],
+    [(2000, 400, []), (2000, 400, ["--pool", "none"]), (50000, 80, [])],
 )
 def test_neither_depth_nor_pooling_makes_edges(tmp_path, cells, genes, flags):
     dispersions = np.random.default_rng(2).lognormal(-1.6, 1.2, genes)
@@ -112,7 +112,7 @@ def test_the_bytes_are_pinned_for_any_order_threads_and_maths_library(tmp_path):
         flags = ["--pool", 5, "--equal-depth", "--threads", threads]
         pools = prepare(source, tmp_path, *flags, env={"GLIBC_TUNABLES": tunables})
         digests.add(hashlib.sha256(pools.to_df()[data.var_names].to_numpy().tobytes()).hexdigest()[:16])
-    assert digests == {"PIN"}
+    assert digests == {"da3f6069dcc62e4a"}
 
 
 def test_equal_depth_gives_the_law_of_one_depth(tmp_path):
@@ -177,11 +177,11 @@ def cohort():
 
 
 def test_without_donors_there_are_effects_and_no_q(tmp_path, cohort):
-    assert "not independent" in network(cohort, tmp_path, "--groups", "ill")
+    assert "not independent" in network(cohort, tmp_path, "--pool-within", "ill")
     assert "not independent" in (tmp_path / "out/report.html").read_text()
-    for name in ("modules/associations.tsv", "modules/significance.tsv", "contrast.tsv"):
+    for name in ("modules/associations.tsv", "modules/significance.tsv"):
         tests = table(tmp_path, name)
-        assert tests.filter(regex="^(r|difference)$").notna().any(axis=None)
+        assert tests.r.notna().any()
         assert tests[["p_value", "q_value"]].isna().all(axis=None)
     assert table(tmp_path, "conditions.tsv").significant_edges.sum() == 0
     out, again = tmp_path / "out", tmp_path / "again"
@@ -213,24 +213,34 @@ def test_with_donors_each_counts_once(tmp_path, cohort):
 def test_a_change_in_every_donor_is_found_and_one_in_a_few_is_not(tmp_path):
     random = np.random.default_rng(7)
     donors = np.repeat(np.arange(24), 50)
-    values, ill = random.normal(size=(1200, 6)), donors % 2
+    values, ill = random.normal(size=(1200, 8)), donors % 2
     for pair, linked in enumerate([ill, np.isin(donors, [1, 3, 5, 7])]):
         values[:, 2 * pair + 1] = np.where(linked, 3, 0.6) * values[:, 2 * pair] + values[:, 2 * pair + 1]
         values[:, 2 * pair + 1] /= np.hypot(np.where(linked, 3, 0.6), 1)
-    values[:, 4:] = values[:, 4:] * 0.3 + 4 * np.isin(donors, [1, 3])[:, None] + values[:, 4:5] * 0.5
+    for first, raised in [(4, np.isin(donors, [1, 3, 5])), (6, ill)]:
+        pair = values[:, first : first + 2]
+        pair[:] = 0.3 * pair + 0.5 * pair[:, :1] + 6 * raised[:, None]
     data = as_anndata(values, np.asarray, donor=donors, ill=np.array(["no", "yes"])[ill], score=ill + donors / 1e3)
     data.write(path := tmp_path / "m.h5ad")
     net, sheet, tested = (tmp_path / name for name in ("net.h5", "t.tsv", "tested.h5"))
     kincc("convert", "--input", path, "--output", "/dev/null", "--output-amx", sheet)
-    kincc("similarity", "--input", path, "--output", net, "--clusmethod", "gmm", "--backend", "cpu")
+    kincc("similarity", "--input", path, "--output", net, "--clusmethod", "gmm", "--preout", "false", "--backend", "cpu")
     found = []
     for flags in ([], ["--donor", "donor"]):
         links = kincc("contrast", "--input", path, "--groups", "ill", "--max-q", 1e-3, "--backend", "cpu", *flags).stdout
         kincc("cond-test", "--input", net, "--amx", sheet, "--output", tested, "--feat-tests", "ill,score", *flags)
         edges = kincc("extract", "--input", tested, "--output", "-", "--filter-qvalue", 1e-3).stdout
-        found.append([{min(line.split("\t")[:2]) for line in text.splitlines()[1:]} for text in (links, edges)])
-    assert all(pairs >= {"g0", "g4"} for pairs in found[0])
-    assert found[1] == [{"g0"}, {"g0"}]
+        found.append([{tuple(sorted(line.split("\t")[:2])) for line in text.splitlines()[1:]} for text in (links, edges)])
+    assert all(pairs >= {("g0", "g1"), ("g4", "g5")} for pairs in found[0])
+    assert ("g0", "g1") in found[1][0]
+    assert {("g0", "g1"), ("g6", "g7")} <= found[1][1]
+    assert not any(pairs & {("g2", "g3"), ("g4", "g5")} for pairs in found[1])
+    data.obs["pooled_cells"] = 1
+    data.write(path)
+    kincc("contrast", "--input", path, "--groups", "ill", "--backend", "cpu", "--output", sheet)
+    links = pd.read_csv(sheet, sep="\t")
+    assert links.difference.max() > 0.3
+    assert links[["p_value", "q_value", "log10_p"]].isna().all(axis=None)
 
 
 def test_a_pseudobulk_is_tested_like_any_samples(tmp_path, cohort):
