@@ -77,10 +77,10 @@ def test_planted_programs_are_found_and_scored_in_each_cell(tmp_path):
 
 def test_pools_are_sums_of_disjoint_cells_with_their_shared_labels(tmp_path):
     random = np.random.default_rng(3)
-    kinds, lots, ages = np.arange(1200) % 2, random.integers(0, 3, 1200), random.random(1200)
-    counts = simulate(1200, 200, shift=random.lognormal(0, 1, (2, 200))[kinds])
+    kinds, lots, ages = np.arange(1200) % 6, random.integers(0, 3, 1200), random.random(1200)
+    counts = simulate(1200, 200, shift=random.lognormal(0, 1, (6, 200))[kinds])
     counts[7] = 0
-    labels = {"kind": np.array(["a", "b"])[kinds], "lot": lots, "coin": random.choice(["h", "t"], 1200)}
+    labels = {"kind": np.array(list("abcdef"))[kinds], "lot": lots, "coin": random.choice(["h", "t"], 1200)}
     data = as_anndata(counts, age=ages, **labels)
     flags = ["--pool", 10, "--pool-within", "lot"]
     pools = prepare(data, tmp_path, *flags)
@@ -91,7 +91,7 @@ def test_pools_are_sums_of_disjoint_cells_with_their_shared_labels(tmp_path):
     np.testing.assert_array_equal(pools.X, data.to_df().groupby(pool_of).sum())
     cells = data.obs.groupby(pool_of)
     assert (cells.lot.nunique() == 1).all()
-    assert cells.size().between(10, 11).all()
+    assert cells.size().between(10, 19).all()
     np.testing.assert_array_equal(pools.obs.pooled_cells, cells.size())
     np.testing.assert_allclose(pools.obs.age, cells.age.mean(), rtol=1e-6)
     for name in ("kind", "coin"):

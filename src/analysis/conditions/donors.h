@@ -12,7 +12,7 @@
 typedef struct {
     bool are_unknown; /* the samples are cells, so there can be no p */
     int32_t count;
-    int32_t *places; /* the samples of one donor after another */
+    int32_t *places; /* the samples of one donor after another, each donor's rising */
     int32_t *starts; /* of each donor among them, and then their end */
 } kc_donors;
 

@@ -1,6 +1,7 @@
 #include "analysis/contrast/difference.h"
 
 #include "analysis/conditions/dependence.h"
+#include "analysis/contrast/across_donors.h"
 #include "analysis/contrast/moments.h"
 #include "core/model/table_layout.h"
 #include "core/parallel.h"
@@ -27,7 +28,7 @@ enum { GENES_IN_A_TASK = 1024 };
 typedef struct {
     kc_gene_scores *own[2]; /* x and y, for a pair that has none ready */
     double *work;
-    double *pulls; /* for each sample of both groups */
+    double *by_place; /* x and y, for each sample of both groups */
     kc_word *both;
 } thread_space;
 
@@ -172,26 +173,25 @@ static double log_chance_of_missing_carriers(const kc_half halves[2])
     return log_p;
 }
 
-/* The groups' pulls on the common r, with each donor counted once. */
 static double log_p_across_donors(const kc_difference *test, kc_pair pair, const kc_half halves[2],
-                                  double *pulls)
+                                  double *x)
 {
-    double a = halves[0].count, b = halves[1].count, *next = pulls;
-    double r = (a * halves[0].r + b * halves[1].r) / (a + b);
-    for (int group = 0; group < 2; group++) {
+    double a = halves[0].count, b = halves[1].count;
+    double *y = x + test->donors->starts[test->donors->count];
+    for (int group = 0, place = 0; group < 2; group++) {
         const kc_gene_table *table = test->tables[group];
         const kc_word *has_x =
             KC_GENE_ARRAY(kc_word, kc_gene_table_gene(table, pair.source), table->job.at_present);
         const kc_word *has_y =
             KC_GENE_ARRAY(kc_word, kc_gene_table_gene(table, pair.target), table->job.at_present);
-        const double *x = halves[group].x->values, *y = halves[group].y->values;
-        for (int32_t s = 0, row = 0; s < table->job.samples; s++) {
+        for (int32_t s = 0, row = 0; s < table->job.samples; s++, place++) {
             bool has_both = (has_x[s / 32] & has_y[s / 32]) >> s % 32 & 1;
-            *next++ = has_both ? KC_PULL(x[row], y[row], r) : NAN;
-            row += has_both;
+            x[place] = has_both ? halves[group].x->values[row] : NAN;
+            y[place] = has_both ? halves[group].y->values[row++] : NAN;
         }
     }
-    return kc_donors_test(test->donors, pulls, (kc_predictor){.numbers = test->is_in_b}).log_p;
+    return kc_across_donors_log_p(test->donors, test->is_in_b, x, y,
+                                  (a * halves[0].r + b * halves[1].r) / (a + b));
 }
 
 double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *link, double z,
@@ -210,7 +210,7 @@ double kc_difference_log_p(const kc_difference *test, const kc_contrast_link *li
     if (log_p <= most_log_p)
         log_p = at_least_fishers(log_p, z, fisher_freedom(link));
     if (log_p <= most_log_p && test->donors->count) {
-        double of_donors = log_p_across_donors(test, link->pair, halves, space->pulls);
+        double of_donors = log_p_across_donors(test, link->pair, halves, space->by_place);
         log_p = of_donors < log_p ? log_p : of_donors;
     }
     return log_p <= most_log_p ? log_p : NAN;
@@ -239,7 +239,7 @@ static kc_status make_space(thread_space *space, kc_gene_table *const tables[2],
     int32_t most = KC_MAX(kc_gene_table_samples(tables[0]), kc_gene_table_samples(tables[1]));
     for (int group = 0; group < 2; group++)
         KC_CHECK(kc_gene_scores_create(&space->own[group], 2, tables[group], error));
-    KC_CHECK(KC_ALLOCATE(space->pulls, 2 * most, error));
+    KC_CHECK(KC_ALLOCATE(space->by_place, 4 * most, error));
     KC_CHECK(KC_ALLOCATE(space->both, KC_MAX_MASK_WORDS, error));
     return KC_ALLOCATE(space->work, kc_moments_work_length(most), error);
 }
@@ -284,7 +284,7 @@ void kc_difference_free(kc_difference *test)
         free(space->own[1]);
         free(space->both);
         free(space->work);
-        free(space->pulls);
+        free(space->by_place);
     }
     free(test->genes[0]);
     free(test->genes[1]);

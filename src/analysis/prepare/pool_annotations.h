@@ -2,13 +2,7 @@
 #ifndef KC_ANALYSIS_PREPARE_POOL_ANNOTATIONS_H
 #define KC_ANALYSIS_PREPARE_POOL_ANNOTATIONS_H
 
-#include "io/annotations/annotations.h"
-
-typedef struct {
-    int32_t count;
-    int32_t *cells;  /* of one pool after another */
-    int32_t *starts; /* of each pool among them, and then their end */
-} kc_pools;
+#include "analysis/prepare/pool_division.h"
 
 /* Whether it holds labels, or so few numbers that they may stand for labels. */
 bool kc_pool_annotations_are_labels(const kc_annotation *column);
