@@ -280,7 +280,11 @@ def choose(tmp_path, conditions, status=0):
     flags = [word for condition in conditions for word in ("--samples", condition)]
     matrix = "gene,a,b,c,d,e,f\ng,0,1,2,3,4,5\nh,1,5,2,8,3,4\n"
     flags += ["--amx", tmp_path / "t.csv"]
-    return refusal(matrix, *flags, command="prepare", status=status) if status else prepare(matrix, *flags)
+    return (
+        refusal(matrix, *flags, command="prepare", status=status)
+        if status
+        else prepare(matrix, *flags)
+    )
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,10 @@ def save(folder, layout, counts):
         with h5py.File(path, "w") as file:
             if layout == "loom":
                 file["matrix"], file["row_attrs/Gene"], file["col_attrs/CellID"] = (
-                    counts.T, genes, cells)
+                    counts.T,
+                    genes,
+                    cells,
+                )
             else:
                 file["matrix/barcodes"], file["matrix/features/id"] = cells, genes
                 for part in ("data", "indices", "indptr"):
@@ -97,10 +100,17 @@ def test_faults_of_a_streamed_file(tmp_path):
     head = "%%MatrixMarket matrix coordinate integer general\n"
     twice = refusal(head + "1100 1000 2\n5 5 1\n5 5 1\n", "--pool", 2, command="prepare")
     assert "for the second time" in twice
-    assert "limit of 2000000 samples or cells" in refusal(head + "9 2000001 0\n", "--pool", 2, command="prepare")
+    assert "limit of 2000000 samples or cells" in refusal(
+        head + "9 2000001 0\n", "--pool", 2, command="prepare"
+    )
     lines = "".join(f"{i % 1100 + 1} {i // 1100 + 1} 1\n" for i in range(70000))
-    (path := tmp_path / "m.mtx.gz").write_bytes(gzip.compress(f"{head}1100 1000 70000\n{lines}".encode(), 1))
-    assert "set TMPDIR" in kincc("info", path, env={"TMPDIR": str(tmp_path / "absent")}, status=1).stderr
+    (path := tmp_path / "m.mtx.gz").write_bytes(
+        gzip.compress(f"{head}1100 1000 70000\n{lines}".encode(), 1)
+    )
+    assert (
+        "set TMPDIR"
+        in kincc("info", path, env={"TMPDIR": str(tmp_path / "absent")}, status=1).stderr
+    )
 
 
 @unsanitized
@@ -110,10 +120,22 @@ def test_a_matrix_far_beyond_memory_is_never_dense(tmp_path):
 
     cells, genes = 50000, 100000
     places = np.arange(cells) * 7919 % genes
-    values = scipy.sparse.csr_matrix((np.full(cells, 2), (np.arange(cells), places)), (cells, genes))
+    values = scipy.sparse.csr_matrix(
+        (np.full(cells, 2), (np.arange(cells), places)), (cells, genes)
+    )
     as_anndata(values, lot=np.arange(cells) % 2).write(path := tmp_path / "m.h5ad")
     flags = ["--input", path, "--threads", 1, "--output"]
     kincc("prepare", *flags, tmp_path / "m.tsv", "--merge-by", "lot", preexec_fn=confine)
     assert read(tmp_path / "m.tsv").values.sum() == 2 * cells
-    refused = kincc("network", *flags, tmp_path, "--pool", "none", "--backend", "cpu", status=1, preexec_fn=confine)
+    refused = kincc(
+        "network",
+        *flags,
+        tmp_path,
+        "--pool",
+        "none",
+        "--backend",
+        "cpu",
+        status=1,
+        preexec_fn=confine,
+    )
     assert "too many samples: 50,000" in refused.stderr

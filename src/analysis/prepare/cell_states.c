@@ -1,7 +1,7 @@
 /* Principal components of the Pearson residuals of variable genes. Pooling along an axis makes the
  * genes that define it correlate, even if it is an axis of noise. So only components above the
- * noise count, and in each only the genes that clearly belong to it. Pooling along a mixture of two programs
- * would join those too, so the components are turned until each has its own genes. */
+ * noise count, and in each only the genes that clearly belong to it. Pooling along a mixture of two
+ * programs would join those too, so the components are turned until each has its own genes. */
 #include "analysis/prepare/cell_states.h"
 
 #include "core/stats/components.h"
@@ -10,7 +10,14 @@
 
 #include <math.h>
 
-enum { MOST_CELLS = 30000, MOST_GENES = 2000, LEAST_DETECTED = 20, CLIP = 15, SWEEPS = 20, DEPTH_ROUNDS = 3 };
+enum {
+    MOST_CELLS = 30000,
+    MOST_GENES = 2000,
+    LEAST_DETECTED = 20,
+    CLIP = 15,
+    SWEEPS = 20,
+    DEPTH_ROUNDS = 3
+};
 #define ABOVE_NOISE 1.08  /* times the edge of Marchenko and Pastur's law */
 #define CLEAR_LOADING 3.5 /* standard errors */
 
@@ -26,7 +33,7 @@ typedef struct {
     gene_model *genes; /* first all, and then the chosen ones */
     int32_t chosen, *column_of;
     int32_t cells;
-    double depth; /* of them all */
+    double depth;    /* of them all */
     double *weights; /* of each gene in a cell's depth */
     kc_component_table table;
     float *residuals;
@@ -80,8 +87,9 @@ static int32_t fit_models(finder *self, int32_t genes, bool weighs)
         if (gene.detected >= KC_MAX(LEAST_DETECTED, self->cells / 500) &&
             gene.linear + gene.square > 1e-9 * gene.rate * gene.rate) {
             self->genes[usable++] = gene;
-            if (weighs) self->weights[gene.gene] =
-                gene.linear / (gene.linear + gene.square * self->depth / self->cells);
+            if (weighs)
+                self->weights[gene.gene] =
+                    gene.linear / (gene.linear + gene.square * self->depth / self->cells);
         }
     }
     return usable;

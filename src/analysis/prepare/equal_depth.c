@@ -1,7 +1,7 @@
 /* Gives every sample the counts that it would have at one depth. Dividing cannot do that for small
  * counts: a shallow sample has more zeros, in all genes at once. So each gene gets a negative
- * binomial law, and each count moves to the same quantile of the law at the depth of the average read. A count
- * spans a range of quantiles, within which a seeded random number picks one. */
+ * binomial law, and each count moves to the same quantile of the law at the depth of the average
+ * read. A count spans a range of quantiles, within which a seeded random number picks one. */
 #include "analysis/prepare/steps.h"
 
 #include "analysis/prepare/batch.h"
@@ -219,7 +219,8 @@ kc_status kc_prepare_equal_depth(kc_dataset *dataset, const kc_prepare_params *p
                            &self, error));
     for (int32_t i = 0; i < matrix->samples.count; i++)
         least = fmin(least, self.depths[i]), most = fmax(most, self.depths[i]);
-    kc_log_info("brought the counts to one depth, from %.3g to %.3g times that", least / self.common, most / self.common);
+    kc_log_info("brought the counts to one depth, from %.3g to %.3g times that",
+                least / self.common, most / self.common);
 cleanup:
     kc_batch_model_free(self.model);
     free(self.genes);

@@ -60,7 +60,8 @@ static kc_status pool_cells(kc_workflow *workflow, const kc_prepare_params *aske
     bool is_bounded = steps.donor || steps.pool_within;
     KC_CHECK(kc_workflow_describe(
         workflow, error,
-        "The %s were divided into %s of similar ones%s%s%s%s, by cutting them at gaps and halving them "
+        "The %s were divided into %s of similar ones%s%s%s%s, by cutting them at gaps and halving "
+        "them "
         "along "
         "their principal components above noise, and their %s.",
         cells.text, pools.text, is_bounded ? " within " : "", steps.donor ? steps.donor : "",
