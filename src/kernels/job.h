@@ -44,6 +44,7 @@ typedef struct {
     int name_rank;
     int present; /* samples */
     float scale; /* by which the values were divided when standardised */
+    int is_tied; /* for mixtures: many of its values are one and the same */
     /* For the screen, in levels; see screen.h. */
     int core;
     float level_norm, level_error, rank_step;
@@ -55,6 +56,8 @@ typedef struct {
 enum {
     KC_ITEM_USABLE,     /* samples */
     KC_ITEM_LAST_COUNT, /* the highest K to fit */
+    KC_ITEM_CLEAR_LOSS, /* after which the quick search stops */
+    KC_ITEM_LATEST_BIC,
     KC_ITEM_CLUSTERS,
     KC_ITEM_CRITERION, /* of the best K */
     KC_ITEM_RIVAL,     /* of the next best */

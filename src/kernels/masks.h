@@ -40,8 +40,8 @@ KC_INLINE void kc_mask_sort(const kc_job *job, KC_GLOBAL const kc_gene *gene,
                             KC_GLOBAL const kc_word *members, int count, KC_GLOBAL kc_word *sorted)
 {
 #ifdef KC_MOST_PERMUTED_BITS
-    /* Permuting a word costs about as much as clearing half a bit below. */
-    if (job->samples <= KC_MOST_PERMUTED_BITS && 2 * (gene->present - count) >= job->mask_words) {
+    if (job->samples <= KC_MOST_PERMUTED_BITS &&
+        2 * (gene->present - count) >= job->mask_words * KC_PERMUTED_HALF_BITS(job->mask_words)) {
         kc_permute_bits(members, job->mask_words,
                         KC_GENE_ARRAY(unsigned short, gene, job->at_order), gene->present, sorted);
         return;

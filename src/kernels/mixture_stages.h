@@ -9,7 +9,6 @@
 #define KC_MAX_ROUNDS 100
 #define KC_SPLIT_TOLERANCE 1e-3f /* for each sample */
 #define KC_KINC_TOLERANCE 1e-8f
-#define KC_NEAR_MISS 10.0f /* in the criterion: the quick search goes on after a smaller loss */
 
 /* Calls `stage` with its number of components as a constant, for the usual ones. */
 #define KC_UNROLLED_COUNTS(stage) stage(1) stage(2) stage(3) stage(4) stage(5)
@@ -20,7 +19,7 @@ typedef struct {
     const kc_job *job;
     const kc_batch *batch;
     KC_GLOBAL int *counter;
-    bool drained;
+    bool drained, skips_samples;
     kc_word busy; /* a bit for each lane */
     int items[KC_LANES];
     kc_lane usable; /* samples */
@@ -33,7 +32,7 @@ KC_INLINE void kc_lane_queue_open(kc_lane_queue *queue, const kc_job *job, const
     queue->job = job;
     queue->batch = batch;
     queue->counter = counter;
-    queue->drained = false;
+    queue->drained = queue->skips_samples = false;
     queue->busy = 0;
     queue->items[0] = 0;
     queue->usable = kc_splat(1.0f);
@@ -61,7 +60,8 @@ KC_INLINE kc_word kc_lane_queue_refill(kc_lane_queue *queue, int field, int leas
             queue->busy |= 1u << lane;
             kc_lane_at(queue->usable, lane) =
                 (float)KC_AT(kc_lane_queue_state(queue, lane), KC_ITEM_USABLE);
-            kc_view_load(&queue->view, lane, queue->job, queue->batch, queue->items[lane]);
+            if (!queue->skips_samples)
+                kc_view_load(&queue->view, lane, queue->job, queue->batch, queue->items[lane]);
         }
     }
     return idle & queue->busy;
@@ -122,6 +122,7 @@ KC_INLINE void kc_stage_start(kc_lane_queue *queue, int count)
     const kc_job *job = queue->job;
     kc_component parts[KC_MAX_CLUSTERS];
     kc_parts_reset(parts, count); /* also the split model's start for one component */
+    queue->skips_samples = count == 1 || job->model == KC_MODEL_KINC;
     while (kc_anyone(kc_lane_queue_refill(queue, KC_ITEM_LAST_COUNT, count) != 0)) {
         if (job->model == KC_MODEL_KINC) {
             kc_start_as_kinc(queue, parts, count);
@@ -142,18 +143,20 @@ KC_INLINE void kc_stage_start(kc_lane_queue *queue, int count)
 
 /* AIC = 2q - 2L and BIC = q ln n - 2L. ICL adds -2 sum ln(largest posterior) to BIC, which turns L
  * into the sum of each sample's largest log density. */
-KC_INLINE kc_lane kc_criterion(const kc_job *job, const kc_likelihood *pass, int count, kc_lane n)
+KC_INLINE kc_lane kc_criterion(const kc_job *job, int kind, const kc_likelihood *pass, int count,
+                               kc_lane n)
 {
     kc_lane parameters = kc_splat((float)(job->model == KC_MODEL_KINC ? 7 * count : 6 * count - 1));
-    kc_lane price =
-        job->criterion == KC_CRITERION_AIC ? kc_splat(2.0f) : kc_splat(KC_LN_2) * kc_log2(n);
-    kc_lane fit = job->criterion == KC_CRITERION_ICL ? pass->shifts - n : kc_likelihood_total(pass);
+    kc_lane price = kind == KC_CRITERION_AIC ? kc_splat(2.0f) : kc_splat(KC_LN_2) * kc_log2(n);
+    kc_lane fit = kind == KC_CRITERION_ICL ? pass->shifts - n : kc_likelihood_total(pass);
     return kc_fma(kc_splat(-2 * KC_LN_2), fit, parameters * price);
 }
 
-/* Keeps a finished fit, and makes it the pair's choice if it beats those with fewer components. */
+/* Keeps a finished fit, and makes it the pair's choice if it beats those with fewer components.
+ * ICL also loses where components overlap, though they fit far better, and a later K may then win.
+ * So the quick search counts the rise in BIC, twice, with the loss. */
 KC_INLINE void kc_record_fit(const kc_lane_queue *queue, int lane, const kc_component *parts,
-                             int count, float criterion, float rounds)
+                             int count, float criterion, float bic, float rounds)
 {
     const kc_job *job = queue->job;
     KC_GLOBAL kc_word *state = kc_lane_queue_state(queue, lane);
@@ -162,9 +165,11 @@ KC_INLINE void kc_record_fit(const kc_lane_queue *queue, int lane, const kc_comp
     if (count < job->minclus)
         return;
     KC_AT(state, job->at_criteria + count - 1) = kc_as_word(criterion);
-    if (job->search == KC_SEARCH_QUICK &&
-        criterion - kc_as_float(KC_AT(state, KC_ITEM_CRITERION)) > KC_NEAR_MISS)
+    float loss = criterion - kc_as_float(KC_AT(state, KC_ITEM_CRITERION)),
+          rise = bic - kc_as_float(KC_AT(state, KC_ITEM_LATEST_BIC));
+    if (loss > 0 && loss + (rise + rise) > kc_as_float(KC_AT(state, KC_ITEM_CLEAR_LOSS)))
         KC_AT(state, KC_ITEM_LAST_COUNT) = (kc_word)count;
+    KC_AT(state, KC_ITEM_LATEST_BIC) = kc_as_word(bic);
     if (criterion < kc_as_float(KC_AT(state, KC_ITEM_CRITERION))) {
         KC_AT(state, KC_ITEM_RIVAL) = KC_AT(state, KC_ITEM_CRITERION);
         KC_AT(state, KC_ITEM_CRITERION) = kc_as_word(criterion);
@@ -204,10 +209,11 @@ KC_INLINE void kc_stage_fit(kc_lane_queue *queue, int count)
             queue->busy & (kc_mask_bits(kc_less(kc_abs(likelihood - previous), tolerance)) |
                            kc_mask_bits(kc_less(kc_splat(KC_MAX_ROUNDS - 1), rounds)));
         previous = likelihood;
-        kc_lane criterion = kc_criterion(job, &pass, count, queue->usable);
+        kc_lane criterion = kc_criterion(job, job->criterion, &pass, count, queue->usable);
+        kc_lane bic = kc_criterion(job, KC_CRITERION_BIC, &pass, count, queue->usable);
         KC_FOR_LANES (lane, done)
             kc_record_fit(queue, lane, parts, count, kc_lane_at(criterion, lane),
-                          kc_lane_at(rounds, lane));
+                          kc_lane_at(bic, lane), kc_lane_at(rounds, lane));
 
         kc_lane per_sample = kc_splat(1.0f) / queue->usable;
         KC_UNROLL

@@ -5,6 +5,8 @@
 
 #include "kernels/measures.h"
 
+#define KC_CLEAR_LOSS 0.33f /* for each sample; see kc_record_fit */
+
 KC_INLINE void kc_stage_mask(const kc_job *job, const kc_batch *batch, int item,
                              KC_GLOBAL kc_word *scratch)
 {
@@ -13,6 +15,11 @@ KC_INLINE void kc_stage_mask(const kc_job *job, const kc_batch *batch, int item,
     int usable = kc_mask_usable(job, genes, &KC_AT(state, job->at_usable), scratch);
     KC_AT(state, KC_ITEM_USABLE) = (kc_word)usable;
     KC_AT(state, KC_ITEM_LAST_COUNT) = usable >= job->minsamp ? (kc_word)job->maxclus : 0;
+    /* A component can close in on tied values at any K, so there the criterion may turn again. */
+    bool is_quick = job->search == KC_SEARCH_QUICK && !genes.x->is_tied && !genes.y->is_tied;
+    KC_AT(state, KC_ITEM_CLEAR_LOSS) =
+        kc_as_word(is_quick ? KC_CLEAR_LOSS * (float)usable : KC_INFINITY);
+    KC_AT(state, KC_ITEM_LATEST_BIC) = kc_as_word(KC_INFINITY);
     /* One cluster stands until a fit replaces it, so also where every fit is singular. */
     KC_AT(state, KC_ITEM_CLUSTERS) = usable >= job->minsamp && job->minclus == 1;
     KC_AT(state, KC_ITEM_ROUNDS) = 0;

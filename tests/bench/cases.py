@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True)
 class Input:
-    # "rice" or "subtilis" as it is; rice "grown"; "random", or with 5% "gaps"; hidden "factors";
+    # "rice" as it is; evenly spaced genes of "subtilis"; rice "grown"; "random", or with 5% "gaps"; hidden "factors";
     # or planted "modules"
     kind: str
     genes: int
@@ -22,7 +22,7 @@ class Input:
     def scaled(self, share: float) -> "Input":
         if share == 1:
             return self
-        kind = "grown" if self.kind in ("rice", "subtilis") else self.kind
+        kind = "grown" if self.kind == "rice" else self.kind
         return replace(self, kind=kind, genes=max(2, round(self.genes * share)))
 
 
@@ -86,7 +86,7 @@ CASES = {
         "the same with more samples",
         QUICK,
         "whole",
-        Work(SUBTILIS, FULL_SEARCH, 2),
+        Work(replace(SUBTILIS, genes=1055), FULL_SEARCH, 2),
         Work(grown(8000, 480), pairs_a_second=1.2e7),
     ),
     "kinc-model": Case(

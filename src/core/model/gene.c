@@ -9,6 +9,7 @@
  * as a point. */
 #define LEAST_SCALE 0x1p-16
 #define MOST_SCALE 0x1p16
+enum { MOST_CHANCE_TIES = 8 }; /* that rounding gives; or a twentieth of the samples */
 
 KC_ALSO_WIDE static void copy_values(const kc_gene_table *table, kc_gene *gene, const float *row)
 {
@@ -95,6 +96,15 @@ static double nearest_gap(const kc_job *job, const kc_gene *gene, double median)
     return isinf(nearest) ? 1 : nearest;
 }
 
+static bool is_tied(const kc_job *job, const kc_gene *gene)
+{
+    int most = KC_MAX(job->samples / 20, MOST_CHANCE_TIES);
+    for (int place = most; place < gene->present; place++)
+        if (kc_gene_sorted(job, gene, place) == kc_gene_sorted(job, gene, place - most))
+            return true;
+    return false;
+}
+
 static void standardise(const kc_job *job, kc_gene *gene)
 {
     int count = gene->present;
@@ -102,6 +112,7 @@ static void standardise(const kc_job *job, kc_gene *gene)
         return;
     double median =
         (kc_gene_sorted(job, gene, (count - 1) / 2) + kc_gene_sorted(job, gene, count / 2)) / 2;
+    gene->is_tied = is_tied(job, gene);
     double scale = winsorised_deviation(job, gene, median);
     if (scale == 0)
         scale = nearest_gap(job, gene, median);

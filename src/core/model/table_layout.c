@@ -29,7 +29,7 @@ static void lay_out_gene(kc_job *job, bool screened)
     job->at_finite = claim(&end, true, job->mask_words, 1);
     job->at_core = claim(&end, screened, level_bytes / 32, 1);
     job->at_values = claim(&end, true, 32 * job->mask_words, ARRAY_ALIGNMENT_WORDS);
-    job->at_order = claim(&end, sorted, KC_DIVIDE_UP(samples, 2), 1);
+    job->at_order = claim(&end, sorted, 16 * job->mask_words, 1);
     job->at_position = claim(&end, sorted, KC_DIVIDE_UP(samples, 2), 1);
     job->at_ties = claim(&end, ranks, samples, ARRAY_ALIGNMENT_WORDS);
     job->at_standard = claim(&end, mixture, samples, ARRAY_ALIGNMENT_WORDS);

@@ -50,6 +50,40 @@ KC_INLINE kc_quad kc_quad_offsets(const float *values, double origin, kc_word bi
                      (__m256i)(_mm256_cvtps_pd(_mm_load_ps(values)) - _mm256_set1_pd(origin)));
 }
 
+#define KC_MOST_PERMUTED_BITS 1024
+#define KC_PERMUTED_HALF_BITS(words) (3 + (words) / 2) /* that could be cleared in a word's time   \
+                                                        */
+
+/* Bit i of `to` is bit order[i] of `from`, or 0 from `count` on. Both have `words` words, and
+ * `order` is padded to as many bits. */
+KC_INLINE void kc_permute_bits(const kc_word *from, int words, const unsigned short *order,
+                               int count, kc_word *to)
+{
+    __m256i tables[KC_MOST_PERMUTED_BITS / 128], seven = _mm256_set1_epi16(7);
+    for (int first = 0; first < words; first += 4)
+        tables[first / 4] = _mm256_broadcastsi128_si256(_mm_maskload_epi32(
+            (const int *)from + first,
+            _mm_cmpgt_epi32(_mm_set1_epi32(words - first), _mm_setr_epi32(0, 1, 2, 3))));
+    for (int w = 0, left = count; w < words; w++, left -= 32) {
+        __m256i low = _mm256_loadu_si256((const __m256i *)(order + 32 * w)),
+                high = _mm256_loadu_si256((const __m256i *)(order + 32 * w + 16));
+        __m256i bytes = _mm256_packus_epi16(_mm256_srli_epi16(low, 3), _mm256_srli_epi16(high, 3)),
+                found = _mm256_setzero_si256();
+        __m256i bits = _mm256_shuffle_epi8(_mm256_set1_epi64x((long long)0x8040201008040201u),
+                                           _mm256_packus_epi16(low & seven, high & seven));
+        for (int first = 0; first < words;
+             first += 4) { /* a byte of another table gets its top bit, and gives 0 */
+            found |= _mm256_shuffle_epi8(tables[first / 4],
+                                         _mm256_adds_epu8(bytes, _mm256_set1_epi8(0x70)));
+            bytes = _mm256_sub_epi8(bytes, _mm256_set1_epi8(16));
+        }
+        /* Packing took the halves' middle quarters out of order. */
+        kc_word word = (kc_word)_mm256_movemask_epi8(
+            _mm256_permute4x64_epi64(_mm256_cmpeq_epi8(found & bits, bits), 0xd8));
+        to[w] = left >= 32 ? word : left > 0 ? word & ((1u << left) - 1) : 0;
+    }
+}
+
 /* Whole numbers, for kernels/cpu/rank_lanes.h. */
 typedef kc_word kc_words __attribute__((vector_size(32)));
 typedef int kc_ints __attribute__((vector_size(32)));
