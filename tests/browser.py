@@ -13,6 +13,7 @@ from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.firefox.service import Service as FirefoxService
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
@@ -140,8 +141,9 @@ class Page:
         menu.select_by_index([o.text.startswith(start) for o in menu.options].index(True))
 
     def type(self, field, text):
-        """Replaces what the field holds."""
-        field.send_keys("\ue009a\ue000\ue003" + text)
+        """Replaces what the field holds. A line break is the Enter key."""
+        field.send_keys(Keys.CONTROL, "a")
+        field.send_keys(Keys.BACKSPACE, text.replace("\n", Keys.ENTER))
 
     def paste(self, field, text):
         script = """const event = new Event("paste", {cancelable: true});

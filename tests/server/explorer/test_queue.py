@@ -83,7 +83,7 @@ def test_from_dropped_files_to_a_scatter_plot(home, study, tmp_path):
     home.press("Genes")
     edges = len((study / "out/edges.tsv").read_text().splitlines()) - 1
     assert home.settle().endswith(f" {edges} edges")
-    home.field("Search for a gene").send_keys("gene\n")
+    home.type(home.field("Search for a gene"), "gene\n")
     home.find(".neighbours button").click()
     home.choose("Samples by", "batch")
     home.sees("batch2", ".key")

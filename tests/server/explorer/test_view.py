@@ -89,10 +89,10 @@ def test_a_neighbourhood_grows_and_its_link_opens_after_the_token(page, address,
         return edges[edges.Source.isin(near) & edges.Target.isin(near)]
 
     page.open(address)
-    page.field("Search for a gene").send_keys(first.upper() + "\n")
+    page.type(page.field("Search for a gene"), first.upper() + "\n")
     page.sees(first, ".details h2")
     assert_shows(page, around(first))
-    page.field("Search for a gene").send_keys(second + "\n")
+    page.type(page.field("Search for a gene"), second + "\n")
     page.sees(second, ".details h2")
     page.press("Share")
     link = page.field("Link to this view").get_attribute("value")
@@ -100,7 +100,7 @@ def test_a_neighbourhood_grows_and_its_link_opens_after_the_token(page, address,
 
     page.script("localStorage.clear()")
     page.open(link)
-    page.field("Token").send_keys("wrong é\n")
+    page.type(page.field("Token"), "wrong é\n")
     page.sees("did not accept")
     page.type(page.field("Token"), address + "\n")
     page.sees(second, ".details h2")
@@ -202,10 +202,10 @@ def test_a_link_that_is_out_of_date_says_so(page, address, edges):
 def test_a_failed_request_is_tried_again(page, address, edges):
     page.open(address, list=edges.Source[0])
     page.settle()
-    page.script("window.working = fetch; fetch = () => Promise.reject(new TypeError())")
+    page.script("window.working = window.fetch; window.fetch = () => Promise.reject(new TypeError())")
     page.go(list=[edges.Source[0], edges.Target[0]])
     page.sees("does not answer", ".stage .problem")
-    page.script("fetch = working")
+    page.script("window.fetch = window.working")
     page.press("Try again")
     assert page.settle().startswith("2 genes")
 
@@ -228,7 +228,7 @@ def test_a_link_works_in_the_next_run_and_the_map_leads_to_a_module(page, study)
         page.sees("did not accept")
         page.driver.get(address)
         page.sees(trait.label, ".map .key-title")
-        page.field(f"Module {trait.module} on the map").click()
+        page.find(f'[aria-label="Module {trait.module} on the map"] text').click()
         page.sees(f"{abs(trait.r):.3f}", ".traits")
         hubs, members = stored("modules").hubs.item().split(","), stored("membership").gene
         assert page.texts(".hubs button") == hubs

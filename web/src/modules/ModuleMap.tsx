@@ -30,6 +30,15 @@ interface Link {
   weight: number;
 }
 
+/** Few modules leave room, which is better spent between them, on their names. */
+function spread(discs: Disc[]): void {
+  for (const [axis, room] of [["x", LEAST_WIDTH - 200], ["y", LEAST_HEIGHT - 180]] as const) {
+    const places = discs.map((disc) => disc[axis]);
+    const factor = Math.max(1, Math.min(1.6, room / (Math.max(...places) - Math.min(...places))));
+    for (const disc of discs) disc[axis] *= factor;
+  }
+}
+
 function layOut(all: Module[]): { discs: Disc[]; links: Link[] } {
   const modules = [...all].sort((a, b) => b.genes - a.genes).slice(0, MOST_MODULES);
   const largest = modules[0]?.genes ?? 1;
@@ -62,6 +71,7 @@ function layOut(all: Module[]): { discs: Disc[]; links: Link[] } {
     .force("x", forceX().strength(0.09))
     .force("y", forceY().strength(0.12))
     .tick(300);
+  spread(discs);
   return { discs, links };
 }
 

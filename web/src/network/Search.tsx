@@ -22,10 +22,9 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
   const [open, setOpen] = useState(false);
   const [active, setActive] = useState(0);
   const entering = useAction();
-  const query = { search: text.trim(), limit: SUGGESTIONS };
-  const search = (signal?: AbortSignal): Promise<Page<Gene>> =>
-    call(["networks", network, "genes"], { query, signal });
-  const found = useLoad(search, query, 80);
+  const search = (typed: string, signal?: AbortSignal): Promise<Page<Gene>> =>
+    call(["networks", network, "genes"], { query: { search: typed.trim(), limit: SUGGESTIONS }, signal });
+  const found = useLoad((signal) => search(text, signal), text.trim(), 80);
   const { value, loading } = found;
   const genes = value?.items ?? [];
 
@@ -43,11 +42,11 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
     onList(names);
   };
   // Enter may come before the answer to what was typed.
-  const enter = async (): Promise<void> => {
-    const gene = (loading || found.error ? (await search()).items : genes)[active];
+  const enter = async (typed: string): Promise<void> => {
+    const gene = (await search(typed)).items[typed === text ? active : 0];
     if (gene) choose(gene);
     else {
-      const { genes: known, unknown } = await readList(network, text);
+      const { genes: known, unknown } = await readList(network, typed);
       if (known.length > 0 || unknown.length > 1) list([...known, ...unknown]);
     }
   };
@@ -58,7 +57,8 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
     if (known.length > 0 || /\S\s*[\n\t,;]\s*\S/.test(pasted)) list([...known, ...unknown]);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === "Enter" && open) entering.run(enter);
+    const typed = (event.currentTarget as HTMLInputElement).value;
+    if (event.key === "Enter" && (open || typed)) entering.run(() => enter(typed));
     if (event.key === "Escape") setOpen(false);
     if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
     event.preventDefault();
