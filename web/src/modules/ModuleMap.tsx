@@ -12,8 +12,10 @@ import { Select } from "../widgets";
 import { describeModule, nickname, traitName } from "./words";
 
 const MOST_MODULES = 300;
-const [LEAST_WIDTH, LEAST_HEIGHT] = [720, 560];
-const LETTER = 6.8;
+const [LEAST_WIDTH, LEAST_HEIGHT] = [Math.min(720, innerWidth), 560];
+/** Any smaller, and the names could not be read; so a larger map scrolls. */
+const LEAST_SCALE = 0.7;
+const LETTER = 7.4;
 const UNRELATED = "#f1f3f6";
 
 interface Disc {
@@ -68,8 +70,8 @@ function layOut(all: Module[]): { discs: Disc[]; links: Link[] } {
     .force("links", pull)
     .force("charge", forceManyBody().strength(-330))
     .force("apart", forceCollide<Disc>(({ radius }) => radius + 15).iterations(3))
-    .force("x", forceX().strength(0.09))
-    .force("y", forceY().strength(0.12))
+    .force("x", forceX().strength(0.06))
+    .force("y", forceY().strength(0.14))
     .tick(300);
   spread(discs);
   return { discs, links };
@@ -99,7 +101,7 @@ function frame(discs: Disc[]): { x: number; y: number; width: number; height: nu
     return [(low + high - length) / 2, length].map(Math.round);
   };
   const [x = 0, width = 0] = span((disc) => disc.x, 60, LEAST_WIDTH);
-  const [y = 0, height = 0] = span((disc) => disc.y, 50, LEAST_HEIGHT);
+  const [y = 0, height = 0] = span((disc) => disc.y, 62, LEAST_HEIGHT);
   return { x, y, width, height };
 }
 
@@ -179,8 +181,8 @@ export function ModuleMap({
   };
   return (
     <>
+      <div class="map" style={{ "--width": `${LEAST_SCALE * box.width}px`, "--height": `${LEAST_SCALE * box.height}px` }}>
       <svg
-        class="map"
         ref={svg}
         aria-label="Map of the modules"
         width={box.width}
@@ -222,6 +224,7 @@ export function ModuleMap({
           {trait !== null && <TraitLegend trait={trait} />}
         </g>
       </svg>
+      </div>
       <p class="caption" role="status">
         <b>Map of the modules</b>
         <span class="summary">

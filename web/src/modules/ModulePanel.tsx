@@ -10,7 +10,7 @@ import { save, table } from "../save";
 import type { Gene, GeneSet, ModuleDetails, Trait } from "../types";
 import { Failure, Pager, Panel, Select, Swatch, Waiting } from "../widgets";
 import { Eigengene } from "./Eigengene";
-import { setName, surestFirst, traitName } from "./words";
+import { setDescription, surestFirst, traitName } from "./words";
 
 const HUBS = 5;
 const MOST_Q = 0.05;
@@ -88,10 +88,11 @@ function Sets({ view, change, sets }: ViewProps & { sets: GeneSet[] }): JSX.Elem
       row={(set) => [
         <button
           class="link"
-          title={`${set.set}\n${set.description ?? ""}\nMark its genes in this module`}
+          title="Mark its genes in this module"
           onClick={() => change({ listed: set.genes, hidden: without(view.hidden, ...set.genes) })}
         >
-          {setName(set)}
+          {set.set}
+{setDescription(set) && <small> {setDescription(set)}</small>}
         </button>,
         `${count(set.genes.length)} of ${count(set.set_genes)}`,
         measure(set.fold, 2),

@@ -4,9 +4,13 @@ import type { GeneSet, Module, Trait } from "../types";
 export const traitName = ({ annotation, label }: Trait): string =>
   label === null ? annotation : `${annotation}: ${label}`;
 
-/** Accessions say less than their descriptions, and addresses less than their names. */
-export const setName = ({ set, description }: GeneSet): string =>
-  description && /\d{3}/.test(set) && !/^https?:/.test(description) ? description : set;
+/** Files of sets often fill this column with "na" or an address. */
+export const setDescription = ({ description }: GeneSet): string | null =>
+  /^(https?:|(n\/?a|none|null|\W*)$)/i.test(description ?? "") ? null : description;
+
+/** An accession says less than its description. */
+const setName = (set: GeneSet): string =>
+  (/\d{3}/.test(set.set) ? setDescription(set) : null) ?? set.set;
 
 const hubLabels = ({ hubs, hub_symbols }: Module): string[] =>
   hubs.map((hub, index) => hub_symbols[index] ?? hub);

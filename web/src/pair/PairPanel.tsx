@@ -56,6 +56,12 @@ export function PairPanel({
             <p class="hint">Not shown: {counted(missing, "sample")} with a missing value.</p>
           )}
           <Clusters clusters={pair.clusters} coloured={!annotation} />
+          {network.has_scores && !pair.clusters[0]?.is_edge && (
+            <p class="hint">
+              Over all samples, only a gene's nearest partners by score are edges, however high
+              another's r is.
+            </p>
+          )}
         </>
       )}
     </Panel>

@@ -41,12 +41,12 @@ const LABELS: Record<string, string> = {
 };
 
 export function labelOf(name: string): string {
-  const words = name.replace(/^amx-/, "annotations' ").replace(/[-_]/g, " ");
+  const words = name.replace(/^amx-/, "annotations' ").replace(/-/g, " ");
   return LABELS[name] ?? words.replace(/^./, (letter) => letter.toUpperCase());
 }
 
 export function inputLabel(key: string): string {
-  return labelOf({ matrix: "input", annotations: "amx" }[key] ?? key);
+  return labelOf({ matrix: "input", annotations: "amx" }[key] ?? key.replace(/_/g, "-"));
 }
 
 const FLAG = /(?<![\w-])--([a-z][a-z0-9-]*)(?:[ =]([\w.-]*\w))?/g;
