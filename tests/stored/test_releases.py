@@ -5,7 +5,9 @@ mixtures and Spearman; a results folder; and a server's state with one network j
 """
 
 import json
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -62,6 +64,10 @@ def test_a_results_folder_is_verified_viewed_and_run_again(stored):
 
 
 def test_a_servers_state_keeps_its_job_and_its_network(stored):
+    # As the job's upload was, had it come from a browser.
+    (stored / "state/uploads/0123456789ab").hardlink_to(next(stored.glob("state/jobs/*/matrix")))
+    with closing(sqlite3.connect(stored / "state/state.db")) as state, state:
+        state.execute("INSERT INTO uploads (id, name, bytes) VALUES ('0123456789ab', 'm.tsv', 1)")
     with Server("--devices", "cpu", state=stored / "state") as server:
         (job,) = server.get("jobs")["items"]
         assert (job["name"], job["state"]) == ("stored", "done")
@@ -70,6 +76,7 @@ def test_a_servers_state_keeps_its_job_and_its_network(stored):
         assert network["edges"] == rows_of(stored / "results/edges.tsv")
         assert network["annotations"] == ["group", "dose"]
         inputs = server.ask("POST", f"jobs/{job['id']}/uploads")["inputs"]
+        assert (inputs["matrix"]["id"], inputs["matrix"]["name"]) == ("0123456789ab", "m.tsv")
         assert inputs["matrix"]["bytes"] == (stored / "matrix.tsv").stat().st_size
         again = server.submit(inputs["matrix"]["id"], annotations=inputs["annotations"]["id"])
         assert server.wait(again)["state"] == "done"

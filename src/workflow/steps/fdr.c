@@ -50,7 +50,7 @@ static const kc_option own_options[] = {
 
 static const kc_option network_options[] = {
     {.name = "fdr-method", .kind = KC_OPTION_CHOICE, FIELD(fdr.method),
-     .choices = kc_fdr_method_names, .initial = "auto", .help = "as --method in kincc fdr"},
+     .choices = kc_fdr_method_names, .initial = "auto", .help = "auto takes Benjamini-Hochberg where it is valid, else shuffles"},
     {0},
 };
 /* clang-format on */

@@ -202,7 +202,9 @@ def test_a_link_that_is_out_of_date_says_so(page, address, edges):
 def test_a_failed_request_is_tried_again(page, address, edges):
     page.open(address, list=edges.Source[0])
     page.settle()
-    page.script("window.working = window.fetch; window.fetch = () => Promise.reject(new TypeError())")
+    page.script(
+        "window.working = window.fetch; window.fetch = () => Promise.reject(new TypeError())"
+    )
     page.go(list=[edges.Source[0], edges.Target[0]])
     page.sees("does not answer", ".stage .problem")
     page.script("window.fetch = window.working")

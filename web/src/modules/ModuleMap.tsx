@@ -34,7 +34,10 @@ interface Link {
 
 /** Few modules leave room, which is better spent between them, on their names. */
 function spread(discs: Disc[]): void {
-  for (const [axis, room] of [["x", LEAST_WIDTH - 200], ["y", LEAST_HEIGHT - 180]] as const) {
+  for (const [axis, room] of [
+    ["x", LEAST_WIDTH - 200],
+    ["y", LEAST_HEIGHT - 180],
+  ] as const) {
     const places = discs.map((disc) => disc[axis]);
     const factor = Math.max(1, Math.min(1.6, room / (Math.max(...places) - Math.min(...places))));
     for (const disc of discs) disc[axis] *= factor;
@@ -181,49 +184,55 @@ export function ModuleMap({
   };
   return (
     <>
-      <div class="map" style={{ "--width": `${LEAST_SCALE * box.width}px`, "--height": `${LEAST_SCALE * box.height}px` }}>
-      <svg
-        ref={svg}
-        aria-label="Map of the modules"
-        width={box.width}
-        height={box.height}
-        viewBox={`${box.x} ${box.y} ${box.width} ${box.height}`}
-        font-family={FONT}
-        font-size="11"
-        fill={INK}
+      <div
+        class="map"
+        style={{
+          "--width": `${LEAST_SCALE * box.width}px`,
+          "--height": `${LEAST_SCALE * box.height}px`,
+        }}
       >
-        <rect {...box} fill="#fff" />
-        {links.map(({ source, target, weight }) => (
-          <line
-            x1={source.x}
-            y1={source.y}
-            x2={target.x}
-            y2={target.y}
-            stroke="#ccd3dc"
-            stroke-width={0.5 + 5 * weight}
-          />
-        ))}
-        <g text-anchor="middle">
-          {discs.map(disc)}
-          <g
-            fill={MUTED}
-            stroke="#fff"
-            stroke-width="3"
-            stroke-linejoin="round"
-            paint-order="stroke"
-          >
-            {labels &&
-              placeNames(discs).map(({ x, y, text }) => (
-                <text x={x} y={y}>
-                  {text}
-                </text>
-              ))}
+        <svg
+          ref={svg}
+          aria-label="Map of the modules"
+          width={box.width}
+          height={box.height}
+          viewBox={`${box.x} ${box.y} ${box.width} ${box.height}`}
+          font-family={FONT}
+          font-size="11"
+          fill={INK}
+        >
+          <rect {...box} fill="#fff" />
+          {links.map(({ source, target, weight }) => (
+            <line
+              x1={source.x}
+              y1={source.y}
+              x2={target.x}
+              y2={target.y}
+              stroke="#ccd3dc"
+              stroke-width={0.5 + 5 * weight}
+            />
+          ))}
+          <g text-anchor="middle">
+            {discs.map(disc)}
+            <g
+              fill={MUTED}
+              stroke="#fff"
+              stroke-width="3"
+              stroke-linejoin="round"
+              paint-order="stroke"
+            >
+              {labels &&
+                placeNames(discs).map(({ x, y, text }) => (
+                  <text x={x} y={y}>
+                    {text}
+                  </text>
+                ))}
+            </g>
           </g>
-        </g>
-        <g transform={`translate(${box.x + 16} ${box.y + box.height - 10})`}>
-          {trait !== null && <TraitLegend trait={trait} />}
-        </g>
-      </svg>
+          <g transform={`translate(${box.x + 16} ${box.y + box.height - 10})`}>
+            {trait !== null && <TraitLegend trait={trait} />}
+          </g>
+        </svg>
       </div>
       <p class="caption" role="status">
         <b>Map of the modules</b>

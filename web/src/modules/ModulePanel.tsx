@@ -92,7 +92,7 @@ function Sets({ view, change, sets }: ViewProps & { sets: GeneSet[] }): JSX.Elem
           onClick={() => change({ listed: set.genes, hidden: without(view.hidden, ...set.genes) })}
         >
           {set.set}
-{setDescription(set) && <small> {setDescription(set)}</small>}
+          {setDescription(set) && <small> {setDescription(set)}</small>}
         </button>,
         `${count(set.genes.length)} of ${count(set.set_genes)}`,
         measure(set.fold, 2),

@@ -23,7 +23,10 @@ export function Search({ network, onGene, onList }: Props): JSX.Element {
   const [active, setActive] = useState(0);
   const entering = useAction();
   const search = (typed: string, signal?: AbortSignal): Promise<Page<Gene>> =>
-    call(["networks", network, "genes"], { query: { search: typed.trim(), limit: SUGGESTIONS }, signal });
+    call(["networks", network, "genes"], {
+      query: { search: typed.trim(), limit: SUGGESTIONS },
+      signal,
+    });
   const found = useLoad((signal) => search(text, signal), text.trim(), 80);
   const { value, loading } = found;
   const genes = value?.items ?? [];
