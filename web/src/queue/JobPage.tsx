@@ -82,7 +82,6 @@ function Status({ job, onChange }: { job: Job; onChange: (job: Job) => void }): 
           "On disk": job.bytes === null ? "–" : bytes(job.bytes),
         }}
       />
-      {!hasEnded(job) && <Progress job={job} say={say} />}
       <Problem cause={job.error && say(job.error)} />
       <Problem cause={error} />
       <div class="row start">
@@ -111,6 +110,8 @@ function Status({ job, onChange }: { job: Job; onChange: (job: Job) => void }): 
           </a>
         )}
       </div>
+      {/* Last, or its changing height would move the button from under the pointer. */}
+      {!hasEnded(job) && <Progress job={job} say={say} />}
     </section>
   );
 }
