@@ -84,7 +84,7 @@ def test_the_rand_index_has_its_textbook_value():
 def test_leiden_reports_true_modularity_and_follows_the_resolution(tangled, tmp_path):
     graph, counts = graph_of(edges_of(tangled)), []
     for resolution in 0, 1, 3:
-        flags = "--resolution", resolution, "--min-genes", 2
+        flags = "--method", "leiden", "--resolution", resolution, "--min-genes", 2
         log = kincc("modules", "--input", tangled, "--output", tmp_path, *flags).stderr
         parts = members_of({"membership": pd.read_csv(tmp_path / "membership.tsv", sep="\t")})
         parts = [*parts.values(), *({gene} for gene in set(graph).difference(*parts.values()))]
@@ -97,7 +97,7 @@ def test_leiden_reports_true_modularity_and_follows_the_resolution(tangled, tmp_
     assert nx.number_connected_components(graph) == counts[0] < counts[1] < counts[2]
 
 
-@pytest.mark.parametrize("method", ["leiden", "links"])
+@pytest.mark.parametrize("method", ["nearest", "leiden", "links"])
 def test_hubs_eigengenes_and_membership_follow_their_definitions(small, tmp_path, method):
     found = modules(small, tmp_path, "--method", method, "--sign", "any", "--all-memberships")
     values, genes, samples = matrix_of(small)
@@ -254,7 +254,7 @@ def test_associations_are_scipys(small, tmp_path):
     found = modules(small, tmp_path / "out", *flags)
     table["stage"] = table.stage.rank()
     tests = found["associations"]
-    assert tests.test.value_counts().to_dict() == {"t": 25, "pearson": 10, "anova": 5}
+    assert tests.test.value_counts().to_dict() == {test: count * len(found["modules"]) for test, count in (("t", 5), ("pearson", 2), ("anova", 1))}
     for row in tests.itertuples():
         column = table[row.annotation].dropna()
         own = found["eigengenes"].query("module == @row.module").set_index("sample")
@@ -473,7 +473,7 @@ def test_a_condition_uses_its_significant_edges_alone(rice, tmp_path):
     assert "has no test 'x'; it has" in done.stderr
 
 
-@pytest.mark.parametrize("method", ["leiden", "links"])
+@pytest.mark.parametrize("method", ["nearest", "leiden", "links"])
 def test_neither_order_nor_threads_nor_libm_change_a_byte(rice, tmp_path, method):
     network, scoring, amx = rice
     other = score(reordered(network, tmp_path / "matrix.tsv"), tmp_path / "net.h5", *scoring)
@@ -486,7 +486,7 @@ def test_neither_order_nor_threads_nor_libm_change_a_byte(rice, tmp_path, method
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
 
 
-@pytest.mark.parametrize("method", ["leiden", "links"])
+@pytest.mark.parametrize("method", ["nearest", "leiden", "links"])
 def test_a_network_without_edges_has_no_modules(tmp_path, method):
     values = np.random.default_rng(11).normal(size=(6, 60))
     network = score(values, tmp_path / "net.h5", "--mincorr", 0.99)
@@ -515,7 +515,7 @@ def test_a_second_run_removes_only_its_own_outdated_tables(small, tmp_path):
     ("flags", "status", "message"),
     [
         ("--linkage single", 2, "--linkage needs --method links"),
-        ("--method links --resolution 2", 2, "--resolution needs --method leiden"),
+        ("--method links --resolution 2", 2, "--resolution needs --method nearest or leiden"),
         ("--background measured", 2, "needs --gene-sets"),
         ("--max-q 0.1", 2, "needs --condition"),
         ("--condition Heat", 2, "run kincc cond-test"),

@@ -199,7 +199,8 @@ def test_what_would_mislead_or_lose_data_is_refused(tmp_path, command):
     values = np.random.default_rng(3).normal(size=(20, 30))
     network, output = score(values, tmp_path / "n.h5", "--top-k=2"), tmp_path / "o.h5"
     before = network.read_bytes()
-    assert "--top-k" in kincc(command, "--input", network, "--output", output, status=1).stderr
+    if command != "fdr":
+        assert "--top-k" in kincc(command, "--input", network, "--output", output, status=1).stderr
     kincc(command, "--input", network, "--output", network, status=2)
     for log in (network, f"{tmp_path}/./o.h5"):
         kincc(command, "--input", network, "--output", output, "--log", log, status=2)

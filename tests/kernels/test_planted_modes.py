@@ -76,3 +76,10 @@ def test_the_criteria_and_the_limits_on_k_are_obeyed(tmp_path):
     assert (aic >= bic).all()
     assert chosen_counts(tmp_path, values, maxclus=2).max() == 2
     assert chosen_counts(tmp_path, values, minclus=4).min() == 4
+
+
+@pytest.mark.parametrize("family, count", [(separated, 3), (separated, 4), (crossing, 2)])
+def test_the_quick_search_finds_them_as_often(tmp_path, family, count):
+    values = plant(np.random.default_rng(7), family, count, pairs=40)
+    full, quick = (chosen_counts(tmp_path, values, gmm_search=way) for way in ("all", "quick"))
+    assert np.sum(quick == count) >= np.sum(full == count) > 30

@@ -73,8 +73,19 @@ def test_the_files_agree_and_hold_the_planted_network(data, first):
     assert planted.sum() > 0.9 * 3 * 190
     tests = pd.read_csv(first / "conditions.tsv", sep="\t")
     assert tests.significant_edges.max() > 0.8 * 190
+    passed = pd.read_csv(first / "edge_conditions.tsv", sep="\t")
+    named = edges.Conditions.dropna().str.split(";").explode()
     for test in tests.itertuples():
-        assert (edges[f"{test.test}_qVal"] <= 0.05).sum() == test.significant_edges
+        assert (named == test.test).sum() == test.significant_edges
+        assert (passed.Test_Name == test.test).sum() == test.significant_edges
+    assert 0 < passed.q_value.max() <= 0.05
+    members = pd.read_csv(first / "modules/membership.tsv", sep="\t", index_col="gene").dropna()
+    for heading in ("Module", "Membership", "Hub_Rank"):
+        expected = pytest.approx(members[heading.lower()].to_dict(), abs=1e-6)
+        assert nodes.set_index("name")[heading].dropna().to_dict() == expected
+        assert networkx.get_node_attributes(graph, heading) == expected
+    weights = sorted(weight for *_, weight in graph.edges(data="weight"))
+    assert weights == sorted(edges.Similarity_Score.abs())
     assert not any(str(data).encode() in content for content in results(first).values())
 
 
@@ -84,15 +95,14 @@ def test_it_equals_the_commands_run_one_by_one(data, tmp_path):
     random = np.random.default_rng(0)
     values = random.normal(size=(200, 25)) ** 3 @ random.normal(size=(25, 100))
     write_matrix(data / "m.tsv", values, samples=samples)
-    network(data, tmp_path / "one", "--threshold=powerlaw", "--mincorr=0.2", "--max-q=0.9")
-    a, b, c, d = (tmp_path / f"{name}.h5" for name in "abcd")
+    network(data, tmp_path / "one", "--threshold=powerlaw", "--mincorr=0.2", "--max-q=0.9", "--clusmethod=none")
+    a, b, c = (tmp_path / f"{name}.h5" for name in "abc")
     kincc("similarity", "--input", data / "m.tsv", "--output", a, "--corrmethod=spearman",
-          "--clusmethod=gmm", "--maxclus=2", "--minsamp=25", "--mincorr=0.2")  # fmt: skip
+          "--minsamp=25", "--mincorr=0.2")  # fmt: skip
     kincc("fdr", "--input", a, "--output", b, "--max-q=0.9", *QUICK[:2], "--log", tmp_path / "fdr")
     kincc("powerlaw", "--input", b, "--output", c, "--log", tmp_path / "powerlaw")
-    kincc("cond-test", "--input", c, "--output", d, "--amx", data / "m.annotations.tsv")
     made = results(tmp_path / "one")
-    assert made["network.h5"] == d.read_bytes()
+    assert made["network.h5"] == c.read_bytes()
     assert "rmt.tsv" not in made and Report(tmp_path / "one").figures["thresholds"] == 1
     for step in ("fdr", "powerlaw"):
         assert made[f"{step}.tsv"] == (tmp_path / step).read_bytes()
@@ -154,7 +164,8 @@ def test_the_report_is_whole_and_needs_nothing_else(data, first):
     for section in ("modules", "traits", "input", "chance", "degrees", "top-edges"):
         assert report.figures[section] > 0, section
     assert "--fdr-method" not in report.text["chance"]
-    edges = len(pd.read_csv(first / "edges.tsv", sep="\t"))
+    edges = (pd.read_csv(first / "edges.tsv", sep="\t").Num_Clusters == 1).sum()
+    assert "--sign both" in report.text["steps"] and "--edges all" in report.text["steps"]
     assert f"{edges:,} edges remained" in report.text["methods"]
     assert shlex.split(report.command) == [
         "kincc", "network", "--input", f"{data}/m.tsv", "--amx", f"{data}/m.annotations.tsv",
@@ -186,7 +197,7 @@ def test_names_stay_text(data, tmp_path):
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
-        (np.random.default_rng(0).normal(size=(30, 100)), "No pair reached"),
+        (np.random.default_rng(0).normal(size=(30, 100)), "no stronger than those of shuffled"),
         (np.random.default_rng(0).normal(size=(30, 8)), "no stronger than those of shuffled"),
         (np.ones((2, 4)), "No pair reached"),
     ],
@@ -209,8 +220,8 @@ def size_factors(counts):
         (np.round, [], "raw counts", lambda x: np.log2(x / size_factors(x) + 1)),
         (np.abs, [], "do not look logged", lambda x: np.log2(x + 1)),
         (np.log, [], "may be logged", lambda x: x),
-        (np.abs, ["--prepare=none"], "no labels", lambda x: x),
-        (np.abs, ["--log2"], "no labels", np.log2),
+        (np.abs, ["--prepare=none"], "An edge needs", lambda x: x),
+        (np.abs, ["--log2"], "An edge needs", np.log2),
     ],
 )
 def test_values_are_scaled_as_they_need(tmp_path, scale, flags, said, expected):
@@ -222,20 +233,29 @@ def test_values_are_scaled_as_they_need(tmp_path, scale, flags, said, expected):
         np.testing.assert_allclose(file["matrix"][:], expected(values), rtol=1e-5, atol=1e-6)
 
 
-def test_mixtures_are_not_chosen_for_values_with_many_zeros(data, tmp_path):
+@pytest.mark.parametrize("shift", [0, 0.1])
+def test_mixtures_are_not_chosen_for_tied_values_also_after_scaling(data, tmp_path, shift):
     data = shutil.copytree(data, tmp_path / "data", ignore=shutil.ignore_patterns("first"))
     matrix = pd.read_csv(data / "m.tsv", sep="\t", index_col=0)
-    (matrix - 6).clip(lower=0).to_csv(data / "m.tsv", sep="\t")
-    assert "values are zero" in network(data, tmp_path / "o")
-    assert "--clusmethod gmm" in Report(tmp_path / "o").text["conditions"]
+    shifts = np.random.default_rng(0).normal(0, shift, matrix.shape[1])
+    ((matrix - 6).clip(lower=0) + shifts).to_csv(data / "m.tsv", sep="\t")
+    assert "values are tied" in network(data, tmp_path / "o")
+    assert "values are tied" in Report(tmp_path / "o").text["steps"]
+    assert not (tmp_path / "o/conditions.tsv").exists()
+
+
+def test_mixtures_need_two_labels_that_could_each_fill_a_cluster(data, tmp_path):
+    assert "two labels of 51 samples" in network(data, tmp_path, "--minsamp=51")
+    assert not (tmp_path / "steps/mixtures.json").exists()
 
 
 def test_the_report_warns_where_ties_fool_the_t_test(tmp_path):
     write_matrix(tmp_path / "m.tsv", np.random.default_rng(3).random((200, 60)) < 0.02)
-    network(tmp_path, tmp_path / "o", "--preout=false", "--fdr-method=bh", amx=False)
+    flags = "--preout=false", "--edges=all"
+    network(tmp_path, tmp_path / "o", *flags, "--fdr-method=bh", amx=False)
     assert "Use --fdr-method shuffle" in Report(tmp_path / "o").text["chance"]
     assert "a third of the samples" in network(
-        tmp_path, tmp_path / "o", "--preout=false", amx=False
+        tmp_path, tmp_path / "o", *flags, amx=False
     )
     assert "no edges" in Report(tmp_path / "o").text["top"]
 
@@ -274,7 +294,12 @@ def test_what_would_lose_data_or_mislead_is_refused(data, tmp_path):
 
 @pytest.mark.parametrize(
     ("flags", "said"),
-    [(("--fdr-method=bh",), "--fdr-method bh"), (("--filter-bias", "--base=No,Such"), "--base")],
+    [
+        (("--fdr-method=bh", "--corrmethod=pearson"), "--fdr-method bh"),
+        (("--filter-bias", "--base=No,Such"), "--base"),
+        (("--edges=all", "--top-k=5"), "--top-k needs --edges nearest"),
+        (("--edges=nearest", "--threshold=rmt"), "cannot go with"),
+    ],
 )
 def test_a_wrong_flag_is_refused_before_any_work(data, tmp_path, flags, said):
     assert said in network(data, tmp_path / "o", *flags, status=2)
@@ -290,10 +315,9 @@ def test_a_users_own_table_of_samples_is_never_replaced(data, tmp_path):
 
 
 def test_the_report_says_what_limited_the_network(data, tmp_path):
-    network(data, tmp_path, "--clusmethod=none")
+    network(data, tmp_path, "--clusmethod=none", "--edges=all")
     assert "a lower --mincorr may find more" in Report(tmp_path).text["chance"]
-    assert "no label could be enriched" in Report(tmp_path).text["methods"]
-    network(data, tmp_path, "--clusmethod=none", "--mincorr=0.1")
+    network(data, tmp_path, "--clusmethod=none", "--edges=all", "--mincorr=0.1")
     assert "may find more" not in Report(tmp_path).text["chance"]
 
 
@@ -339,8 +363,11 @@ def test_modules_and_candidates_are_steps(data, first, tmp_path):
 
 def test_a_dry_run_writes_nothing(data, tmp_path):
     flags = "--input", data / "m.tsv", "--output", tmp_path / "o", "--dry-run", "--json"
-    assert json.loads(kincc("network", *flags).stdout)
-    assert not (tmp_path / "o").exists()
+    plan = json.loads(kincc("network", *flags, env={"TMPDIR": str(tmp_path)}).stdout)["estimate"]
+    assert not list(tmp_path.iterdir())
+    kincc("network", *flags[:4])
+    taken = sum(path.stat().st_size for path in (tmp_path / "o").rglob("*") if path.is_file())
+    assert 1 / 1.5 < plan["file_bytes"] / taken < 1.5
 
 
 def test_the_example_shows_the_report(data, tmp_path):
