@@ -115,8 +115,7 @@ def test_planted_modules_of_every_size_come_back(tmp_path):
     values = (truth > 0)[:, None] * factors[truth] + random.normal(size=(len(truth), 80))
     network(write_matrix(tmp_path / "m.tsv", values), tmp_path / "o", "--prepare=none")
     found = modules_in(tmp_path / "o").sort_index().fillna(0)
-    assert communities.adjusted_rand(found[truth > 0], truth[truth > 0]) >= 0.95
-    assert communities.adjusted_rand(found, truth) >= 0.9
+    assert communities.adjusted_rand(found, truth) >= 0.95
 
 
 @pytest.mark.heavy

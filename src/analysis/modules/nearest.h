@@ -6,6 +6,8 @@
 #include "analysis/modules/modules.h"
 
 enum { KC_MODULE_NEIGHBOURS = 10, KC_MODULE_LEAST_LINKS = 3 };
+#define KC_MODULE_LEAST_SHARE                                                                      \
+    0.25 /* of the links that the module's genes have within it, on average */
 #define KC_MERGE_PLAIN 0.9
 #define KC_MERGE_BALANCED 0.75
 

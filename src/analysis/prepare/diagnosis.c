@@ -16,6 +16,7 @@ enum {
     LEAST_VOTERS = 200,
     PEAK = 5, /* times the bar, in two samples, is no noise either */
     LEAST_COMPLETE = 20,
+    LEAST_TO_OUTVOTE = 10,
 };
 #define FOLLOWS 0.3
 #define NEARLY_ALL 0.9
@@ -26,6 +27,22 @@ static bool are_mostly_whole(const kc_matrix *matrix, const kc_matrix_summary *s
     return 2 * summary->fractional < cells - summary->missing - summary->zeros;
 }
 
+/* One spoilt sample among many does not tell the scale of the others. */
+static bool is_beyond_logs(const kc_matrix *matrix, const kc_matrix_summary *summary)
+{
+    int32_t spoilt = -1;
+    if (!(summary->most > LARGEST_LOG) || matrix->samples.count < LEAST_TO_OUTVOTE)
+        return summary->most > LARGEST_LOG;
+    for (int32_t gene = 0; gene < matrix->genes.count; gene++)
+        for (int32_t sample = 0; sample < matrix->samples.count; sample++)
+            if (kc_matrix_row(matrix, gene)[sample] > LARGEST_LOG && sample != spoilt) {
+                if (spoilt >= 0)
+                    return true;
+                spoilt = sample;
+            }
+    return false;
+}
+
 kc_values_kind kc_values_kind_of(const kc_matrix *matrix, const kc_matrix_summary *summary)
 {
     /* Sparse counts are mostly 1, and so is log2(1 + 1). */
@@ -34,7 +51,7 @@ kc_values_kind kc_values_kind_of(const kc_matrix *matrix, const kc_matrix_summar
           kc_depth_find_scale(matrix).of_counts))
         return KC_VALUES_COUNTS;
     int64_t cells = (int64_t)matrix->genes.count * matrix->samples.count;
-    return !(summary->most > LARGEST_LOG)   ? KC_VALUES_LOGGED
+    return !is_beyond_logs(matrix, summary) ? KC_VALUES_LOGGED
            : 20 * summary->negative > cells ? KC_VALUES_SIGNED
            : summary->negative              ? KC_VALUES_STRAY_NEGATIVE
                                             : KC_VALUES_UNLOGGED;

@@ -200,11 +200,12 @@ static kc_status describe(kc_step_call *call, kc_error *error)
         "The Leiden algorithm divided the whole-sample edges that rank %d or better by %s, on "
         "modularity with those weights and a resolution of %.3g. "
         "Modules were merged while their mean standardised profiles correlated at %g, or their "
-        "mean balanced ones at %g. A gene needed %d edges into its module. "
+        "mean balanced ones at %g. A gene needed %d edges into its module, and %g%% of the "
+        "module's mean. "
         "That gave %s; an eigengene is a module's first principal component.",
         KC_MODULE_NEIGHBOURS, workflow->selection.rank_by == KC_TOP_BY_SCORE ? "score" : "|r|",
         json_number_value(kc_workflow_fact(workflow, "modules", "resolution")), KC_MERGE_PLAIN,
-        KC_MERGE_BALANCED, KC_MODULE_LEAST_LINKS,
+        KC_MERGE_BALANCED, KC_MODULE_LEAST_LINKS, 100 * KC_MODULE_LEAST_SHARE,
         kc_wording_count(kc_workflow_count(workflow, "modules", "count"), "module").text));
     if (workflow->features.count > 0)
         KC_CHECK(kc_workflow_describe(
