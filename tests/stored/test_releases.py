@@ -63,6 +63,12 @@ def test_a_results_folder_is_verified_viewed_and_run_again(stored):
     assert edges == rows_of(results / "edges.tsv")
 
 
+def test_a_results_folders_modules_are_tested_in_another_cohort(stored):
+    files = "--input", stored / "results", "--matrix", stored / "matrix.tsv"
+    kincc("preserve", *files, "--output", stored / "kept.tsv")
+    assert rows_of(stored / "kept.tsv") == rows_of(stored / "results/modules/modules.tsv") > 0
+
+
 def test_a_servers_state_keeps_its_job_and_its_network(stored):
     # As the job's upload was, had it come from a browser.
     (stored / "state/uploads/0123456789ab").hardlink_to(next(stored.glob("state/jobs/*/matrix")))

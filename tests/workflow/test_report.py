@@ -154,6 +154,13 @@ def test_the_command_runs_from_anywhere_and_outdated_figures_go(study, tmp_path)
     assert [path.name for path in (folder / "out/figures").glob("eigengene*")] == ["eigengene-1.svg"]
 
 
+def test_a_machine_with_no_font_is_told_once(study, tmp_path):
+    (tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
+    files = "--input", study / "network.h5", "--output", tmp_path
+    said = kincc("network", *files, env={"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}).stderr
+    assert said.count("has no font") == 1
+
+
 def test_an_empty_network_has_only_its_cause_its_input_and_its_methods(tmp_path):
     write_matrix(tmp_path / "m.tsv", np.random.default_rng(0).normal(size=(60, 30)))
     kincc("network", "--input", tmp_path / "m.tsv", "--output", tmp_path, *QUICK)

@@ -2,11 +2,13 @@
  * cannot be searched or edited, under ids that collide when two figures share a page. */
 #include "io/plot/canvas.h"
 
+#include "core/log.h"
 #include "io/plot/label.h"
 #include "io/text/escape.h"
 
 #include <cairo-pdf.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -96,11 +98,16 @@ void kc_canvas_circle(kc_canvas *canvas, kc_canvas_point centre, double radius, 
 static void draw_cairo_text(cairo_t *cairo, kc_canvas_point at, const kc_label *label,
                             kc_canvas_font font)
 {
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     cairo_text_extents_t extents;
     cairo_save(cairo);
     cairo_select_font_face(cairo, "Helvetica", CAIRO_FONT_SLANT_NORMAL,
                            font.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
     cairo_set_font_size(cairo, label->size);
+    if (cairo_scaled_font_get_type(cairo_get_scaled_font(cairo)) == CAIRO_FONT_TYPE_USER &&
+        !atomic_flag_test_and_set(&has_warned))
+        kc_log_warning("this machine has no font, so PDF and PNG figures lack some characters, "
+                       "such as the minus; install one, such as DejaVu, or use the SVG");
     cairo_translate(cairo, at.x, at.y);
     cairo_rotate(cairo, -M_PI / 180 * font.turn);
     cairo_text_extents(cairo, label->text, &extents);

@@ -28,6 +28,10 @@ kc_status kc_section_conditions(kc_report *report, kc_error *error)
     bool has_clusters = kc_network_has_mixtures(report->workflow->network.info), has_labels = false;
     int32_t tests = found->catalogue.count, rows = 0;
     (void)error;
+    if (features->donors.are_unknown) {
+        kc_page_paragraph(page, KC_DONORS_UNKNOWN);
+        return KC_OK;
+    }
     while (rows < tests && found->totals[rows].significant > 0)
         rows++;
     for (int32_t f = 0; f < features->count; f++)

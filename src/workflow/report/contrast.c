@@ -194,6 +194,9 @@ kc_status kc_section_contrast(kc_report *report, kc_error *error)
 {
     const json_t *sizes = fact(report, "sizes");
     int64_t changed = json_integer_value(fact(report, "changed"));
+    if (report->workflow->features.donors.are_unknown)
+        kc_page_warning(report->page, "The links below are those that would count if the cells "
+                                      "were independent. --donor COLUMN tests across donors.");
     if (json_array_size(fact(report, "against_rest")) > 1) {
         list_labels(report, fact(report, "against_rest"));
         if (changed == 0) {

@@ -6,7 +6,7 @@
 #include "io/plot/label.h"
 #include "workflow/report/numbers.h"
 
-enum { MOST_ROWS = 20, COLUMNS = 7, MOST_COLUMNS = 3 * COLUMNS };
+enum { MOST_ROWS = 20, COLUMNS = 7, MOST_COLUMNS = 3 * COLUMNS, TELLING_LABEL = 6 };
 enum { LEFT = 50, RIGHT = 4, TOP = 26, ROW = 23, FONT = 10, NAME_ROOM = 130, SCALE = 42 };
 
 typedef struct {
@@ -63,9 +63,15 @@ static int32_t choose(heat_map *self, double *keys)
     return candidates;
 }
 
+/* A label stands alone where its annotation's name would crowd it out. */
 static kc_trait_name name_of(const heat_map *self, int32_t column)
 {
-    return kc_trait_title(self->view->associations.traits[self->traits[column]]);
+    kc_trait trait = self->view->associations.traits[self->traits[column]];
+    kc_trait_name name = kc_trait_title(trait);
+    const char *label = trait.label < 0 ? "" : kc_names_get(&trait.feature->labels, trait.label);
+    if (strlen(label) >= TELLING_LABEL && kc_label_width(name.text, FONT - 1) > NAME_ROOM - 8)
+        snprintf(name.text, sizeof name.text, "%.*s", KC_SHOW(kc_span_of(label)));
+    return name;
 }
 
 static double cell_width(const heat_map *self)

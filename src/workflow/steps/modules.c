@@ -207,7 +207,7 @@ static kc_status describe(kc_step_call *call, kc_error *error)
         json_number_value(kc_workflow_fact(workflow, "modules", "resolution")), KC_MERGE_PLAIN,
         KC_MERGE_BALANCED, KC_MODULE_LEAST_LINKS, 100 * KC_MODULE_LEAST_SHARE,
         kc_wording_count(kc_workflow_count(workflow, "modules", "count"), "module").text));
-    if (workflow->features.count > 0)
+    if (workflow->features.count > 0 && !workflow->features.donors.are_unknown)
         KC_CHECK(kc_workflow_describe(
             workflow, error,
             "Eigengenes and genes were tested against %s, by Pearson's r for numbers and Student's "
