@@ -37,7 +37,10 @@ CASES = {
     "animal no.": (EACH // 2, "it is an identifier"),
     "X": (EACH + 1, "it is an identifier"),
     "GEO id": (EACH + 1000, "no label is on 5 samples or more"),
-    "notes": ([*["ok"] * 6, *(f"note {i}" for i in range(42))], "most of its labels are on one sample"),
+    "notes": (
+        [*["ok"] * 6, *(f"note {i}" for i in range(42))],
+        "most of its labels are on one sample",
+    ),
     "DOB": (["2002-03-22", "2002-04-01"], "it holds dates"),
     "sown": (["3/1/24", "12/11/2024", "31.01.2024"], "it holds dates"),
     "scanned": (["01-Jan-2020 10:15", "Mar 03 2021"], "it holds dates"),
@@ -62,7 +65,12 @@ def test_columns_are_typed_as_a_person_would(network, tmp_path):
     columns = {name: shuffled(case[0], seed) for seed, (name, case) in enumerate(CASES.items())}
     table = write_annotations(tmp_path / "t", **columns)
     assert verdicts(network, table) == {name: case[1] for name, case in CASES.items()}
-    flags = "--feat-tests", "DOB,treated,Number", "--feat-types", "treated:quantitative,Number:quantitative"
+    flags = (
+        "--feat-tests",
+        "DOB,treated,Number",
+        "--feat-types",
+        "treated:quantitative,Number:quantitative",
+    )
     assert verdicts(network, table, *flags) == {
         "DOB": "categorical",
         "treated": "quantitative",

@@ -166,7 +166,10 @@ def test_each_label_is_compared_with_the_rest(tmp_path):
     random, labels = np.random.default_rng(7), np.array([*"abc" * 50, *["rare"] * 4, *["NA"] * 6])
     x, y = correlated(random, 0.9 * (labels == "b"), (5, len(labels)))
     matrix = write_matrix(tmp_path / "m.tsv", np.r_[x, y])
-    columns = {label: np.where(labels == label, "b", np.where(labels == "NA", "NA", "a")) for label in "abc"}
+    columns = {
+        label: np.where(labels == label, "b", np.where(labels == "NA", "NA", "a"))
+        for label in "abc"
+    }
     table = write_annotations(tmp_path / "t.tsv", Kind=labels, **columns)
     flags = "--max-q", 1, "--mincorr", 0
     done = contrast(matrix, table, "--groups", "Kind", "--output", tmp_path / "all.tsv", *flags)
@@ -176,12 +179,16 @@ def test_each_label_is_compared_with_the_rest(tmp_path):
     for label, rows in found.groupby("label"):
         expected = links(matrix, table, "--groups", f"{label},a,b", *flags)
         assert rows.drop(columns="label").reset_index(drop=True).equals(expected)
-    assert links(matrix, table, "--groups", "b", *flags).equals(links(matrix, table, "--groups", "b,a,b", *flags))
+    assert links(matrix, table, "--groups", "b", *flags).equals(
+        links(matrix, table, "--groups", "b,a,b", *flags)
+    )
     assert list(links(matrix, table, "--groups", "Kind,b").change) == ["gained"] * 5
     files = "--input", matrix, "--amx", table, "--output", tmp_path / "out", "--feat-tests=Kind"
     kincc("network", *files, "--clusmethod=none", "--backend=cpu")
     assert (pd.read_csv(tmp_path / "out/contrast.tsv", sep="\t").label == "b").sum() == 5
-    assert "From the rest to Kind = b (50)" in (tmp_path / "out/report.html").read_text().replace("(104 samples) ", "")
+    assert "From the rest to Kind = b (50)" in (tmp_path / "out/report.html").read_text().replace(
+        "(104 samples) ", ""
+    )
 
 
 def both_tables(folder, matrix, table, *flags, **options):

@@ -271,7 +271,9 @@ def test_associations_are_scipys(small, tmp_path):
 
 def test_gene_significance_is_scipys(tmp_path):
     random = np.random.default_rng(4)
-    values = (random.normal(size=(14, 40)) + np.c_[[2] * 10 + [0] * 4] * random.normal(size=40)).astype("f4")
+    values = (
+        random.normal(size=(14, 40)) + np.c_[[2] * 10 + [0] * 4] * random.normal(size=40)
+    ).astype("f4")
     values[random.random(values.shape) < 0.05] = np.nan
     network = score(values, tmp_path / "net.h5", *PLAIN)
     _, genes, samples = matrix_of(network)

@@ -1,4 +1,4 @@
-"""kincc preserve, against NumPy and planted modules. tests/bench/preserve has WGCNA, which is slow."""
+"""kincc preserve, against NumPy and planted modules. WGCNA is slow, so it is in tests/bench."""
 
 import io
 
@@ -14,8 +14,15 @@ SIZES = [70, 60, 50, 40, 30, 25]
 LOST, NOISE = {2, 5}, 400
 GENES = [f"g{i:05}" for i in range(sum(SIZES) + NOISE)]
 QUICK = "--backend=cpu", "--threads=1", "--clusmethod=none"
-STATISTICS = ["variance_explained", "mean_membership", "mean_correlation", "mean_adjacency",
-    "cor_connectivity", "cor_membership", "cor_correlation"]
+STATISTICS = [
+    "variance_explained",
+    "mean_membership",
+    "mean_correlation",
+    "mean_adjacency",
+    "cor_connectivity",
+    "cor_membership",
+    "cor_correlation",
+]
 
 
 def cohort(seed, samples, lost=()):
@@ -80,14 +87,20 @@ def test_the_statistics_and_their_z_are_numpys(folder):
     for module in 5, 6:
         genes = members(folder)[module]
         observed = statistics(first[genes], second[genes])
-        np.testing.assert_allclose(found.loc[module, STATISTICS], observed, atol=5e-3 if module in LOST else 2e-4)
+        np.testing.assert_allclose(
+            found.loc[module, STATISTICS], observed, atol=5e-3 if module in LOST else 2e-4
+        )
         draws = [random.choice(len(GENES), len(genes), replace=False) for _ in range(500)]
         chance = np.array([statistics(first[genes], second[drawn]) for drawn in draws])
-        np.testing.assert_allclose(z.loc[module], (observed - chance.mean(0)) / chance.std(0), rtol=0.2, atol=0.2)
+        np.testing.assert_allclose(
+            z.loc[module], (observed - chance.mean(0)) / chance.std(0), rtol=0.2, atol=0.2
+        )
     summary = (z.iloc[:, :4].median(axis=1) + z.iloc[:, 4:].median(axis=1)) / 2
     np.testing.assert_allclose(found.z_summary, summary, atol=1e-5)
     np.testing.assert_allclose(found.p_value, stats.norm.sf(summary), rtol=1e-3, atol=1e-300)
-    np.testing.assert_allclose(found.q_value, benjamini_hochberg(found.p_value), rtol=1e-6, atol=1e-300)
+    np.testing.assert_allclose(
+        found.q_value, benjamini_hochberg(found.p_value), rtol=1e-6, atol=1e-300
+    )
 
 
 def test_other_genes_with_the_same_names_preserve_nothing(folder, tmp_path):
@@ -106,7 +119,9 @@ def test_eigengenes_associations_and_the_figure_go_beside_the_table(folder, tmp_
     expected = np.linalg.svd(genes)[2][0]
     np.testing.assert_allclose(found, expected * np.sign(expected @ activity[2]), atol=1e-7)
     test = pd.read_csv(tmp_path / "kept.associations.tsv", sep="\t").set_index("module").loc[3]
-    assert (test.r, test.p_value) == pytest.approx(tuple(stats.pearsonr(found, activity[2])), rel=1e-4)
+    assert (test.r, test.p_value) == pytest.approx(
+        tuple(stats.pearsonr(found, activity[2])), rel=1e-4
+    )
     assert ">Z summary<" in (tmp_path / "kept.svg").read_text()
     run(folder, folder / "second.tsv", output=tmp_path / "kept.tsv")
     assert len(pd.read_csv(tmp_path / "kept.associations.tsv", sep="\t")) == 0
@@ -118,7 +133,9 @@ def test_genes_join_by_name_and_neither_order_nor_threads_change_a_byte(folder, 
     matrix = matrix.drop(matrix.index.intersection(np.array(GENES)[members(folder)[6][2:]]))
     matrix.loc["another"] = np.arange(50) / 50
     matrix.to_csv(tmp_path / "a.csv")
-    matrix.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2).to_csv(tmp_path / "b.csv")
+    matrix.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2).to_csv(
+        tmp_path / "b.csv"
+    )
     done = run(folder, tmp_path / "a.csv")
     assert f"{len(matrix) - 3} of the network's {len(GENES)} genes are shared" in done.stderr
     assert done.stdout == run(folder, tmp_path / "b.csv", "--threads=3").stdout
@@ -147,7 +164,9 @@ def test_bad_requests_are_refused_and_lose_nothing(folder, tmp_path):
     second = folder / "second.tsv"
     strange = write_matrix(tmp_path / "m", cohort(2, 20)[0][:9], list("abcdefghi"))
     assert "shares 0 genes" in run(folder, strange, status=1).stderr
-    assert "3 samples" in run(folder, write_matrix(tmp_path / "few", cohort(2, 3)[0]), status=1).stderr
+    assert (
+        "3 samples" in run(folder, write_matrix(tmp_path / "few", cohort(2, 3)[0]), status=1).stderr
+    )
     assert "no folder with a network.h5" in run(tmp_path, second, status=1).stderr
     assert ".svg or .pdf" in run(folder, second, "--plot=x.jpg", status=2).stderr
     for own in second, folder / "out/network.h5", folder / "out/modules/membership.tsv":
@@ -156,6 +175,8 @@ def test_bad_requests_are_refused_and_lose_nothing(folder, tmp_path):
         assert own.read_bytes() == before
     command = "network", "--input", folder / "first.tsv", "--output", tmp_path / "new"
     assert "shares 0" in kincc(*command, "--replicate", strange, status=1).stderr
-    assert "needs modules" in kincc(*command, "--replicate", second, "--no-modules", status=2).stderr
+    assert (
+        "needs modules" in kincc(*command, "--replicate", second, "--no-modules", status=2).stderr
+    )
     assert "needs --replicate" in kincc(*command, "--permutations=50", status=2).stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["few", "m"]

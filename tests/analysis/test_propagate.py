@@ -141,7 +141,9 @@ def test_p_values_are_those_of_random_seeds_of_like_degree(folder):
 
     seeds = np.zeros((GENES, 10000), bool)
     for genes in bins(50):
-        seeds[genes] = random.permuted(np.tile(found.seed[genes].to_numpy()[:, None], 10000), axis=0)
+        seeds[genes] = random.permuted(
+            np.tile(found.seed[genes].to_numpy()[:, None], 10000), axis=0
+        )
     scores, expected = spread @ seeds, np.full(GENES, np.nan)
     for genes in bins(10):
         pool = np.sort(scores[genes][~seeds[genes]])
@@ -155,12 +157,16 @@ def test_p_values_are_those_of_random_seeds_of_like_degree(folder):
 
 def test_a_module_of_seeds_has_significant_candidates_and_random_seeds_have_none(tmp_path):
     random = np.random.default_rng(1)
-    values = np.repeat(random.normal(size=(30, 60)), 12, axis=0) + 0.5 * random.normal(size=(360, 60))
+    values = np.repeat(random.normal(size=(30, 60)), 12, axis=0) + 0.5 * random.normal(
+        size=(360, 60)
+    )
     score(values, tmp_path / "net.h5", "--mincorr", 0.4)
 
     def significant(seeds):
         (tmp_path / "seeds.txt").write_text("".join(f"g{gene:05}\n" for gene in seeds))
-        return [int(gene[1:]) for gene in table_of(propagate(tmp_path)).query("q_value <= 0.05").gene]
+        return [
+            int(gene[1:]) for gene in table_of(propagate(tmp_path)).query("q_value <= 0.05").gene
+        ]
 
     assert set(range(6, 12)) <= set(significant(range(6))) and len(significant(range(6))) < 12
     assert sum(bool(significant(random.choice(360, 6))) for _ in range(10)) <= 2

@@ -106,7 +106,15 @@ def test_a_full_disk_leaves_all_three_old_files(tmp_path):
 
 def test_counts_traits_and_cohorts(tmp_path):
     def simulated(*flags):
-        kincc("simulate", "--output", tmp_path / "m.tsv", "--genes=200", "--samples=400", "--specific=0", *flags)
+        kincc(
+            "simulate",
+            "--output",
+            tmp_path / "m.tsv",
+            "--genes=200",
+            "--samples=400",
+            "--specific=0",
+            *flags,
+        )
         names = "m.tsv", "m.truth.tsv", "m.annotations.tsv"
         return [pd.read_csv(tmp_path / name, sep="\t", index_col=0) for name in names]
 

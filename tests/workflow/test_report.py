@@ -59,12 +59,16 @@ def test_it_leads_with_what_each_module_goes_with_and_its_hubs(study):
     heading, *rows = report.rows["modules"]
     assert heading == ["Module", "Genes", "Goes with", "Enriched in", "Hubs"]
     assert [row[0] for row in rows[:3]] == ["5", "2", "3"]
-    best = table(study, "modules/associations.tsv").query("module == 5 and annotation == 'weight'").iloc[0]
+    best = (
+        table(study, "modules/associations.tsv")
+        .query("module == 5 and annotation == 'weight'")
+        .iloc[0]
+    )
     power = f"{best.q_value:.0e}".replace("e-0", "e-")
     assert rows[0][2].startswith(f"weight (r = {best.r:.2f}, q = {power})")
     assert rows[1][3].startswith("second, the second set (30 genes")
     assert rows[2][2].startswith("tissue = root")
-    for row, module in zip(sorted(rows), table(study, "modules/modules.tsv").itertuples()):
+    for row, module in zip(sorted(rows), table(study, "modules/modules.tsv").itertuples(), strict=True):
         assert (int(row[1]), row[4].split(", ")) == (module.genes, module.hubs.split(",")[:4])
 
 
@@ -96,14 +100,16 @@ def test_the_heat_map_has_the_tables_r(study):
     drawn = texts(figure(study, "module-traits"))[2:]
     for row in range(len(SIZES)):
         module, *cells = drawn[row * 11 : row * 11 + 11]
-        np.testing.assert_allclose([float(cell) for cell in cells[::2]], r[int(module)], atol=0.0051)
+        np.testing.assert_allclose(
+            [float(cell) for cell in cells[::2]], r[int(module)], atol=0.0051
+        )
 
 
 def test_the_tree_is_scipys(study):
     eigengenes = table(study, "modules/eigengenes.tsv").pivot(index="module", columns="sample")
     joins = hierarchy.linkage(eigengenes, "average", "correlation")
     svg = figure(study, "module-tree")
-    ticks = {text: float(node.get("x")) for text, node in zip(texts(svg), svg.iterfind("{*}text"))}
+    ticks = {text: float(node.get("x")) for text, node in zip(texts(svg), svg.iterfind("{*}text"), strict=True)}
     lines = [re.findall(r"[\d.]+", path.get("d")) for path in svg.iterfind("{*}path[@stroke]")]
     upright = [float(line[0]) for line in lines[-3 * len(joins) :][2::3]]
     distances = (ticks["1.00"] - np.array(upright)) / (ticks["1.00"] - ticks["0.00"])
@@ -115,7 +121,9 @@ def test_the_components_are_numpys(study):
     squares = np.linalg.svd(values - values.mean(1, keepdims=True), compute_uv=False) ** 2
     drawn = texts(figure(study, "sample-components"))
     for number in 1, 2:
-        assert f"Component {number} ({squares[number - 1] / squares.sum():.0%} of variance)" in drawn
+        assert (
+            f"Component {number} ({squares[number - 1] / squares.sum():.0%} of variance)" in drawn
+        )
 
 
 def test_many_modules_do_not_touch_on_the_map(tmp_path):
@@ -125,7 +133,9 @@ def test_many_modules_do_not_touch_on_the_map(tmp_path):
     flags = "--top-k=5", "--shuffled-pairs=100000", *QUICK
     kincc("network", "--input", tmp_path / "m.tsv", "--output", tmp_path, *flags)
     svg = figure(tmp_path, "module-map")
-    x, y, r = np.array([[float(c.get(k)) for k in ("cx", "cy", "r")] for c in svg.iterfind("{*}circle")]).T
+    x, y, r = np.array(
+        [[float(c.get(k)) for k in ("cx", "cy", "r")] for c in svg.iterfind("{*}circle")]
+    ).T
     assert len(r) == 150 and {str(module) for module in range(1, 151)} <= set(texts(svg))
     gaps = np.hypot(x - x[:, None], y - y[:, None]) - r - r[:, None]
     assert gaps[np.triu_indices(150, 1)].min() > 0
@@ -134,7 +144,12 @@ def test_many_modules_do_not_touch_on_the_map(tmp_path):
 
 def test_the_methods_name_the_inputs_and_what_was_done_to_them(study):
     report = Report(study)
-    for words in "my matrix.tsv", "sheet.csv", "sets.gmt", "1 in all, were left out but for the first":
+    for words in (
+        "my matrix.tsv",
+        "sheet.csv",
+        "sets.gmt",
+        "1 in all, were left out but for the first",
+    ):
         assert words in report.text["methods"].split("kincc network")[0]
     reasons = table(study, "left_out.tsv").reason.unique()
     assert len(reasons) == 2 and [row[1] for row in report.rows["methods"][1:]] == list(reasons)
@@ -151,7 +166,9 @@ def test_the_command_runs_from_anywhere_and_outdated_figures_go(study, tmp_path)
     assert before == {path.name: path.read_bytes() for path in (folder / "out/figures").iterdir()}
     (folder / "out/figures/eigengene-1.svg").write_text("edited")
     kincc(*[word for word in words[1:] if "--amx" not in word], cwd=folder)
-    assert [path.name for path in (folder / "out/figures").glob("eigengene*")] == ["eigengene-1.svg"]
+    assert [path.name for path in (folder / "out/figures").glob("eigengene*")] == [
+        "eigengene-1.svg"
+    ]
 
 
 def test_a_machine_with_no_font_is_told_once(study, tmp_path):

@@ -16,7 +16,7 @@ QUICK = "--backend=cpu", "--threads=1", "--clusmethod=none", "--prepare=none"
 IDS = [f"ENSMUSG{i:011}" for i in range(40)]
 # Two genes share a symbol, one has none, and one is a formula with markup in it.
 SYMBOLS = ["Ifit1", "Ifit1", "", "=<b>&", *(f"Sym{i}" for i in range(4, 40))]
-LABELS = dict(zip(IDS, (symbol or gene for gene, symbol in zip(IDS, SYMBOLS)), strict=True))
+LABELS = {gene: symbol or gene for gene, symbol in zip(IDS, SYMBOLS, strict=True)}
 INFO = pd.DataFrame({"id": IDS, "symbol": SYMBOLS, "about": [f"a protein, {i}" for i in range(40)]})
 NAMES = [f"s{i:05}" for i in range(50)]
 
@@ -79,15 +79,23 @@ def test_sets_seeds_and_lists_match_by_either(folder):
     assert table(folder / "modules/enrichment.tsv").genes[0].split(",") == IDS[:10]
     assert set(table(folder / "candidates.tsv").query("seed").gene) == {*IDS[:2], IDS[5]}
     flags = "--input", folder / "network.h5", "--output=-", "--format=minimal", "--genes"
-    assert kincc("extract", *flags, "Ifit1").stdout == kincc("extract", *flags, ",".join(IDS[:2])).stdout
+    assert (
+        kincc("extract", *flags, "Ifit1").stdout
+        == kincc("extract", *flags, ",".join(IDS[:2])).stdout
+    )
     assert "did you mean 'Ifit1'" in kincc("extract", *flags, "IFIT1", status=1).stderr
+    explain = "explain", folder / "network.h5", IDS[4]
+    assert kincc(*explain, "Sym5").stdout == kincc(*explain, IDS[5]).stdout
+    assert "stands for 2 genes" in kincc(*explain, "Ifit1", status=1).stderr
 
 
 def described(folder, path, status=0):
     """Each gene's symbol and description, as propagate lists them."""
     flags = "--input", folder / "network.h5", "--seeds=-", "--output=-", "--draws=0"
     done = kincc("propagate", *flags, "--gene-info", path, input=IDS[0], status=status)
-    return table(io.StringIO(done.stdout)).set_index("gene").loc[IDS] if status == 0 else done.stderr
+    return (
+        table(io.StringIO(done.stdout)).set_index("gene").loc[IDS] if status == 0 else done.stderr
+    )
 
 
 def write_workbook(path):
@@ -99,18 +107,28 @@ def write_workbook(path):
 
 
 LAYOUTS = {
-    "biomart.txt": lambda path: pd.concat([INFO, INFO.assign(symbol="later")])
-    .assign(type="protein_coding", entrez=range(80))[["id", "type", "about", "entrez", "symbol"]]
-    .set_axis(["Gene stable ID", "Gene type", "Gene description", "NCBI", "Gene name"], axis=1)
-    .to_csv(path, sep="\t", index=False),
-    "bioconductor.csv": lambda path: INFO.set_axis(["ENSEMBL", "SYMBOL", "GENENAME"], axis=1).to_csv(path),
-    "row-names.txt": lambda path: INFO.set_index("id")
-    .set_axis(["mgi_symbol", "description"], axis=1)
-    .to_csv(path, sep=" ", index_label=False, quoting=1),
+    "biomart.txt": lambda path: (
+        pd.concat([INFO, INFO.assign(symbol="later")])
+        .assign(type="protein_coding", entrez=range(80))[
+            ["id", "type", "about", "entrez", "symbol"]
+        ]
+        .set_axis(["Gene stable ID", "Gene type", "Gene description", "NCBI", "Gene name"], axis=1)
+        .to_csv(path, sep="\t", index=False)
+    ),
+    "bioconductor.csv": lambda path: INFO.set_axis(
+        ["ENSEMBL", "SYMBOL", "GENENAME"], axis=1
+    ).to_csv(path),
+    "row-names.txt": lambda path: (
+        INFO.set_index("id")
+        .set_axis(["mgi_symbol", "description"], axis=1)
+        .to_csv(path, sep=" ", index_label=False, quoting=1)
+    ),
     "versions.csv": lambda path: INFO.assign(id=INFO.id + ".12")[["symbol", "about", "id"]].to_csv(
         path, sep=";", index=False, header=False
     ),
-    "line-breaks.csv": lambda path: INFO.assign(about=INFO.about.str.replace(", ", ",\n"))[["id", "about", "symbol"]].to_csv(path, index=False),
+    "line-breaks.csv": lambda path: INFO.assign(about=INFO.about.str.replace(", ", ",\n"))[
+        ["id", "about", "symbol"]
+    ].to_csv(path, index=False),
     "book.xlsx": write_workbook,
 }
 
@@ -145,13 +163,23 @@ def write_gct(folder):
 def write_market(folder):
     (folder / "m").mkdir()
     cells = "\n".join(map(str, values().T.flat))
-    (folder / "m/matrix.mtx").write_text(f"%%MatrixMarket matrix array real general\n40 50\n{cells}\n")
+    (folder / "m/matrix.mtx").write_text(
+        f"%%MatrixMarket matrix array real general\n40 50\n{cells}\n"
+    )
     (folder / "m/barcodes.tsv").write_text("\n".join(NAMES))
-    INFO.assign(about="Gene Expression").to_csv(folder / "m/features.tsv", sep="\t", index=False, header=False)
+    INFO.assign(about="Gene Expression").to_csv(
+        folder / "m/features.tsv", sep="\t", index=False, header=False
+    )
 
 
 def write_anndata(folder):
-    kincc("convert", "--input", write_matrix(folder / "t", values(), IDS), "--output", folder / "m.h5ad")
+    kincc(
+        "convert",
+        "--input",
+        write_matrix(folder / "t", values(), IDS),
+        "--output",
+        folder / "m.h5ad",
+    )
     with h5py.File(folder / "m.h5ad", "a") as file:
         file["var/feature_name"] = SYMBOLS
         file["var"].attrs["column-order"] = ["feature_name"]

@@ -32,7 +32,9 @@ def test_the_tutorial(tmp_path):
     candidates = table("candidates.tsv").query("q_value <= 0.05").gene
     truth = table("study.truth.tsv").set_index("gene").module
     assert len(candidates) > 40 and (truth[candidates[:40]] == "module1").all()
-    assert (tmp_path / "results/preservation.tsv").read_text() == (tmp_path / "kept.tsv").read_text()
+    assert (tmp_path / "results/preservation.tsv").read_text() == (
+        tmp_path / "kept.tsv"
+    ).read_text()
     rows = Report(tmp_path / "results").rows["preservation"][1:]
     there = table("kept.associations.tsv").query("annotation == 'trait1'").set_index("module").r
     module = pathway.index[pathway == "module1"][0]
