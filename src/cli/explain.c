@@ -22,7 +22,8 @@ static const kc_option options[] = {
 static const kc_option_group groups[] = {{"Options", options, .offset = 0}, {0}};
 
 /* Replaces a symbol that only one gene of a results folder has by that gene's name. */
-static kc_status resolve_symbols(const kc_names *genes, const char *path, const char *words[2], kc_error *error)
+static kc_status resolve_symbols(const kc_names *genes, const char *path, const char *words[2],
+                                 kc_error *error)
 {
     kc_status status;
     kc_gene_info info = {0};
@@ -32,8 +33,8 @@ static kc_status resolve_symbols(const kc_names *genes, const char *path, const 
     for (int i = 0; i < 2; i++) {
         kc_gene_match match = kc_gene_index_find(&index, kc_span_of(words[i]));
         if (match.count > 1)
-            KC_TRY(kc_fail(error, "'%s' stands for %d genes; name one, such as '%s'", words[i], match.count,
-                           kc_names_get(genes, index.genes[*match.places])));
+            KC_TRY(kc_fail(error, "'%s' stands for %d genes; name one, such as '%s'", words[i],
+                           match.count, kc_names_get(genes, index.genes[*match.places])));
         if (match.count == 1)
             words[i] = kc_names_get(genes, index.genes[*match.places]);
     }
@@ -58,8 +59,8 @@ static kc_status run(void *untyped, const kc_arguments *arguments, kc_error *err
     kc_explanation *explanation = NULL;
     KC_TRY(kc_network_reader_open(&reader, path, error));
     const char *genes[] = {arguments->operands[1], arguments->operands[2]};
-KC_TRY(resolve_symbols(&kc_network_reader_info(reader)->genes, path, genes, error));
-KC_TRY(kc_explain_pair(&explanation, reader, path, genes[0], genes[1], error));
+    KC_TRY(resolve_symbols(&kc_network_reader_info(reader)->genes, path, genes, error));
+    KC_TRY(kc_explain_pair(&explanation, reader, path, genes[0], genes[1], error));
     if (settings->json)
         KC_TRY(kc_explain_print_json(explanation, stdout, error));
     else

@@ -68,7 +68,9 @@ def test_it_leads_with_what_each_module_goes_with_and_its_hubs(study):
     assert rows[0][2].startswith(f"weight (r = {best.r:.2f}, q = {power})")
     assert rows[1][3].startswith("second, the second set (30 genes")
     assert rows[2][2].startswith("tissue = root")
-    for row, module in zip(sorted(rows), table(study, "modules/modules.tsv").itertuples(), strict=True):
+    for row, module in zip(
+        sorted(rows), table(study, "modules/modules.tsv").itertuples(), strict=True
+    ):
         assert (int(row[1]), row[4].split(", ")) == (module.genes, module.hubs.split(",")[:4])
 
 
@@ -109,7 +111,10 @@ def test_the_tree_is_scipys(study):
     eigengenes = table(study, "modules/eigengenes.tsv").pivot(index="module", columns="sample")
     joins = hierarchy.linkage(eigengenes, "average", "correlation")
     svg = figure(study, "module-tree")
-    ticks = {text: float(node.get("x")) for text, node in zip(texts(svg), svg.iterfind("{*}text"), strict=True)}
+    ticks = {
+        text: float(node.get("x"))
+        for text, node in zip(texts(svg), svg.iterfind("{*}text"), strict=True)
+    }
     lines = [re.findall(r"[\d.]+", path.get("d")) for path in svg.iterfind("{*}path[@stroke]")]
     upright = [float(line[0]) for line in lines[-3 * len(joins) :][2::3]]
     distances = (ticks["1.00"] - np.array(upright)) / (ticks["1.00"] - ticks["0.00"])

@@ -335,7 +335,7 @@ kc_status kc_features_choose(kc_features *features, const kc_annotations *annota
     }
     features->donors.are_unknown = !donor && kc_annotations_mark_cells(annotations, samples->count);
     for (int32_t i = 0; i < columns && status == KC_OK; i++) {
-        bool is_structure = &annotations->columns[i] == donor ||
+        bool is_structure = (donor && i == donor - annotations->columns) ||
                             strcmp(kc_names_get(&annotations->names, i), KC_POOLED_CELLS) == 0;
         if ((options->tests || is_structure) && !requests[i].is_named)
             continue;

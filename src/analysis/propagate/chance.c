@@ -60,7 +60,7 @@ static void draw_seeds(tester *self, kc_random *random)
         int32_t size = self->bins[bin + 1] - self->bins[bin];
         for (int32_t i = 0; i < size; i++)
             wanted += self->seeds[gene_of[vertices[i]]];
-        for (int32_t i = 0; i < wanted; i++) {
+        for (int32_t i = 0; i < KC_MIN(wanted, size); i++) {
             int64_t other = i + kc_random_below(random, size - i);
             int32_t vertex = vertices[other];
             vertices[other] = vertices[i];
