@@ -9,7 +9,7 @@
 
 enum { MOST_JUDGED = 500, LONGEST_TEXT = 1000 };
 
-/* How plainly a heading says that the column holds each kind of text; 0 if it does not. */
+/* How plainly a heading says that the column holds each kind of text; 0 if it cannot. */
 static int merit_of(kc_span heading, int text)
 {
     static const char *const patterns[KC_GENE_TEXTS][4] = {
@@ -26,7 +26,7 @@ static int merit_of(kc_span heading, int text)
     for (int i = 0; i < 4; i++)
         if (fnmatch(patterns[text][i], key, FNM_EXTMATCH) == 0)
             return 5 - i;
-    return heading.length == 0;
+    return heading.length == 0 || text == KC_GENE_DESCRIPTION; /* phrases speak for themselves */
 }
 
 bool kc_gene_info_wants(kc_span heading)
