@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* These keep the trial to a few seconds. The work of mixtures is pairs times samples. */
-enum { MOST_GENES = 1500, FEWEST_GENES = 150, MOST_VALUES = 1 << 21, MOST_MIXTURE_WORK = 1 << 24 };
+enum { MOST_GENES = 1500, FEWEST_GENES = 150, MOST_VALUES = 1 << 21, MOST_MIXTURE_WORK = 1 << 23 };
 enum { OPEN_FOLDERS = 8 };
 static const double stored_value_bytes = 3.3;
 
@@ -141,9 +141,11 @@ kc_status kc_trial_run(kc_step_call calls[KC_NETWORK_STEP_COUNT], const kc_optio
     if (status == KC_OK) {
         workflow->dataset.matrix = thin;
         workflow->settings->output = folder;
-        kc_log_set_quiet(workflow->is_trial = true);
+        workflow->trial_of_pairs = kc_pair_count(whole.genes.count);
+        kc_log_set_quiet(true);
         status = try_steps(calls, groups, whole.genes.count, error);
-        kc_log_set_quiet(workflow->is_trial = false);
+        kc_log_set_quiet(false);
+        workflow->trial_of_pairs = 0;
         kc_pass_close(&workflow->network);
         kc_pass_close(&workflow->whole);
         kc_matrix_free(&thin);

@@ -33,10 +33,10 @@ typedef struct {
     const kc_arguments *arguments;
     bool is_alone; /* it is one step's command */
     bool is_dry_run;
-    bool is_trial;      /* a dry run is timing the steps on some of the genes */
-    kc_engine *engine;  /* NULL if no step scores pairs */
-    kc_dataset dataset; /* prepared; beside a network that is the input, only its annotations */
-    kc_params params;   /* with which the whole pairs are scored */
+    int64_t trial_of_pairs; /* while a dry run tries the steps on some genes: all the pairs; or 0 */
+    kc_engine *engine;      /* NULL if no step scores pairs */
+    kc_dataset dataset;     /* prepared; beside a network that is the input, only its annotations */
+    kc_params params;       /* with which the whole pairs are scored */
     kc_selection selection;
     kc_features features;
     kc_pass_input network; /* the latest */

@@ -128,6 +128,12 @@ static double most_shuffled(double pairs, double level, bool has_mixtures)
     return KC_MAX(KC_MAX(for_one, for_ten), FIRST_SHUFFLED);
 }
 
+double kc_fdr_likely_shuffles(int64_t pairs, double max_q)
+{
+    double most = most_shuffled((double)pairs, max_q < 1 ? max_q : USUAL_LEVEL, true);
+    return fmax(sqrt((double)first_draw(pairs) * most), (double)pairs / 2);
+}
+
 static kc_status draw(estimate *self, const kc_pass_input *input, int64_t pairs, kc_error *error)
 {
     kc_strata *shuffled = self->outcome->shuffled;

@@ -37,6 +37,9 @@ typedef struct {
 kc_status kc_fdr(kc_pass_input *input, const char *output, const kc_fdr_options *options,
                  kc_engine *engine, kc_fdr_outcome *outcome, kc_error *error) KC_MUST_USE;
 
+/* A guess at the shuffled pairs that a network with mixtures will need, for a dry run. */
+double kc_fdr_likely_shuffles(int64_t pairs, double max_q);
+
 /* A table of real, kept and expected edges, by cluster size and |r|. */
 void kc_fdr_print_counts(const kc_fdr_outcome *outcome, FILE *stream);
 

@@ -97,6 +97,9 @@ static kc_status check(kc_step_call *call, kc_error *error)
     params->minexpr = whole->minexpr;
     params->maxexpr = whole->maxexpr;
     params->maxcorr = whole->maxcorr;
+    if (params->gmm_model == KC_MODEL_KINC && !kc_options_given(workflow->arguments, "gmm-search"))
+        params->gmm_search =
+            KC_SEARCH_ALL; /* each K has its own start, so one says little of the next */
     if (kc_options_given(workflow->arguments, "preout"))
         params->preout = whole->preout;
     if (kc_options_given(workflow->arguments, "mincorr"))
@@ -173,8 +176,13 @@ static kc_status run_join(kc_step_call *call, kc_error *error)
     kc_pass_input clusters = {0};
     kc_network_summary joined;
     fdr.only_clusters = true;
-    if (workflow->is_trial)
-        fdr.shuffled_pairs = kc_pair_count(workflow->dataset.matrix.genes.count) / 2 + 1;
+    if (workflow->trial_of_pairs > 0) {
+        int64_t pairs = workflow->trial_of_pairs;
+        double wanted = fdr.shuffled_pairs ? (double)fdr.shuffled_pairs
+                                           : kc_fdr_likely_shuffles(pairs, fdr.max_q);
+        fdr.shuffled_pairs = (int64_t)ceil(
+            wanted / (double)pairs * (double)kc_pair_count(workflow->dataset.matrix.genes.count));
+    }
     KC_TRY(kc_fdr(&workflow->network, path.text, &fdr, workflow->engine, &outcome, error));
     KC_TRY(kc_pass_open(&clusters, path.text, workflow->network.threads, error));
     KC_TRY(kc_pass_join(&workflow->whole, &clusters, call->network, &joined, error));

@@ -41,7 +41,7 @@ static kc_status run(kc_step_call *call, kc_error *error)
     const kc_workflow *workflow = call->workflow;
     kc_similarity similarity = {
         settings->task,           workflow->settings->input,
-        workflow->settings->read, workflow->is_dry_run && !workflow->is_trial,
+        workflow->settings->read, workflow->is_dry_run && !workflow->trial_of_pairs,
         settings->json,           &workflow->later};
     if (workflow->is_alone)
         similarity.later = NULL;
