@@ -45,8 +45,9 @@ END_TEST
 START_TEST(long_labels_keep_their_ends)
 {
     kc_label label =
-        kc_label_fit("start_\u00e9\u00e9\u00e9\u00e9_of_a_very_long_gene_name_end", 10, 80);
-    ck_assert_double_le(kc_label_width(label.text, label.size), 80);
+        kc_label_fit("start_\u00e9\u00e9\u00e9\u00e9_of_a_very_long_gene_name_end", 10, 100);
+    ck_assert_double_le(kc_label_width(label.text, label.size), 100);
+    ck_assert_double_ge(label.size, 9);
     ck_assert_int_eq(strncmp(label.text, "start", 5), 0);
     ck_assert_str_eq(label.text + strlen(label.text) - 4, "_end");
     ck_assert_str_eq(kc_label_fit("a\x01\xff\u03b2", 10, 0).text, "a\ufffd\ufffd\u03b2");
