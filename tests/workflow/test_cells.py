@@ -181,7 +181,7 @@ def test_the_least_processed_values_are_taken(tmp_path, layers, raw, flags, take
 
 @pytest.fixture(scope="module")
 def cohort():
-    """Donors differ in the first program, and in which gene goes with it; doses raise the second."""
+    """Donors differ in the first program, doses in the second; one donor has more of the third."""
     random = np.random.default_rng(6)
     donors, doses = np.repeat(np.arange(12), 200), np.arange(2400) % 2
     shift = np.ones((2400, 150))
