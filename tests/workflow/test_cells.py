@@ -55,6 +55,14 @@ def test_neither_depth_nor_pooling_makes_edges(tmp_path, cells, genes, flags):
     assert count_edges(tmp_path / "out")[1] <= 10
 
 
+def test_nor_does_depth_where_the_counts_are_lost(tmp_path):
+    counts = simulate(6000, 300, programs=2) * np.random.default_rng(2).lognormal(0, 0.6, 300)
+    counts[:, 40:] *= np.random.default_rng(3).random((6000, 260)) < 0.6
+    assert "No counts can be had" in network(as_anndata(logs_of(counts)), tmp_path, "--no-modules")
+    true, edges = count_edges(tmp_path / "out", 2)
+    assert true >= 0.9 * max(2 * 190, edges)
+
+
 def test_a_batch_leaves_no_edges_among_zeros(tmp_path):
     lots, random = np.arange(3000) % 3, np.random.default_rng(2)
     counts = simulate(3000, 200, shift=random.lognormal(0, 0.7, (3, 200))[lots])

@@ -5,6 +5,7 @@
 #include "analysis/prepare/steps.h"
 
 #include "analysis/prepare/batch.h"
+#include "analysis/prepare/single_cells.h"
 #include "core/log.h"
 #include "core/parallel.h"
 #include "core/random.h"
@@ -208,6 +209,10 @@ kc_status kc_prepare_equal_depth(kc_dataset *dataset, const kc_prepare_params *p
     kc_matrix *matrix = &dataset->matrix;
     equaliser self = {.matrix = matrix};
     double least = INFINITY, most = 0;
+    kc_single_cells found;
+    KC_CHECK(kc_single_cells_examine(&found, dataset->cells ? dataset->cells : dataset, error));
+    if (found.counts != KC_COUNTS_PLAIN)
+        return kc_prepare_equal_detection(dataset, params, threads, error);
     KC_TRY(kc_names_sort(&matrix->genes, &self.genes, error));
     KC_TRY(kc_names_sort(&matrix->samples, &self.samples, error));
     KC_TRY(KC_ALLOCATE(self.depths, matrix->samples.count, error));

@@ -15,6 +15,7 @@ enum {
     LEAST_CELLS = 100,
     MANY_CELLS = 1000,
     MOST_READS = 100000, /* of a cell with molecular tags; bulk samples have millions */
+    MOST_GENES_SEEN = 12000,
     LEAST_POOLS = 500,
     USUAL_POOL = 10,
     MOST_POOLS = 2000,
@@ -121,10 +122,13 @@ kc_status kc_single_cells_examine(kc_single_cells *found, const kc_dataset *data
         (!found->counts || seen.most <= LARGEST_LOG))
         KC_CHECK(try_scales(found, dataset, &seen, error));
     bool is_shallow = found->counts && 2 * seen.shallow > seen.samples;
-    found->are_cells =
-        kc_annotations_mark_cells(&dataset->annotations, samples) ||
-        (samples >= LEAST_CELLS && is_shallow && 2 * (zeros + seen.ones) > values) ||
-        (samples >= MANY_CELLS && (is_shallow ? 5 * zeros > values : 4 * zeros > 3 * values));
+    /* Deep counts with many zeros may be of small RNAs, and other such values of transcripts. */
+    int least_zeros = is_shallow ? 20 : found->counts ? 75 : 60;
+    found->has_zeros = !seen.unusable && 5 * zeros > values;
+    found->are_cells = kc_annotations_mark_cells(&dataset->annotations, samples) ||
+                       (samples >= LEAST_CELLS && is_shallow && 2 * (zeros + seen.ones) > values) ||
+                       (samples >= MANY_CELLS && 100 * zeros > least_zeros * values &&
+                        seen.entries < MOST_GENES_SEEN * seen.samples);
     return KC_OK;
 }
 
@@ -171,10 +175,11 @@ kc_status kc_prepare_recover_counts(kc_dataset *dataset, const kc_prepare_params
 {
     (void)threads;
     kc_single_cells found;
+    if (dataset->cells) /* which were examined */
+        return KC_OK;
     KC_CHECK(kc_single_cells_examine(&found, dataset, error));
-    if (found.counts == KC_COUNTS_LOST && params->equal_depth)
-        return kc_fail(error, "--equal-depth needs counts, or values that were only scaled and "
-                              "logged from them; give the counts, as with --layer");
+    if (found.counts == KC_COUNTS_LOST && !found.has_zeros && params->equal_depth)
+        return kc_fail(error, "--equal-depth needs counts, or values that have kept their zeros; give the counts, as with --layer");
     if (found.counts != KC_COUNTS_SCALED)
         return KC_OK;
     kc_log_info("recovered the counts from their %s", found.log_unit ? "logs" : "scaled values");

@@ -4,6 +4,8 @@
 
 #include "io/matrix/read.h"
 
+enum { KC_LEAST_FOR_BANDS = 80 }; /* the samples that equal depth needs without counts */
+
 typedef enum {
     KC_COUNTS_LOST,
     KC_COUNTS_PLAIN,  /* also estimated ones */
@@ -12,6 +14,7 @@ typedef enum {
 
 typedef struct {
     bool are_cells; /* or pools of them */
+    bool has_zeros; /* enough to tell depth by, and nothing below them */
     kc_counts_form counts;
     double log_unit; /* of scaled counts: the natural log of the base; 0 if they are not logged */
 } kc_single_cells;

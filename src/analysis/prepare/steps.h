@@ -12,7 +12,7 @@ typedef kc_status kc_prepare_step(kc_dataset *dataset, const kc_prepare_params *
 kc_prepare_step kc_prepare_select_samples, kc_prepare_recover_counts, kc_prepare_drop_empty_cells;
 kc_prepare_step kc_prepare_merge, kc_prepare_pool, kc_prepare_filter_expression;
 
-kc_prepare_step kc_prepare_equal_depth, kc_prepare_log2;
+kc_prepare_step kc_prepare_equal_depth, kc_prepare_equal_detection, kc_prepare_log2;
 kc_prepare_step kc_prepare_cpm, kc_prepare_size_factors, kc_prepare_remove_depth;
 kc_prepare_step kc_prepare_filter_missing, kc_prepare_filter_variance;
 kc_prepare_step kc_prepare_kstest, kc_prepare_quantile, kc_prepare_remove_batch;

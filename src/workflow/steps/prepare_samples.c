@@ -89,9 +89,27 @@ static kc_status check_count(const kc_workflow *workflow, kc_error *error)
                    kc_units_count(KC_MAX_SAMPLES).text);
 }
 
-static kc_status take_cells(kc_workflow *workflow, const kc_prepare_options *options, bool is_auto,
-                            bool has_counts, kc_error *error)
+/* Before the values are judged, as pools differ in depth far more than bulk samples may. */
+static kc_status even_out_other_values(kc_workflow *workflow, bool has_zeros, kc_error *error)
 {
+    if (!has_zeros || workflow->dataset.matrix.samples.count < KC_LEAST_FOR_BANDS)
+        return kc_workflow_explain(workflow, error,
+                                   "These cells have no counts, and too few zeros or pools to tell "
+                                   "depth by, so some edges may only measure it. Give the counts.");
+    KC_CHECK(take_steps(workflow, (kc_prepare_params){.equal_depth = true}, error));
+    KC_CHECK(kc_workflow_describe(workflow, error,
+                                  "Each gene was given one distribution in all bands of the number "
+                                  "of genes that a cell shows."));
+    return kc_workflow_explain(workflow, error,
+                               "No counts can be had from these cells' values, so all that goes with "
+                               "the number of genes in a cell is removed as depth, also where it is "
+                               "biology. Give the counts if you have them.");
+}
+
+static kc_status take_cells(kc_workflow *workflow, const kc_prepare_options *options, bool is_auto,
+                            kc_single_cells found, kc_error *error)
+{
+    bool has_counts = found.counts != KC_COUNTS_LOST;
     const kc_dataset *dataset = &workflow->dataset;
     const kc_prepare_params *asked = &options->params;
     bool are_pools =
@@ -105,12 +123,7 @@ static kc_status take_cells(kc_workflow *workflow, const kc_prepare_options *opt
     if (pool == 1 && !is_auto)
         return kc_single_cells_mark(&workflow->dataset, error);
     KC_CHECK(pool_cells(workflow, asked, pool, has_counts, error));
-    if (has_counts || !is_auto)
-        return KC_OK;
-    return kc_workflow_explain(workflow, error,
-                               "No counts can be had from these cells' values, so their depth "
-                               "cannot be made equal, and some edges may only measure it. Give the "
-                               "counts if you have them.");
+    return has_counts || !is_auto || asked->equal_depth ? KC_OK : even_out_other_values(workflow, found.has_zeros, error);
 }
 
 kc_status kc_prepare_samples(kc_workflow *workflow, kc_prepare_options *options, bool is_auto,
@@ -131,7 +144,7 @@ kc_status kc_prepare_samples(kc_workflow *workflow, kc_prepare_options *options,
     are_cells &= !asked->merge_by || strcmp(asked->merge_by, "auto") == 0;
     *has_cell_counts = are_cells && found.counts != KC_COUNTS_LOST;
     if (are_cells) {
-        KC_CHECK(take_cells(workflow, options, is_auto, *has_cell_counts, error));
+        KC_CHECK(take_cells(workflow, options, is_auto, found, error));
     } else {
         bool finds_copies = is_auto && !kc_options_given(workflow->arguments, "merge-by");
         if (!asked->merge_by)
