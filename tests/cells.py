@@ -11,7 +11,14 @@ import scipy.sparse
 PROGRAM_GENES = 20
 
 
-def draw(random: np.random.Generator, cells: int, means: Any, programs: int = 0, dispersion: Any = 0.2, shift: Any = None) -> Any:
+def draw(
+    random: np.random.Generator,
+    cells: int,
+    means: Any,
+    programs: int = 0,
+    dispersion: Any = 0.2,
+    shift: Any = None,
+) -> Any:
     """Cells by genes, with depths that vary fivefold. The first genes form independent programs."""
     rates = np.outer(5 ** random.uniform(-0.5, 0.5, cells), means)
     activity = random.lognormal(-0.32, 0.8, (cells, programs))
@@ -30,7 +37,9 @@ def simulate(cells: int, genes: int, programs: int = 0, **options: Any) -> Any:
     return draw(random, cells, means, programs, **options)
 
 
-def as_anndata(values: Any, layout: Any = scipy.sparse.csr_matrix, **annotations: Any) -> anndata.AnnData:
+def as_anndata(
+    values: Any, layout: Any = scipy.sparse.csr_matrix, **annotations: Any
+) -> anndata.AnnData:
     cells, genes = values.shape
     return anndata.AnnData(
         layout(values),

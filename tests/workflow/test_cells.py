@@ -56,11 +56,12 @@ def test_neither_depth_nor_pooling_makes_edges(tmp_path, cells, genes, flags):
 
 
 def test_nor_does_depth_where_the_counts_are_lost(tmp_path):
-    counts = simulate(6000, 300, programs=2) * np.random.default_rng(2).lognormal(0, 0.6, 300)
-    counts[:, 40:] *= np.random.default_rng(3).random((6000, 260)) < 0.6
-    assert "No counts can be had" in network(as_anndata(logs_of(counts)), tmp_path, "--no-modules")
-    true, edges = count_edges(tmp_path / "out", 2)
-    assert true >= 0.9 * max(2 * 190, edges)
+    values = simulate(6000, 300) * np.random.default_rng(2).lognormal(0, 0.6, 300)
+    data, flags = as_anndata(logs_of(values)), ["--no-modules"]
+    network(data, tmp_path, *flags, "--pool", 10, "--prepare", "none")
+    assert count_edges(tmp_path / "out")[1] > 500
+    assert "No counts can be had" in network(data, tmp_path, *flags)
+    assert count_edges(tmp_path / "out")[1] <= 10
 
 
 def test_a_batch_leaves_no_edges_among_zeros(tmp_path):

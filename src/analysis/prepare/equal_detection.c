@@ -90,11 +90,14 @@ kc_status kc_prepare_equal_detection(kc_dataset *dataset, const kc_prepare_param
     KC_TRY(KC_ALLOCATE(self.cells, samples, error));
     for (int32_t place = 0; place < samples; place++)
         self.depths[self.by_name[place]] = (ranked){0, (uint64_t)place, self.by_name[place]};
-    KC_TRY(kc_dataset_visit(dataset->cells ? dataset->cells : dataset, NULL, add_cell, &self, error));
+    KC_TRY(
+        kc_dataset_visit(dataset->cells ? dataset->cells : dataset, NULL, add_cell, &self, error));
     qsort(self.depths, (size_t)samples, sizeof *self.depths, compare_ranked);
     if (samples < KC_LEAST_FOR_BANDS)
-        KC_TRY(kc_fail(error, "without counts, --equal-depth needs %d samples; pool less, or give "
-                              "the counts", KC_LEAST_FOR_BANDS));
+        KC_TRY(kc_fail(error,
+                       "without counts, --equal-depth needs %d samples; pool less, or give "
+                       "the counts",
+                       KC_LEAST_FOR_BANDS));
     KC_TRY(kc_parallel_for(threads, dataset->matrix.genes.count, equalise_gene, &self, error));
     kc_log_info("gave each gene one distribution in cells that show from %.0f to %.0f genes",
                 self.depths[0].value, self.depths[samples - 1].value);

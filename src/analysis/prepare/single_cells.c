@@ -179,7 +179,8 @@ kc_status kc_prepare_recover_counts(kc_dataset *dataset, const kc_prepare_params
         return KC_OK;
     KC_CHECK(kc_single_cells_examine(&found, dataset, error));
     if (found.counts == KC_COUNTS_LOST && !found.has_zeros && params->equal_depth)
-        return kc_fail(error, "--equal-depth needs counts, or values that have kept their zeros; give the counts, as with --layer");
+        return kc_fail(error, "--equal-depth needs counts, or values that have kept their zeros; "
+                              "give the counts, as with --layer");
     if (found.counts != KC_COUNTS_SCALED)
         return KC_OK;
     kc_log_info("recovered the counts from their %s", found.log_unit ? "logs" : "scaled values");

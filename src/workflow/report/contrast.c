@@ -211,7 +211,10 @@ kc_status kc_section_contrast(kc_report *report, kc_error *error)
                       name_of(report, 1).text, kc_units_count(count_at(sizes, 1)).text,
                       changed ? kc_units_count(changed).text : "none",
                       json_number_value(fact(report, "max_q")),
- report->workflow->features.donors.are_unknown ? ", were the cells independent. They are not, so that only picks the clearest changes; for a test, give --donor" : "");
+                      report->workflow->features.donors.are_unknown
+                          ? ", were the cells independent. They are not, so that only picks the "
+                            "clearest changes; for a test, give --donor"
+                          : "");
     if (changed == 0) {
         kc_page_caption(report->page,
                         "Among so many pairs, only a large change in large groups can show.");

@@ -107,9 +107,9 @@ static kc_status run(kc_step_call *call, kc_error *error)
                         KC_COND_TEST_LEVEL, kc_units_count(untested).text);
     }
     if (!workflow->features.donors.are_unknown)
-    kc_log_info("tested %s edges; %s have q <= %g in some test",
-                kc_units_count(workflow->network.info->edges).text,
-                kc_units_count(outcome.significant).text, KC_COND_TEST_LEVEL);
+        kc_log_info("tested %s edges; %s have q <= %g in some test",
+                    kc_units_count(workflow->network.info->edges).text,
+                    kc_units_count(outcome.significant).text, KC_COND_TEST_LEVEL);
 cleanup:
     kc_cond_outcome_free(&outcome);
     return status;

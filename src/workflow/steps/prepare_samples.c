@@ -100,10 +100,11 @@ static kc_status even_out_other_values(kc_workflow *workflow, bool has_zeros, kc
     KC_CHECK(kc_workflow_describe(workflow, error,
                                   "Each gene was given one distribution in all bands of the number "
                                   "of genes that a cell shows."));
-    return kc_workflow_explain(workflow, error,
-                               "No counts can be had from these cells' values, so all that goes with "
-                               "the number of genes in a cell is removed as depth, also where it is "
-                               "biology. Give the counts if you have them.");
+    return kc_workflow_explain(
+        workflow, error,
+        "No counts can be had from these cells' values, so all that goes with "
+        "the number of genes in a cell is removed as depth, also where it is "
+        "biology. Give the counts if you have them.");
 }
 
 static kc_status take_cells(kc_workflow *workflow, const kc_prepare_options *options, bool is_auto,
@@ -123,7 +124,9 @@ static kc_status take_cells(kc_workflow *workflow, const kc_prepare_options *opt
     if (pool == 1 && !is_auto)
         return kc_single_cells_mark(&workflow->dataset, error);
     KC_CHECK(pool_cells(workflow, asked, pool, has_counts, error));
-    return has_counts || !is_auto || asked->equal_depth ? KC_OK : even_out_other_values(workflow, found.has_zeros, error);
+    return has_counts || !is_auto || asked->equal_depth
+               ? KC_OK
+               : even_out_other_values(workflow, found.has_zeros, error);
 }
 
 kc_status kc_prepare_samples(kc_workflow *workflow, kc_prepare_options *options, bool is_auto,
