@@ -122,7 +122,7 @@ class Page:
 
     def texts(self, selector):
         script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
-        return self.script(script, selector)
+        return self.script(script, selector) or []  # Firefox gives none while it navigates
 
     def sees(self, text, selector="body"):
         self.until(lambda: any(text in found for found in self.texts(selector)), text)
@@ -177,8 +177,10 @@ class Page:
 
         def finished():
             files = list(self.downloads.iterdir())
-            done = len(files) == 1 and files[0].suffix != ".crdownload" and files[0].stat().st_size
-            return done and not files[0].name.startswith(".") and files[0]
+            if any(f.suffix in (".crdownload", ".part") or f.name.startswith(".") for f in files):
+                return None
+            # Firefox holds a file's place with an empty one.
+            return next((file for file in files if file.stat().st_size), None)
 
         self.press(button)
         path = self.until(finished, f"the file of {button}")

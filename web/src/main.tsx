@@ -1,5 +1,5 @@
 import { type JSX, render } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { call } from "./api";
 import { useLoad } from "./hooks";
 import { NetworkPage } from "./network/NetworkPage";
@@ -19,10 +19,10 @@ const NOT_ACCEPTED =
   "The server did not accept this browser's token. Each run of kincc view has a new one.";
 
 function SignIn({ refused }: { refused: boolean }): JSX.Element {
-  const [text, setText] = useState("");
+  const field = useRef<HTMLInputElement>(null);
   const submit = (event: Event): void => {
     event.preventDefault();
-    setToken(text);
+    setToken(field.current?.value ?? "");
   };
   return (
     <>
@@ -40,8 +40,7 @@ function SignIn({ refused }: { refused: boolean }): JSX.Element {
           placeholder="Address or token"
           required
           autofocus
-          value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          ref={field}
         />
         <Problem cause={refused ? NOT_ACCEPTED : null} />
         <button class="primary">Continue</button>
