@@ -55,7 +55,7 @@ dist_man_MANS = \
 	man/kincc-verify.1 \
 	man/kincc-view.1 \
 	man/kincc.1
-EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md data debian docs example packaging scripts tests
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md bindings data debian docs example packaging scripts tests
 CLEANFILES =
 BUILT_SOURCES =
 

@@ -23,6 +23,7 @@ test_packages=(
     python3-numpy python3-scipy python3-pandas python3-h5py python3-igraph python3-networkx python3-xxhash
     python3-yaml python3-jsonschema python3-prometheus-client openssl
     libblas3 liblapack3 r-cran-wgcna
+    r-cran-hdf5r r-cran-processx r-cran-igraph r-cran-repr r-cran-testthat
 )
 
 say() {
