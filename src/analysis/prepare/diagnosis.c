@@ -123,7 +123,8 @@ static int32_t find_telling(const kc_matrix *matrix, const kc_diagnosis *diagnos
         for (int32_t s = 0; s < samples; s++) {
             reaching += row[s] >= (float)diagnosis->min_expression;
             zeros += row[s] == 0 || (diagnosis->kind != KC_VALUES_LOGGED && row[s] < 0);
-            least = fminf(least, row[s]), most = fmaxf(most, row[s]);
+            least = row[s] < least ? row[s] : least;
+            most = row[s] > most ? row[s] : most;
         }
         if (most > least && reaching >= diagnosis->min_samples) {
             genes[count++] = zeros ? ~gene : gene;

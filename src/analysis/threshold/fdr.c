@@ -271,11 +271,13 @@ static void describe(const estimate *self, int64_t shuffled_pairs, char *history
 static kc_status choose_method(const kc_pass_input *input, kc_fdr_outcome *outcome, kc_error *error)
 {
     const char *objection = kc_t_test_objection(&input->info->params);
+    if (outcome->method == KC_FDR_AUTO && kc_selection_is_set(input->info->selection)) {
+        outcome->method = KC_FDR_SHUFFLE;
+        return KC_OK;
+    }
     outcome->doubt = kc_t_test_doubt(&input->info->params, &input->matrix);
     if (outcome->method == KC_FDR_AUTO)
-        outcome->method = outcome->doubt || kc_selection_is_set(input->info->selection)
-                              ? KC_FDR_SHUFFLE
-                              : KC_FDR_BH;
+        outcome->method = outcome->doubt ? KC_FDR_SHUFFLE : KC_FDR_BH;
     if (outcome->method == KC_FDR_BH && objection)
         return kc_fail(error,
                        "%s: --method bh would state false q-values, as %s; leave --method out",

@@ -4,6 +4,7 @@
 #include "core/stats/sort.h"
 #include "core/units.h"
 #include "core/wording.h"
+#include "core/parallel.h"
 
 enum { LOWER, MEDIAN, UPPER, MISSING, ZERO, MEASURES };
 enum { MOST_DRAWN = 600, MOST_GENES_READ = 4000, MOST_NAMED = 8 };
@@ -63,10 +64,19 @@ static void list_untested(kc_report *report)
     kc_page_markup(report->page, "</details>");
 }
 
-/* Over evenly spaced genes. `values` is scratch space. */
-static kc_status measure_sample(const kc_matrix *matrix, int32_t sample, double *values,
-                                kc_canvas_point *const *series, kc_error *error)
+typedef struct {
+    const kc_matrix *matrix;
+    kc_canvas_point *const *series;
+} measuring;
+
+/* Over evenly spaced genes. */
+static kc_status measure_sample(void *context, int64_t index, int thread, kc_error *error)
 {
+    (void)thread;
+    const kc_matrix *matrix = ((const measuring *)context)->matrix;
+    kc_canvas_point *const *series = ((const measuring *)context)->series;
+    double values[MOST_GENES_READ];
+    int32_t sample = (int32_t)index;
     int32_t stride = KC_DIVIDE_UP(matrix->genes.count, MOST_GENES_READ);
     size_t count = 0, seen = 0, zeros = 0;
     for (int32_t gene = 0; gene < matrix->genes.count; gene += stride, seen++) {
@@ -178,11 +188,11 @@ kc_status kc_section_input(kc_report *report, kc_error *error)
     double *values = NULL;
     write_facts(report);
     KC_TRY(KC_ALLOCATE(points, MEASURES * samples, error));
-    KC_TRY(KC_ALLOCATE(values, KC_MAX(MOST_GENES_READ, samples), error));
+    KC_TRY(KC_ALLOCATE(values, samples, error));
     for (int measure = 0; measure < MEASURES; measure++)
         series[measure] = points + measure * samples;
-    for (int32_t sample = 0; sample < samples; sample++)
-        KC_TRY(measure_sample(matrix, sample, values, series, error));
+    KC_TRY(kc_parallel_for(report->workflow->network.threads, samples, measure_sample,
+                           &(measuring){matrix, series}, error));
     KC_TRY(name_odd_samples(report, series, values, error));
     KC_TRY(draw_samples(report, series, samples, error));
     list_untested(report);
