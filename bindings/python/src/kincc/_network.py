@@ -59,8 +59,7 @@ class Network:
         if not self.file.exists():
             raise FileNotFoundError(f"{self.file}: there is no such file")
         if h5py.is_hdf5(self.file):
-            # kincc replaces a network whole, and some clusters' file systems have no locks.
-            file = h5py.File(self.file, "r", locking=False)
+            file = h5py.File(self.file, "r")
             is_network = file.attrs.get("format") == b"kincc-network"
             if is_network and file.attrs["format_version"] <= NEWEST_FORMAT:
                 return file
