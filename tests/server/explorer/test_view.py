@@ -256,6 +256,27 @@ def test_a_link_works_in_the_next_run_and_the_map_leads_to_a_module(page, study)
         assert ringed == [members.iloc[-1]]
 
 
+def test_a_module_of_cells_shows_its_untested_effects(page, tmp_path):
+    random = np.random.default_rng(1)
+    kinds = np.arange(120) % 2
+    means = np.full((60, 120), 0.6)
+    means[:10, kinds == 1] = 5
+    cells = pd.Index([f"cell{i}" for i in range(120)], name="cell")
+    counts = pd.DataFrame(random.poisson(means), [f"gene{i}" for i in range(60)], cells)
+    counts.to_csv(tmp_path / "m.tsv", sep="\t")
+    pd.DataFrame({"kind": np.array(["B", "T"])[kinds]}, cells).to_csv(tmp_path / "a.tsv", sep="\t")
+    inputs = "--input", tmp_path / "m.tsv", "--amx", tmp_path / "a.tsv"
+    kincc("network", *inputs, "--output", tmp_path / "out", "--threads", 1)
+    traits = pd.read_csv(tmp_path / "out/modules/associations.tsv", sep="\t")
+    assert traits.q_value.isna().all()
+    trait = traits.loc[traits.r.abs().idxmax()]
+    with server("view", tmp_path / "out", "--no-browser") as address:
+        page.open(address, module=trait.module)
+        page.sees(f"{abs(trait.r):.3f}", ".traits")
+        page.sees("was not tested", ".details .hint")
+        assert page.texts(".x-tick") == ["B", "T"]
+
+
 def test_legends_and_axes_keep_values_apart(page, tmp_path):
     values = 20_000_000 + 2 * np.arange(40) * np.ones((2, 1))
     matrix = write_matrix(tmp_path / "m.tsv", values)

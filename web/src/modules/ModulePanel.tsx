@@ -54,6 +54,15 @@ function PagedTable<Item>({ name, headings, items, size, row }: TableProps<Item>
 
 type Props = ViewProps & { details: ModuleDetails };
 
+/** The significant ones, then by size the effects that have no q, as with cells of unknown donors. */
+function notableTraits(traits: Trait[]): Trait[] {
+  const untested = traits.filter(({ q, r_squared }) => q === null && r_squared !== null);
+  return [
+    ...surestFirst(traits).filter(({ q }) => q !== null && q <= MOST_Q),
+    ...untested.sort((a, b) => (b.r_squared ?? 0) - (a.r_squared ?? 0)),
+  ];
+}
+
 function Traits({ change, traits }: ViewProps & { traits: Trait[] }): JSX.Element {
   if (traits.length === 0) return <p class="hint">It goes with no annotation at q ≤ {MOST_Q}.</p>;
   return (
@@ -118,7 +127,7 @@ function geneTable({ genes }: ModuleDetails): string {
 function Details({ details, ...props }: Props): JSX.Element {
   const { view, change } = props;
   const { genes, sets, annotations } = details;
-  const traits = surestFirst(details.traits).filter(({ q }) => q !== null && q <= MOST_Q);
+  const traits = notableTraits(details.traits);
   const named = (wanted?: string | null) => annotations.find(({ name }) => name === wanted);
   const by = view.by === "" ? undefined : (named(view.by) ?? named(traits[0]?.annotation));
   // Numbers such as those of batches are plotted as they were tested.
@@ -141,6 +150,9 @@ function Details({ details, ...props }: Props): JSX.Element {
         {genes.slice(0, HUBS).map(gene)}
       </p>
       {details.traits.length > 0 && <Traits {...props} traits={traits} />}
+      {traits.some(({ q }) => q === null) && (
+        <p class="hint">An effect with no q was not tested: tests of cells need enough donors.</p>
+      )}
       {sets && <Sets {...props} sets={sets} />}
       {details.eigengene.length > 0 && annotations.length > 0 && (
         <Select
