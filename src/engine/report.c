@@ -116,23 +116,31 @@ cleanup:
     return status;
 }
 
-void kc_report_outcome(const char *title, const kc_outcome *outcome)
+static void log_outcome(const char *title, const kc_outcome *outcome, bool has_edges)
 {
     double rate = (double)(outcome->pairs - outcome->resumed_pairs) / outcome->total_seconds;
-    kc_log_info("%s: %s pairs, %s edges in %s, %.3g pairs/s, peak memory %s", title,
-                kc_units_count(outcome->pairs).text, kc_units_count(outcome->file.edges).text,
+    char edges[64] = "";
+    if (has_edges)
+        snprintf(edges, sizeof edges, ", %s edges", kc_units_count(outcome->file.edges).text);
+    kc_log_info("%s: %s pairs%s in %s, %.3g pairs/s, peak memory %s", title,
+                kc_units_count(outcome->pairs).text, edges,
                 kc_units_seconds(outcome->total_seconds).text, rate,
                 kc_units_bytes((double)outcome->peak_memory).text);
 }
 
+void kc_report_outcome(const char *title, const kc_outcome *outcome)
+{
+    log_outcome(title, outcome, true);
+}
+
 /* Takes over the report. */
-static void conclude(const char *output, json_t *report, const kc_outcome *outcome)
+static void conclude(const char *output, json_t *report, const kc_outcome *outcome, bool has_edges)
 {
     kc_error error;
     if (save(output, report, &error) != KC_OK)
         kc_log_warning("the output is whole, but has no run report: %s", error.message);
     json_decref(report);
-    kc_report_outcome(output, outcome);
+    log_outcome(output, outcome, has_edges);
 }
 
 json_t *kc_report_of_workers(const kc_engine *engine)
@@ -150,7 +158,9 @@ void kc_report_run(const kc_engine *engine, const char *input, const char *outpu
     json_t *report =
         kc_report_join(describe_outcome("similarity", output, &engine->order.job, outcome),
                        describe_run(engine, input, times, outcome, json_incref(workers)));
-    conclude(output, report, outcome);
+    /* Such a part holds each gene's partners, of which the merge makes edges. */
+    bool holds_partners = engine->order.job.parts && engine->order.pairs.kind == KC_PAIRS_BY_GENE;
+    conclude(output, report, outcome, !holds_partners);
 }
 
 void kc_report_merge(const char *output, const kc_run_job *job, const kc_outcome *outcome)
@@ -159,5 +169,5 @@ void kc_report_merge(const char *output, const kc_run_job *job, const kc_outcome
     whole.parts = 0;
     json_t *report = kc_report_join(describe_outcome("merge", output, &whole, outcome),
                                     json_pack("{si}", "parts", job->parts));
-    conclude(output, report, outcome);
+    conclude(output, report, outcome, true);
 }

@@ -6,6 +6,7 @@
 #include "core/stop.h"
 #include "core/wording.h"
 #include "workflow/record.h"
+#include "workflow/steps/similarity_options.h"
 #include "workflow/trial.h"
 
 #include <errno.h>
@@ -101,12 +102,13 @@ static kc_status start_from_network(kc_step_call *calls, kc_error *error)
             kc_annotations_join(&dataset->annotations, &info->samples, &settings->join, error));
     KC_CHECK(kc_workflow_choose_features(workflow, &info->samples, error));
     KC_CHECK(kc_workflow_name_stage(workflow, error, "The network that was given"));
-    return kc_workflow_describe(
+    KC_CHECK(kc_workflow_describe(
         workflow, error,
         "The analysis began from a network of %s among %s, by %s r over %s (digest %s).",
         kc_wording_count(info->edges, "edge").text,
         kc_wording_count(info->genes.count, "gene").text, kc_wording_method(&info->params),
-        kc_wording_count(info->samples.count, "sample").text, info->digest);
+        kc_wording_count(info->samples.count, "sample").text, info->digest));
+    return kc_similarity_describe_selection(workflow, error);
 }
 
 static kc_status print_plan(kc_step_call *calls, const kc_option_group *groups, double started_at,

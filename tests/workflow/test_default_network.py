@@ -8,8 +8,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-
 from analysis import communities
+
 from support import KINCC, kincc, shared, unsanitized, write_matrix
 
 PAIR = ["Source", "Target"]
@@ -82,14 +82,27 @@ def test_a_network_as_input_gives_the_same_results(study, tmp_path):
     kincc("fdr", "--input", scored, "--output", tested, QUICK[0])
     for given, flags in ((scored, QUICK), (tested, ())):
         network(given, tmp_path / given.stem, *flags)
-        assert given.exists() and (tmp_path / given.stem / "report.html").exists()
+        report = (tmp_path / given.stem / "report.html").read_text()
+        assert given.exists() and "The network is a selection" in report
+        assert "damped in the leading" in report and "--minsamp" not in report
         for name in ("network.h5", "edges.tsv", "nodes.tsv", "modules/modules.tsv"):
             assert (tmp_path / given.stem / name).read_bytes() == (plain / name).read_bytes()
     words = "network", "--input", tested, "--output", tmp_path / "o"
     assert "needs a matrix" in kincc(*words, "--top-k=5", status=2).stderr
     assert "has not been through" in kincc(*words, "--max-q=0.01", status=2).stderr
+    kincc("similarity", "--input", matrix, "--output", scored, "--top-n=40")
+    network(scored, tmp_path / "top", QUICK[0])
+    assert "only the 40 strongest" in (tmp_path / "top/report.html").read_text()
     kincc("similarity", "--input", matrix, "--output", scored, "--clusmethod=gmm", "--maxclus=2")
     assert network(scored, tmp_path / "kinc", QUICK[0], "--amx", sheet).Conditions.count() > 100
+
+
+def test_a_part_with_partners_does_not_claim_to_have_no_edges(study, tmp_path):
+    words = "similarity", "--input", study[0], "--output", tmp_path / "part", "--chunk=0/2"
+    assert re.search(
+        r"part: [\d,]+ pairs in ", kincc(*words, "--top-k=5", "--rank-by=score").stderr
+    )
+    assert re.search(r"pairs, [1-9][\d,]* edges in ", kincc(*words, "--mincorr=0.1").stderr)
 
 
 def test_negative_partners_and_bounds_on_r_are_given_by_name(study, tmp_path):
@@ -139,7 +152,12 @@ def test_few_edges_touch_a_shuffled_gene(tmp_path):
 )
 def test_it_finds_known_biology(tmp_path, matrix, sets, edges, modules):
     network(shared(f"data/{matrix}.expression.tsv.gz"), tmp_path)
-    judge = sys.executable, shared("tools/score-network"), tmp_path, shared(f"data/truth/{sets}.sets.gmt")
+    judge = (
+        sys.executable,
+        shared("tools/score-network"),
+        tmp_path,
+        shared(f"data/truth/{sets}.sets.gmt"),
+    )
     lines = subprocess.run(judge, capture_output=True, text=True, check=True).stdout.splitlines()
     scores = {name: float(value) for name, value in map(str.split, lines)}
     assert scores["edges"] >= edges and scores["net"] >= modules
@@ -149,7 +167,9 @@ def test_it_finds_known_biology(tmp_path, matrix, sets, edges, modules):
 @unsanitized
 def test_the_whole_run_keeps_within_its_memory_or_says_what_it_needs(tmp_path):
     random = np.random.default_rng(0)
-    values = random.normal(size=(1000, 5)) @ random.normal(size=(5, 40)) + random.normal(size=(1000, 40))
+    values = random.normal(size=(1000, 5)) @ random.normal(size=(5, 40)) + random.normal(
+        size=(1000, 40)
+    )
     traits = pd.DataFrame(random.normal(size=(40, 20)), [f"s{i:05}" for i in range(40)])
     traits.add_prefix("trait").to_csv(tmp_path / "a.csv", index_label="sample")
     flags = "--input", write_matrix(tmp_path / "m.tsv", values), "--amx", tmp_path / "a.csv"
@@ -158,7 +178,16 @@ def test_the_whole_run_keeps_within_its_memory_or_says_what_it_needs(tmp_path):
     measure += "; print(code, used.ru_maxrss >> 10)"
     limit, status = 50, 1
     while status:
-        command = [sys.executable, "-c", measure, KINCC, "network", *flags, "--output", tmp_path / "o"]
+        command = [
+            sys.executable,
+            "-c",
+            measure,
+            KINCC,
+            "network",
+            *flags,
+            "--output",
+            tmp_path / "o",
+        ]
         command += ["--backend=cpu", "--threads=4", f"--max-memory={limit}M"]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         status, peak = map(int, done.stdout.split())

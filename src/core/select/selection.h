@@ -20,7 +20,7 @@ extern const char *const kc_top_by_names[], *const kc_partner_sign_names[];
 typedef struct {
     int64_t top_n;
     int32_t top_k;
-    int32_t rank_by; /* KC_RANK_BY_* */
+    int32_t rank_by; /* KC_TOP_BY_* */
     int32_t sign;    /* KC_PARTNERS_*, by score */
 } kc_selection;
 

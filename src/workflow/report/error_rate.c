@@ -60,7 +60,7 @@ static void fill_spread(const kc_workflow *workflow, spread *chart)
     chart->series[2] =
         (kc_plot_series){"The least |r| of an edge", kc_report_line(0xb0b0b0, KC_LINE_SOLID),
                          chart->bounds, KC_COUNT_OF(bounds)};
-    snprintf(chart->title, sizeof chart->title, "All scores, in a sample of %s",
+    snprintf(chart->title, sizeof chart->title, "Every r, in a sample of %s",
              kc_wording_count(kc_workflow_count(workflow, "fdr", "spread_pairs"), "pair").text);
 }
 
@@ -123,7 +123,7 @@ kc_status kc_section_chance(kc_report *report, kc_error *error)
     spread all;
     fill_spread(workflow, &all);
     const kc_plot_panel panels[] = {
-        {all.title, "r, in steps of 0.05", "Scores", .series = all.series,
+        {all.title, "r, in steps of 0.05", "Count", .series = all.series,
          .series_count = KC_COUNT_OF(all.series) - (workflow->params.mincorr == 0)},
         {"Edges by strength", "|r|, in steps of 0.02", "Edges", .series = strength.series,
          .series_count = KINDS, .log_y = true},

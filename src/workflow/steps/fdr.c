@@ -103,12 +103,14 @@ static kc_status check(kc_step_call *call, kc_error *error)
     KC_CHECK(choose_method(workflow, fdr, error));
     char bound[48] = "";
     if (params->mincorr > 0)
-        snprintf(bound, sizeof bound, " of %g or more", params->mincorr);
-    return kc_workflow_explain(
-        workflow, error,
-        "An edge needs %s |r|%s over at least %d samples, and a "
-        "q-value of %g or less (--corrmethod, --mincorr, --minsamp, --max-q).",
-        kc_wording_method(params), bound, params->minsamp, fdr->max_q);
+        snprintf(bound, sizeof bound, ", |r| of %g or more", params->mincorr);
+    /* A network as --input has already settled the others. */
+    const char *flags = workflow->network.reader ? "" : "--corrmethod, --mincorr, --minsamp, ";
+    return kc_workflow_explain(workflow, error,
+                               "An edge needs at least %d samples%s, and a q-value of %g or less "
+                               "for its %s r (%s--max-q).",
+                               params->minsamp, bound, fdr->max_q, kc_wording_method(params),
+                               flags);
 }
 
 /* [real, kept, by chance] over `count` cells of each of `strata` strata, from the bar up. */

@@ -188,9 +188,11 @@ static kc_status describe_preparation(kc_workflow *workflow, prepare_settings *s
             steps->covariates ? steps->covariates : "",
             steps->protect ? " that kept those of " : "", steps->protect ? steps->protect : ""));
     if (steps->filter_variance)
-        KC_CHECK(kc_workflow_describe(workflow, error,
-                                      "Genes with a variance of %g or less were removed.",
-                                      steps->min_variance));
+        KC_CHECK(steps->min_variance > 0
+                     ? kc_workflow_describe(workflow, error,
+                                            "Genes with a variance of %g or less were removed.",
+                                            steps->min_variance)
+                     : kc_workflow_describe(workflow, error, "Constant genes were removed."));
     if (steps->top_variance)
         KC_CHECK(kc_workflow_describe(workflow, error, "The %s most variable genes were kept.",
                                       kc_units_count(steps->top_variance).text));

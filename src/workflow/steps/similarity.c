@@ -50,27 +50,6 @@ static kc_status run(kc_step_call *call, kc_error *error)
     return kc_similarity_run(workflow->engine, &similarity, error);
 }
 
-static kc_status describe_selection(kc_workflow *workflow, kc_error *error)
-{
-    kc_selection selection = workflow->selection;
-    KC_CHECK(kc_workflow_name_stage(workflow, error, "Each gene's %d nearest, by score",
-                                    selection.top_k));
-    KC_CHECK(kc_workflow_describe(
-        workflow, error,
-        "A pair's score is Pearson's r of its genes once they are standardised, clipped at 3 "
-        "standard deviations, and "
-        "damped in the leading 50 principal components. A pair was a candidate if its score was "
-        "positive and among either gene's %d highest%s.",
-        selection.top_k, selection.sign ? ", or negative and among as many lowest" : ""));
-    return kc_workflow_explain(
-        workflow, error,
-        "The network is a selection: each gene's %d nearest partners. It lacks other strong pairs, "
-        "as in large modules%s. "
-        "--top-k goes deeper, %s--edges all keeps every pair past --mincorr.",
-        selection.top_k, selection.sign ? "" : ", and negative ones",
-        selection.sign ? "and " : "--sign both adds negative partners, and ");
-}
-
 static kc_status describe(kc_step_call *call, kc_error *error)
 {
     kc_workflow *workflow = call->workflow;
@@ -85,9 +64,11 @@ static kc_status describe(kc_step_call *call, kc_error *error)
         KC_CHECK(kc_workflow_describe(workflow, error, "Only values from %g up were used.",
                                       params->minexpr));
     KC_CHECK(workflow->selection.top_k
-                 ? describe_selection(workflow, error)
+                 ? kc_workflow_name_stage(workflow, error, "Each gene's %d nearest, by score",
+                                          workflow->selection.top_k)
                  : kc_workflow_name_stage(workflow, error, "Correlation: |r| \u2265 %g",
                                           params->mincorr));
+    KC_CHECK(kc_similarity_describe_selection(workflow, error));
     if (params->mincorr > 0)
         snprintf(bound, sizeof bound, " and |r| of %g or more", params->mincorr);
     return kc_workflow_describe(

@@ -2,6 +2,7 @@
 
 #include "core/command.h"
 #include "core/log.h"
+#include "core/units.h"
 
 #include <ctype.h>
 
@@ -160,4 +161,29 @@ kc_status kc_similarity_settle(kc_step_call *call, kc_error *error)
     if (!kc_command_is_worker_rank())
         warn_of_idle_options(&task->params, workflow->arguments);
     return settings->chunk ? parse_chunk(settings->chunk, task, error) : KC_OK;
+}
+
+kc_status kc_similarity_describe_selection(kc_workflow *workflow, kc_error *error)
+{
+    kc_selection selection = workflow->selection;
+    if (!kc_selection_is_set(selection))
+        return KC_OK;
+    if (selection.rank_by != KC_TOP_BY_SCORE)
+        return kc_workflow_describe(workflow, error, "It held only %s %s strongest edges.",
+                                    selection.top_k ? "each gene's" : "the",
+                                    kc_units_count(selection.top_k + selection.top_n).text);
+    KC_CHECK(kc_workflow_describe(
+        workflow, error,
+        "A pair's score is Pearson's r of its genes once they are standardised, clipped at 3 "
+        "standard deviations, and "
+        "damped in the leading 50 principal components. A pair was a candidate if its score was "
+        "positive and among either gene's %d highest%s.",
+        selection.top_k, selection.sign ? ", or negative and among as many lowest" : ""));
+    return kc_workflow_explain(
+        workflow, error,
+        "The network is a selection: each gene's %d nearest partners. It lacks other strong pairs, "
+        "as in large modules%s. "
+        "--top-k goes deeper, %s--edges all keeps every pair past --mincorr.",
+        selection.top_k, selection.sign ? "" : ", and negative ones",
+        selection.sign ? "and " : "--sign both adds negative partners, and ");
 }

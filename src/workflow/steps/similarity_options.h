@@ -22,4 +22,7 @@ extern const char *const kc_threshold_rule_names[];
 
 kc_step_hook kc_similarity_settle;
 
+/* Tells the report how the edges were selected, if they were. */
+kc_status kc_similarity_describe_selection(kc_workflow *workflow, kc_error *error) KC_MUST_USE;
+
 #endif
