@@ -12,6 +12,7 @@ from support import KINCC, ROOT
 def test_the_r_package(tmp_path):
     package = ROOT / "bindings/r"
     env = {**os.environ, "KINCC": str(KINCC), "R_LIBS": str(tmp_path), "LC_ALL": "C.UTF-8"}
+    env |= {"R_ENABLE_JIT": "0", "R_COMPILE_PKGS": "0"}  # compiling costs more than it saves here
     where = 'package = "kincc", load_package = "installed"'
     tests = f'testthat::test_dir(commandArgs(TRUE), reporter = "check", {where})'
     for words in (
