@@ -91,7 +91,9 @@ static void add_rank(size_t parts[KC_MEMORY_PARTS], const question *asked, const
                      int rank)
 {
     const kc_rank *facts = &asked->engine->ranks[rank];
-    parts[KC_MEMORY_PROGRAM] += facts->use.own + RANK_SLACK_BYTES;
+    /* After an earlier task, most of the slack is in use, and so is measured. */
+    bool has_scored = asked->engine->is_announced;
+    parts[KC_MEMORY_PROGRAM] += facts->use.own + RANK_SLACK_BYTES / (has_scored ? 4 : 1);
     if (facts->node == rank)
         parts[KC_MEMORY_PROGRAM] += facts->use.shared + NODE_SLACK_BYTES;
     if (facts->table_group == rank)

@@ -82,8 +82,12 @@ static kc_status make_order(kc_engine *engine, const kc_store *store, kc_error *
     const kc_task *task = store->task;
     kc_order *order = &engine->order;
     kc_params params = table_params(store);
-    kc_gene_table bare = kc_gene_table_plan(&params, task->matrix->genes.count,
-                                            task->matrix->samples.count, table_kind(engine, task));
+    kc_gene_table_kind kind = table_kind(engine, task);
+    /* With the memory that a refusal names, --top-n may find a bound to screen by. */
+    if (kind == KC_GENE_TABLE_SCREENED && task->selection.top_n > 0)
+        kind = KC_GENE_TABLE_FOR_TAIL;
+    kc_gene_table bare =
+        kc_gene_table_plan(&params, task->matrix->genes.count, task->matrix->samples.count, kind);
     /* The kind of screen that takes the most memory. */
     bare.screen = bare.job.at_levels ? KC_SCREEN_MASKED : KC_SCREEN_OFF;
     *order = (kc_order){order->number + 1, task->histogram != NULL, .pairs = task->pairs,

@@ -239,6 +239,12 @@ def test_a_first_gene_with_whole_values_is_a_gene():
     assert read(table.to_csv()).genes == list(table.index)
 
 
+def test_rounded_rows_that_are_named_like_the_genes_are_genes():
+    table = expression("logs", 24)
+    table.iloc[:3], table.iloc[-3:] = table.iloc[:3].round(), table.iloc[-3:].round()
+    assert read(table.to_csv()).genes == list(table.index)
+
+
 @pytest.mark.parametrize("place", [0, 111, 300])
 def test_a_total_goes_wherever_it_stands(place):
     table = expression("counts", 9, 300)

@@ -41,4 +41,5 @@ def test_it_is_named_and_tested_by_shuffles(tmp_path):
     kincc("network", "--input", matrix.path, "--corrmethod", "bicor", "--output", tmp_path / "o")
     assert "format 2" in kincc("info", tmp_path / "o/network.h5").stdout
     report = (tmp_path / "o/report.html").read_text()
-    assert "biweight" in report and "independently shuffled" in report and "Pearson" not in report
+    assert "biweight" in report and "independently shuffled" in report
+    assert "Pearson r was taken" not in report and "biweight r was taken" in report

@@ -125,7 +125,8 @@ static bool is_library_size(const kc_matrix *matrix, int32_t row)
     return matrix->genes.count >= MANY_GENES && least >= 1 && most > 0 && most < 1.25 * least;
 }
 
-/* Rows at either end that are written as no gene is: ages among logs, or a RIN among counts. */
+/* Rows at either end that are written as no gene is: ages among logs, or a RIN among counts. One
+ * that goes on the genes' series of names is a gene all the same. */
 static void find_traits(const kc_matrix *matrix, uint8_t *kinds)
 {
     int32_t rows = matrix->genes.count, edge = KC_MIN(MOST_TRAITS, rows / 4), inner[4] = {0},
@@ -139,7 +140,10 @@ static void find_traits(const kc_matrix *matrix, uint8_t *kinds)
                     precision = precision_of(matrix, row, (int32_t[4]){0});
             bool is_odd =
                 precision && precision < 3 && !inner[precision] && 5 * firsts[precision] < told;
-            if (kinds[row] == GENE && (is_odd || is_library_size(matrix, row)))
+            int32_t inside = at_end ? rows - 1 - edge : edge;
+            bool is_in_series = kc_heading_series(kc_clean_span(&matrix->genes, row), true) ==
+                                kc_heading_series(kc_clean_span(&matrix->genes, inside), true);
+            if (kinds[row] == GENE && !is_in_series && (is_odd || is_library_size(matrix, row)))
                 kinds[row] = TRAIT;
             last = kinds[row] == GENE ? last : i;
         }

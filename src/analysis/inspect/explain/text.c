@@ -95,7 +95,9 @@ static void print_outcome(const kc_explanation *e, int cluster, FILE *stream)
         print_not_selected(e, stream);
         break;
     case KC_VERDICT_FILTERED:
-        fprintf(stream, "no edge: it %s, but a later step dropped it (see kincc info).\n",
+        fprintf(stream,
+                "no edge: it %s, but fdr or another later step dropped it; kincc info "
+                "lists them.\n",
                 e->has_score ? "was selected" : "passes the threshold");
         break;
     case KC_VERDICT_EDGE:
