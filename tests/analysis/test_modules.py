@@ -254,7 +254,10 @@ def test_associations_are_scipys(small, tmp_path):
     found = modules(small, tmp_path / "out", *flags)
     table["stage"] = table.stage.rank()
     tests = found["associations"]
-    assert tests.test.value_counts().to_dict() == {test: count * len(found["modules"]) for test, count in (("t", 5), ("pearson", 2), ("anova", 1))}
+    assert tests.test.value_counts().to_dict() == {
+        test: count * len(found["modules"])
+        for test, count in (("t", 5), ("pearson", 2), ("anova", 1))
+    }
     for row in tests.itertuples():
         column = table[row.annotation].dropna()
         own = found["eigengenes"].query("module == @row.module").set_index("sample")

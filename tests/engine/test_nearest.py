@@ -6,10 +6,10 @@ import signal
 import h5py
 import numpy as np
 import pytest
+from runs import finish, started, wait_until
 from scipy import stats
 
 import workloads
-from runs import finish, started, wait_until
 from support import kincc, mpirun, require, write_matrix
 
 BY_SCORE = "--top-k", "8", "--rank-by", "score", "--corrmethod", "spearman", "--preout", "false"
@@ -66,7 +66,9 @@ def test_scores_ranks_and_r_are_numpys(tmp_path, samples, tolerance):
     ranks = np.minimum(places, places.T)
     genes = {pair: (int(pair[0][1:]), int(pair[1][1:])) for pair in edges}
     assert max(abs(edges[pair][1] - scores[at]) for pair, at in genes.items()) < tolerance
-    alike = np.mean([abs(edges[pair][2] - ranks[at]) <= (samples > 64) for pair, at in genes.items()])
+    alike = np.mean(
+        [abs(edges[pair][2] - ranks[at]) <= (samples > 64) for pair, at in genes.items()]
+    )
     assert alike > (0.95 if samples > 64 else 0.999)
     assert len(edges) == pytest.approx(np.sum(ranks <= 8) / 2, rel=0.02)
     for pair, (a, b) in list(genes.items())[::20]:
@@ -91,13 +93,16 @@ def test_the_screen_changes_no_selection_by_r(tmp_path, seed):
 
 
 @pytest.mark.parametrize(
-    "way", ["--no-screen --threads 3", "--backend serial,cpu --bsize 777", "--backend opencl", "mpirun"]
+    "way",
+    ["--no-screen --threads 3", "--backend serial,cpu --bsize 777", "--backend opencl", "mpirun"],
 )
 def test_no_device_or_split_changes_a_byte_of_a_network_by_score(gappy, tmp_path, way):
     matrix, expected = gappy
     require(*[need for need in ("opencl", "mpirun") if need in way])
     flags, launcher = ([], mpirun(3)) if way == "mpirun" else (way.split(), ())
-    made = similarity(matrix, tmp_path / "n.h5", *BY_SCORE, "--sign=both", *flags, launcher=launcher)
+    made = similarity(
+        matrix, tmp_path / "n.h5", *BY_SCORE, "--sign=both", *flags, launcher=launcher
+    )
     assert made.read_bytes() == expected.read_bytes()
     assert {path.name for path in tmp_path.iterdir()} == {"n.h5", "n.h5.run.json"}
 
@@ -114,7 +119,9 @@ def test_a_killed_search_resumes(gappy, tmp_path):
     matrix, expected = gappy
     words = "similarity", "--input", matrix, "--output", tmp_path / "n.h5", *BY_SCORE, "--sign=both"
     with started([*words, "--backend=serial", "--bsize=3"]) as process:
-        wait_until(lambda: sum(f.stat().st_size for f in tmp_path.glob("*/*.journal")) > 9000, process)
+        wait_until(
+            lambda: sum(f.stat().st_size for f in tmp_path.glob("*/*.journal")) > 9000, process
+        )
         process.send_signal(signal.SIGKILL)
         finish(process)
     assert "resuming" in kincc(*words).stderr

@@ -95,7 +95,14 @@ def test_it_equals_the_commands_run_one_by_one(data, tmp_path):
     random = np.random.default_rng(0)
     values = random.normal(size=(200, 25)) ** 3 @ random.normal(size=(25, 100))
     write_matrix(data / "m.tsv", values, samples=samples)
-    network(data, tmp_path / "one", "--threshold=powerlaw", "--mincorr=0.2", "--max-q=0.9", "--clusmethod=none")
+    network(
+        data,
+        tmp_path / "one",
+        "--threshold=powerlaw",
+        "--mincorr=0.2",
+        "--max-q=0.9",
+        "--clusmethod=none",
+    )
     a, b, c = (tmp_path / f"{name}.h5" for name in "abc")
     kincc("similarity", "--input", data / "m.tsv", "--output", a, "--corrmethod=spearman",
           "--minsamp=25", "--mincorr=0.2")  # fmt: skip
@@ -254,9 +261,7 @@ def test_the_report_warns_where_ties_fool_the_t_test(tmp_path):
     flags = "--preout=false", "--edges=all"
     network(tmp_path, tmp_path / "o", *flags, "--fdr-method=bh", amx=False)
     assert "Use --fdr-method shuffle" in Report(tmp_path / "o").text["chance"]
-    assert "a third of the samples" in network(
-        tmp_path, tmp_path / "o", *flags, amx=False
-    )
+    assert "a third of the samples" in network(tmp_path, tmp_path / "o", *flags, amx=False)
     assert "no edges" in Report(tmp_path / "o").text["top"]
 
 

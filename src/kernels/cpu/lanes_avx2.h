@@ -51,8 +51,9 @@ KC_INLINE kc_quad kc_quad_offsets(const float *values, double origin, kc_word bi
 }
 
 #define KC_MOST_PERMUTED_BITS 1024
-#define KC_PERMUTED_HALF_BITS(words) (3 + (words) / 2) /* that could be cleared in a word's time   \
-                                                        */
+#define KC_PERMUTED_HALF_BITS(words)                                                               \
+    (3 + (words) / 2) /* that could be cleared in a word's time                                    \
+                       */
 
 /* Bit i of `to` is bit order[i] of `from`, or 0 from `count` on. Both have `words` words, and
  * `order` is padded to as many bits. */

@@ -1,10 +1,10 @@
 /* The input's quality: the matrix as it was read, and its samples as they were scored. */
 #include "workflow/report/figures.h"
 
+#include "core/parallel.h"
 #include "core/stats/sort.h"
 #include "core/units.h"
 #include "core/wording.h"
-#include "core/parallel.h"
 
 enum { LOWER, MEDIAN, UPPER, MISSING, ZERO, MEASURES };
 enum { MOST_DRAWN = 600, MOST_GENES_READ = 4000, MOST_NAMED = 8 };
