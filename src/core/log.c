@@ -34,7 +34,7 @@ static void write_line(const char *prefix, bool is_status, const char *format, v
     {                                                                                              \
         va_list arguments;                                                                         \
         va_start(arguments, format);                                                               \
-        if (!quiet || name == kc_log_error)                                                        \
+        if (!quiet || (name) == kc_log_error)                                                      \
             write_line(prefix, is_status, format, arguments);                                      \
         va_end(arguments);                                                                         \
     }

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True)
 class Input:
-    # "rice" as it is; evenly spaced genes of "subtilis"; rice "grown"; "random", or with 5% "gaps"; hidden "factors";
-    # or planted "modules"
+    # "rice" as it is; evenly spaced genes of "subtilis"; rice "grown"; "random", or with 5%
+    # "gaps"; hidden "factors"; or planted "modules"
     kind: str
     genes: int
     samples: int

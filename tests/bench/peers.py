@@ -81,14 +81,18 @@ def time_torch_nearest(torch: Any, genes: int, samples: int, block: int = 8192) 
 
 
 def main(peer: str, shape: list[int]) -> None:
-    if peer == "NumPy":
-        (time_numpy_nearest if shape else time_numpy)(*shape)
+    if peer == "NumPy" and shape:
+        time_numpy_nearest(*shape)
+    elif peer == "NumPy":
+        time_numpy()
     elif not importlib.util.find_spec("torch"):
         print("absent it is not installed")
     elif not (torch := importlib.import_module("torch")).cuda.is_available():
         print("absent it sees no GPU")
+    elif shape:
+        time_torch_nearest(torch, *shape)
     else:
-        (time_torch_nearest if shape else time_torch)(torch, *shape)
+        time_torch(torch)
 
 
 if __name__ == "__main__":

@@ -186,6 +186,7 @@ START_TEST(a_derived_network_keeps_its_history_origin_selection_and_extra_column
     made.header.origin = KC_ORIGIN_IMPORTED;
     made.header.spec_version = 77;
     made.header.selection.top_k = 1;
+    made.header.is_selected = true;
     REQUIRE(KC_ALLOCATE(values, 2 * made.edges.count, &error));
     for (size_t i = 0; i < 2 * made.edges.count; i++)
         values[i] = (double)i / 7;

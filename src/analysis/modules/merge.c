@@ -2,11 +2,12 @@
 
 #include "core/allowance.h"
 #include "core/parallel.h"
+#include "core/stats/dot.h"
 #include "core/wide.h"
 
 #include <math.h>
 
-enum { MOST_GROUPS = 2000, STRANDS = 8 }; /* smaller groups than the first so many stay apart */
+enum { MOST_GROUPS = 2000 }; /* smaller groups than the first so many stay apart */
 
 typedef struct {
     const kc_modules *modules;
@@ -17,17 +18,6 @@ typedef struct {
     double *sums;     /* a row for each group, then one for each thread */
     double *products; /* of every two sums */
 } merger;
-
-static inline double dot(const double *a, const double *b, size_t padded)
-{
-    double sums[STRANDS] = {0}, sum = 0;
-    for (size_t i = 0; i < padded; i += STRANDS)
-        for (size_t strand = 0; strand < STRANDS; strand++)
-            sums[strand] += a[i + strand] * b[i + strand];
-    for (int strand = 0; strand < STRANDS; strand++)
-        sum += sums[strand];
-    return sum;
-}
 
 /* With samples in order of name, and gaps at the mean. */
 static void gather_centred(const merger *self, int32_t vertex, double *row)
@@ -53,8 +43,8 @@ KC_ALSO_WIDE static kc_status sum_group(void *context, int64_t group, int thread
     (void)error;
     for (int32_t i = 0; i < kc_cover_size(&self->cover, (int32_t)group); i++) {
         gather_centred(self, kc_cover_group(&self->cover, (int32_t)group)[i], row);
-        double length = sqrt(dot(row, row, self->padded)), scale = length > 0 ? 1 / length : 0;
-        if (self->modules->has_negative_links && dot(row, sum, self->padded) < 0)
+        double length = sqrt(kc_dot(row, row, self->padded)), scale = length > 0 ? 1 / length : 0;
+        if (self->modules->has_negative_links && kc_dot(row, sum, self->padded) < 0)
             scale = -scale;
         for (size_t s = 0; s < self->padded; s++)
             sum[s] += scale * row[s];
@@ -74,8 +64,8 @@ KC_ALSO_WIDE static kc_status multiply_group(void *context, int64_t group, int t
     (void)thread, (void)error;
     for (int32_t other = 0; other <= group; other++)
         *product_of(self, (int32_t)group, other) =
-            dot(self->sums + (size_t)group * self->padded,
-                self->sums + (size_t)other * self->padded, self->padded);
+            kc_dot(self->sums + (size_t)group * self->padded,
+                   self->sums + (size_t)other * self->padded, self->padded);
     return KC_OK;
 }
 
@@ -115,7 +105,8 @@ kc_status kc_merge_alike(kc_labelling *labelling, const kc_modules *modules,
 {
     kc_status status;
     int threads = modules->input->threads;
-    merger self = {modules, matrix, .padded = KC_ROUND_UP((size_t)modules->samples, STRANDS)};
+    merger self = {modules, matrix,
+                   .padded = KC_ROUND_UP((size_t)modules->samples, KC_DOT_STRANDS)};
     KC_TRY(kc_cover_make(&self.cover, labelling, least, error));
     self.count = KC_MIN(self.cover.count, MOST_GROUPS);
     KC_TRY(kc_allowance_require((size_t)(self.count + threads) *

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "core/random.h"
+#include "core/stats/dot.h"
 #include "core/wide.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@
 
 /* These are part of the numeric spec. Sums over rows are in float within a block, then in double.
  */
-enum { ITERATIONS = 7, BLOCK_ROWS = 128, MOST_SWEEPS = 30, STRANDS = 8 };
+enum { ITERATIONS = 7, BLOCK_ROWS = 128, MOST_SWEEPS = 30 };
 #define LEAST_NEW_SHARE 1e-9 /* of an axis's length, for it to count as independent */
 #define NEGLIGIBLE_SHARE 1e-12
 
@@ -100,30 +101,19 @@ static kc_status sum_columns(product *self, int threads, kc_error *error)
                            multiply_columns, self, error);
 }
 
-static inline double dot(const double *a, const double *b, size_t padded)
-{
-    double sums[STRANDS] = {0}, sum = 0;
-    for (size_t i = 0; i < padded; i += STRANDS)
-        for (size_t strand = 0; strand < STRANDS; strand++)
-            sums[strand] += a[i + strand] * b[i + strand];
-    for (int strand = 0; strand < STRANDS; strand++)
-        sum += sums[strand];
-    return sum;
-}
-
 /* Gram and Schmidt's process, from the sums to the axes. */
 KC_ALSO_WIDE static void make_orthonormal(const product *self, kc_product_row *axes)
 {
     size_t padded = self->padded;
     for (size_t c = 0; c < WIDTH; c++) {
-        double *restrict axis = self->sums + c * padded, before = sqrt(dot(axis, axis, padded));
+        double *restrict axis = self->sums + c * padded, before = sqrt(kc_dot(axis, axis, padded));
         for (const double *restrict earlier = self->sums; earlier < axis; earlier += padded) {
-            double shared = dot(axis, earlier, padded);
-            for (size_t i = 0; i < padded; i += STRANDS)
-                for (size_t strand = 0; strand < STRANDS; strand++)
+            double shared = kc_dot(axis, earlier, padded);
+            for (size_t i = 0; i < padded; i += KC_DOT_STRANDS)
+                for (size_t strand = 0; strand < KC_DOT_STRANDS; strand++)
                     axis[i + strand] -= shared * earlier[i + strand];
         }
-        double length = sqrt(dot(axis, axis, padded));
+        double length = sqrt(kc_dot(axis, axis, padded));
         double scale =
             c < (size_t)self->table.columns && length > LEAST_NEW_SHARE * before ? 1 / length : 0;
         for (int32_t i = 0; i < self->table.columns; i++)
@@ -202,7 +192,7 @@ kc_status kc_components_find(kc_components *components, kc_component_table table
 {
     kc_status status;
     kc_random random = {1};
-    product self = {table, .padded = KC_ROUND_UP((size_t)table.columns, STRANDS)};
+    product self = {table, .padded = KC_ROUND_UP((size_t)table.columns, KC_DOT_STRANDS)};
     *components = (kc_components){0};
     KC_TRY(KC_ALLOCATE(components->axes, table.columns + KC_PRODUCT_ROWS, error));
     KC_TRY(KC_ALLOCATE(components->scores, table.rows + KC_PRODUCT_ROWS, error));
