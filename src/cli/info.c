@@ -23,6 +23,8 @@ static const kc_option options[] = {
      .help = "threads to read a matrix with (default: every core)"},
     {.name = "output-amx", .kind = KC_OPTION_TEXT, FIELD(output_annotations), .placeholder = "TABLE",
      .help = "write a matrix's annotations as they were read, if it has any"},
+    {.name = "seek-counts", .kind = KC_OPTION_SWITCH, FIELD(read.seeks_counts),
+     .help = "of an AnnData file's matrices, describe the one that kincc network takes, not X"},
     {0},
 };
 /* clang-format on */

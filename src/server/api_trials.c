@@ -79,7 +79,8 @@ kc_status kc_api_reading(kc_call *call)
     trial t;
     KC_CHECK(kc_job_request_take(call, &order));
     KC_TRY(begin(&t, call, (const char *[]){NULL}));
-    KC_TRY(kc_job_argv_add_reading(&t.words, order.options, order.folder.text, &call->error));
+    KC_TRY(kc_job_argv_add_reading(&t.words, order.command, order.options, order.folder.text,
+                                   &call->error));
     KC_TRY(kc_job_argv_add(&t.words, (const char *[]){"--json", NULL}, &call->error));
     KC_TRY(run(&t, order.folder.text));
     if (!json_object_get(t.output, "preview"))

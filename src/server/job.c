@@ -52,14 +52,14 @@ static bool should_stop(void *context)
 }
 
 /* The matrix's own annotations and the uploaded ones, as one plain table for the explorer. */
-static kc_status write_annotations(const kc_server_job *job, kc_child child, json_t *options,
-                                   kc_error *error)
+static kc_status write_annotations(const kc_server_job *job, kc_child child,
+                                   const kc_command *command, json_t *options, kc_error *error)
 {
     kc_status status;
     kc_names words = {0};
     const char *output = "--output-amx=results/" KC_WORKFLOW_ANNOTATIONS;
     KC_TRY(kc_job_argv_add(&words, (const char *[]){job->server->program.text, NULL}, error));
-    KC_TRY(kc_job_argv_add_reading(&words, options, child.folder, error));
+    KC_TRY(kc_job_argv_add_reading(&words, command, options, child.folder, error));
     KC_TRY(kc_job_argv_add(&words, (const char *[]){output, NULL}, error));
     child.words = &words;
     child.output = "/dev/null";
@@ -95,7 +95,7 @@ kc_status kc_job_run(kc_server_job *job, const json_t *row, kc_error *error)
         KC_TRY(kc_fail(error, "its stored options cannot be read; submit it again"));
     bool writes_folder = strcmp(command->name, "network") == 0;
     if (!writes_folder)
-        KC_TRY(write_annotations(job, child, options, error));
+        KC_TRY(write_annotations(job, child, command, options, error));
     KC_TRY(kc_names_copy(&words, job->launcher, error));
     KC_TRY(kc_job_argv_add(&words, (const char *[]){job->server->program.text, NULL}, error));
     KC_TRY(kc_job_argv_add_job(&words, command, options, folder.text, job->slot, child.is_launcher,

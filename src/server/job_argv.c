@@ -115,11 +115,20 @@ static json_t *find_inputs(const kc_command *command, const char *folder)
     return uploads;
 }
 
-kc_status kc_job_argv_add_reading(kc_names *words, json_t *options, const char *folder,
-                                  kc_error *error)
+static bool prepares_by_itself(const kc_command *command, const json_t *options)
+{
+    const kc_option *option = kc_options_find(command->groups, "prepare");
+    const char *given = kc_json_get_text(options, "prepare");
+    return option && strcmp(given ? given : option->initial, "auto") == 0;
+}
+
+kc_status kc_job_argv_add_reading(kc_names *words, const kc_command *command, json_t *options,
+                                  const char *folder, kc_error *error)
 {
     kc_path matrix = kc_inputs_find(folder, "matrix");
     KC_CHECK(kc_job_argv_add(words, (const char *[]){"info", matrix.text, NULL}, error));
+    if (prepares_by_itself(command, options))
+        KC_CHECK(kc_job_argv_add(words, (const char *[]){"--seek-counts", NULL}, error));
     json_t *uploads = find_inputs(&kc_info_command, folder);
     kc_status status = add_inputs(words, &kc_info_command, uploads, error);
     json_decref(uploads);

@@ -41,8 +41,8 @@ kc_status kc_job_argv_add(kc_names *words, const char *const *more, kc_error *er
 
 /* Adds all that follows the program in a kincc info that reads the inputs in `folder` as a job with
  * these options would. */
-kc_status kc_job_argv_add_reading(kc_names *words, json_t *options, const char *folder,
-                                  kc_error *error) KC_MUST_USE;
+kc_status kc_job_argv_add_reading(kc_names *words, const kc_command *command, json_t *options,
+                                  const char *folder, kc_error *error) KC_MUST_USE;
 
 /* Adds all that follows the program in a job whose inputs lie in `folder`, but for its output. */
 kc_status kc_job_argv_add_job(kc_names *words, const kc_command *command, json_t *options,

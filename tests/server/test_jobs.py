@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 from servers import V1, Server, wait_until
 
-from support import KINCC, ROOT, kincc, mpirun, write_matrix
+from support import KINCC, ROOT, kincc, mpirun, shared, write_matrix
 
 MATRIX = ROOT / "data/simulated.tsv"
 SLOW = {"clusmethod": "gmm", "backend": "serial", "bsize": 50}
@@ -97,6 +97,22 @@ def test_a_network_job_has_the_command_lines_tables(server, tmp_path, table):
     assert b"From simulated.tsv" in server.fetch(job, "report.html")
     assert "report.html" in [file["name"] for file in server.get(f"jobs/{job}/files")["items"]]
     assert server.get(f"networks/{job}")["annotations"] == ["group"]
+
+
+def test_a_reading_shows_the_matrix_that_the_job_takes(server):
+    path = shared("data/formats/pbmc68k_reduced.h5ad")
+    order = {"matrix": server.upload(path)}
+    raw, scaled = (json.loads(kincc("info", path, "--json", f"--layer={layer}").stdout)["preview"]
+                   for layer in ("raw", "X"))  # fmt: skip
+    assert not np.allclose(raw["values"], scaled["values"])
+    for kind, options, expected in (
+        ("network", {}, raw),
+        ("network", {"layer": "X"}, scaled),
+        ("network", {"prepare": "none"}, scaled),
+        ("similarity", {}, scaled),
+    ):
+        reading = server.ask("POST", "readings", {**order, "kind": kind, "options": options})
+        assert np.allclose(reading["preview"]["values"], expected["values"])
 
 
 def test_readings_and_estimates_come_before_a_job(server, table):

@@ -99,7 +99,8 @@ export function RunPlan({ uploads, lists, job, isShown }: Props): JSX.Element | 
   const keys = files.map(({ key }) => key);
   const toRead = request(
     files.filter((file) => file.for_reading || file.key === "matrix").map(({ key }) => key),
-    forReading,
+    // Preparation decides which of an AnnData file's matrices is taken.
+    options.filter((option) => option.for_reading || option.name === "prepare"),
   );
   const toRun = request(keys, options);
   const reading = useLoad(
