@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -317,6 +318,24 @@ def test_a_users_own_table_of_samples_is_never_replaced(data, tmp_path):
     assert "also the input" in network(data, tmp_path, "--amx", own, amx=False, status=2)
     assert list(tmp_path.iterdir()) == [own]
     assert own.read_bytes() == (data / "m.annotations.tsv").read_bytes()
+
+
+def test_the_report_counts_chance_edges_at_the_cut(data, tmp_path):
+    network(data, tmp_path, "--clusmethod=none")
+    text = Report(tmp_path).text["chance"].replace(",", "")
+    kept, chance = map(int, re.search(r"kept (\d+) edges.*?about (\d+) edge", text).groups())
+    assert kept == json.loads(kincc("info", tmp_path / "network.h5", "--json").stdout)["edges"]
+    assert 0 < chance <= 0.05 * kept
+
+
+def test_the_log_counts_one_module_and_one_link(tmp_path):
+    rng = np.random.default_rng(1)
+    for genes, words in (9, "1 module of 9 genes holds 9 of"), (2, " 1 link, from"):
+        values = rng.normal(size=60) + 0.1 * rng.normal(size=(genes, 60))
+        matrix, net = write_matrix(tmp_path / "m.tsv", values), tmp_path / f"{genes}.h5"
+        kincc("similarity", "--input", matrix, "--output", net)
+        run = kincc("modules", "--input", net, "--output", tmp_path / str(genes), "--min-genes=3")
+        assert words in run.stderr
 
 
 def test_the_report_says_what_limited_the_network(data, tmp_path):

@@ -3,7 +3,7 @@
 #include "analysis/conditions/catalogue.h"
 #include "core/log.h"
 #include "core/stats/elementary.h"
-#include "core/units.h"
+#include "core/wording.h"
 #include "io/text/clean.h"
 
 #include <stdatomic.h>
@@ -98,7 +98,8 @@ kc_status kc_module_edges_read(kc_modules *modules, kc_pass_input *input,
         KC_CHECK(find_q_column(input, options->condition, &column, error));
     KC_CHECK(kc_graph_read(&modules->graph, input, &pass, 1, error));
     modules->has_negative_links = rule.has_negative;
-    kc_log_info("%s links, from edges of %s sign%s%s", kc_units_count(modules->graph.links).text,
+    kc_log_info("%s, from edges of %s sign%s%s",
+                kc_wording_count(modules->graph.links, "link").text,
                 kc_module_sign_names[rule.sign], options->condition ? " that belong to " : "",
                 options->condition ? options->condition : "");
     return KC_OK;

@@ -5,8 +5,10 @@
 #include "core/log.h"
 #include "core/parallel.h"
 #include "core/units.h"
+#include "core/wording.h"
 
 #include <math.h>
+#include <stdio.h>
 
 const char *const kc_module_method_names[] = {"nearest", "leiden", "links", NULL};
 const char *const kc_module_sign_names[] = {"auto", "any", "positive", "negative", NULL};
@@ -129,10 +131,14 @@ static void report(const kc_modules *modules, const kc_module_options *options)
             kc_log_warning("module %d has two patterns of almost equal strength, and its "
                            "eigengene is a mixture of them",
                            m + 1);
-    kc_log_info("%s modules of %d to %d genes hold %s of the %s genes that have a link",
-                kc_units_count(modules->count).text, modules->items[modules->count - 1].size,
-                modules->items[0].size, kc_units_count(modules->placed).text,
-                kc_units_count(modules->linked).text);
+    int32_t smallest = modules->items[modules->count - 1].size, largest = modules->items[0].size;
+    char from[48] = "";
+    if (smallest < largest)
+        snprintf(from, sizeof from, "%s to ", kc_units_count(smallest).text);
+    kc_log_info("%s of %s%s %s %s of the %s genes that have a link",
+                kc_wording_count(modules->count, "module").text, from,
+                kc_wording_count(largest, "gene").text, modules->count == 1 ? "holds" : "hold",
+                kc_units_count(modules->placed).text, kc_units_count(modules->linked).text);
     if (options->method == KC_METHOD_LINKS && modules->linked >= LEAST_TO_DIVIDE &&
         modules->items[0].size > 0.75 * modules->linked)
         kc_log_warning("one community holds most of the genes, and so says little; try --linkage "
@@ -153,8 +159,8 @@ kc_status kc_modules_find(kc_modules *modules, kc_pass_input *input,
     if (modules->linked > 0)
         KC_TRY(partition(modules, input, options, least, &cover, error));
     if (cover.count == 0) {
-        kc_log_warning("found no module of %d genes or more among %s links", least,
-                       kc_units_count(modules->graph.links).text);
+        kc_log_warning("found no module of %d genes or more among %s", least,
+                       kc_wording_count(modules->graph.links, "link").text);
         goto cleanup;
     }
     KC_TRY(list_members(modules, &cover, error));

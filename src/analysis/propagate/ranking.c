@@ -5,6 +5,7 @@
 #include "core/log.h"
 #include "core/stats/elementary.h"
 #include "core/stats/qvalues.h"
+#include "core/wording.h"
 #include "io/text/table.h"
 
 /* Below this, a solve on the processor takes less time than starting a GPU. */
@@ -86,9 +87,10 @@ kc_status kc_ranking_make(kc_ranking *ranking, kc_pass_input *input, const kc_ge
     KC_TRY(kc_qvalues_adjust(log_p, (size_t)ranking->count, 0, log_q, error));
     sort_genes(ranking, &graph, seeds, scores, log_p, log_q);
     warn_of_lone_seeds(ranking);
-    kc_log_info("%d seeds, %lld links: converged in %lld iterations and %.4f s; true residual "
+    kc_log_info("%s, %s: converged in %lld iterations and %.4f s; true residual "
                 "%.3g, of %.3g allowed",
-                ranking->seeds, (long long)graph.links, (long long)ranking->outcome.iterations,
+                kc_wording_count(ranking->seeds, "seed").text,
+                kc_wording_count(graph.links, "link").text, (long long)ranking->outcome.iterations,
                 ranking->outcome.seconds, ranking->outcome.residual, ranking->outcome.limit);
 cleanup:
     kc_propagator_close(propagator);

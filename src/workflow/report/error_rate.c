@@ -1,7 +1,6 @@
 /* Real scores against those of shuffled genes. */
 #include "workflow/report/sections.h"
 
-#include "core/units.h"
 #include "core/wording.h"
 
 #include <string.h>
@@ -82,6 +81,24 @@ static bool chance_beats_the_test(const kc_workflow *workflow, const json_t *by_
                            2 * json_number_value(kc_workflow_fact(workflow, "fdr", "max_q")) * kept;
 }
 
+static void state_the_cut(kc_report *report)
+{
+    const json_t *at_cut = kc_workflow_fact(report->workflow, "fdr", "at_cut");
+    double max_q = json_number_value(kc_workflow_fact(report->workflow, "fdr", "max_q"));
+    double kept = kc_report_number(at_cut, 0), by_chance = kc_report_number(at_cut, 1);
+    if (!(kept > 0))
+        return;
+    char cut[64] = "No cut was applied, which left", chance[160] = "No shuffled pair was as strong";
+    if (max_q < 1)
+        snprintf(cut, sizeof cut, "The cut at q \u2264 %g kept", max_q);
+    if (by_chance > 0)
+        snprintf(chance, sizeof chance, "Chance alone would give about %s as strong, or %.1f%%",
+                 kc_wording_count(llround(by_chance), "edge").text, 100 * by_chance / kept);
+    kc_page_paragraph(report->page, "%s %s, with |r| of %.2f or more. %s.", cut,
+                      kc_wording_count(llround(kept), "edge").text,
+                      floor(100 * kc_report_number(at_cut, 2) + 1e-9) / 100, chance);
+}
+
 kc_status kc_section_chance(kc_report *report, kc_error *error)
 {
     const kc_workflow *workflow = report->workflow;
@@ -97,18 +114,15 @@ kc_status kc_section_chance(kc_report *report, kc_error *error)
                    json_array_get(band, 2));
     }
     bool by_shuffles = json_is_true(kc_workflow_fact(workflow, "fdr", "by_shuffles"));
-    char by_chance[160] = "gave no edge";
-    if (strength.totals[BY_CHANCE] > 0)
-        snprintf(by_chance, sizeof by_chance, "show that chance alone would give about %s",
-                 kc_wording_count(llround(strength.totals[BY_CHANCE]), "edge").text);
     kc_page_paragraph(
         report->page,
-        "Shuffling each gene's values removes every real relation. Scored in the same way, %s "
-        "shuffled pairs %s, against %s in the real data. %s",
-        kc_units_count(kc_workflow_count(workflow, "fdr", "shuffled_pairs")).text, by_chance,
-        kc_units_count(llround(strength.totals[REAL])).text,
+        "Shuffling each gene's values removes every real relation, and %s were scored in the same "
+        "way as the real ones. %s",
+        kc_wording_count(kc_workflow_count(workflow, "fdr", "shuffled_pairs"), "shuffled pair")
+            .text,
         by_shuffles ? "The q-values come from this comparison, among edges of like size."
                     : "This is a check: the q-values come from the t test, by Benjamini-Hochberg.");
+    state_the_cut(report);
     if (!by_shuffles && chance_beats_the_test(workflow, by_r))
         kc_page_warning(report->page, "Chance gives more edges than the t test allows for, as it "
                                       "does when most values are tied. Use --fdr-method shuffle.");

@@ -129,6 +129,24 @@ static json_t *count_cells(const kc_fdr_outcome *outcome, int32_t first, int32_t
                          (double)outcome->shuffled->pairs);
 }
 
+/* Each stratum is counted from its weakest kept edge up, and never from under the bar. */
+static json_t *count_at_cut(const kc_fdr_outcome *outcome)
+{
+    int64_t kept = 0, shuffled = 0;
+    int32_t weakest = KC_STRATA_BINS;
+    for (int32_t first = 0; first < KC_STRATA_CELLS; first += KC_STRATA_BINS) {
+        int32_t bin = outcome->first_bin;
+        while (bin < KC_STRATA_BINS && outcome->kept->counts[first + bin] == 0)
+            bin++;
+        kept += kc_strata_sum(outcome->kept, first + bin, KC_STRATA_BINS - bin);
+        shuffled += kc_strata_sum(outcome->shuffled, first + bin, KC_STRATA_BINS - bin);
+        weakest = KC_MIN(weakest, bin);
+    }
+    double scale = (double)outcome->real->pairs / (double)KC_MAX(outcome->shuffled->pairs, 1);
+    return json_pack("[Iff]", (json_int_t)kept, (double)shuffled * scale,
+                     (double)weakest / KC_STRATA_BINS);
+}
+
 static kc_status record_comparison(const kc_fdr_outcome *outcome, int32_t samples, json_t *facts,
                                    kc_error *error)
 {
@@ -144,6 +162,7 @@ static kc_status record_comparison(const kc_fdr_outcome *outcome, int32_t sample
             json_pack("[iio]", starts[band], KC_MIN(starts[band + 1] - 1, samples),
                       count_cells(outcome, 2 * band * KC_STRATA_BINS, KC_STRATA_BINS, 2)),
             error));
+    KC_CHECK(kc_workflow_set_fact(facts, "at_cut", count_at_cut(outcome), error));
     KC_CHECK(kc_workflow_set_fact(facts, "by_shuffles",
                                   json_boolean(outcome->method == KC_FDR_SHUFFLE), error));
     KC_CHECK(kc_workflow_set_fact(facts, "untested", json_integer(outcome->untested), error));
