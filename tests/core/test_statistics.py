@@ -17,10 +17,13 @@ REAL, WHOLE, POINTER = ctypes.c_double, ctypes.c_int64, ctypes.c_void_p
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     path = tmp_path_factory.mktemp("stats") / "stats.so"
-    sources = [*ROOT.glob("src/core/stats/*.c"), ROOT / "src/core/scratch.c"]
-    sources += [ROOT / f"src/core/{name}.c" for name in ("error", "memory", "output")]
+    others = ["error", "lock", "log", "machine", "memory", "output"]
+    others += ["parallel", "process", "scratch", "sorter"]
+    sources = [*ROOT.glob("src/core/stats/*.c"), *(ROOT / f"src/core/{name}.c" for name in others)]
     flags = ["-std=c11", "-D_GNU_SOURCE", "-ffp-contract=off", "-shared", "-fPIC"]
-    subprocess.run(["cc", *flags, f"-I{ROOT}/src", "-o", path, *sources, "-lm"], check=True)
+    subprocess.run(
+        ["cc", *flags, f"-I{ROOT}/src", "-o", path, *sources, "-lm", "-lxxhash"], check=True
+    )
     return ctypes.CDLL(str(path))
 
 

@@ -40,7 +40,7 @@ read_result <- function(net, name) {
   if (!file.exists(table_path(net, name))) {
     fail(
       as_network(net)$path, " has no ", name, ".tsv; only a folder from network() has tables, ",
-      "and only those of the steps that ran"
+      "and only those of the steps that ran: associations need annotations"
     )
   }
   read_table(table_path(net, name))

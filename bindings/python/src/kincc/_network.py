@@ -73,7 +73,7 @@ class Network:
         if not path.is_file():
             raise KinccError(
                 f"{self.path} has no {name}.tsv; only a folder from network() has tables, "
-                "and only those of the steps that ran"
+                "and only those of the steps that ran: associations need annotations"
             )
         return path
 

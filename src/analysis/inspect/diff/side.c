@@ -82,6 +82,24 @@ static bool repeats_last(const kc_side *side)
                   side->payload_bytes) == 0;
 }
 
+static bool has_other_cluster(const kc_side *side, const uint8_t *payload)
+{
+    for (int32_t s = 0; s < side->listing.samples; s++)
+        if (kc_listing_code(payload, s) == '0')
+            return true;
+    return false;
+}
+
+/* Tables number both a whole pair and its first cluster 1. */
+static bool may_be_whole_and_first(const kc_side *side)
+{
+    int last = side->count - 1;
+    return !side->reader && side->ahead->cluster == 1 &&
+           side->ahead->size != side->edges[last].size &&
+           !(has_other_cluster(side, side->ahead_payload) &&
+             has_other_cluster(side, side->payloads + last * side->payload_bytes));
+}
+
 static kc_status take_edge(kc_side *side, const kc_name_index *genes, kc_error *error)
 {
     const kc_edge *edge = side->ahead;
@@ -89,8 +107,7 @@ static kc_status take_edge(kc_side *side, const kc_name_index *genes, kc_error *
     if (side->count == KC_MAX_CLUSTERS)
         problem = "have more edges than a pair can; is this more than one network?";
     else if (side->count > 0 && edge->cluster > 0 &&
-             edge->cluster == side->edges[side->count - 1].cluster &&
-             edge->size == side->edges[side->count - 1].size) /* or one is the whole pair */
+             edge->cluster == side->edges[side->count - 1].cluster && !may_be_whole_and_first(side))
         problem = "have two different edges for one cluster; is this more than one network?";
     else if (!kc_side_knows(side, (kc_pair){edge->source, edge->target}))
         problem = "are not both in its matrix; give the matrix that the network was built from";
