@@ -3,6 +3,8 @@
 import pytest
 from reading import annotations, refusal, run
 
+from support import kincc
+
 MATRIX = "gene,a,b,c\nplate,p,q,r\ng,1,2,3\n"
 
 
@@ -114,3 +116,11 @@ def test_the_limit_on_annotations_is_exact(table, count, status):
     header = ",".join(f"k{i}" for i in range(count))
     flags = table(f"id,{header}\n" + "".join(f"{name}{',v' * count}\n" for name in "abc"))
     run("gene,a,b,c\ng,1,2,3\n", *flags, status=status)
+
+
+def test_a_label_with_a_no_break_space_is_the_typed_one(tmp_path):
+    matrix, sheet = tmp_path / "m.tsv", tmp_path / "s.tsv"
+    matrix.write_text("gene\ta\tb\tc\td\ng1\t1.5\t2\t3\t4\ng2\t5\t3.5\t2\t7\n")
+    sheet.write_text("sample\ttype\na\tT cell\nb\tT\u00a0cell\nc\tB cell\nd\tT cell\n")
+    flags = "--amx", sheet, "--samples", "type=T cell", "--output", "-"
+    assert kincc("prepare", "--input", matrix, *flags).stdout.startswith("gene\ta\tb\td\n")

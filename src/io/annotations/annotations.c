@@ -115,6 +115,26 @@ static int64_t last_copy(const kc_names *names, const char *stem)
     return last;
 }
 
+/* A label pasted from a page looks like the typed one, and must not become another. */
+static kc_status replace_no_break_spaces(kc_names *cells, kc_error *error)
+{
+    kc_status status = KC_OK;
+    kc_names plain = {0};
+    for (int32_t i = 0; i < cells->count && status == KC_OK; i++) {
+        char *text = (char *)cells->text.data + cells->starts[i];
+        size_t length = 0;
+        for (const char *at = text; *at; at++) {
+            bool is_no_break = strncmp(at, "\u00a0", 2) == 0;
+            text[length++] = (char)(is_no_break ? ' ' : *at);
+            at += is_no_break;
+        }
+        status = kc_names_add(&plain, text, length, error);
+    }
+    kc_names_free(cells);
+    *cells = plain;
+    return status;
+}
+
 kc_status kc_annotations_add(kc_annotations *annotations, kc_span name, kc_names *cells,
                              bool categorical, kc_error *error)
 {
@@ -129,6 +149,7 @@ kc_status kc_annotations_add(kc_annotations *annotations, kc_span name, kc_names
     KC_TRY(kc_names_add(&given, name.data, KC_MIN(name.length, KC_MAX_NAME_BYTES), error));
     KC_TRY(kc_clean_text(&given, error));
     KC_TRY(kc_clean_text(cells, error));
+    KC_TRY(replace_no_break_spaces(cells, error));
     const char *stem = kc_names_get(&given, 0);
     snprintf(unique, sizeof unique, "%s", stem);
     for (int64_t copy = last_copy(&annotations->names, stem); index_of(annotations, unique) >= 0;)
