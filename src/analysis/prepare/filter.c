@@ -2,6 +2,7 @@
 #include "analysis/prepare/steps.h"
 
 #include "core/log.h"
+#include "core/parallel.h"
 #include "io/matrix/samples.h"
 #include "io/matrix/subset.h"
 
@@ -24,15 +25,31 @@ static kc_status apply(kc_dataset *dataset, bool *keep, const char *flag, const 
     return KC_OK;
 }
 
-static kc_status filter(kc_dataset *dataset, gene_test *passes, const kc_prepare_params *params,
-                        const char *flag, const char *reason, kc_error *error)
-{
-    const kc_matrix *matrix = &dataset->matrix;
+typedef struct {
+    const kc_matrix *matrix;
+    gene_test *passes;
+    const kc_prepare_params *params;
     bool *keep;
-    KC_CHECK(KC_ALLOCATE(keep, matrix->genes.count, error));
-    for (int32_t gene = 0; gene < matrix->genes.count; gene++)
-        keep[gene] = passes(kc_matrix_row(matrix, gene), matrix->samples.count, params);
-    return apply(dataset, keep, flag, reason, error);
+} filter_job;
+
+static kc_status test_gene(void *context, int64_t gene, int thread, kc_error *error)
+{
+    (void)thread, (void)error;
+    const filter_job *job = context;
+    job->keep[gene] = job->passes(kc_matrix_row(job->matrix, (int32_t)gene),
+                                  job->matrix->samples.count, job->params);
+    return KC_OK;
+}
+
+static kc_status filter(kc_dataset *dataset, gene_test *passes, const kc_prepare_params *params,
+                        const char *flag, const char *reason, int threads, kc_error *error)
+{
+    filter_job job = {&dataset->matrix, passes, params, NULL};
+    KC_CHECK(KC_ALLOCATE(job.keep, job.matrix->genes.count, error));
+    if (kc_parallel_for(threads, job.matrix->genes.count, test_gene, &job, error) == KC_OK)
+        return apply(dataset, job.keep, flag, reason, error);
+    free(job.keep);
+    return KC_FAILED;
 }
 
 typedef struct {
@@ -125,7 +142,6 @@ static bool varies(const float *row, int32_t samples, const kc_prepare_params *p
 kc_status kc_prepare_filter_expression(kc_dataset *dataset, const kc_prepare_params *params,
                                        int threads, kc_error *error)
 {
-    (void)threads;
     char reason[160];
     snprintf(reason, sizeof reason,
              params->min_peak > 0 ? "it reaches %g in fewer than %d samples, and %g in fewer than 2"
@@ -134,15 +150,14 @@ kc_status kc_prepare_filter_expression(kc_dataset *dataset, const kc_prepare_par
     if (dataset->sparse && (float)params->min_expression > 0)
         return filter_sparse(dataset, params, reason, error);
     KC_CHECK(kc_dataset_make_dense(dataset, error));
-    return filter(dataset, is_expressed, params, "--min-expression", reason, error);
+    return filter(dataset, is_expressed, params, "--min-expression", reason, threads, error);
 }
 
 kc_status kc_prepare_filter_missing(kc_dataset *dataset, const kc_prepare_params *params,
                                     int threads, kc_error *error)
 {
-    (void)threads;
     return filter(dataset, is_complete_enough, params, "--max-missing",
-                  "too many of its values are missing", error);
+                  "too many of its values are missing", threads, error);
 }
 
 typedef struct {
@@ -163,12 +178,11 @@ static int compare_ranked(const void *left, const void *right)
 kc_status kc_prepare_filter_variance(kc_dataset *dataset, const kc_prepare_params *params,
                                      int threads, kc_error *error)
 {
-    (void)threads;
     const kc_matrix *matrix = &dataset->matrix;
     if (params->filter_variance)
         KC_CHECK(filter(dataset, varies, params, "--min-variance",
                         params->min_variance > 0 ? "it varies too little" : "it does not vary",
-                        error));
+                        threads, error));
     if (params->top_variance == 0)
         return KC_OK;
     int32_t genes = matrix->genes.count;
