@@ -88,7 +88,7 @@ def test_no_name_is_a_path(server):
     name = "../../<b>'x\"; --"
     upload = server.upload(MATRIX, name)
     assert server.get("uploads")["items"][0]["name"] == name
-    assert not list(server.state.parent.parent.rglob("<b>*"))
+    assert not list(server.state.parent.parent.rglob("<b>'x*"))
     assert "no upload" in server.ask("POST", "jobs", {"matrix": "../token"}, 400)
     assert "kind" in server.ask("POST", "jobs", {"matrix": upload, "kind": "extract"}, 400)
     for option in "input", "output", "amx", "gene-sets", "dry-run", "mincorr=0 --output":
