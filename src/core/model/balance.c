@@ -2,6 +2,7 @@
 
 #include "core/parallel.h"
 #include "core/stats/components.h"
+#include "core/stats/dot.h"
 #include "core/wide.h"
 #include "kernels/screen.h"
 
@@ -10,7 +11,7 @@
 /* These are part of the numeric spec. */
 #define CLIP 3.0                /* in standard deviations */
 #define LEAST_SQUARE_SHARE 1e-6 /* of the first component's, for another to count */
-enum { DAMPED = 50, STRANDS = 8 };
+enum { DAMPED = 50 };
 /* From here on chance scores are so small that the screen's rounding would hide the best, so the
  * genes are rounded to its levels. That moves a score by under a thousandth. */
 enum { LEAST_ROUNDED_SAMPLES = 512 };
@@ -26,17 +27,6 @@ typedef struct {
     int32_t padded;
 } balancer;
 
-static inline double sum_of(const double *row, int32_t padded, bool of_squares)
-{
-    double sums[STRANDS] = {0}, sum = 0;
-    for (int32_t i = 0; i < padded; i += STRANDS)
-        for (int strand = 0; strand < STRANDS; strand++)
-            sums[strand] += of_squares ? row[i + strand] * row[i + strand] : row[i + strand];
-    for (int strand = 0; strand < STRANDS; strand++)
-        sum += sums[strand];
-    return sum;
-}
-
 /* Gaps become the mean, which becomes 0. A constant gene becomes all zeros. */
 static void gather_centred(const balancer *self, const float *values, double *row)
 {
@@ -49,7 +39,7 @@ static void gather_centred(const balancer *self, const float *values, double *ro
         row[s] = counts ? value - origin : 0;
         present += counts;
     }
-    double mean = sum_of(row, self->padded, false) / KC_MAX(present, 1);
+    double mean = kc_sum(row, self->padded) / KC_MAX(present, 1);
     for (int32_t s = 0; s < count; s++) {
         double value = values[self->samples[s]];
         row[s] -= value >= least && value <= most ? mean : 0;
@@ -65,13 +55,13 @@ KC_ALSO_WIDE static kc_status standardise(void *context, int64_t task, int threa
     for (int64_t gene = task * TASK_GENES;
          gene < KC_MIN((task + 1) * TASK_GENES, self->matrix->genes.count); gene++) {
         gather_centred(self, kc_matrix_row(self->matrix, (int32_t)gene), row);
-        double bound = CLIP * sqrt(sum_of(row, padded, true) / count);
+        double bound = CLIP * sqrt(kc_dot(row, row, padded) / count);
         for (int32_t s = 0; s < count; s++)
             row[s] = KC_MAX(-bound, KC_MIN(row[s], bound));
-        double mean = sum_of(row, padded, false) / count;
+        double mean = kc_sum(row, padded) / count;
         for (int32_t s = 0; s < count; s++)
             row[s] -= mean;
-        double length = sqrt(sum_of(row, padded, true)), scale = length > 0 ? 1 / length : 0;
+        double length = sqrt(kc_dot(row, row, padded)), scale = length > 0 ? 1 / length : 0;
         float *unit = kc_matrix_row(self->balanced, (int32_t)gene);
         for (int32_t s = 0; s < count; s++)
             unit[s] = (float)(row[s] * scale);
@@ -123,7 +113,7 @@ kc_status kc_balance(kc_matrix *balanced, const kc_matrix *matrix, const kc_para
     int32_t genes = matrix->genes.count, samples = matrix->samples.count, *gene_order = NULL,
             *sample_order = NULL;
     int64_t tasks = KC_DIVIDE_UP(genes, TASK_GENES);
-    balancer self = {matrix, params, balanced, .padded = KC_ROUND_UP(samples, STRANDS)};
+    balancer self = {matrix, params, balanced, .padded = KC_ROUND_UP(samples, KC_DOT_STRANDS)};
     kc_components components = {0};
     double shares[KC_COMPONENTS];
     *balanced = (kc_matrix){matrix->genes, matrix->samples, NULL};
