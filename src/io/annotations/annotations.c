@@ -120,6 +120,8 @@ static kc_status replace_no_break_spaces(kc_names *cells, kc_error *error)
 {
     kc_status status = KC_OK;
     kc_names plain = {0};
+    if (cells->count == 0 || !memmem(cells->text.data, cells->text.length, "\u00a0", 2))
+        return KC_OK;
     for (int32_t i = 0; i < cells->count && status == KC_OK; i++) {
         char *text = (char *)cells->text.data + cells->starts[i];
         size_t length = 0;
