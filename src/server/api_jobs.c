@@ -1,4 +1,5 @@
 /* Queues, lists, cancels and deletes jobs. */
+#include "core/folder.h"
 #include "server/inputs.h"
 #include "server/job_request.h"
 #include "server/queue.h"
@@ -93,7 +94,7 @@ cleanup:
     free(options);
     if (status != KC_OK) {
         kc_inputs_forget(server->database, order.id.text);
-        kc_files_remove(order.folder.text);
+        kc_folder_remove(order.folder.text);
         return status;
     }
     kc_queue_signal(server->queue);

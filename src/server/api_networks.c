@@ -1,6 +1,7 @@
 /* Lists, adds and removes networks. */
 #include "server/routes.h"
 
+#include "core/folder.h"
 #include "io/matrix/write.h"
 #include "server/inputs.h"
 #include "workflow/read_options.h"
@@ -55,7 +56,7 @@ static kc_status remove_network(kc_call *call, kc_error *error)
     KC_CHECK(kc_database_run(call->server->database, NULL, error,
                              "DELETE FROM networks WHERE id = ?", "s", call->id));
     kc_network_cache_forget(&call->server->cache, call->id);
-    kc_files_remove(folder.text);
+    kc_folder_remove(folder.text);
     return KC_OK;
 }
 

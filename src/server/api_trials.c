@@ -1,6 +1,7 @@
 /* Short commands that a request waits for. They run as children, so that a file which takes all
  * memory or crashes a library cannot harm the server. */
 #include "core/clock.h"
+#include "core/folder.h"
 #include "server/child.h"
 #include "server/job_request.h"
 
@@ -61,7 +62,7 @@ static kc_status run(trial *t, const char *folder)
     else
         t->output = json_load_file(output.text, 0, NULL);
     call->server->trials--;
-    kc_files_remove(output.text);
+    kc_folder_remove(output.text);
     return status;
 }
 
@@ -89,7 +90,7 @@ kc_status kc_api_reading(kc_call *call)
     status = kc_reply_json(call, 200, json_incref(t.output));
 cleanup:
     end(&t);
-    kc_files_remove(order.folder.text);
+    kc_folder_remove(order.folder.text);
     return status;
 }
 
@@ -132,7 +133,7 @@ kc_status kc_api_estimate(kc_call *call)
                       : kc_fail(&call->error, "the dry run gave no plan");
 cleanup:
     end(&t);
-    kc_files_remove(order.folder.text);
+    kc_folder_remove(order.folder.text);
     return status;
 }
 

@@ -1,4 +1,5 @@
 /* Uploads. A file counts only once its row is stored. */
+#include "core/folder.h"
 #include "core/output.h"
 #include "server/routes.h"
 
@@ -103,6 +104,6 @@ kc_status kc_api_delete_upload(kc_call *call)
                                 "DELETE FROM uploads WHERE id = ?", "s", call->id));
     if (deleted == 0)
         return kc_refuse(call, 404, "no upload has the id '%s'", call->id);
-    kc_files_remove(path.text);
+    kc_folder_remove(path.text);
     return kc_reply_nothing(call);
 }

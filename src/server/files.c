@@ -1,12 +1,9 @@
 #include "server/files.h"
 
-#include "core/log.h"
 #include "core/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
-#include <ftw.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,29 +67,4 @@ kc_status kc_files_sync_folder(const char *path, kc_error *error)
             return kc_output_fail(path, refusal, error);
     }
     return KC_OK;
-}
-
-int64_t kc_files_count_bytes(const char *folder)
-{
-    int64_t bytes = 0;
-    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    for (FTSENT *entry; walk && (entry = fts_read(walk));)
-        if (entry->fts_info == FTS_F)
-            bytes += entry->fts_statp->st_size;
-    if (walk)
-        fts_close(walk);
-    return bytes;
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    if (remove(path) != 0 && errno != ENOENT)
-        kc_log_warning("%s: cannot remove: %s", path, strerror(errno));
-    return 0;
-}
-
-void kc_files_remove(const char *path)
-{
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

@@ -35,10 +35,4 @@ kc_status kc_files_make_folder(const char *path, kc_error *error) KC_MUST_USE;
 /* Makes a folder's entries, and its own entry in its parent, survive a power cut. */
 kc_status kc_files_sync_folder(const char *path, kc_error *error) KC_MUST_USE;
 
-/* Of all the files in a folder and below; 0 if it is absent. */
-int64_t kc_files_count_bytes(const char *folder);
-
-/* A file or a whole folder. What cannot be removed is left for the next start. */
-void kc_files_remove(const char *path);
-
 #endif

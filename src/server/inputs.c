@@ -1,5 +1,6 @@
 #include "server/inputs.h"
 
+#include "core/folder.h"
 #include "core/json.h"
 #include "core/log.h"
 #include "core/output.h"
@@ -93,7 +94,7 @@ kc_status kc_inputs_delete_uploads(kc_database *database, const char *owner, kc_
         const char *id = kc_json_get_text(json_array_get(rows, i), "upload");
         kc_path path = kc_path_of("uploads/%s", id);
         KC_TRY(kc_database_run(database, NULL, error, "DELETE FROM uploads WHERE id = ?", "s", id));
-        kc_files_remove(path.text);
+        kc_folder_remove(path.text);
     }
 cleanup:
     json_decref(rows);

@@ -1,5 +1,6 @@
 #include "server/job_request.h"
 
+#include "core/folder.h"
 #include "server/inputs.h"
 #include "server/queue.h"
 
@@ -52,6 +53,6 @@ kc_status kc_job_request_take(kc_call *call, kc_job_request *order)
     KC_CHECK(kc_files_make_folder(order->folder.text, error));
     kc_status status = take_uploads(call, order);
     if (status != KC_OK)
-        kc_files_remove(order->folder.text);
+        kc_folder_remove(order->folder.text);
     return status;
 }

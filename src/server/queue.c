@@ -1,5 +1,6 @@
 #include "server/queue.h"
 
+#include "core/folder.h"
 #include "core/json.h"
 #include "core/log.h"
 #include "server/inputs.h"
@@ -247,21 +248,21 @@ kc_status kc_queue_delete(kc_queue *queue, const char *id, kc_error *error)
     /* On a full disk, the files must go first, to make room for the change. */
     if (status == KC_FAILED) {
         kc_network_cache_forget(&queue->server->cache, id);
-        kc_files_remove(folder.text);
+        kc_folder_remove(folder.text);
         status = delete_rows(queue->server->database, id, error);
     }
     pthread_mutex_unlock(&queue->lock);
     KC_CHECK(status);
     kc_network_cache_forget(&queue->server->cache, id);
-    kc_files_remove(folder.text);
-    kc_files_remove(index.text);
+    kc_folder_remove(folder.text);
+    kc_folder_remove(index.text);
     return KC_OK;
 }
 
 static int64_t count_bytes(const char *job)
 {
     kc_path folder = kc_path_of("jobs/%s", job), index = kc_path_of("networks/%s", job);
-    return kc_files_count_bytes(folder.text) + kc_files_count_bytes(index.text);
+    return kc_folder_count_bytes(folder.text) + kc_folder_count_bytes(index.text);
 }
 
 void kc_queue_complete_job(kc_server *server, json_t *job)

@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include "core/folder.h"
 #include "core/log.h"
 #include "core/output.h"
 #include "devices/gpu/driver.h"
@@ -179,6 +180,6 @@ cleanup:
     kc_lock_release(server.lock);
     kc_listener_close(&listener);
     if (*temporary.text)
-        kc_files_remove(temporary.text);
+        kc_folder_remove(temporary.text);
     return status;
 }

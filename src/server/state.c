@@ -1,5 +1,6 @@
 #include "server/state.h"
 
+#include "core/folder.h"
 #include "core/json.h"
 #include "core/log.h"
 #include "core/output.h"
@@ -81,7 +82,7 @@ static kc_status remove_strays(kc_database *database, const char *table, kc_erro
         KC_TRY(kc_database_count(database, sql, entry->d_name, &rows, error));
         kc_path path = kc_path_of("%s/%s", table, entry->d_name);
         if (rows == 0)
-            kc_files_remove(path.text);
+            kc_folder_remove(path.text);
     }
 cleanup:
     closedir(folder);
@@ -101,7 +102,7 @@ void kc_state_expire_uploads(kc_server *server)
         status = kc_database_run(server->database, NULL, &error, "DELETE FROM uploads WHERE id = ?",
                                  "s", id);
         if (status == KC_OK)
-            kc_files_remove(path.text);
+            kc_folder_remove(path.text);
     }
     if (status != KC_OK)
         kc_log_warning("%s", error.message);
@@ -142,7 +143,7 @@ static void remove_if_abandoned(const char *folder)
     kc_path lock = kc_path_of("%s/lock", folder);
     if (lstat(folder, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid() &&
         kc_lock_is_abandoned(lock.text))
-        kc_files_remove(folder);
+        kc_folder_remove(folder);
 }
 
 kc_status kc_state_make_temporary(kc_path *folder, kc_error *error)

@@ -1,18 +1,17 @@
 #include "workflow/trial.h"
 
 #include "core/clock.h"
+#include "core/folder.h"
 #include "core/log.h"
 #include "core/stop.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* These keep the trial to a few seconds. The work of mixtures is pairs times samples. */
 enum { MOST_GENES = 1500, FEWEST_GENES = 150, MOST_VALUES = 1 << 21, MOST_MIXTURE_WORK = 1 << 23 };
-enum { OPEN_FOLDERS = 8 };
 static const double stored_value_bytes = 3.3;
 
 /* How many times larger the whole run is. */
@@ -20,28 +19,6 @@ typedef struct {
     double genes, pairs, edges;
     double whole_edges; /* in the trial: those that grow with the genes, as a selection's do */
 } growth;
-
-static double folder_bytes; /* nftw takes no context */
-
-static int add_size(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)path, (void)place;
-    folder_bytes += kind == FTW_F ? (double)facts->st_size : 0;
-    return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
-static double measure_folder(const char *folder)
-{
-    folder_bytes = 0;
-    nftw(folder, add_size, OPEN_FOLDERS, FTW_PHYS);
-    return folder_bytes;
-}
 
 static int32_t choose_genes(const kc_step_call *calls)
 {
@@ -80,7 +57,8 @@ static kc_status try_step(kc_step_call *call, const kc_option_group *groups, gro
     kc_workflow *workflow = call->workflow;
     const kc_step *step = call->step;
     const kc_matrix *matrix = &workflow->dataset.matrix;
-    double start = kc_clock_now(), before = measure_folder(workflow->settings->output);
+    double start = kc_clock_now(),
+           before = (double)kc_folder_count_bytes(workflow->settings->output);
     kc_status status = KC_OK;
     if (step->release && step->check && !call->is_left_out) { /* it holds something for each gene */
         step->release(call->settings);
@@ -91,7 +69,7 @@ static kc_status try_step(kc_step_call *call, const kc_option_group *groups, gro
     if (call->is_left_out || status != KC_OK)
         return step->traits & KC_STARTS_FROM_MATRIX ? status : kc_stop_check(error);
     double seconds = kc_clock_now() - start,
-           bytes = measure_folder(workflow->settings->output) - before;
+           bytes = (double)kc_folder_count_bytes(workflow->settings->output) - before;
     if (!(step->traits & KC_STARTS_FROM_MATRIX))
         workflow->later.seconds += seconds * factor_of(step->traits, grown);
     if (step->traits & KC_WRITES_NETWORK)
@@ -152,6 +130,6 @@ kc_status kc_trial_run(kc_step_call calls[KC_NETWORK_STEP_COUNT], const kc_optio
     }
     workflow->dataset.matrix = whole;
     workflow->settings->output = output;
-    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    kc_folder_remove(folder);
     return status;
 }
